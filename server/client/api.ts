@@ -1,0 +1,121 @@
+import { parseDuration } from '../contract/duration.ts';
+import { problem, ProblemError } from '../contract/problem.ts';
+import { ACTOR_HEADER, API_ROOT } from '../contract/route.ts';
+import type { Route } from '../contract/route.ts';
+import { routes } from '../contract/routes.ts';
+import type { RouteInput, RouteName, RouteOutput } from '../contract/routes.ts';
+import { messageOf } from '../runtime/errors.ts';
+import { withDeadline } from '../runtime/pause.ts';
+
+export interface ApiOptions {
+  /** The coordinators. A call that cannot connect to one goes to the next. */
+  urls: readonly string[];
+  /** Who is calling, for the history. */
+  actor: string;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** The default is the wait that the call asks for, and ten seconds more. */
+  deadlineMs?: number;
+}
+
+/**
+ * One function for each route. Every failure is a `ProblemError`, except the caller's own abort; a
+ * coordinator that gives no answer is `unavailable`.
+ */
+export type Api = {
+  [N in RouteName]: (input: RouteInput<N> & CallOptions) => Promise<RouteOutput<N>>;
+};
+
+type Values = Record<string, string | number | undefined>;
+type AnyInput = CallOptions & { params?: Values; query?: Values; headers?: Values; body?: unknown };
+
+const SLACK_MS = 10_000;
+
+function given(values: Values = {}): [string, string][] {
+  return Object.entries(values).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, String(value)]],
+  );
+}
+
+/** The path and query of a call. */
+export function routeUrl(name: RouteName, input: { params?: Values; query?: Values }): string {
+  const path = routes[name].path.replace(/:(\w+)/g, (_, param: string) =>
+    encodeURIComponent(input.params?.[param] ?? ''),
+  );
+  const query = new URLSearchParams(given(input.query)).toString();
+  return API_ROOT + path + (query && `?${query}`);
+}
+
+function neverConnected(error: unknown): boolean {
+  return /ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|EAI_AGAIN/.test(messageOf(error));
+}
+
+function readAnswer(status: number, text: string, url: string): unknown {
+  let body: unknown;
+  try {
+    body = JSON.parse(text);
+  } catch {
+    throw new ProblemError(
+      'unavailable',
+      `${url} answered ${status}, and not as a coordinator does.`,
+    );
+  }
+  if (status < 300) return body;
+  const { data } = problem.safeParse(body);
+  throw new ProblemError(
+    data?.code ?? 'unavailable',
+    data?.detail ?? `${url} answered ${status}.`,
+    data,
+  );
+}
+
+export function createApi({ urls, actor }: ApiOptions): Api {
+  let preferred = 0;
+
+  async function call(name: RouteName, input: AnyInput): Promise<unknown> {
+    const route: Route = routes[name];
+    const waits = route.query !== undefined && 'timeout' in route.query.shape;
+    const deadlineMs =
+      input.deadlineMs ??
+      SLACK_MS + (waits ? parseDuration(String(input.query?.timeout)) || 30_000 : 0);
+    const headers = new Headers([
+      ...given(input.headers),
+      [ACTOR_HEADER, encodeURIComponent(actor)],
+    ]);
+    const body = input.body === undefined ? undefined : JSON.stringify(input.body);
+    if (body) headers.set('content-type', 'application/json');
+
+    for (let tries = 1; ; tries++) {
+      const place = preferred;
+      const url = urls[place] ?? '';
+      let answer: [status: number, text: string];
+      try {
+        answer = await withDeadline(deadlineMs, input.signal, async (signal) => {
+          const response = await fetch(url + routeUrl(name, input), {
+            method: route.method,
+            headers,
+            body,
+            signal,
+          });
+          return [response.status, await response.text()];
+        });
+      } catch (error) {
+        input.signal?.throwIfAborted();
+        preferred = (place + 1) % urls.length;
+        if (tries < urls.length && (route.method === 'GET' || neverConnected(error))) continue;
+        throw new ProblemError(
+          'unavailable',
+          `The coordinator at ${url} did not answer: ${messageOf(error)}`,
+        );
+      }
+      return readAnswer(...answer, url);
+    }
+  }
+
+  const names = Object.keys(routes) as RouteName[];
+  return Object.fromEntries(
+    names.map((name) => [name, (input: AnyInput) => call(name, input)]),
+  ) as unknown as Api;
+}

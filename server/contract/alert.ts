@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { finding } from './finding.ts';
+import { clusterName, memberId, text, timestamp, uid } from './names.ts';
+
+export const actor = text(200);
+
+const mute = z.object({ by: actor, at: timestamp, until: timestamp });
+
+export const alert = finding
+  .extend({
+    id: uid,
+    cluster: clusterName,
+    replica: memberId.nullable(),
+    gateway: memberId.nullable(),
+    action: z
+      .enum(['retryGraph', 'retryReplica', 'drainReplica', 'forgetReplica', 'forgetGateway'])
+      .nullable()
+      .describe(
+        "The route that may cure it, to be called with the alert's graph, replica or gateway.",
+      ),
+    since: timestamp,
+    resolvedAt: timestamp.nullable(),
+    recurrences: z.int().describe('How often it came back soon after it resolved.'),
+    acknowledged: mute.nullable().describe('Someone is on it. It is still delivered.'),
+    silenced: mute.nullable().describe('It is not delivered.'),
+  })
+  .meta({ id: 'Alert' });
+export type Alert = z.infer<typeof alert>;

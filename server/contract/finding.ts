@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { graphName, message, spaceName } from './names.ts';
+
+export const severity = z.enum(['critical', 'warning']);
+export type Severity = z.infer<typeof severity>;
+
+/** Something that is wrong, in the words that both `doctor` and an alert use. */
+export const finding = z.object({
+  kind: z.enum([
+    'replicaLost',
+    'replicaWithoutAgent',
+    'bindingFailed',
+    'createStuck',
+    'deleteStuck',
+    'noReadyReplica',
+    'schemaDiverged',
+    'watchLagging',
+    'answersCrossed',
+    'dropMissed',
+    'gatewayLost',
+  ]),
+  severity,
+  summary: message.describe('What is wrong, and where.'),
+  detail: message.nullable().describe("The engine's own message."),
+  advice: message.describe('What to do.'),
+  graph: z.object({ space: spaceName, name: graphName }).nullable(),
+});
+export type Finding = z.infer<typeof finding>;
+export type FindingKind = Finding['kind'];

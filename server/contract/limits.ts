@@ -1,0 +1,25 @@
+/** Every bound that a caller of the API can meet. docs/api.md lists them. */
+export const limits = {
+  bodyBytes: 256 * 1024,
+  reportBytes: 16 * 1024 * 1024,
+  reportsPerBatch: 500,
+  schemaElements: 500,
+  configEntries: 100,
+  pageSize: 1000,
+  waitMs: 5 * 60_000,
+  muteMs: 30 * 24 * 3_600_000,
+  messageLength: 2000,
+} as const;
+
+/** The timing that the parts agree on. */
+export const timing = {
+  /** Agents and gateways renew their lease, and the watch sends a heartbeat, this often. */
+  heartbeatMs: 1000,
+  /** A watch that has heard nothing for this long is disconnected. */
+  silenceMs: 5000,
+  /** An agent starts a delete within `deleteStartMs` of its grant and abandons it after `deleteMs`. */
+  deleteStartMs: 10_000,
+  deleteMs: 60_000,
+  /** A delete that is open for longer waits for an operator. */
+  deleteExpiryMs: 15 * 60_000,
+} as const;

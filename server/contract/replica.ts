@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { finding } from './finding.ts';
+import {
+  clusterName,
+  memberId,
+  message,
+  revision,
+  serverUrl,
+  text,
+  timestamp,
+  uid,
+} from './names.ts';
+
+/** What was observed of a replica. Parts read these and never ask which engine it has. */
+export const capabilities = z.object({
+  provisions: z.boolean().describe('It may create, drop and change schema, and runs the tasks.'),
+  coherentSchema: z.boolean().describe('It never answers from a stale schema.'),
+  fencedDeletes: z.boolean().describe('It deletes by uid, so a late delete harms no newer graph.'),
+});
+export type Capabilities = z.infer<typeof capabilities>;
+
+export const replicaAddress = z.object({ url: serverUrl, gremlinUrl: serverUrl.nullable() });
+
+export const replica = replicaAddress.extend({
+  cluster: clusterName,
+  id: memberId,
+  presence: z
+    .enum(['live', 'silent', 'down', 'declared'])
+    .describe(
+      '`silent`: its lease ended. `down`: its agent cannot use the server. `declared`: it never had an agent.',
+    ),
+  since: timestamp.describe('When its presence last changed.'),
+  draining: z.boolean(),
+  incarnation: uid.nullable(),
+  version: text(100).nullable(),
+  capabilities: capabilities.nullable(),
+  error: message.nullable(),
+  findings: z.array(finding),
+});
+export type Replica = z.infer<typeof replica>;
+
+export const replicaState = z.enum(['live', 'draining', 'lost', 'unknown']);
+export type ReplicaState = z.infer<typeof replicaState>;
+
+export function stateOfReplica({ presence, draining }: Replica): ReplicaState {
+  if (presence === 'declared') return 'unknown';
+  if (presence !== 'live') return 'lost';
+  return draining ? 'draining' : 'live';
+}
+
+export const gateway = z.object({
+  cluster: clusterName,
+  id: memberId,
+  url: serverUrl,
+  presence: z.enum(['live', 'silent']),
+  since: timestamp,
+});
+export type Gateway = z.infer<typeof gateway>;
+
+/** A place in the history of events. The id tells one history from another. */
+export const position = z.object({ revision, id: uid });
+export type Position = z.infer<typeof position>;
+
+export const watchHealth = z.object({
+  connected: z.boolean(),
+  position: position.nullable(),
+  reconnects: z.int32().nonnegative(),
+});
+export type WatchHealth = z.infer<typeof watchHealth>;
+
+/** The last heartbeat of a replica or a gateway. It changes too often to be an event. */
+export const vitals = z.object({
+  cluster: clusterName,
+  role: z.enum(['replica', 'gateway']),
+  id: memberId,
+  seenAt: timestamp,
+  connected: z.boolean().describe('Whether its watch is connected.'),
+  reconnects: z.int(),
+  revision: revision.describe('The revision that it acts on; 0 when that is of another history.'),
+  lagMs: z.int().describe('The age of the oldest event that it had not seen at that heartbeat.'),
+});
+export type Vitals = z.infer<typeof vitals>;

@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { finding } from '../finding.ts';
+import { bindingReport, fingerprint } from '../graph.ts';
+import { limits } from '../limits.ts';
+import { graphName, message, revision, spaceName, text, uid } from '../names.ts';
+import { capabilities, replicaAddress, watchHealth } from '../replica.ts';
+import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../route.ts';
+import type { Route } from '../route.ts';
+import { graphSchema } from '../schema.ts';
+import { graphConfig } from '../spec.ts';
+
+export const proof = z.object({ schema: graphSchema, fingerprint });
+export type Proof = z.infer<typeof proof>;
+
+const report = bindingReport.extend({
+  authoritative: z
+    .boolean()
+    .describe(
+      "Its schema is known to be the engine's newest, so a difference raises the generation.",
+    ),
+});
+export type Report = z.infer<typeof report>;
+
+const step = z.discriminatedUnion('step', [
+  /** Asks leave to write to the engine. For a create it also says that the storage was absent. */
+  z.object({ step: z.literal('start') }),
+  /** The work is done. A create and a schema change give the schema that they left. */
+  z.object({ step: z.literal('done'), proof: proof.nullable() }),
+  /** The engine refused; for a native call, what the gateway asked for did not happen. */
+  z.object({ step: z.literal('refused'), error: message, proof: proof.nullable() }),
+  /** The storage exists, and this create did not make it. */
+  z.object({ step: z.literal('taken') }),
+  /** It failed for now, and the agent will try again. */
+  z.object({ step: z.literal('delayed'), error: message }),
+]);
+export type WorkStep = z.infer<typeof step>;
+
+export const agentRoutes = {
+  joinReplica: {
+    method: 'PUT',
+    path: `${REPLICA}/incarnation`,
+    summary: 'Begin an incarnation of a replica, which voids its earlier reports',
+    role: 'agent',
+    params: ofReplica,
+    body: replicaAddress.extend({
+      incarnation: uid,
+      version: text(100).nullable(),
+      capabilities: capabilities.nullable(),
+      error: message
+        .nullable()
+        .describe('Why the server cannot be used. The replica is then lost.'),
+    }),
+    response: done,
+  },
+  renewReplica: {
+    method: 'POST',
+    path: `${REPLICA}/heartbeat`,
+    summary: "Renew a replica's lease",
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({ incarnation: uid, watch: watchHealth, findings: z.array(finding).max(100) }),
+    response: done,
+  },
+  reportBindings: {
+    method: 'POST',
+    path: `${REPLICA}/reports`,
+    summary: 'Report bindings, and the graphs that a replica has let go',
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({
+      incarnation: uid,
+      reports: z.array(report).max(limits.reportsPerBatch),
+      released: z.array(uid).max(limits.reportsPerBatch),
+    }),
+    response: done,
+  },
+  reportWork: {
+    method: 'POST',
+    path: `${REPLICA}/work`,
+    summary: 'Take a fenced step in the work on a graph',
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({ incarnation: uid, graph: uid, work: uid, attempt: z.int(), report: step }),
+    response: z.object({
+      config: graphConfig.describe("For the start of a create: the spec's, with its secrets."),
+    }),
+  },
+  adoptGraphs: {
+    method: 'POST',
+    path: `${CLUSTER}/adoptions`,
+    summary: 'Adopt graphs that were found on the engine',
+    role: 'agent',
+    params: inCluster,
+    body: z.object({
+      revision: revision.describe(
+        'A revision seen before the engine was asked. Names dropped since are skipped.',
+      ),
+      spaces: z.array(spaceName).max(limits.reportsPerBatch),
+      graphs: z
+        .array(z.object({ space: spaceName, name: graphName, uid: uid.optional() }))
+        .max(limits.reportsPerBatch),
+    }),
+    response: done,
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,148 @@
+import { z } from 'zod';
+import { clusterSettings, engineName, space } from '../cluster.ts';
+import { memberId, serverUrl } from '../names.ts';
+import { replicaState } from '../replica.ts';
+import {
+  anyOf,
+  CLUSTER,
+  done,
+  GATEWAY,
+  inCluster,
+  ofGateway,
+  ofReplica,
+  pageOf,
+  pageQuery,
+  REPLICA,
+} from '../route.ts';
+import type { Route } from '../route.ts';
+import { bindingState } from '../status.ts';
+import { bindingView, clusterView, gatewayView, replicaView } from '../views.ts';
+
+export const clusterRoutes = {
+  listClusters: {
+    method: 'GET',
+    path: '/clusters',
+    summary: 'List the clusters',
+    role: 'viewer',
+    query: pageQuery,
+    response: pageOf(clusterView),
+  },
+  getCluster: {
+    method: 'GET',
+    path: CLUSTER,
+    summary: 'Get a cluster, with its graphs, replicas and alerts counted',
+    role: 'viewer',
+    params: inCluster,
+    response: clusterView,
+  },
+  declareCluster: {
+    method: 'PUT',
+    path: CLUSTER,
+    summary: 'Declare a cluster, its settings and the replicas that it should have',
+    role: 'operator',
+    params: inCluster,
+    body: z.strictObject({
+      engine: engineName,
+      settings: clusterSettings.prefault({}),
+      replicas: z
+        .array(
+          z.strictObject({
+            id: memberId,
+            url: serverUrl,
+            gremlinUrl: serverUrl.nullable().default(null),
+          }),
+        )
+        .max(1000)
+        .default([]),
+    }),
+    response: clusterView,
+    statuses: [200, 201],
+  },
+  listSpaces: {
+    method: 'GET',
+    path: `${CLUSTER}/graphspaces`,
+    summary: "List a cluster's graph spaces",
+    role: 'viewer',
+    params: inCluster,
+    query: pageQuery,
+    response: pageOf(space.extend({ graphs: z.int() })),
+  },
+  listReplicas: {
+    method: 'GET',
+    path: `${CLUSTER}/replicas`,
+    summary: "List a cluster's replicas",
+    role: 'viewer',
+    params: inCluster,
+    query: pageQuery.extend({ state: anyOf(replicaState.options).optional() }),
+    response: pageOf(replicaView),
+  },
+  getReplica: {
+    method: 'GET',
+    path: REPLICA,
+    summary: 'Get a replica',
+    role: 'viewer',
+    params: ofReplica,
+    response: replicaView,
+  },
+  listBindings: {
+    method: 'GET',
+    path: `${CLUSTER}/bindings`,
+    summary: 'List bindings: each published graph on each replica',
+    role: 'viewer',
+    params: inCluster,
+    query: pageQuery.extend({
+      replica: memberId.optional(),
+      state: anyOf(bindingState.options).optional(),
+    }),
+    response: pageOf(bindingView),
+  },
+  drainReplica: {
+    method: 'POST',
+    path: `${REPLICA}/drain`,
+    summary: 'Stop sending traffic to a replica, and stop waiting for it',
+    role: 'operator',
+    params: ofReplica,
+    response: replicaView,
+  },
+  undrainReplica: {
+    method: 'DELETE',
+    path: `${REPLICA}/drain`,
+    summary: 'Put a drained replica back in service',
+    role: 'operator',
+    params: ofReplica,
+    response: replicaView,
+  },
+  retryReplica: {
+    method: 'POST',
+    path: `${REPLICA}/retry`,
+    summary: "Try a replica's failed and stale bindings again now",
+    role: 'operator',
+    params: ofReplica,
+    response: replicaView,
+  },
+  forgetReplica: {
+    method: 'DELETE',
+    path: REPLICA,
+    summary: 'Forget a replica that is lost or has no agent',
+    role: 'operator',
+    params: ofReplica,
+    response: done,
+  },
+  listGateways: {
+    method: 'GET',
+    path: `${CLUSTER}/gateways`,
+    summary: "List a cluster's gateways",
+    role: 'viewer',
+    params: inCluster,
+    query: pageQuery,
+    response: pageOf(gatewayView),
+  },
+  forgetGateway: {
+    method: 'DELETE',
+    path: GATEWAY,
+    summary: 'Forget a gateway that is lost',
+    role: 'operator',
+    params: ofGateway,
+    response: done,
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { duration } from '../duration.ts';
+import { limits } from '../limits.ts';
+import { memberId, newGraphName, spaceName, text } from '../names.ts';
+import { anyOf, CLUSTER, GRAPH, inCluster, inSpace, ofGraph, pageOf, pageQuery } from '../route.ts';
+import type { Route } from '../route.ts';
+import { graphSchema, schemaPatch } from '../schema.ts';
+import { graphSpec } from '../spec.ts';
+import { graphState } from '../status.ts';
+import { templateName } from '../templates.ts';
+import { graphRow, graphView } from '../views.ts';
+import { waitLevel } from '../wait.ts';
+
+export const timeout = duration(limits.waitMs).default('30s');
+
+const graphFilter = pageQuery.extend({
+  state: anyOf(graphState.options).optional(),
+  search: text(100).optional().describe('Part of the name.'),
+  sort: z
+    .enum(['name', 'trouble'])
+    .default('name')
+    .describe('`trouble` puts the worst state first.'),
+});
+
+export const graphRoutes = {
+  listGraphs: {
+    method: 'GET',
+    path: `${CLUSTER}/graphs`,
+    summary: "List a cluster's graphs",
+    role: 'viewer',
+    params: inCluster,
+    query: graphFilter.extend({ space: spaceName.optional() }),
+    response: pageOf(graphRow),
+  },
+  listSpaceGraphs: {
+    method: 'GET',
+    path: `${CLUSTER}/graphspaces/:space/graphs`,
+    summary: "List a graph space's graphs",
+    role: 'viewer',
+    params: inSpace,
+    query: graphFilter,
+    response: pageOf(graphRow),
+  },
+  createGraph: {
+    method: 'PUT',
+    path: GRAPH,
+    summary: 'Create a graph, and wait until replicas serve it',
+    role: 'operator',
+    params: inSpace.extend({ name: newGraphName }),
+    query: z.strictObject({ wait: waitLevel.default('all'), timeout }),
+    body: graphSpec.optional(),
+    response: graphView,
+    statuses: [200, 201, 202],
+  },
+  getGraph: {
+    method: 'GET',
+    path: GRAPH,
+    summary: 'Get a graph, or wait until replicas serve it',
+    role: 'viewer',
+    params: ofGraph,
+    query: z.strictObject({ wait: waitLevel.default('none'), timeout }),
+    response: graphView,
+  },
+  dropGraph: {
+    method: 'DELETE',
+    path: GRAPH,
+    summary: 'Drop a graph with its data, and wait until the name is free',
+    role: 'operator',
+    params: ofGraph,
+    query: z.strictObject({ wait: z.enum(['none', 'all']).default('all'), timeout }),
+    response: graphView,
+    statuses: [200, 202],
+  },
+  retryGraph: {
+    method: 'POST',
+    path: `${GRAPH}/retry`,
+    summary: 'Try failed and stale bindings again now, or let a delete that waits go on',
+    role: 'operator',
+    params: ofGraph,
+    response: graphView,
+  },
+  getSchema: {
+    method: 'GET',
+    path: `${GRAPH}/schema`,
+    summary: "Get a graph's schema. The ETag is its generation",
+    role: 'viewer',
+    params: ofGraph,
+    response: z.object({
+      generation: graphView.shape.generation,
+      schema: graphSchema.nullable(),
+      replicas: z.array(z.object({ id: memberId, generation: z.int().nullable() })),
+    }),
+  },
+  changeSchema: {
+    method: 'PATCH',
+    path: `${GRAPH}/schema`,
+    summary: "Add to a graph's schema, and wait until no replica serves the old one",
+    role: 'operator',
+    params: ofGraph,
+    query: z.strictObject({ timeout }),
+    headers: z.object({
+      'if-match': z
+        .string()
+        .regex(/^(\*|\d{1,9}|"\d{1,9}")$/, 'must be the generation that the change is based on')
+        .optional(),
+    }),
+    body: z.strictObject({ schema: schemaPatch }),
+    response: graphView,
+  },
+  listTemplates: {
+    method: 'GET',
+    path: '/templates',
+    summary: 'List the schema templates',
+    role: 'viewer',
+    query: pageQuery,
+    response: pageOf(
+      z.object({ name: templateName, description: z.string(), schema: graphSchema }),
+    ),
+  },
+} as const satisfies Record<string, Route>;

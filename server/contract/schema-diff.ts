@@ -1,0 +1,44 @@
+import { own, propertyShape, SCHEMA_SECTIONS } from './schema.ts';
+import type { GraphSchema, PropertySchema, SchemaSection } from './schema.ts';
+
+export interface SchemaDifference {
+  section: SchemaSection;
+  name: string;
+  /** The element in words, or null where that side lacks it. */
+  expected: string | null;
+  actual: string | null;
+}
+
+/** The elements in which a replica's schema differs from the graph's. */
+export function diffSchema(expected: GraphSchema, actual: GraphSchema): SchemaDifference[] {
+  return SCHEMA_SECTIONS.flatMap((section) =>
+    [...new Set(Object.keys({ ...expected[section], ...actual[section] }))]
+      .sort()
+      .map((name) => ({
+        section,
+        name,
+        expected: describe(expected, section, name),
+        actual: describe(actual, section, name),
+      }))
+      .filter((difference) => difference.expected !== difference.actual),
+  );
+}
+
+function describe(schema: GraphSchema, section: SchemaSection, name: string): string | null {
+  const element = own<string | object>(schema[section], name);
+  if (element === undefined) return null;
+  if (section === 'properties') {
+    const { type, cardinality } = propertyShape(element as PropertySchema);
+    return cardinality === 'single' ? type : `${cardinality} of ${type}`;
+  }
+  // A key's order makes ids and an index's order its prefixes; other lists are sets.
+  const ordered = (field: string): boolean => field === 'key' || section === 'indexes';
+  return Object.entries(element as Record<string, string | string[]>)
+    .filter(([, value]) => value.length > 0)
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([field, value]) => {
+      const values = [value].flat();
+      return `${field}: ${(ordered(field) ? values : values.sort()).join(', ')}`;
+    })
+    .join('; ');
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { limits } from './limits.ts';
+import { text } from './names.ts';
+
+export const dataType = z.enum([
+  'text',
+  'int',
+  'long',
+  'float',
+  'double',
+  'boolean',
+  'date',
+  'uuid',
+  'byte',
+  'blob',
+  'object',
+]);
+export type DataType = z.infer<typeof dataType>;
+
+export const cardinality = z.enum(['single', 'list', 'set']);
+export type Cardinality = z.infer<typeof cardinality>;
+
+function schemaForm<Name extends z.ZodString>(name: Name) {
+  const names = z.array(name);
+  const property = z.union([dataType, z.strictObject({ type: dataType, cardinality })], {
+    error: `must be one of ${dataType.options.join(', ')}, or {type, cardinality}`,
+  });
+  const vertex = z.strictObject({
+    properties: names.optional(),
+    key: names.optional().describe('The properties that make up the id. They are required.'),
+    id: z
+      .enum(['auto', 'string', 'number', 'uuid'])
+      .optional()
+      .describe('How ids are made when there is no key. The default is auto.'),
+    required: names.optional().describe('Other properties are optional.'),
+  });
+  const edge = z.strictObject({
+    from: name,
+    to: name,
+    properties: names.optional(),
+    key: names.optional().describe('The properties that tell parallel edges apart.'),
+    required: names.optional(),
+  });
+  const index = z.strictObject({
+    on: name.describe('A vertex or edge label.'),
+    kind: z.enum(['secondary', 'range', 'search', 'shard', 'unique']),
+    properties: names.min(1),
+  });
+  const whole = z.strictObject({
+    properties: z.record(name, property).optional(),
+    vertices: z.record(name, vertex).optional(),
+    edges: z.record(name, edge).optional(),
+    indexes: z.record(name, index).optional(),
+  });
+  const patch = whole.extend({ edges: z.record(name, edge.partial()).optional() });
+  return { whole, patch };
+}
+
+const asked = schemaForm(
+  text(128).regex(
+    /^(?!__proto__$)[^\s~\p{Cc}](?:[^\p{Cc}]*[^\s\p{Cc}])?$/u,
+    'must not be empty, start with ~, have space at either end or hold control characters',
+  ),
+);
+
+/** A schema as an engine holds it. The engine has judged its names already. */
+export const graphSchema = schemaForm(text(1000)).whole.meta({ id: 'Schema' });
+export type GraphSchema = z.infer<typeof graphSchema>;
+export type PropertySchema = NonNullable<GraphSchema['properties']>[string];
+export type VertexSchema = NonNullable<GraphSchema['vertices']>[string];
+export type EdgeSchema = NonNullable<GraphSchema['edges']>[string];
+export type IndexSchema = NonNullable<GraphSchema['indexes']>[string];
+
+export const SCHEMA_SECTIONS = ['properties', 'vertices', 'edges', 'indexes'] as const;
+export type SchemaSection = (typeof SCHEMA_SECTIONS)[number];
+
+/** What a caller adds to a schema. A label that exists needs only what is new to it. */
+export const schemaPatch = asked.patch
+  .refine(
+    (patch) =>
+      SCHEMA_SECTIONS.reduce((sum, part) => sum + Object.keys(patch[part] ?? {}).length, 0) <=
+      limits.schemaElements,
+    `must have at most ${limits.schemaElements} elements`,
+  )
+  .meta({ id: 'SchemaPatch' });
+export type SchemaPatch = z.infer<typeof schemaPatch>;
+
+export function propertyShape(property: PropertySchema): {
+  type: DataType;
+  cardinality: Cardinality;
+} {
+  return typeof property === 'string' ? { type: property, cardinality: 'single' } : property;
+}
+
+/** Schema names are users' text, so `constructor` must not find what every object inherits. */
+export function own<T>(record: Record<string, T> | undefined, name: string): T | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { limits } from './limits.ts';
+import { text } from './names.ts';
+import type { FieldError } from './problem.ts';
+import { mergeSchema } from './schema-merge.ts';
+import { schemaPatch } from './schema.ts';
+import type { GraphSchema } from './schema.ts';
+import { templateName, templates } from './templates.ts';
+
+export const graphConfig = z
+  .record(
+    z
+      .string()
+      .regex(/^[A-Za-z][\w.-]{0,127}$/, 'must hold at most 128 letters, digits, _, . and -'),
+    z.union([text(4096), z.number(), z.boolean()], {
+      error: 'must be text, a number or a boolean',
+    }),
+  )
+  .refine(
+    (config) => Object.keys(config).length <= limits.configEntries,
+    `must have at most ${limits.configEntries} entries`,
+  );
+export type GraphConfig = z.infer<typeof graphConfig>;
+
+/** What a create asked for. After the create, the engine owns the schema. */
+export const graphSpec = z
+  .strictObject({
+    schema: schemaPatch.optional(),
+    template: templateName.optional(),
+    config: graphConfig
+      .optional()
+      .describe("The engine's own settings. Secrets are never returned."),
+  })
+  .meta({ id: 'Spec' });
+export type GraphSpec = z.infer<typeof graphSpec>;
+
+/** The schema that a create applies: its template, with its own schema added. */
+export function specSchema(spec: GraphSpec): { schema: GraphSchema; errors: FieldError[] } {
+  return mergeSchema(spec.template ? templates[spec.template].schema : {}, spec.schema ?? {});
+}
+
+export const HIDDEN = '[hidden]';
+const SECRET_NAME = /pass|pwd|secret|token|credential|private|(access|api)[._-]?key|admin_pa/i;
+const SECRET_VALUE = /:\/\/[^/\s]*:[^/\s]*@|(password|pwd|secret|token)=/i;
+
+export function isSecret(name: string, value: GraphConfig[string]): boolean {
+  return SECRET_NAME.test(name) || SECRET_VALUE.test(String(value));
+}
+
+export function hideSecrets(config: GraphConfig): GraphConfig {
+  return Object.fromEntries(
+    Object.entries(config).map(([name, value]) => [name, isSecret(name, value) ? HIDDEN : value]),
+  );
+}

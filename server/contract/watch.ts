@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { kind } from './event.ts';
+import type { Change, Event } from './event.ts';
+import { clusterName, memberId, uid } from './names.ts';
+import type { Position, Vitals } from './replica.ts';
+
+export const WATCH_PATH = '/api/v1/watch';
+
+const flag = z.enum(['true', 'false']).transform((value) => value === 'true');
+
+export const watchQuery = z.strictObject({
+  cluster: clusterName.optional(),
+  kinds: z
+    .string()
+    .transform((list) => list.split(','))
+    .pipe(z.array(kind))
+    .optional(),
+  /** The position to resume from. */
+  after: z
+    .string()
+    .regex(/^\d{1,15}$/)
+    .transform(Number)
+    .optional(),
+  afterId: uid.optional(),
+  /** False leaves a snapshot empty, for a client that reads what it shows from the API. */
+  snapshot: flag.default(true),
+  vitals: flag.default(false),
+  /** An agent names its replica, whose lease is cut short when this socket closes. */
+  replica: memberId.optional(),
+});
+export type WatchQuery = z.infer<typeof watchQuery>;
+
+export type WatchMessage =
+  /** One part of the state at `position`. The last part is `done`. */
+  | { type: 'snapshot'; position: Position; changes: Change[]; done: boolean }
+  /** Whole commits after the revision `after`. The first answer to a resume is one of these. */
+  | { type: 'events'; after: number; position: Position; events: Event[] }
+  /** Nothing that the client asked for has happened up to `position`. */
+  | { type: 'heartbeat'; position: Position }
+  | { type: 'vitals'; vitals: Vitals[] };

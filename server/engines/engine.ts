@@ -1,0 +1,108 @@
+import type { Finding } from '../contract/finding.ts';
+import type { GraphName } from '../contract/names.ts';
+import type { Capabilities } from '../contract/replica.ts';
+import type { Proof } from '../contract/routes/agents.ts';
+import type { GraphSchema } from '../contract/schema.ts';
+import type { GraphConfig } from '../contract/spec.ts';
+
+/**
+ * - `refused`: the engine said no, and will again until something changes.
+ * - `unavailable`: the call did not run, and may be tried again.
+ * - `outcomeUnknown`: the call may have run, or may still.
+ */
+export type EngineFailure = 'refused' | 'unavailable' | 'outcomeUnknown';
+
+/** The message is the engine's own where it gave one. Operators see it, so it holds no secret. */
+export class EngineError extends Error {
+  readonly failure: EngineFailure;
+
+  constructor(failure: EngineFailure, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.failure = failure;
+  }
+}
+
+export function isRefusal(error: unknown): error is EngineError {
+  return error instanceof EngineError && error.failure === 'refused';
+}
+
+/** How to reach one stock server. */
+export interface ServerSettings {
+  id: string;
+  url: string;
+  gremlinUrl: string | null;
+  master: boolean;
+  credentials: { username: string; password: string } | null;
+}
+
+export interface GraphRef extends GraphName {
+  uid: string;
+  origin: 'created' | 'adopted';
+  /** When an earlier graph of this name was dropped, if that was within the last day. */
+  nameDroppedAt: string | null;
+}
+
+export interface ServerInfo {
+  version: string;
+  capabilities: Capabilities;
+  /** Differs after each start of the server. Null where the engine cannot tell. */
+  bootId: string | null;
+}
+
+export interface Listing {
+  spaces: string[];
+  /** With a uid where the engine stores ours. */
+  graphs: (GraphName & { uid?: string })[];
+}
+
+/**
+ * What an agent or `doctor` does to one server. Every call can be repeated, has a deadline of its own
+ * and fails with an `EngineError`. Calls for one graph never overlap on one agent.
+ */
+export interface Admin {
+  /** Cheap: it is the liveness probe, called every second. Refuses a server that cannot be managed. */
+  describe(signal: AbortSignal): Promise<ServerInfo>;
+
+  /** The graphs that exist now. One that only a stale server remembers is not among them. */
+  list(signal: AbortSignal): Promise<Listing>;
+
+  /** Whether the engine holds a graph under this name, whoever made it. */
+  exists(graph: GraphRef, signal: AbortSignal): Promise<boolean>;
+
+  /**
+   * Makes the storage, or finds what an earlier attempt made, and leaves it with no schema and no data.
+   * Refuses, with the reason, when an earlier graph of the name could show through on any replica.
+   */
+  create(graph: GraphRef, config: GraphConfig, signal: AbortSignal): Promise<void>;
+
+  /** As `create`, for storage that a caller's own call has just made: what that call put in it stays. */
+  acceptCreated(graph: GraphRef, signal: AbortSignal): Promise<void>;
+
+  /** Adds what the graph lacks of `schema`. Refuses by name what the engine cannot express. */
+  applySchema(graph: GraphRef, schema: GraphSchema, signal: AbortSignal): Promise<void>;
+
+  /** Deletes the graph for the whole cluster. Succeeds when it is absent. */
+  drop(graph: GraphRef, signal: AbortSignal): Promise<void>;
+
+  /** Makes this server serve an existing graph, and returns when it does. It never makes one. */
+  bind(graph: GraphRef, signal: AbortSignal): Promise<void>;
+
+  /** After a drop, returns when this server no longer serves the graph. */
+  release(graph: GraphRef, signal: AbortSignal): Promise<void>;
+
+  /** Runs a real query, and gives the schema as this server sees it. It writes and binds nothing. */
+  prove(graph: GraphRef, signal: AbortSignal): Promise<Proof>;
+
+  /**
+   * Makes this server read the schema from storage again, and says whether it provably did. `expected`
+   * is the schema that it should have. Without `mayWrite` it writes nothing.
+   */
+  refresh(
+    graph: GraphRef,
+    options: { expected: GraphSchema | null; mayWrite: boolean },
+    signal: AbortSignal,
+  ): Promise<boolean>;
+
+  /** What is wrong with the server as a whole. It writes nothing, and is called every few seconds. */
+  diagnose(signal: AbortSignal): Promise<Finding[]>;
+}

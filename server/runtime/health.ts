@@ -1,0 +1,42 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { collectDefaultMetrics, Registry } from 'prom-client';
+import { messageOf } from './errors.ts';
+
+export interface Health {
+  /** Labels take values from fixed sets, or name a cluster or a replica: never a graph or a path. */
+  metrics: Registry;
+  /** Why the part cannot do its job now, or undefined when it can. */
+  unready(): string | undefined | Promise<string | undefined>;
+}
+
+export function createMetrics(): Registry {
+  const register = new Registry();
+  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 500 });
+  return register;
+}
+
+type Answer = [status: number, body: string, type?: string];
+
+async function answer(path: string, health: Health): Promise<Answer> {
+  // Liveness looks at nothing outside the process: a restart would not bring the database back.
+  if (path === '/healthz') return [200, 'ok\n'];
+  if (path === '/metrics') return [200, await health.metrics.metrics(), health.metrics.contentType];
+  const reason = await health.unready();
+  return reason === undefined ? [200, 'ok\n'] : [503, `${reason}\n`];
+}
+
+/** Answers `/healthz`, `/readyz` and `/metrics`, and says whether the request was one of them. */
+export function serveHealth(
+  request: IncomingMessage,
+  response: ServerResponse,
+  health: Health,
+): boolean {
+  const path = /^\/(healthz|readyz|metrics)(?=\?|$)/.exec(request.url ?? '')?.[0];
+  if (!path || (request.method !== 'GET' && request.method !== 'HEAD')) return false;
+  void answer(path, health)
+    .catch((error: unknown): Answer => [503, `${messageOf(error)}\n`])
+    .then(([status, body, type = 'text/plain; charset=utf-8']) => {
+      response.writeHead(status, { 'content-type': type }).end(body);
+    });
+  return true;
+}
