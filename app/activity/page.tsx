@@ -1,0 +1,3 @@
+'use client';
+
+export { Activity as default } from '../../components/activity/activity.tsx';

@@ -1,0 +1,3 @@
+'use client';
+
+export { Failures as default } from '../../components/replicas/failures.tsx';

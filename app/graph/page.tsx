@@ -1,0 +1,3 @@
+'use client';
+
+export { GraphDetail as default } from '../../components/graphs/graph-detail.tsx';

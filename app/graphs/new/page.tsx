@@ -1,0 +1,3 @@
+'use client';
+
+export { CreateGraph as default } from '../../../components/create/create-graph.tsx';

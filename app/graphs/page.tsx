@@ -1,0 +1,3 @@
+'use client';
+
+export { GraphList as default } from '../../components/graphs/graph-list.tsx';

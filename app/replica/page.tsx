@@ -1,0 +1,3 @@
+'use client';
+
+export { ReplicaDetail as default } from '../../components/replicas/replica-detail.tsx';

@@ -1,0 +1,3 @@
+'use client';
+
+export { ReplicaList as default } from '../../components/replicas/replica-list.tsx';

@@ -1,0 +1,89 @@
+import type { ReactNode } from 'react';
+import { eventType, kind } from '../../server/contract/event.ts';
+import type { EventSummary } from '../../server/contract/event.ts';
+import { useChoice } from '../data/address.ts';
+import { useCluster } from '../data/cluster.ts';
+import { usePaged } from '../data/use-read.ts';
+import { Page } from '../shell/page.tsx';
+import { FilterBar, SelectFilter, SubjectFilter, useSubjectFilter } from '../ui/filters.tsx';
+import { inWords } from '../ui/format.ts';
+import { GraphLink, ReplicaLink } from '../ui/links.tsx';
+import { Empty } from '../ui/loaded.tsx';
+import { PagedTable } from '../ui/table.tsx';
+import type { Column } from '../ui/table.tsx';
+import { Clock } from '../ui/time.tsx';
+
+function typeInWords(type: string): string {
+  return inWords(type.replace('.', ' '));
+}
+
+const COLUMNS: Column<EventSummary>[] = [
+  { name: 'Time', className: 'w-36 text-xs text-muted', cell: ({ at }) => <Clock at={at} /> },
+  {
+    name: 'Event',
+    className: 'w-44 whitespace-nowrap text-muted max-lg:hidden',
+    cell: ({ type }) => typeInWords(type),
+  },
+  { name: 'What happened', className: 'min-w-56 wrap-anywhere', cell: ({ message }) => message },
+  {
+    name: 'Graph',
+    className: 'w-36 whitespace-nowrap',
+    cell: ({ space, name }) => space && name && <GraphLink graph={{ space, name }} />,
+  },
+  {
+    name: 'Replica',
+    className: 'w-28',
+    cell: ({ replica }) => replica && <ReplicaLink id={replica} />,
+  },
+  {
+    name: 'Caused by',
+    className: 'w-40 min-w-32 text-muted wrap-anywhere',
+    cell: ({ actor }) => actor,
+  },
+];
+
+export function Activity(): ReactNode {
+  const filters = {
+    kind: useChoice('kind', kind.options),
+    type: useChoice('type', eventType.options),
+    ...useSubjectFilter(),
+  };
+  const paged = usePaged('listEvents', { query: { cluster: useCluster().name, ...filters } });
+  const types = eventType.options.filter(
+    (type) => type === filters.type || type.startsWith(filters.kind ?? ''),
+  );
+  const empty = (
+    <Empty
+      title={
+        Object.values(filters).some(Boolean)
+          ? 'No event matches these filters'
+          : 'No events are on record'
+      }
+    />
+  );
+  return (
+    <Page title="Activity">
+      <FilterBar>
+        <SelectFilter param="kind" label="Subject" any="Any subject" choices={kind.options} />
+        <SelectFilter
+          param="type"
+          label="Event"
+          any="Any event"
+          choices={types}
+          wordsFor={typeInWords}
+        />
+        <SubjectFilter />
+      </FilterBar>
+      <div className="card">
+        <PagedTable
+          paged={paged}
+          what="the events"
+          keyOf={({ id }) => id}
+          columns={COLUMNS}
+          empty={empty}
+          unchanging
+        />
+      </div>
+    </Page>
+  );
+}

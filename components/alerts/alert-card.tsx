@@ -1,0 +1,72 @@
+import type { ReactNode } from 'react';
+import type { Alert } from '../../server/contract/alert.ts';
+import { addressOf } from '../data/address.ts';
+import { EngineMessage } from '../ui/callout.tsx';
+import { countOf, formatSpan } from '../ui/format.ts';
+import { GraphLink, ReplicaLink, TextLink } from '../ui/links.tsx';
+import { StateBadge, Tag } from '../ui/state-badge.tsx';
+import { Ago, Clock } from '../ui/time.tsx';
+import { AlertControls } from './alert-controls.tsx';
+
+function Muted({ how, mute }: { how: string; mute: Alert['silenced'] }): ReactNode {
+  return (
+    mute && (
+      <Tag>
+        <span>
+          {how} by {mute.by} until <Clock at={mute.until} />
+        </span>
+      </Tag>
+    )
+  );
+}
+
+/** What is wrong, where, since when, in the engine's words, and what to do. */
+export function AlertCard({ alert }: { alert: Alert }): ReactNode {
+  const { cluster, id, summary, graph, replica, gateway, since, resolvedAt, recurrences } = alert;
+  return (
+    <article
+      aria-label={summary}
+      className="flex flex-col items-start gap-x-3 gap-y-2 px-4 py-3 not-first:border-t sm:flex-row"
+    >
+      <div className="w-21 shrink-0">
+        <StateBadge state={resolvedAt ? 'resolved' : alert.severity} />
+      </div>
+      <div className="flex w-full min-w-0 flex-1 flex-col gap-x-6 gap-y-2.5 xl:flex-row">
+        <div className="min-w-0 flex-1 space-y-1.5 wrap-anywhere">
+          <p className="text-[14px] leading-5.5">
+            <TextLink href={addressOf.alert(cluster, id)}>{summary}</TextLink>
+          </p>
+          <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-xs leading-6 text-muted [&_a]:text-ink">
+            {graph && (
+              <span>
+                Graph <GraphLink graph={graph} />
+              </span>
+            )}
+            {replica && (
+              <span>
+                Replica <ReplicaLink id={replica} />
+              </span>
+            )}
+            {gateway && <span>Gateway {gateway}</span>}
+            <span>
+              Began <Ago at={since} /> (<Clock at={since} />)
+            </span>
+            {resolvedAt && (
+              <span>Lasted {formatSpan(Date.parse(resolvedAt) - Date.parse(since))}</span>
+            )}
+            {recurrences > 0 && <span>Came back {countOf(recurrences, 'time')}</span>}
+            {!resolvedAt && <Muted how="Acknowledged" mute={alert.acknowledged} />}
+            {!resolvedAt && <Muted how="Silenced" mute={alert.silenced} />}
+          </div>
+          {alert.detail && <EngineMessage>{alert.detail}</EngineMessage>}
+          {!resolvedAt && (
+            <p className="max-w-3xl text-muted">
+              <span className="font-medium text-ink">What to do:</span> {alert.advice}
+            </p>
+          )}
+        </div>
+        {!resolvedAt && <AlertControls alert={alert} />}
+      </div>
+    </article>
+  );
+}

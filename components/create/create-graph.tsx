@@ -1,0 +1,36 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { ReactNode } from 'react';
+import { addressOf } from '../data/address.ts';
+import { api } from '../data/api.ts';
+import { useCluster } from '../data/cluster.ts';
+import { Page } from '../shell/page.tsx';
+import { CreateForm } from './create-form.tsx';
+import { Creation } from './creation.tsx';
+import { BLANK_DRAFT } from './draft.ts';
+import type { CreateCall } from './draft.ts';
+
+/** The form, and then the create that it sent. The draft outlives a refusal. */
+export function CreateGraph(): ReactNode {
+  const cluster = useCluster().name;
+  const [draft, setDraft] = useState(BLANK_DRAFT);
+  const create = useMutation({ mutationFn: (call: CreateCall) => api.createGraph(call) });
+  return (
+    <Page title="New graph" parent={{ label: 'Graphs', href: addressOf.page('/graphs/', cluster) }}>
+      {create.variables ? (
+        <Creation
+          call={create.variables}
+          answer={create.data}
+          error={create.error}
+          onEdit={create.reset}
+          onAnother={() => {
+            setDraft({ ...draft, name: '' });
+            create.reset();
+          }}
+        />
+      ) : (
+        <CreateForm draft={draft} onChange={setDraft} onSend={create.mutate} />
+      )}
+    </Page>
+  );
+}

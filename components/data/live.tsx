@@ -1,0 +1,109 @@
+import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { createContext, use, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
+import { Watch } from '../../server/client/watch.ts';
+import { isProblem } from '../../server/contract/problem.ts';
+import type { Vitals } from '../../server/contract/replica.ts';
+import { origin } from './api.ts';
+import { Refresher } from './refresher.ts';
+
+export type Connection = { state: 'connecting' | 'live' } | { state: 'lost'; since: string };
+
+type VitalsByMember = ReadonlyMap<string, Vitals>;
+
+const ConnectionContext = createContext<Connection>({ state: 'connecting' });
+const VitalsContext = createContext<VitalsByMember>(new Map());
+
+function memberKey({ cluster, role, id }: Pick<Vitals, 'cluster' | 'role' | 'id'>): string {
+  return `${cluster}/${role}/${id}`;
+}
+
+const RETRY_FAILED_READ_MS = 5000;
+
+function createQueryClient(): QueryClient {
+  const mayPass = (error: unknown): boolean => isProblem(error, 'unavailable', 'internal');
+  return new QueryClient({
+    defaultOptions: {
+      queries: {
+        // Only an event makes an answer stale.
+        staleTime: Infinity,
+        refetchOnWindowFocus: false,
+        retry: (failures, error) => failures < 1 && mayPass(error),
+        // No event will come to say that a failed read would now succeed.
+        refetchInterval: ({ state }) => mayPass(state.error) && RETRY_FAILED_READ_MS,
+        // A browser that calls itself offline still reaches loopback.
+        networkMode: 'always',
+      },
+      mutations: { networkMode: 'always' },
+    },
+  });
+}
+
+/** Feeds the watch into the query cache. */
+function useWatch(client: QueryClient): { connection: Connection; vitals: VitalsByMember } {
+  const [connection, setConnection] = useState<Connection>({ state: 'connecting' });
+  const [vitals, setVitals] = useState<VitalsByMember>(new Map());
+
+  useEffect(() => {
+    const stop = new AbortController();
+    const refresher = new Refresher(client, stop.signal);
+    let heardAt = Date.now();
+    let disconnects = 0;
+    new Watch(
+      {
+        urls: [origin],
+        snapshot: false,
+        connect: (url) => {
+          const socket = new WebSocket(url);
+          socket.addEventListener('message', () => (heardAt = Date.now()));
+          return socket;
+        },
+        onEvents: (events) => refresher.note(events),
+        onVitals: (all) =>
+          setVitals(
+            (known) => new Map([...known, ...all.map((one) => [memberKey(one), one] as const)]),
+          ),
+        onReconnect: () => {
+          // The page is current only once it has read again what it shows.
+          const before = disconnects;
+          void refresher.refreshAll().then(() => {
+            if (disconnects === before) setConnection({ state: 'live' });
+          });
+        },
+        onDisconnect: () => {
+          disconnects++;
+          const since = new Date(heardAt).toISOString();
+          setConnection((was) => (was.state === 'lost' ? was : { state: 'lost', since }));
+        },
+      },
+      stop.signal,
+    );
+    return () => stop.abort();
+  }, [client]);
+
+  return { connection, vitals };
+}
+
+export function LiveProvider({ children }: { children: ReactNode }): ReactNode {
+  const [client] = useState(createQueryClient);
+  const { connection, vitals } = useWatch(client);
+  return (
+    <QueryClientProvider client={client}>
+      <ConnectionContext value={connection}>
+        <VitalsContext value={vitals}>{children}</VitalsContext>
+      </ConnectionContext>
+    </QueryClientProvider>
+  );
+}
+
+export function useConnection(): Connection {
+  return use(ConnectionContext);
+}
+
+/** A member's last heartbeat: the watch's, or else the one that its view came with. */
+export function useVitals(
+  role: Vitals['role'],
+  member: { cluster: string; id: string; vitals: Vitals | null },
+): Vitals | null {
+  return use(VitalsContext).get(memberKey({ ...member, role })) ?? member.vitals;
+}

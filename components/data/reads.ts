@@ -1,0 +1,39 @@
+import type { EventSummary, Kind } from '../../server/contract/event.ts';
+import type { RouteName } from '../../server/contract/routes.ts';
+
+const STATUS: Kind[] = ['graph', 'binding', 'replica'];
+const EVERYTHING: Kind[] = [...STATUS, 'cluster', 'space', 'gateway', 'tombstone', 'alert'];
+
+/** The routes that pages read, each with the kinds of entity that its answer is made from. */
+const MADE_FROM = {
+  listClusters: [...STATUS, 'cluster', 'alert'],
+  listSpaces: ['space', 'graph'],
+  listGraphs: STATUS,
+  getGraph: STATUS,
+  listReplicas: STATUS,
+  getReplica: STATUS,
+  listBindings: STATUS,
+  listGateways: ['gateway'],
+  listAlerts: ['alert'],
+  getAlert: ['alert'],
+  listEvents: EVERYTHING,
+} satisfies Partial<Record<RouteName, Kind[]>>;
+
+export type Read = keyof typeof MADE_FROM;
+
+type Subject = Partial<Record<'cluster' | 'space' | 'name' | 'graph' | 'replica', string>>;
+
+/** The key of a query: its route and what it was asked. */
+export type ReadKey = readonly [Read, { params?: Subject; query?: Subject }];
+
+/** Whether `event` may have changed the answer to a read. When in doubt, it has. */
+export function affects(event: EventSummary, [route, { params, query }]: ReadKey): boolean {
+  const kinds: Kind[] = MADE_FROM[route];
+  if (!kinds.includes(event.kind)) return false;
+  const asked = { ...params, ...query };
+  const elsewhere = (field: keyof Subject): boolean =>
+    asked[field] !== undefined && event[field] !== null && asked[field] !== event[field];
+  // A graph's event names the replica that did the work, yet bears on all of them.
+  const otherReplica = event.kind === 'binding' && elsewhere('replica');
+  return !(otherReplica || (['cluster', 'space', 'name', 'graph'] as const).some(elsewhere));
+}

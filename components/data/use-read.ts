@@ -1,0 +1,57 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { RouteInput, RouteOutput } from '../../server/contract/routes.ts';
+import { api } from './api.ts';
+import type { Read } from './reads.ts';
+
+/** Reads a route, and again whenever an event may have changed its answer. */
+export function useRead<N extends Read>(
+  route: N,
+  input: RouteInput<N>,
+  { enabled = true, keepPrevious = false } = {},
+): UseQueryResult<RouteOutput<N>> {
+  return useQuery({
+    queryKey: [route, input],
+    queryFn: ({ signal }) => api[route]({ ...input, signal }),
+    enabled,
+    placeholderData: keepPrevious ? keepPreviousData : undefined,
+  });
+}
+
+type List = Extract<Read, `list${string}`>;
+export type ItemOf<N extends List> = RouteOutput<N>['items'][number];
+
+/** One page of a list, and the way to its neighbours. */
+export interface Paged<T> {
+  query: UseQueryResult<{ items: T[]; next: string | null; total?: number }>;
+  /** Names the list and page whose rows are shown; undefined while they are an earlier one's. */
+  scope: string | undefined;
+  offset: number;
+  previous: (() => void) | undefined;
+  next: (() => void) | undefined;
+}
+
+/** Holds one page at a time, so that a refetch costs the same however far the reader has gone. */
+export function usePaged<N extends List>(
+  route: N,
+  input: RouteInput<N>,
+  limit = 50,
+): Paged<ItemOf<N>> {
+  const list = JSON.stringify([route, input]);
+  const [trail, setTrail] = useState({ list, cursors: [] as string[] });
+  if (trail.list !== list) setTrail({ list, cursors: [] });
+  const { cursors } = trail;
+  const cursor = cursors.at(-1);
+
+  const asked = { ...input, query: { ...input.query, limit, cursor } };
+  const query = useRead(route, asked, { keepPrevious: true }) as Paged<ItemOf<N>>['query'];
+  const following = query.isPlaceholderData ? null : query.data?.next;
+  return {
+    query,
+    scope: query.isPlaceholderData ? undefined : `${list}${cursor ?? ''}`,
+    offset: cursors.length * limit,
+    previous: cursor ? () => setTrail({ list, cursors: cursors.slice(0, -1) }) : undefined,
+    next: following ? () => setTrail({ list, cursors: [...cursors, following] }) : undefined,
+  };
+}

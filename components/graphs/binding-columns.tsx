@@ -1,0 +1,50 @@
+import type { BindingStatus } from '../../server/contract/status.ts';
+import { EngineMessage } from '../ui/callout.tsx';
+import { ReplicaLink } from '../ui/links.tsx';
+import { StateBadge, Tag } from '../ui/state-badge.tsx';
+import type { Column } from '../ui/table.tsx';
+import { Ago, Due } from '../ui/time.tsx';
+
+export const REPLICA_COLUMN: Column<BindingStatus> = {
+  name: 'Replica',
+  className: 'w-40',
+  cell: ({ id }) => <ReplicaLink id={id} />,
+};
+
+/** What every table of bindings shows. `currentOf` gives the generation that a binding should have. */
+export function bindingColumns<B extends BindingStatus>(
+  currentOf: (binding: B) => number,
+): Column<B>[] {
+  return [
+    {
+      name: 'State',
+      className: 'w-28 whitespace-nowrap',
+      cell: ({ state, counted }) => (
+        <>
+          <StateBadge state={state} />{' '}
+          {!counted && state !== 'LOST' && state !== 'UNKNOWN' && <Tag>Draining</Tag>}
+        </>
+      ),
+    },
+    { name: 'Since', className: 'w-24 text-muted', cell: ({ since }) => <Ago at={since} /> },
+    {
+      name: 'Generation',
+      className: 'w-24 whitespace-nowrap',
+      cell: (binding) =>
+        binding.generation === null || binding.generation === currentOf(binding)
+          ? binding.generation
+          : `${binding.generation}, not ${currentOf(binding)}`,
+    },
+    { name: 'Attempts', className: 'w-20', cell: ({ attempts }) => attempts || null },
+    {
+      name: 'Next try',
+      className: 'w-20',
+      cell: ({ nextTryAt }) => nextTryAt && <Due at={nextTryAt} />,
+    },
+    {
+      name: 'Error',
+      className: 'min-w-64',
+      cell: ({ error }) => error && <EngineMessage>{error}</EngineMessage>,
+    },
+  ];
+}

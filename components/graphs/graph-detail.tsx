@@ -1,0 +1,144 @@
+import type { ReactNode } from 'react';
+import { isProblem } from '../../server/contract/problem.ts';
+import { DEFAULT_SPACE } from '../../server/contract/names.ts';
+import type { GraphName } from '../../server/contract/names.ts';
+import type { GraphView } from '../../server/contract/views.ts';
+import { History } from '../activity/history.tsx';
+import { RelatedAlerts } from '../alerts/alert-list.tsx';
+import { addressOf, useParam } from '../data/address.ts';
+import { Old } from '../data/age.tsx';
+import { useCluster } from '../data/cluster.ts';
+import { useRead } from '../data/use-read.ts';
+import { Page } from '../shell/page.tsx';
+import { Callout, EngineMessage } from '../ui/callout.tsx';
+import { CodeBlock } from '../ui/copy.tsx';
+import { inWords } from '../ui/format.ts';
+import { Empty, Loaded } from '../ui/loaded.tsx';
+import { Facts, Panel } from '../ui/panel.tsx';
+import { StateBadge } from '../ui/state-badge.tsx';
+import { fixedRows, Table } from '../ui/table.tsx';
+import { Ago } from '../ui/time.tsx';
+import { bindingColumns, REPLICA_COLUMN } from './binding-columns.tsx';
+import { DropGraph, RetryGraph } from './graph-controls.tsx';
+import { readyOn } from './graph-list.tsx';
+import { SchemaPanel } from './schema-panel.tsx';
+
+const WORK_WORDS = {
+  prepare: 'Preparing storage and schema',
+  rollback: 'Rolling back the create',
+  schema: 'Changing the schema',
+  drop: 'Deleting the graph',
+};
+
+function WorkUnderWay({ graph: { work, status, publishedAt } }: { graph: GraphView }): ReactNode {
+  if (!work) return null;
+  const error = work.error ?? (publishedAt ? null : status.error);
+  return (
+    <Callout tone={error ? 'warn' : 'busy'} title={WORK_WORDS[work.kind]}>
+      <p>
+        Began <Ago at={work.since} />.{' '}
+        {work.replica
+          ? `Attempt ${work.attempt} is on ${work.replica}.`
+          : 'It waits for a replica that can do it.'}
+      </p>
+      {error && <EngineMessage>{error}</EngineMessage>}
+    </Callout>
+  );
+}
+
+function GraphBody({ graph }: { graph: GraphView }): ReactNode {
+  const { space, name, status, spec } = graph;
+  return (
+    <div className="space-y-4">
+      <Facts
+        facts={{
+          'Ready on': readyOn(status),
+          Generation: graph.generation,
+          'Graph space': space,
+          [graph.origin === 'adopted' ? 'Adopted' : 'Created']: <Ago at={graph.createdAt} />,
+          Template: spec.template && inWords(spec.template),
+          Uid: <code className="text-xs font-normal">{graph.uid}</code>,
+        }}
+      />
+      <RelatedAlerts about={{ space, name }} />
+      <Panel title="Bindings">
+        {status.replicas.length ? (
+          <Table
+            what="the bindings"
+            columns={[REPLICA_COLUMN, ...bindingColumns(() => graph.generation)]}
+            rows={fixedRows(status.replicas, ({ id }) => id)}
+          />
+        ) : (
+          <Empty title="The cluster has no replicas" />
+        )}
+      </Panel>
+      <WorkUnderWay graph={graph} />
+      <div className="grid items-start gap-4 lg:grid-cols-2">
+        <div className="min-w-0 space-y-4">
+          <SchemaPanel graph={graph} />
+          {spec.config && (
+            <Panel title="Engine settings">
+              <CodeBlock>{JSON.stringify(spec.config, null, 2)}</CodeBlock>
+            </Panel>
+          )}
+        </div>
+        <History about={{ space, name }} uid={graph.uid} />
+      </div>
+    </div>
+  );
+}
+
+function MissingGraph({ graph }: { graph: GraphName }): ReactNode {
+  return (
+    <>
+      <div className="card">
+        <Empty title={`There is no graph named ${graph.name}`}>
+          It was dropped or rolled back, or never existed.
+        </Empty>
+      </div>
+      <History about={graph} />
+    </>
+  );
+}
+
+export function GraphDetail(): ReactNode {
+  const cluster = useCluster().name;
+  const named = { space: useParam('space') ?? DEFAULT_SPACE, name: useParam('name') ?? '' };
+  const query = useRead(
+    'getGraph',
+    { params: { cluster, ...named } },
+    { enabled: named.name !== '' },
+  );
+  const graph = isProblem(query.error, 'not-found') ? undefined : query.data;
+  const troubled =
+    graph?.work?.error ||
+    graph?.work?.kind === 'drop' ||
+    (graph && ['FAILED', 'DEGRADED'].includes(graph.status.state));
+  return (
+    <Page
+      title={named.name || 'No graph chosen'}
+      parent={{ label: 'Graphs', href: addressOf.page('/graphs/', cluster) }}
+      badges={
+        graph && (
+          <Old when={query.isError}>
+            <StateBadge state={graph.status.state} />
+          </Old>
+        )
+      }
+      actions={
+        graph && (
+          <>
+            {troubled && <RetryGraph graph={graph} />}
+            {graph.status.state !== 'DROPPING' && <DropGraph key={graph.uid} graph={graph} />}
+          </>
+        )
+      }
+    >
+      {named.name && (
+        <Loaded query={query} what="the graph" missing={<MissingGraph graph={named} />}>
+          {(graph) => <GraphBody key={graph.uid} graph={graph} />}
+        </Loaded>
+      )}
+    </Page>
+  );
+}

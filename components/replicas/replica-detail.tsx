@@ -1,0 +1,162 @@
+import type { ReactNode } from 'react';
+import { isProblem } from '../../server/contract/problem.ts';
+import { bindingState } from '../../server/contract/status.ts';
+import type { BindingView, ReplicaView } from '../../server/contract/views.ts';
+import { History } from '../activity/history.tsx';
+import { RelatedAlerts } from '../alerts/alert-list.tsx';
+import { addressOf, useChoice, useParam } from '../data/address.ts';
+import { Old } from '../data/age.tsx';
+import { useCluster } from '../data/cluster.ts';
+import { usePaged, useRead } from '../data/use-read.ts';
+import { bindingColumns } from '../graphs/binding-columns.tsx';
+import { Page } from '../shell/page.tsx';
+import { Callout, EngineMessage } from '../ui/callout.tsx';
+import { TabFilter } from '../ui/filters.tsx';
+import { inWords, sumOf } from '../ui/format.ts';
+import { GraphLink } from '../ui/links.tsx';
+import { Empty, Loaded } from '../ui/loaded.tsx';
+import { Facts, Panel } from '../ui/panel.tsx';
+import { StateBadge, Tag } from '../ui/state-badge.tsx';
+import { PagedTable } from '../ui/table.tsx';
+import type { Column } from '../ui/table.tsx';
+import { Ago } from '../ui/time.tsx';
+import { DrainReplica, ForgetReplica, RetryReplica, UndrainReplica } from './replica-controls.tsx';
+import { StaleSchemas } from './stale-schemas.tsx';
+import { Vital } from './vitals.tsx';
+
+export const ABSENCE_WORDS = {
+  silent: 'Its agent has stopped reporting',
+  down: 'Its agent cannot use the server',
+  declared: 'It has no agent, so nothing is known of its graphs',
+};
+
+export const BINDING_COLUMNS: Column<BindingView>[] = [
+  {
+    name: 'Graph',
+    className: 'w-40 whitespace-nowrap',
+    cell: ({ graph }) => <GraphLink graph={graph} />,
+  },
+  ...bindingColumns<BindingView>(({ graph }) => graph.generation),
+];
+
+function Bindings({ replica: { cluster, id, bindings } }: { replica: ReplicaView }): ReactNode {
+  const state = useChoice('state', bindingState.options);
+  const paged = usePaged(
+    'listBindings',
+    { params: { cluster }, query: { replica: id, state } },
+    20,
+  );
+  const tabs = bindingState.options
+    .filter((value) => bindings[value] || value === state)
+    .map((value) => ({ value, label: inWords(value), count: bindings[value] }));
+  return (
+    <Panel
+      title="Bindings"
+      aside={
+        <TabFilter
+          param="state"
+          label="State"
+          current={state}
+          tabs={[{ value: undefined, label: 'All', count: sumOf(bindings) }, ...tabs]}
+        />
+      }
+    >
+      <PagedTable
+        paged={paged}
+        what="the bindings"
+        keyOf={({ graph }) => graph.uid}
+        columns={BINDING_COLUMNS}
+        empty={
+          <Empty
+            title={
+              state ? `No binding is ${state.toLowerCase()}` : 'The cluster has no graphs to bind'
+            }
+          />
+        }
+      />
+    </Panel>
+  );
+}
+
+function ReplicaBody({ replica }: { replica: ReplicaView }): ReactNode {
+  const { id, presence, error, gremlinUrl } = replica;
+  const address = (url: string): ReactNode => <code className="text-xs font-normal">{url}</code>;
+  return (
+    <div className="space-y-4">
+      {presence !== 'live' && (
+        <Callout tone={presence === 'declared' ? 'neutral' : 'bad'} title={ABSENCE_WORDS[presence]}>
+          {error && <EngineMessage>{error}</EngineMessage>}
+        </Callout>
+      )}
+      <Facts
+        facts={{
+          [{ live: 'Joined', silent: 'Lost', down: 'Lost', declared: 'Declared' }[presence]]: (
+            <Ago at={replica.since} />
+          ),
+          Watch: <Vital of={replica} show="watch" />,
+          Lag: <Vital of={replica} show="lag" />,
+          Reconnects: <Vital of={replica} show="reconnects" />,
+          Address: address(replica.url),
+          ...(gremlinUrl && { Gremlin: address(gremlinUrl) }),
+          Version: replica.version,
+          'Prepares graphs':
+            replica.capabilities && (replica.capabilities.provisions ? 'Yes' : 'No'),
+        }}
+      />
+      <RelatedAlerts about={{ replica: id }} />
+      {replica.bindings.STALE > 0 && <StaleSchemas replica={id} />}
+      <Bindings replica={replica} />
+      <History about={{ replica: id }} />
+    </div>
+  );
+}
+
+function Controls({
+  replica: { id, presence, draining, bindings },
+}: {
+  replica: ReplicaView;
+}): ReactNode {
+  return (
+    <>
+      {bindings.FAILED + bindings.STALE > 0 && <RetryReplica id={id} />}
+      {draining ? <UndrainReplica id={id} /> : <DrainReplica id={id} />}
+      {presence !== 'live' && <ForgetReplica id={id} />}
+    </>
+  );
+}
+
+export function ReplicaDetail(): ReactNode {
+  const cluster = useCluster().name;
+  const id = useParam('id') ?? '';
+  const query = useRead('getReplica', { params: { cluster, replica: id } }, { enabled: id !== '' });
+  const replica = isProblem(query.error, 'not-found') ? undefined : query.data;
+  const missing = (
+    <>
+      <div className="card">
+        <Empty title={`There is no replica named ${id}`}>It was forgotten, or never joined.</Empty>
+      </div>
+      <History about={{ replica: id }} />
+    </>
+  );
+  return (
+    <Page
+      title={id || 'No replica chosen'}
+      parent={{ label: 'Replicas', href: addressOf.page('/replicas/', cluster) }}
+      badges={
+        replica && (
+          <Old when={query.isError}>
+            <StateBadge state={replica.state} />
+            {replica.draining && replica.state !== 'draining' && <Tag>Drained</Tag>}
+          </Old>
+        )
+      }
+      actions={replica && <Controls replica={replica} />}
+    >
+      {id && (
+        <Loaded query={query} what="the replica" missing={missing}>
+          {(replica) => <ReplicaBody replica={replica} />}
+        </Loaded>
+      )}
+    </Page>
+  );
+}

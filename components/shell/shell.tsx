@@ -1,0 +1,79 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { limits } from '../../server/contract/limits.ts';
+import { useParam } from '../data/address.ts';
+import { ClusterContext } from '../data/cluster.ts';
+import { LiveProvider } from '../data/live.tsx';
+import { useRead } from '../data/use-read.ts';
+import { Callout } from '../ui/callout.tsx';
+import { Empty, Loaded } from '../ui/loaded.tsx';
+import { Notices } from '../ui/notices.tsx';
+import { OldDataBanner } from './connection.tsx';
+import { Navigation } from './navigation.tsx';
+import { Page } from './page.tsx';
+
+function NoCluster({ asked }: { asked: string | undefined }): ReactNode {
+  return (
+    <Page title={asked ? 'Cluster not found' : 'No clusters yet'}>
+      <div className="card">
+        <Empty
+          title={
+            asked ? `There is no cluster named ${asked}` : 'Nothing has joined this coordinator'
+          }
+        >
+          A cluster appears here as soon as it is declared. <code>graphwarden up</code> declares
+          one.
+        </Empty>
+      </div>
+    </Page>
+  );
+}
+
+function Frame({ children }: { children: ReactNode }): ReactNode {
+  const asked = useParam('cluster');
+  const query = useRead('listClusters', { query: { limit: limits.pageSize } });
+  const clusters = query.data?.items ?? [];
+  const cluster = asked ? clusters.find(({ name }) => name === asked) : clusters[0];
+  return (
+    <div className="min-h-dvh md:flex">
+      <a href="#page" className="card fixed top-2 left-2 z-50 px-3 py-2 not-focus:sr-only">
+        Skip to the page
+      </a>
+      <Navigation clusters={clusters} cluster={cluster} />
+      <main id="page" className="min-w-0 flex-1">
+        <OldDataBanner />
+        <div className="mx-auto max-w-7xl space-y-4 px-3 py-4 md:px-6 md:py-5">
+          {!query.data && <title>Graphwarden</title>}
+          {cluster?.settings.observe && (
+            <Callout tone="neutral" title="This cluster is only observed">
+              Graphwarden shows and alerts, but creates, drops, retries and schema changes are off.
+            </Callout>
+          )}
+          <Loaded query={query} what="the clusters">
+            {() =>
+              cluster ? (
+                // Nothing typed or paged in one cluster carries over to another.
+                <ClusterContext key={cluster.name} value={cluster}>
+                  {children}
+                </ClusterContext>
+              ) : (
+                <NoCluster asked={asked} />
+              )
+            }
+          </Loaded>
+        </div>
+      </main>
+    </div>
+  );
+}
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <LiveProvider>
+      <Notices>
+        <Frame>{children}</Frame>
+      </Notices>
+    </LiveProvider>
+  );
+}

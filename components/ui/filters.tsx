@@ -1,0 +1,121 @@
+import { Search, X } from 'lucide-react';
+import { useState } from 'react';
+import type { ReactNode } from 'react';
+import { setParams, useParam } from '../data/address.ts';
+import { Button } from './button.tsx';
+import { formatCount, inWords } from './format.ts';
+
+export function FilterBar({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex flex-wrap items-center gap-2">{children}</div>;
+}
+
+export function SearchFilter({ param, label }: { param: string; label: string }): ReactNode {
+  const inAddress = useParam(param) ?? '';
+  // The address follows a keystroke a moment later, too late to control the input.
+  const [typed, setTyped] = useState<string>();
+  return (
+    <div className="relative w-full sm:w-60">
+      <Search className="absolute top-1/2 left-2.5 -translate-y-1/2 text-muted" />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        maxLength={100}
+        className="control w-full pl-8"
+        value={typed ?? inAddress}
+        onBlur={() => setTyped(undefined)}
+        onChange={({ target }) => {
+          setTyped(target.value);
+          setParams({ [param]: target.value });
+        }}
+      />
+    </div>
+  );
+}
+
+interface SelectProps {
+  param: string;
+  label: string;
+  /** The words for no filter. */
+  any: string;
+  choices: readonly string[];
+  wordsFor?: (choice: string) => string;
+}
+
+export function SelectFilter({
+  param,
+  label,
+  any,
+  choices,
+  wordsFor = inWords,
+}: SelectProps): ReactNode {
+  return (
+    <select
+      aria-label={label}
+      className="control max-w-full"
+      value={useParam(param) ?? ''}
+      onChange={({ target }) => setParams({ [param]: target.value })}
+    >
+      <option value="">{any}</option>
+      {choices.map((choice) => (
+        <option key={choice} value={choice}>
+          {wordsFor(choice)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+interface TabsProps {
+  param: string;
+  label: string;
+  current: string | undefined;
+  tabs: { value: string | undefined; label: string; count?: number }[];
+}
+
+export function TabFilter({ param, label, current, tabs }: TabsProps): ReactNode {
+  return (
+    <div
+      role="group"
+      aria-label={label}
+      className="flex flex-wrap rounded-md border bg-sunken p-0.5"
+    >
+      {tabs.map(({ value, label, count }) => (
+        <button
+          key={label}
+          type="button"
+          aria-pressed={value === current}
+          onClick={() => setParams({ [param]: value })}
+          className="h-6.5 rounded px-2.5 font-medium text-muted hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs aria-pressed:ring aria-pressed:ring-edge"
+        >
+          {label}
+          {count !== undefined && (
+            <span className="font-normal text-muted tabular-nums">&ensp;{formatCount(count)}</span>
+          )}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+/** The graph and replica that a link has narrowed a list to. */
+export function useSubjectFilter(): Record<'space' | 'name' | 'replica', string | undefined> {
+  return { space: useParam('space'), name: useParam('name'), replica: useParam('replica') };
+}
+
+export function SubjectFilter(): ReactNode {
+  return Object.entries(useSubjectFilter()).map(([param, value]) => {
+    const words = `${param === 'name' ? 'Graph' : inWords(param)}: ${value}`;
+    return (
+      value && (
+        <Button
+          key={param}
+          aria-label={`Remove filter ${words}`}
+          onClick={() => setParams({ [param]: undefined })}
+        >
+          {words} <X />
+        </Button>
+      )
+    );
+  });
+}

@@ -1,0 +1,85 @@
+import { useMutation } from '@tanstack/react-query';
+import { Dialog } from 'radix-ui';
+import { useState } from 'react';
+import type { ReactNode } from 'react';
+import { Button } from './button.tsx';
+import type { Look } from './button.tsx';
+import { Callout } from './callout.tsx';
+import { useNotify } from './notices.tsx';
+
+interface Props {
+  trigger: ReactNode;
+  title: string;
+  description: string;
+  submit: string;
+  look?: Look;
+  /** False while the fields are not yet right. */
+  valid?: boolean;
+  run: () => Promise<unknown>;
+  /** The notice once `run` has succeeded. */
+  done: string;
+  onOpen?: () => void;
+  children?: ReactNode;
+}
+
+/** Asks before a call. A refusal is shown in place, and what was typed is kept. */
+export function FormDialog(props: Props): ReactNode {
+  const { trigger, title, description, submit, look = 'primary', valid = true } = props;
+  const [open, setOpen] = useState(false);
+  const notify = useNotify();
+  const call = useMutation({
+    mutationFn: props.run,
+    onSuccess: () => {
+      setOpen(false);
+      notify({ text: props.done });
+    },
+    onError: (error) => {
+      if (!open) notify({ text: error.message, failed: true });
+    },
+  });
+
+  function toggle(opening: boolean): void {
+    setOpen(opening);
+    if (!opening || call.isPending) return;
+    call.reset();
+    props.onOpen?.();
+  }
+
+  return (
+    <Dialog.Root open={open} onOpenChange={toggle}>
+      <Dialog.Trigger asChild>{trigger}</Dialog.Trigger>
+      <Dialog.Portal>
+        <Dialog.Overlay className="fixed inset-0 z-40 grid items-start justify-items-center overflow-y-auto bg-scrim p-4 md:pt-[12vh]">
+          <Dialog.Content className="card w-full max-w-lg p-5 shadow-xl">
+            <form
+              className="space-y-4"
+              onSubmit={(event) => {
+                event.preventDefault();
+                if (valid && !call.isPending) call.mutate();
+              }}
+            >
+              <div className="space-y-1 wrap-anywhere">
+                <Dialog.Title className="text-base font-semibold">{title}</Dialog.Title>
+                <Dialog.Description className="text-muted">{description}</Dialog.Description>
+              </div>
+              {props.children}
+              {call.error && (
+                <Callout tone="bad" title="That did not succeed">
+                  {call.error.message}
+                </Callout>
+              )}
+              <div className="flex justify-end gap-2">
+                <Dialog.Close asChild>
+                  <Button>{call.isPending ? 'Close' : 'Cancel'}</Button>
+                </Dialog.Close>
+                <Button type="submit" look={look} disabled={!valid || call.isPending}>
+                  {call.isPending ? 'Working…' : submit}
+                </Button>
+              </div>
+            </form>
+          </Dialog.Content>
+        </Dialog.Overlay>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,86 @@
+import {
+  CircleArrowDown,
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  CircleX,
+  History,
+  LoaderCircle,
+  OctagonAlert,
+  Trash2,
+  TriangleAlert,
+  Unplug,
+} from 'lucide-react';
+import type { LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Severity } from '../../server/contract/finding.ts';
+import type { ReplicaState } from '../../server/contract/replica.ts';
+import type { BindingState, GraphState } from '../../server/contract/status.ts';
+import { useIsOld } from '../data/age.tsx';
+import { inWords } from './format.ts';
+
+export type State =
+  GraphState | BindingState | ReplicaState | Severity | 'resolved' | 'connected' | 'disconnected';
+
+export const TONES = {
+  good: { text: 'text-good', fill: 'bg-good-soft' },
+  busy: { text: 'text-accent', fill: 'bg-accent-soft' },
+  warn: { text: 'text-warn', fill: 'bg-warn-soft' },
+  bad: { text: 'text-bad', fill: 'bg-bad-soft' },
+  neutral: { text: 'text-muted', fill: 'bg-sunken' },
+};
+export type Tone = keyof typeof TONES;
+
+const LOOKS: Record<State, [Tone, LucideIcon]> = {
+  READY: ['good', CircleCheck],
+  live: ['good', CircleCheck],
+  connected: ['good', CircleCheck],
+  resolved: ['neutral', CircleCheck],
+  PENDING: ['busy', CircleDashed],
+  CREATING: ['busy', LoaderCircle],
+  LOADING: ['busy', LoaderCircle],
+  DEGRADED: ['warn', TriangleAlert],
+  STALE: ['warn', TriangleAlert],
+  warning: ['warn', TriangleAlert],
+  disconnected: ['warn', Unplug],
+  FAILED: ['bad', CircleX],
+  critical: ['bad', OctagonAlert],
+  LOST: ['bad', Unplug],
+  lost: ['bad', Unplug],
+  DROPPING: ['neutral', Trash2],
+  draining: ['neutral', CircleArrowDown],
+  UNKNOWN: ['neutral', CircleHelp],
+  unknown: ['neutral', CircleHelp],
+};
+
+interface Props {
+  state: State;
+  /** `quiet` is for grids, where only trouble should stand out; `icon` for ones too wide for words. */
+  form?: 'full' | 'quiet' | 'icon';
+}
+
+/** The one way in which a state is drawn. Health that may be out of date is not drawn as health. */
+export function StateBadge({ state, form = 'full' }: Props): ReactNode {
+  const unproven = useIsOld() && LOOKS[state][0] === 'good';
+  const [tone, Icon] = unproven ? (['neutral', History] as const) : LOOKS[state];
+  const plain = form !== 'full' && (tone === 'good' || unproven);
+  return (
+    <span
+      data-tone={tone}
+      className={`relative inline-flex h-5.5 items-center gap-1 rounded px-1.5 align-middle text-xs font-medium whitespace-nowrap ${TONES[tone].text} ${plain ? '' : TONES[tone].fill}`}
+    >
+      <Icon className={Icon === LoaderCircle ? 'motion-safe:animate-spin' : undefined} />
+      <span className={form === 'icon' ? 'sr-only' : plain ? 'font-normal text-muted' : undefined}>
+        {unproven ? `Was ${state.toLowerCase()}` : inWords(state)}
+      </span>
+    </span>
+  );
+}
+
+export function Tag({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <span className="inline-flex min-h-5.5 items-center gap-1 rounded border px-1.5 align-middle text-xs font-normal text-muted">
+      {children}
+    </span>
+  );
+}

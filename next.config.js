@@ -1,0 +1,9 @@
+/** @type {import('next').NextConfig} */
+export default {
+  output: 'export',
+  trailingSlash: true,
+  devIndicators: false,
+  // `npm run typecheck` does this; a first `npm start` should not wait for it.
+  typescript: { ignoreBuildErrors: true },
+  allowedDevOrigins: ['127.0.0.1'],
+};
