@@ -1,0 +1,81 @@
+import { hostname } from 'node:os';
+import { Command, Option } from 'commander';
+import type { Protocol } from '../../engines/protocol.ts';
+import {
+  allowHostOption,
+  clusterOption,
+  coordinatorOption,
+  dataDirOption,
+  durationOption,
+  idOption,
+  portOption,
+} from '../options.ts';
+import { runPart } from '../run-part.ts';
+
+const protocols = {
+  builtin: async (): Promise<Protocol> =>
+    (await import('../../engines/builtin/protocol.ts')).builtinProtocol,
+  hugegraph: async (): Promise<Protocol> =>
+    (await import('../../engines/hugegraph/protocol.ts')).hugegraphProtocol,
+};
+
+interface Flags {
+  coordinator: string[];
+  cluster: string;
+  engine: keyof typeof protocols;
+  id?: string;
+  port: number;
+  metricsPort: number;
+  dataDir: string;
+  hold: number;
+  allowHost: string[];
+}
+
+/** It is the same after a restart, so the gateway finds its table and is not reported as lost. */
+function defaultId(port: number): string {
+  return `${
+    hostname()
+      .replace(/[^\w.-]|^[_.-]+/g, '')
+      .slice(0, 90) || 'gateway'
+  }:${port}`;
+}
+
+export function gatewayCommand(): Command {
+  return new Command('gateway')
+    .description("Take graph clients' requests, and send each to a replica that is ready for it")
+    .addOption(coordinatorOption())
+    .addOption(clusterOption())
+    .addOption(
+      new Option('--engine <name>', "the cluster's engine")
+        .choices(Object.keys(protocols))
+        .default('builtin'),
+    )
+    .addOption(idOption("this gateway's own name in the cluster (default: host:port)"))
+    .addOption(portOption('--port <port>', 'where graph clients connect', 7401))
+    .addOption(portOption('--metrics-port <port>', 'for /healthz, /readyz and /metrics', 7402))
+    .addOption(dataDirOption())
+    .addOption(
+      durationOption(
+        '--hold <duration>',
+        'how long a request may wait for a ready replica',
+        '30s',
+        '100ms',
+        '5m',
+      ),
+    )
+    .addOption(allowHostOption())
+    .action(({ coordinator, id, hold, allowHost, ...flags }: Flags) =>
+      runPart('gateway', async ({ signal, log }) => {
+        const { startGateway } = await import('../../gateway/gateway.ts');
+        const settings = {
+          ...flags,
+          id: id ?? defaultId(flags.port),
+          protocol: await protocols[flags.engine](),
+          coordinators: coordinator,
+          holdMs: hold,
+          allowedHosts: allowHost,
+        };
+        return startGateway(settings, log, signal);
+      }),
+    );
+}

@@ -1,0 +1,21 @@
+import { graphTarget, readPath } from '../hugegraph/protocol-path.ts';
+import { badRequest } from '../hugegraph/protocol-replies.ts';
+import { classifyRest, plainRoute } from '../hugegraph/protocol-rest.ts';
+import { hugegraphProtocol } from '../hugegraph/protocol.ts';
+import type { Classified, ClientRequest, Protocol } from '../protocol.ts';
+
+function classify({ method, target }: ClientRequest): Classified {
+  const path = readPath(target);
+  if (typeof path === 'string') return badRequest(`path: ${path}`);
+  const createOrDrop = path.area === undefined && (method === 'POST' || method === 'DELETE');
+  return createOrDrop ? plainRoute('other', method, path) : classifyRest(method, path);
+}
+
+/** HugeGraph's REST routes, with no Gremlin port, and no change that takes effect after its answer. */
+export const builtinProtocol: Protocol = {
+  ...hugegraphProtocol,
+  coordinated: true,
+  classify,
+  check: graphTarget,
+  taskOf: () => undefined,
+};

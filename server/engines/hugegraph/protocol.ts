@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { graphName, newGraphName, spaceName } from '../../contract/names.ts';
+import type { GraphName } from '../../contract/names.ts';
+import { badInput, fieldErrors } from '../../contract/problem.ts';
+import { graphConfig } from '../../contract/spec.ts';
+import { jsonObject } from '../../runtime/json.ts';
+import type { Classified, ClientRequest, Protocol } from '../protocol.ts';
+import { withCreateDefaults } from './graph-config.ts';
+import { classifyGremlin } from './protocol-gremlin.ts';
+import { graphTarget, readPath } from './protocol-path.ts';
+import type { Path } from './protocol-path.ts';
+import * as replies from './protocol-replies.ts';
+import { changeRoute, classifyRest } from './protocol-rest.ts';
+
+const CONFIRM_DROP = "I'm sure to drop the graph";
+
+const create = z.object({
+  graphspace: spaceName,
+  name: newGraphName,
+  clone_graph_name: graphName.optional(),
+  body: graphConfig,
+});
+
+function classifyCreate(request: ClientRequest, graph: GraphName, path: Path): Classified {
+  const notJson = replies.unlessJson(request.headers['content-type']);
+  if (notJson) return notJson;
+  if (!request.body) return { kind: 'needsBody' };
+  const body = jsonObject(request.body);
+  if (!body) return replies.badRequest('body: must be a JSON object of settings');
+  const { data, error } = create.safeParse({
+    graphspace: graph.space,
+    name: graph.name,
+    clone_graph_name: new URLSearchParams(path.query).get('clone_graph_name') || undefined,
+    body,
+  });
+  if (error) return replies.badRequest(badInput(fieldErrors(error, 'body')).message);
+
+  const source = data.clone_graph_name;
+  return {
+    ...changeRoute('create', graph, path),
+    // A server clones only a graph that it has open.
+    graphs: source ? [{ space: graph.space, name: source }] : [],
+    target: graphTarget(graph) + (source ? `?clone_graph_name=${source}` : ''),
+    body: Buffer.from(JSON.stringify(withCreateDefaults(graph.name, data.body))),
+    config: data.body,
+  };
+}
+
+function classify(request: ClientRequest): Classified {
+  const path = readPath(request.target);
+  if (typeof path === 'string') return replies.badRequest(`path: ${path}`);
+  if (path.root === 'gremlin') return classifyGremlin(request, path);
+  if (path.graph && path.area === undefined) {
+    if (request.method === 'POST') return classifyCreate(request, path.graph, path);
+    if (request.method === 'DELETE') {
+      // A drop that the engine is sure to refuse must not take the graph off routing first.
+      return new URLSearchParams(path.query).get('confirm_message') === CONFIRM_DROP
+        ? changeRoute('drop', path.graph, path)
+        : replies.badRequest(`Please take the message: ${CONFIRM_DROP}`);
+    }
+  }
+  return classifyRest(request.method, path);
+}
+
+export const hugegraphProtocol: Protocol = {
+  coordinated: false,
+  ping: '/versions',
+  classify,
+  refuse: replies.refuse,
+  missing: replies.missing,
+  taken: replies.taken,
+  // `conf` is the one read that asks for the same role as a create and a drop.
+  check: (graph, right) => graphTarget(graph) + (right === 'manage' ? '/conf' : ''),
+  readCheck: replies.readCheck,
+  outcome: replies.outcome,
+  complaint: replies.complaint,
+  taskOf({ graph }, { status, body }) {
+    // A property key answers 202 with the task 0 when there is nothing to wait for.
+    const id = status === 202 ? jsonObject(body)?.task_id : undefined;
+    return typeof id === 'number' && id > 0 ? `${graphTarget(graph)}/tasks/${id}` : undefined;
+  },
+  readTask: replies.readTask,
+};

@@ -1,0 +1,109 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { GraphName } from '../contract/names.ts';
+import type { Problem } from '../contract/problem.ts';
+import type { GraphConfig } from '../contract/spec.ts';
+
+export interface ClientRequest {
+  method: string;
+  /** The path and query, as they were sent. */
+  target: string;
+  headers: IncomingHttpHeaders;
+  /** Given only after `classify` has asked for it. */
+  body?: Buffer;
+}
+
+/** A whole answer. Its body is not compressed. */
+export interface Reply {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+/** What a replica must offer to take a request. */
+export interface Need {
+  /** It must be ready for each of these. */
+  graphs: readonly GraphName[];
+  /** Only a replica with the capability `provisions` will do. */
+  provisioner: boolean;
+  port: 'rest' | 'gremlin';
+}
+
+/** How a port's ways differ from those of the address that the client believes it is calling. */
+export interface Dialect {
+  /** The only headers to send, as names and values in turn. */
+  requestHeaders(headers: IncomingHttpHeaders): string[];
+  /** Set on an answer that is not an error. */
+  responseHeaders: IncomingHttpHeaders;
+  /** An error, as the client expects it. */
+  translate(error: Reply): Reply;
+  /** Whether the error proves that nothing ran because this replica lacks the graph. */
+  unbound(error: Reply): boolean;
+}
+
+interface Sending extends Need {
+  /** The path and query to send: the form that was classified, which the engine cannot read otherwise. */
+  target: string;
+  /** Sent in place of the caller's body. */
+  body?: Buffer;
+  dialect?: Dialect;
+}
+
+/** A request that leaves the set of graphs and their schemas as they are. */
+export interface PlainRoute extends Sending {
+  /** `describe` is the native GET of a graph. `other` names no graph. */
+  kind: 'data' | 'script' | 'task' | 'describe' | 'other';
+  /** It changes nothing, and so may be sent twice. */
+  read: boolean;
+}
+
+/** A request that needs the coordinator's turn on `graph`. */
+export interface ChangeRoute extends Sending {
+  kind: 'create' | 'drop' | 'schema';
+  graph: GraphName;
+  /** For a create: what the spec records. */
+  config?: GraphConfig;
+}
+
+export type Route = PlainRoute | ChangeRoute;
+
+/** `needsBody` asks to be called again with the body. */
+export type Classified = Route | { kind: 'refused'; reply: Reply } | { kind: 'needsBody' };
+
+/** What the gateway knows of an engine's own protocol. It is pure, and holds no credentials. */
+export interface Protocol {
+  /** The servers take creates and drops to the coordinator, so they hold no graph that it lacks. */
+  coordinated: boolean;
+
+  /** The target of a cheap GET. Any answer to it shows that a port is serving. */
+  ping: string;
+
+  /** It never throws, whatever the request. */
+  classify(request: ClientRequest): Classified;
+
+  /** The gateway's own refusal, in the shape of the engine's errors. */
+  refuse(problem: Problem): Reply;
+
+  /** What the engine says to this request when the graph does not exist. */
+  missing(route: Route, graph: GraphName): Reply;
+
+  /** What the engine says to a create whose name is taken. */
+  taken(graph: GraphName): Reply;
+
+  /** The target of a GET that shows whether the graph exists, to a caller who may `use` or `manage` it. */
+  check(graph: GraphName, right: 'use' | 'manage'): string;
+
+  /** Reads the answer to `check`. One that is `rejected` goes back to the caller. */
+  readCheck(reply: Reply): 'exists' | 'absent' | 'rejected';
+
+  /** What the answer to a change shows. `notRun` needs proof, since nothing is cleaned up after it. */
+  outcome(route: ChangeRoute, reply: Reply): 'applied' | 'notRun' | 'refused';
+
+  /** The engine's words in an error. */
+  complaint(reply: Reply): string;
+
+  /** When an applied change takes effect later, the target of a GET that follows its task. */
+  taskOf(route: ChangeRoute, reply: Reply): string | undefined;
+
+  /** Reads the answer to that GET. `hidden`: this caller will never be told. */
+  readTask(reply: Reply): 'running' | 'ended' | 'hidden';
+}

@@ -1,0 +1,116 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { ProblemError } from '../contract/problem.ts';
+import type { Reply, Route } from '../engines/protocol.ts';
+import { bounds } from './bounds.ts';
+import type { Call } from './exchange.ts';
+import { headersForReplica } from './headers.ts';
+
+/** Ends a request with an answer that is already in the engine's words. */
+export class Refusal extends Error {
+  readonly reply: Reply;
+
+  constructor(reply: Reply) {
+    super(`refused with ${reply.status}`);
+    this.reply = reply;
+  }
+}
+
+/** It reads nothing until a connection asks, so a call that never connected can be sent elsewhere. */
+async function* upload(request: IncomingMessage): AsyncGenerator<Buffer> {
+  try {
+    yield* request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>;
+  } finally {
+    // A replica may answer early, and the caller cannot read that until it has finished writing.
+    request.resume();
+  }
+}
+
+function tooLarge(): ProblemError {
+  const most = `${bounds.wholeBodyBytes} bytes`;
+  return new ProblemError(
+    'too-large',
+    `A script, a create or a schema write may hold at most ${most}.`,
+  );
+}
+
+/** One request to the gateway, and its answer. */
+export class Caller {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  readonly method: string;
+  /** Undefined while it is unread, or when there is none. */
+  body: Buffer | undefined;
+  /** When holding must end. It is set by the first hold, so that holds do not add up. */
+  heldUntil: number | undefined;
+  /** Infinite for a body that comes in chunks. */
+  readonly #length: number;
+
+  constructor(request: IncomingMessage, response: ServerResponse) {
+    this.request = request;
+    this.response = response;
+    this.method = request.method ?? 'GET';
+    const { headers } = request;
+    this.#length = headers['transfer-encoding'] ? Infinity : Number(headers['content-length'] ?? 0);
+  }
+
+  get gone(): boolean {
+    return this.response.destroyed;
+  }
+
+  /** Whether the body can be sent only once. */
+  get streams(): boolean {
+    return this.#length > 0 && !this.body;
+  }
+
+  get hasSmallBodyUnread(): boolean {
+    return this.streams && this.#length <= bounds.smallBodyBytes;
+  }
+
+  readBody(): Promise<Buffer> {
+    return new Promise((resolve, reject) => {
+      if (this.body) return resolve(this.body);
+      if (this.#length > bounds.wholeBodyBytes && this.#length < Infinity)
+        return reject(tooLarge());
+      const chunks: Buffer[] = [];
+      let size = 0;
+      this.request.on('data', (chunk: Buffer) => {
+        size += chunk.length;
+        if (size <= bounds.wholeBodyBytes) chunks.push(chunk);
+        else if (chunks.splice(0).length) reject(tooLarge());
+      });
+      this.request.on('end', () => resolve((this.body = Buffer.concat(chunks))));
+      this.request.on('error', reject);
+    });
+  }
+
+  /** The caller's request, as a replica gets it. */
+  call(route: Route): Call {
+    const { headers: given } = this.request;
+    const headers = route.dialect?.requestHeaders(given) ?? headersForReplica(given);
+    const { method, streams } = this;
+    if (streams && this.#length < Infinity) headers.push('content-length', String(this.#length));
+    const body = route.body ?? (streams ? upload(this.request) : this.body);
+    return { method, path: route.target, headers, body };
+  }
+
+  /** A GET of the gateway's own, with the caller's credentials: it has no others. */
+  question(path: string): Call {
+    const { authorization } = this.request.headers;
+    const headers = authorization === undefined ? [] : ['authorization', authorization];
+    return {
+      method: 'GET',
+      path,
+      headers,
+      headersTimeout: bounds.checkMs,
+      bodyTimeout: bounds.checkMs,
+    };
+  }
+
+  answer({ status, headers, body }: Reply): void {
+    const { response } = this;
+    if (response.headersSent) return void response.destroy();
+    const sized = status !== 204 && status !== 304 && (this.method !== 'HEAD' || body.length > 0);
+    response.writeHead(status, sized ? { ...headers, 'content-length': body.length } : headers);
+    response.end(body);
+  }
+}

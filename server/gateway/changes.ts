@@ -1,0 +1,156 @@
+import { graphPath } from '../contract/names.ts';
+import { isProblem, ProblemError } from '../contract/problem.ts';
+import type { ChangeRoute, Need, Reply } from '../engines/protocol.ts';
+import { pause } from '../runtime/pause.ts';
+import { bounds } from './bounds.ts';
+import { Refusal } from './caller.ts';
+import type { Caller } from './caller.ts';
+import type { Context } from './context.ts';
+import type { Result } from './exchange.ts';
+import { outcomeUnknown, translated } from './forwarder.ts';
+import type { Forwarder } from './forwarder.ts';
+import type { Tasks } from './tasks.ts';
+import { takeTurn } from './turn.ts';
+import type { Turn } from './turn.ts';
+
+/** Long enough for a watch that has just dropped to come back. */
+const RECONNECT_MS = 2000;
+const AGAIN_MS = 250;
+
+function notRun(why: string): ProblemError {
+  return new ProblemError('unavailable', `${why} The change was not run: try again.`);
+}
+
+/** Native creates, drops and schema writes: the caller's own call, made within the coordinator's turn. */
+export class Changes {
+  readonly #context: Context;
+  readonly #forwarder: Forwarder;
+  readonly #tasks: Tasks;
+  readonly #open = new Set<Promise<unknown>>();
+
+  constructor(context: Context, forwarder: Forwarder, tasks: Tasks) {
+    this.#context = context;
+    this.#forwarder = forwarder;
+    this.#tasks = tasks;
+  }
+
+  async run(caller: Caller, route: ChangeRoute): Promise<Reply> {
+    const change = this.#run(caller, route);
+    this.#open.add(change);
+    try {
+      return translated(route, await change);
+    } finally {
+      this.#open.delete(change);
+    }
+  }
+
+  /** Returns when every turn has been ended. */
+  async stopped(): Promise<void> {
+    await Promise.allSettled(this.#open);
+  }
+
+  async #run(caller: Caller, route: ChangeRoute): Promise<Reply> {
+    const { holds } = this.#context;
+    // A slow upload must not keep a turn open.
+    await caller.readBody();
+    await this.#requireCoordinator(caller);
+    await this.#check(caller, route);
+    for (;;) {
+      const turn = await this.#take(caller, route);
+      if (turn === 'observed') {
+        const errand = { need: route, call: caller.call(route), repeatable: false };
+        return this.#forwarder.fetch(caller, route, errand);
+      }
+      const result = await this.#send(caller, route, turn);
+      if (result.ending === 'replied') return this.#conclude(caller, route, turn, result.reply);
+      const reason = 'reason' in result ? result.reason : 'no answer';
+      if (result.ending === 'broken' || result.ending === 'silent') {
+        await turn.end('unknown', reason);
+        throw outcomeUnknown(turn.replica, result);
+      }
+      await turn.end('notRun', reason);
+      await holds.hold(caller, (signal) => pause(AGAIN_MS, signal));
+      if (holds.leftMs(caller) === 0) {
+        throw notRun(`The replica ${turn.replica} cannot be reached (${reason}).`);
+      }
+    }
+  }
+
+  async #requireCoordinator(caller: Caller): Promise<void> {
+    const { mirror, holds } = this.#context;
+    const connected = (): true | undefined => mirror.health.connected || undefined;
+    if (connected()) return;
+    if (await holds.hold(caller, (signal) => mirror.changed.until(connected, RECONNECT_MS, signal)))
+      return;
+    throw notRun('No coordinator can be reached, and creates, drops and schema writes need one.');
+  }
+
+  /** A caller whom the engine rejects must reserve nothing and take nothing off routing. */
+  async #check(caller: Caller, route: ChangeRoute): Promise<void> {
+    const { protocol, mirror } = this.#context;
+    const { graph, kind } = route;
+    const need: Need = { graphs: route.graphs, provisioner: true, port: 'rest' };
+    const call = caller.question(protocol.check(graph, kind === 'schema' ? 'use' : 'manage'));
+    const reply = await this.#forwarder.fetch(caller, route, { need, call, repeatable: true });
+    const verdict = protocol.readCheck(reply);
+    if (verdict === 'rejected') throw new Refusal(reply);
+    if (kind === 'create') {
+      if (verdict === 'exists') throw new Refusal(protocol.taken(graph));
+      return;
+    }
+    if (verdict === 'absent') throw new Refusal(protocol.missing(route, graph));
+    // The coordinator must know the graph, but one that no replica can serve may still be dropped.
+    const published = (): boolean => mirror.state.graphNamed(graph)?.phase === 'published';
+    await this.#forwarder.holdUntil(caller, route, { ...need, graphs: [graph] }, published);
+  }
+
+  async #take(caller: Caller, route: ChangeRoute): Promise<Turn | 'observed'> {
+    const { holds, protocol } = this.#context;
+    const { graph, config } = route;
+    const kind = route.kind === 'create' ? 'prepare' : route.kind;
+    const waitMs = holds.leftMs(caller);
+    if (waitMs === 0) throw notRun(`No turn to change ${graphPath(graph)} came in time.`);
+    try {
+      return await holds.hold(caller, () =>
+        takeTurn(this.#context, { graph, kind, config }, waitMs),
+      );
+    } catch (error) {
+      if (isProblem(error, 'observed')) return 'observed';
+      if (!isProblem(error)) throw notRun('The gateway is stopping.');
+      const { code, status, detail, graph: other } = error.problem;
+      if (code === 'not-found' && kind !== 'prepare')
+        throw new Refusal(protocol.missing(route, graph));
+      if (code === 'conflict' && kind === 'prepare' && other?.status.state !== 'DROPPING') {
+        throw new Refusal(protocol.taken(graph));
+      }
+      throw status >= 500 ? notRun(detail) : error;
+    }
+  }
+
+  async #send(caller: Caller, route: ChangeRoute, turn: Turn): Promise<Result> {
+    const { mirror, router } = this.#context;
+    if (caller.gone) return { ending: 'unsent', reason: 'the caller has gone' };
+    const replica = mirror.state.replicas.get(turn.replica);
+    const upstream = replica && router.upstreamOf(replica, route.port);
+    if (!upstream) return { ending: 'unsent', reason: 'its address is not known' };
+    const deadlines = { headersTimeout: bounds.changeMs, bodyTimeout: bounds.checkMs };
+    return upstream.send({ ...caller.call(route), ...deadlines });
+  }
+
+  async #conclude(caller: Caller, route: ChangeRoute, turn: Turn, reply: Reply): Promise<Reply> {
+    const { protocol } = this.#context;
+    const outcome = protocol.outcome(route, reply);
+    if (outcome !== 'applied') {
+      // The engine's own refusal says more than whatever became of the cleaning up.
+      await turn.end(outcome, protocol.complaint(reply));
+      return reply;
+    }
+    const task = protocol.taskOf(route, reply);
+    const question = task === undefined ? undefined : caller.question(task);
+    if (question && !(await this.#tasks.endsSoon(question)))
+      this.#tasks.follow(route.graph, question);
+    const trouble = await turn.end('applied');
+    if (trouble) throw trouble;
+    return reply;
+  }
+}

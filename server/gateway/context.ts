@@ -1,0 +1,20 @@
+import type { Api } from '../client/api.ts';
+import type { Mirror } from '../client/mirror.ts';
+import type { Protocol } from '../engines/protocol.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Holds } from './holds.ts';
+import type { Router } from './router.ts';
+
+/** What the pieces of one gateway share. */
+export interface Context {
+  id: string;
+  cluster: string;
+  protocol: Protocol;
+  api: Api;
+  mirror: Mirror;
+  router: Router;
+  holds: Holds;
+  log: Log;
+  /** Aborts when the requests that were open at a stop have had their time. */
+  halt: AbortSignal;
+}

@@ -1,0 +1,118 @@
+import { ProblemError } from '../contract/problem.ts';
+import type { Need, PlainRoute, Reply, Route } from '../engines/protocol.ts';
+import { Refusal } from './caller.ts';
+import type { Caller } from './caller.ts';
+import type { Context } from './context.ts';
+import { Discovery, isGone } from './discovery.ts';
+import type { Call, Failure, Relay } from './exchange.ts';
+import { REPLICA_HEADER } from './headers.ts';
+import { obstacle } from './routing.ts';
+
+/** A read that brings replicas down must not go round them all. */
+const MOST_READ_TRIES = 3;
+
+export function outcomeUnknown(replica: string, { ending, reason }: Failure): ProblemError {
+  return new ProblemError(
+    ending === 'silent' ? 'timeout' : 'replica-failed',
+    `The replica ${replica} did not answer (${reason}). The request may or may not have run.`,
+  );
+}
+
+/** An answer, as the caller expects it. */
+export function translated(route: Route, reply: Reply): Reply {
+  if (!route.dialect) return reply;
+  if (reply.status < 400) {
+    return { ...reply, headers: { ...reply.headers, ...route.dialect.responseHeaders } };
+  }
+  const error = route.dialect.translate(reply);
+  error.headers[REPLICA_HEADER] = reply.headers[REPLICA_HEADER];
+  return error;
+}
+
+interface Errand {
+  need: Need;
+  call: Call;
+  repeatable: boolean;
+  relay?: Relay;
+}
+
+/** Gets calls to a replica that can take them. It holds them until there is one, and repeats what is safe. */
+export class Forwarder {
+  readonly #context: Context;
+  readonly #discovery: Discovery;
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#discovery = new Discovery(context);
+  }
+
+  /** Sends the caller's request, and streams the answer back. */
+  async relay(caller: Caller, route: PlainRoute): Promise<void> {
+    const reply = await this.#deliver(caller, route, {
+      need: route,
+      call: caller.call(route),
+      repeatable: route.read && !caller.streams,
+      relay: { response: caller.response, dialect: route.dialect },
+    });
+    if (reply) caller.answer(translated(route, reply));
+  }
+
+  /** Makes a call on the way to serving `route`, and reads its answer whole. */
+  async fetch(caller: Caller, route: Route, errand: Omit<Errand, 'relay'>): Promise<Reply> {
+    const reply = await this.#deliver(caller, route, errand);
+    if (!reply) throw new Error('A call without a relay ended without a reply.');
+    return reply;
+  }
+
+  /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */
+  async holdUntil(caller: Caller, route: Route, need: Need, ready: () => boolean): Promise<void> {
+    const { holds, mirror, protocol } = this.#context;
+    if (ready()) return;
+    await holds.hold(caller, async (signal) => {
+      while (!ready()) {
+        if (signal.aborted) throw this.#notServed(need);
+        const { state } = mirror;
+        const gone = state.cluster && need.graphs.find((name) => isGone(state.graphNamed(name)));
+        if (!gone) await mirror.changed.wait(holds.leftMs(caller), signal);
+        else if (await this.#discovery.provesMissing(gone, caller, signal)) {
+          throw new Refusal(protocol.missing(route, gone));
+        }
+      }
+    });
+  }
+
+  #notServed(need: Need): ProblemError {
+    const why = obstacle(this.#context.mirror.state, need);
+    return new ProblemError('unavailable', `${why} The request was not run: try again.`);
+  }
+
+  /** Undefined when the answer has been relayed. */
+  async #deliver(caller: Caller, route: Route, errand: Errand): Promise<Reply | undefined> {
+    const { router, holds } = this.#context;
+    const { need, call, repeatable, relay } = errand;
+    let unbound: { addresses: Set<string>; reply: Reply } | undefined;
+    for (let tries = 0; ;) {
+      const upstream = router.pick(need, unbound?.addresses);
+      if (!upstream) {
+        if (unbound) return unbound.reply;
+        await this.holdUntil(caller, route, need, () => router.pick(need) !== undefined);
+        continue;
+      }
+      const result = await upstream.send(call, relay);
+      if (result.ending === 'relayed') return undefined;
+      if (result.ending === 'replied') {
+        const { reply } = result;
+        // A server that has restarted lacks graphs for which the table still calls it ready.
+        const lacksGraph = need.graphs.length > 0 && relay?.dialect?.unbound(reply);
+        if (!lacksGraph || caller.streams) return reply;
+        unbound = { addresses: (unbound?.addresses ?? new Set()).add(upstream.address), reply };
+      } else if (result.ending === 'unsent') {
+        if (holds.leftMs(caller) === 0) throw this.#notServed(need);
+      } else {
+        const answerable = !caller.gone && !caller.response.headersSent;
+        const again = repeatable && answerable && result.ending === 'broken';
+        if (!again || ++tries === MOST_READ_TRIES) throw outcomeUnknown(upstream.replica, result);
+      }
+    }
+  }
+}

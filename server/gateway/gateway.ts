@@ -1,0 +1,156 @@
+import { setMaxListeners } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { Server } from 'node:http';
+import { join } from 'node:path';
+import { WebSocket } from 'ws';
+import { createApi } from '../client/api.ts';
+import { Mirror } from '../client/mirror.ts';
+import type { Protocol } from '../engines/protocol.ts';
+import { messageOf, StartError } from '../runtime/errors.ts';
+import { guardRequest } from '../runtime/guard.ts';
+import { createMetrics, serveHealth } from '../runtime/health.ts';
+import type { Health } from '../runtime/health.ts';
+import { closeServer, listen } from '../runtime/listen.ts';
+import type { ListenSettings, Running } from '../runtime/listen.ts';
+import type { Log } from '../runtime/log.ts';
+import { aborted } from '../runtime/pause.ts';
+import { bounds } from './bounds.ts';
+import { Changes } from './changes.ts';
+import type { Context } from './context.ts';
+import { Forwarder } from './forwarder.ts';
+import { createHandler } from './handler.ts';
+import { Heartbeat, stopsRouting } from './heartbeat.ts';
+import { Holds } from './holds.ts';
+import { registerMetrics } from './metrics.ts';
+import { Router } from './router.ts';
+import { readTable, TableSaver } from './saved-table.ts';
+import { Tasks } from './tasks.ts';
+
+export interface GatewaySettings extends ListenSettings {
+  id: string;
+  cluster: string;
+  /** The name of the engine whose protocol this is. */
+  engine: string;
+  protocol: Protocol;
+  coordinators: readonly string[];
+  metricsPort: number;
+  /** Where the table is saved. */
+  dataDir: string;
+  holdMs: number;
+}
+
+const FIRST_TABLE_MS = 3000;
+/** Longer than common clients keep an idle connection, so that they close it and lose no request. */
+const KEEP_ALIVE_MS = 305_000;
+
+function healthServer(health: Health, allowedHosts: readonly string[]): Server {
+  return createServer((request, response) => {
+    const forbidden = guardRequest(request.headers, allowedHosts);
+    if (!forbidden && serveHealth(request, response, health)) return;
+    response.writeHead(forbidden ? 403 : 404, { 'content-type': 'text/plain; charset=utf-8' });
+    response.end(`${forbidden ?? 'This port serves /healthz, /readyz and /metrics.'}\n`);
+  });
+}
+
+export async function startGateway(
+  settings: GatewaySettings,
+  log: Log,
+  stopping: AbortSignal,
+): Promise<Running & { metricsUrl: string }> {
+  const { id, cluster, protocol, coordinators: urls, allowedHosts } = settings;
+  const file = join(settings.dataDir, `gateway-${cluster}-${encodeURIComponent(id)}.table`);
+  await mkdir(settings.dataDir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
+    throw new StartError(`Cannot use the data folder ${settings.dataDir}: ${messageOf(error)}`);
+  });
+  const halting = new AbortController();
+  const halt = halting.signal;
+  setMaxListeners(0, halt);
+
+  const saver = new TableSaver();
+  let acknowledge = (): void => {};
+  let failedConnections = 0;
+  const mirror: Mirror = new Mirror(
+    {
+      urls,
+      cluster,
+      kinds: ['cluster', 'replica', 'graph', 'binding'],
+      connect: (url) => new WebSocket(url),
+      saved: await readTable(file, cluster, log),
+      onEvents(events) {
+        if (events.some(({ kind }) => kind === 'replica')) router.prune();
+        if (events.some(stopsRouting)) acknowledge();
+        saver.touch();
+      },
+      onReconnect({ missed }) {
+        log.info({ missed }, 'The table is current.');
+        failedConnections = 0;
+        router.prune();
+        acknowledge();
+        saver.touch();
+      },
+      onDisconnect(reason) {
+        if (failedConnections++ === 0)
+          log.warn({ reason }, 'Routing on the last table until a coordinator answers.');
+      },
+    },
+    halt,
+  );
+  const router = new Router(mirror, protocol.ping, log);
+  const holds = new Holds(settings.holdMs, stopping);
+  const api = createApi({ urls, actor: `gateway ${id}` });
+  const context: Context = { id, cluster, protocol, api, mirror, router, holds, log, halt };
+
+  const forwarder = new Forwarder(context);
+  const tasks = new Tasks(context);
+  const changes = new Changes(context, forwarder, tasks);
+  const metrics = createMetrics();
+  const measure = registerMetrics(metrics, context, tasks, saver);
+  const handle = createHandler(context, { forwarder, changes, tasks, measure, allowedHosts });
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS },
+    (request, response) => void handle(request, response),
+  );
+  server.maxConnections = bounds.connections;
+
+  const wrongEngine = (): string | undefined => {
+    const engine = mirror.state.cluster?.engine ?? settings.engine;
+    if (engine === settings.engine) return undefined;
+    return `The cluster ${cluster} runs ${engine}, not ${settings.engine}. Start its gateway with --engine ${engine}.`;
+  };
+  const unready = (): string | undefined => {
+    if (stopping.aborted) return 'The gateway is stopping.';
+    if (mirror.state.cluster) return wrongEngine();
+    return `The gateway has no saved table, and no coordinator has told it of the cluster ${cluster}.`;
+  };
+  const monitor = healthServer({ metrics, unready }, allowedHosts);
+
+  let url: string, metricsUrl: string;
+  try {
+    // The saved table may be behind what this gateway has acknowledged, so it is only a last resort.
+    const tried = (): true | undefined =>
+      mirror.health.connected || failedConnections >= urls.length || undefined;
+    await mirror.changed.until(tried, FIRST_TABLE_MS, stopping);
+    const mistake = wrongEngine();
+    if (mistake) throw new StartError(mistake);
+    metricsUrl = await listen(monitor, settings.metricsPort);
+    url = await listen(server, settings.port);
+  } catch (error) {
+    halting.abort();
+    monitor.close();
+    throw error;
+  }
+
+  const heartbeat = new Heartbeat(context, url);
+  acknowledge = () => void heartbeat.beat();
+  if (mirror.health.connected) await heartbeat.beat();
+  const loops = [heartbeat.run(), saver.run(file, mirror, log, halt)];
+
+  async function stop(): Promise<void> {
+    await closeServer(server, bounds.stopMs);
+    halting.abort();
+    router.destroy();
+    await Promise.all([...loops, changes.stopped(), tasks.stopped(), closeServer(monitor, 0)]);
+  }
+  return { url, metricsUrl, stopped: aborted(stopping).then(stop) };
+}

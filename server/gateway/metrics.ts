@@ -1,0 +1,88 @@
+import { Counter, Gauge, Histogram } from 'prom-client';
+import type { Registry } from 'prom-client';
+import type { Context } from './context.ts';
+import type { TableSaver } from './saved-table.ts';
+import type { Tasks } from './tasks.ts';
+
+const PREFIX = 'graphwarden_gateway_';
+
+/** `status` is undefined for a request whose caller left, or whose answer was cut. */
+export type Measure = (kind: string, status: number | undefined, seconds: number) => void;
+
+export function registerMetrics(
+  registry: Registry,
+  { holds, mirror, router }: Context,
+  tasks: Tasks,
+  saver: TableSaver,
+): Measure {
+  const registers = [registry];
+  const gauge = (name: string, help: string, read: () => number): void => {
+    const metric = new Gauge({
+      name: PREFIX + name,
+      help,
+      registers,
+      collect: (): void => metric.set(read()),
+    });
+  };
+  const counter = (name: string, help: string, read: () => number): void => {
+    const collect = (): void => {
+      metric.reset();
+      metric.inc(read());
+    };
+    const metric = new Counter({ name: PREFIX + name, help, registers, collect });
+  };
+  const byReplica = (name: string, help: string, read: (address: string) => number): void => {
+    const collect = (): void => {
+      metric.reset();
+      for (const { id: replica, url, gremlinUrl } of mirror.state.replicaList()) {
+        metric.set({ replica, port: 'rest' }, read(url));
+        if (gremlinUrl) metric.set({ replica, port: 'gremlin' }, read(gremlinUrl));
+      }
+    };
+    const labelNames = ['replica', 'port'];
+    const metric = new Gauge({ name: PREFIX + name, help, labelNames, registers, collect });
+  };
+
+  gauge('held_requests', 'Requests that wait for a replica or a turn.', () => holds.count);
+  gauge('held_bytes', 'The bytes of body that they hold in memory.', () => holds.bytes);
+  gauge('followed_tasks', 'Schema tasks whose end is awaited.', () => tasks.count);
+  gauge('graphs', 'Graphs in the routing table.', () => mirror.state.graphs.size);
+  gauge('watch_connected', '1 while the table is current.', () => Number(mirror.health.connected));
+  gauge(
+    'watch_revision',
+    'The revision of the table.',
+    () => mirror.health.position?.revision ?? 0,
+  );
+  counter(
+    'watch_reconnects_total',
+    'Times that the watch came back.',
+    () => mirror.health.reconnects,
+  );
+  counter(
+    'table_save_failures_total',
+    'Times that the table could not be saved.',
+    () => saver.failures,
+  );
+  byReplica('in_flight', 'Calls that a replica has yet to answer.', (at) => router.inFlight(at));
+  byReplica('reachable', '0 while a replica gets no traffic because it does not answer.', (at) =>
+    Number(router.reachable(at)),
+  );
+
+  const requests = new Counter({
+    name: `${PREFIX}requests_total`,
+    help: 'Requests, by their kind and the class of their answer.',
+    labelNames: ['kind', 'code'],
+    registers,
+  });
+  const durations = new Histogram({
+    name: `${PREFIX}request_duration_seconds`,
+    help: 'From a request to the end of its answer, holding included.',
+    labelNames: ['kind'],
+    buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
+    registers,
+  });
+  return (kind, status, seconds) => {
+    requests.inc({ kind, code: status === undefined ? 'cut' : `${Math.floor(status / 100)}xx` });
+    durations.observe({ kind }, seconds);
+  };
+}

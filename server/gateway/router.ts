@@ -1,0 +1,80 @@
+import type { Mirror } from '../client/mirror.ts';
+import type { Replica } from '../contract/replica.ts';
+import type { Need } from '../engines/protocol.ts';
+import type { Log } from '../runtime/log.ts';
+import { addressOf, choose } from './routing.ts';
+import type { Sight } from './routing.ts';
+import { Upstream } from './upstream.ts';
+
+/** Applies the routing rules to the table and to the gateway's own view of the replicas. */
+export class Router implements Sight {
+  readonly #mirror: Mirror;
+  readonly #ping: string;
+  readonly #log: Log;
+  /** By address. */
+  readonly #upstreams = new Map<string, Upstream>();
+
+  constructor(mirror: Mirror, ping: string, log: Log) {
+    this.#mirror = mirror;
+    this.#ping = ping;
+    this.#log = log;
+  }
+
+  get upstreams(): Iterable<Upstream> {
+    return this.#upstreams.values();
+  }
+
+  reachable(address: string): boolean {
+    return this.#upstreams.get(address)?.reachable ?? true;
+  }
+
+  inFlight(address: string): number {
+    return this.#upstreams.get(address)?.inFlight ?? 0;
+  }
+
+  /**
+   * Send at once, with no wait in between: the gateway may acknowledge a newer table meanwhile.
+   * `avoid` holds addresses.
+   */
+  pick(need: Need, avoid?: ReadonlySet<string>): Upstream | undefined {
+    const tiebreak = Math.floor(Math.random() * 2 ** 20);
+    const choice = choose(this.#mirror.state, need, this, tiebreak, avoid);
+    return choice && this.upstreamOf(choice.replica, need.port);
+  }
+
+  upstreamOf(replica: Replica, port: Need['port']): Upstream | undefined {
+    const address = addressOf(replica, port);
+    if (address === null) return undefined;
+    const known = this.#upstreams.get(address);
+    if (known?.replica === replica.id) return known;
+    known?.retire();
+    const upstream = new Upstream({
+      replica: replica.id,
+      address,
+      closeAfterError: port === 'gremlin',
+      ping: this.#ping,
+      onReachability: (trouble) => {
+        const which = { replica: replica.id, address };
+        if (trouble === undefined) this.#log.info(which, 'The replica answers again.');
+        else this.#log.warn({ ...which, trouble }, 'The replica gets no traffic until it answers.');
+        this.#mirror.changed.ring();
+      },
+    });
+    this.#upstreams.set(address, upstream);
+    return upstream;
+  }
+
+  /** Lets go of the addresses that have left the table. */
+  prune(): void {
+    for (const [address, upstream] of this.#upstreams) {
+      const replica = this.#mirror.state.replicas.get(upstream.replica);
+      if (replica?.url === address || replica?.gremlinUrl === address) continue;
+      upstream.retire();
+      this.#upstreams.delete(address);
+    }
+  }
+
+  destroy(): void {
+    for (const upstream of this.#upstreams.values()) upstream.destroy();
+  }
+}

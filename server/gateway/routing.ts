@@ -1,0 +1,136 @@
+import type { Graph } from '../contract/graph.ts';
+import { graphPath } from '../contract/names.ts';
+import type { Replica } from '../contract/replica.ts';
+import type { ClusterState } from '../contract/state.ts';
+import { statusOfBinding } from '../contract/status.ts';
+import type { Need } from '../engines/protocol.ts';
+
+/** What the gateway itself has seen of the replicas' addresses. */
+export interface Sight {
+  reachable(address: string): boolean;
+  inFlight(address: string): number;
+}
+
+export interface Choice {
+  replica: Replica;
+  address: string;
+}
+
+/** Lower is better. A replica is used only while none of a better rank can be. */
+const KNOWN_GOOD = 0;
+const CROSSED = 1;
+const LAST_KNOWN_GOOD = 2;
+
+export function addressOf(replica: Replica, port: Need['port']): string | null {
+  return port === 'rest' ? replica.url : replica.gremlinUrl;
+}
+
+function wasReady(state: ClusterState, graph: Graph, replica: Replica): boolean {
+  const binding = state.bindingsOf(graph).get(replica.id);
+  return statusOfBinding(graph, { ...replica, presence: 'live' }, binding).state === 'READY';
+}
+
+function rankOf(
+  state: ClusterState,
+  replica: Replica,
+  graphs: Graph[],
+  need: Need,
+): number | undefined {
+  if (replica.draining || replica.presence === 'down') return undefined;
+  if (need.provisioner && !replica.capabilities?.provisions) return undefined;
+  if (replica.presence === 'declared') {
+    return state.cluster?.settings.routeToUnknown ? KNOWN_GOOD : undefined;
+  }
+  if (!graphs.every((graph) => wasReady(state, graph, replica))) return undefined;
+  if (replica.presence === 'silent') return LAST_KNOWN_GOOD;
+  // The Gremlin port bypasses the path that crosses answers, but such a server is due for a restart.
+  const crossed =
+    need.port === 'gremlin' && replica.findings.some(({ kind }) => kind === 'answersCrossed');
+  return crossed ? CROSSED : KNOWN_GOOD;
+}
+
+/** The replicas that may take a request now, all of the best rank that there is. */
+export function candidates(
+  state: ClusterState,
+  need: Need,
+  usable: (address: string) => boolean,
+): Choice[] {
+  const graphs: Graph[] = [];
+  for (const name of need.graphs) {
+    const graph = state.graphNamed(name);
+    if (graph?.phase !== 'published') return [];
+    graphs.push(graph);
+  }
+  let best = Infinity;
+  let choices: Choice[] = [];
+  for (const replica of state.replicaList()) {
+    const address = addressOf(replica, need.port);
+    const rank = rankOf(state, replica, graphs, need);
+    if (address === null || rank === undefined || rank > best || !usable(address)) continue;
+    if (rank < best) choices = [];
+    best = rank;
+    choices.push({ replica, address });
+  }
+  return choices;
+}
+
+/** FNV-1a with MurmurHash3's finish. Gateways of different versions must agree on it. */
+function weight(key: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < key.length; at++) hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+  return (hash ^ (hash >>> 16)) >>> 0;
+}
+
+function lowest(
+  choices: Choice[],
+  first: number,
+  cost: (choice: Choice) => number,
+): Choice | undefined {
+  let best: Choice | undefined;
+  let bestCost = Infinity;
+  for (let step = 0; step < choices.length; step++) {
+    const choice = choices[(first + step) % choices.length];
+    const itsCost = choice ? cost(choice) : Infinity;
+    if (itsCost < bestCost) [best, bestCost] = [choice, itsCost];
+  }
+  return best;
+}
+
+/** Where a request goes. `tiebreak` says where to start among replicas that are equally loaded. */
+export function choose(
+  state: ClusterState,
+  need: Need,
+  sight: Sight,
+  tiebreak: number,
+  avoid?: ReadonlySet<string>,
+): Choice | undefined {
+  const choices = candidates(
+    state,
+    need,
+    (address) => sight.reachable(address) && !avoid?.has(address),
+  );
+  const [graph] = need.graphs;
+  if (graph && state.cluster?.settings.routing === 'pinned') {
+    return lowest(choices, 0, ({ replica }) => weight(`${graphPath(graph)} ${replica.id}`));
+  }
+  return lowest(choices, tiebreak, ({ address }) => sight.inFlight(address));
+}
+
+/** Why `choose` finds nothing, for the caller who is refused. */
+export function obstacle(state: ClusterState, need: Need): string {
+  if (!state.cluster) return 'The gateway has not yet heard of its cluster from a coordinator.';
+  for (const name of need.graphs) {
+    const graph = state.graphNamed(name);
+    if (!graph) return `The gateway could not learn whether the graph ${graphPath(name)} exists.`;
+    if (candidates(state, { graphs: [name], provisioner: false, port: 'rest' }, () => true).length)
+      continue;
+    return `No replica is ready for the graph ${graphPath(name)}, which is ${state.statusOf(graph).state}.`;
+  }
+  if (candidates(state, need, () => true).length) {
+    return 'No replica that could take this request is accepting connections.';
+  }
+  if (need.provisioner) return 'The replica that runs changes and tasks (the master) is not ready.';
+  return need.port === 'gremlin' ? 'No ready replica has a Gremlin port.' : 'No replica is ready.';
+}

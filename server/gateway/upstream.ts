@@ -1,0 +1,106 @@
+import { Client } from 'undici';
+import type { Dispatcher } from 'undici';
+import { pause } from '../runtime/pause.ts';
+import { bounds } from './bounds.ts';
+import { Exchange } from './exchange.ts';
+import type { Call, Relay, Result } from './exchange.ts';
+
+const MOST_IDLE = 256;
+const PROBE_MS = 250;
+
+export interface UpstreamOptions {
+  replica: string;
+  address: string;
+  /** Gremlin Server can follow an error with a second answer, which the next caller would get. */
+  closeAfterError: boolean;
+  ping: string;
+  /** `trouble` is undefined when the address answers again. */
+  onReachability(trouble: string | undefined): void;
+}
+
+/** One port of one replica: its connections, its load, and whether it answers. */
+export class Upstream {
+  readonly replica: string;
+  readonly address: string;
+  reachable = true;
+  readonly #options: UpstreamOptions;
+  /** A client is one connection, with one call at a time. The last one used is the first to be reused. */
+  readonly #idle: Client[] = [];
+  readonly #busy = new Set<Client>();
+  readonly #retired = new AbortController();
+
+  constructor(options: UpstreamOptions) {
+    this.replica = options.replica;
+    this.address = options.address;
+    this.#options = options;
+  }
+
+  get inFlight(): number {
+    return this.#busy.size;
+  }
+
+  /** It never rejects. Without a relay the answer is read whole, and the call outlives its caller. */
+  async send(call: Call, relay?: Relay): Promise<Result> {
+    const result = await this.#exchange(call, relay);
+    // An upload breaks when it is refused early, which says nothing against the replica.
+    const replayable = call.body === undefined || Buffer.isBuffer(call.body);
+    const broke = result.ending === 'broken' && replayable && !relay?.response.destroyed;
+    if ((result.ending === 'unsent' || broke) && this.reachable) void this.#probe(result.reason);
+    return result;
+  }
+
+  /** Lets calls in flight finish. */
+  retire(): void {
+    this.#retired.abort();
+    for (const client of this.#idle.splice(0)) void client.destroy();
+  }
+
+  destroy(): void {
+    this.retire();
+    for (const client of this.#busy) void client.destroy();
+  }
+
+  async #exchange(call: Call, relay?: Relay): Promise<Result> {
+    const client =
+      this.#idle.pop() ??
+      new Client(this.address, {
+        connectTimeout: bounds.connectMs,
+        headersTimeout: bounds.answerMs,
+        bodyTimeout: bounds.answerMs,
+      });
+    this.#busy.add(client);
+    const result = await new Promise<Result>((settle) => {
+      // undici takes an async iterable as a body, though its types do not say so.
+      client.dispatch(
+        call as Dispatcher.DispatchOptions,
+        new Exchange(this.replica, relay, settle),
+      );
+    });
+    this.#busy.delete(client);
+    if (this.#mayReuse(result)) this.#idle.push(client);
+    else void client.destroy();
+    return result;
+  }
+
+  #mayReuse(result: Result): boolean {
+    if ('reason' in result || this.#retired.signal.aborted) return false;
+    const { status } = result.ending === 'replied' ? result.reply : result;
+    return this.#idle.length < MOST_IDLE && (status < 400 || !this.#options.closeAfterError);
+  }
+
+  async #probe(trouble: string): Promise<void> {
+    const { signal } = this.#retired;
+    if (signal.aborted) return;
+    this.reachable = false;
+    this.#options.onReachability(trouble);
+    const headersTimeout = bounds.connectMs;
+    const ping = { method: 'GET', path: this.#options.ping, headers: [], headersTimeout };
+    while (!signal.aborted) {
+      if ((await this.#exchange(ping)).ending === 'replied') {
+        this.reachable = true;
+        return this.#options.onReachability(undefined);
+      }
+      await pause(PROBE_MS, signal);
+    }
+  }
+}
