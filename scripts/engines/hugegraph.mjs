@@ -1,0 +1,233 @@
+// A stock HugeGraph cluster on this machine: PD, one store and three servers. A command, and a module for tests.
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import * as config from './hugegraph-config.mjs';
+import { firstTaken, killProcess, runningPid, spawnJava, until } from './processes.mjs';
+import { cacheDir, java11, mavenDownload } from './toolchain.mjs';
+
+const START_TIMEOUT_MS = 300_000;
+const jars = join(cacheDir(), `hugegraph-${config.VERSION}`);
+const runDir = join(cacheDir(), 'hugegraph-run');
+const passwordFile = join(runDir, 'password');
+const address = (port) => `http://${config.HOST}:${port}`;
+const silent = () => {};
+
+export const username = 'admin';
+/** A cluster keeps the password that it was first started with. */
+export const password = () =>
+  existsSync(passwordFile)
+    ? readFileSync(passwordFile, 'utf8')
+    : process.env.HUGEGRAPH_PASSWORD || 'graphwarden';
+
+function tokenSecret() {
+  const file = join(runDir, 'token-secret');
+  if (!existsSync(file)) writeFileSync(file, randomBytes(32).toString('hex'), { mode: 0o600 });
+  return readFileSync(file, 'utf8');
+}
+
+export const servers = [1, 2, 3].map((n) => ({
+  name: `server${n}`,
+  url: address(config.serverPorts(n).rest),
+  gremlinUrl: address(config.serverPorts(n).gremlin),
+  master: n === 1,
+}));
+
+/** The body of a successful answer, or undefined for as long as the process cannot give one. */
+async function answer(url, init) {
+  try {
+    const response = await fetch(url, { ...init, signal: AbortSignal.timeout(10_000) });
+    const body = await response.text();
+    return response.ok ? body : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const pdStores = () => answer(`${address(config.PD.http)}/v1/stores`);
+
+async function serverAnswers({ gremlinUrl }) {
+  const headers = {
+    authorization: `Basic ${btoa(`${username}:${password()}`)}`,
+    'content-type': 'application/json',
+  };
+  return (
+    (await answer(gremlinUrl, { method: 'POST', headers, body: '{"gremlin":"1"}' })) !== undefined
+  );
+}
+
+const PROCESSES = {
+  pd: {
+    ports: Object.values(config.PD),
+    configure: config.configurePd,
+    args: config.pdArgs,
+    ready: async () => /"status":\s*0/.test((await pdStores()) ?? ''),
+  },
+  store: {
+    ports: Object.values(config.STORE),
+    configure: config.configureStore,
+    args: config.storeArgs,
+    // The store registers with PD in the background, and a server that starts before then fails.
+    ready: async () =>
+      (await firstTaken([config.STORE.http])) !== undefined &&
+      /"state":\s*"Up"/.test((await pdStores()) ?? ''),
+  },
+  ...Object.fromEntries(
+    servers.map((server, index) => [
+      server.name,
+      {
+        ports: Object.values(config.serverPorts(index + 1)),
+        configure: (dir) =>
+          config.configureServer(dir, {
+            n: index + 1,
+            jars,
+            password: password(),
+            tokenSecret: tokenSecret(),
+          }),
+        args: config.serverArgs,
+        ready: () => serverAnswers(server),
+      },
+    ]),
+  ),
+};
+
+function named(name) {
+  if (!Object.hasOwn(PROCESSES, name)) {
+    throw new Error(
+      `No process is named "${name ?? ''}". Choose from: ${Object.keys(PROCESSES).join(', ')}.`,
+    );
+  }
+  return { ...PROCESSES[name], dir: join(runDir, name) };
+}
+
+/** Downloads what is missing, and gives the Java binary. */
+export async function download({ log = silent } = {}) {
+  const [java] = await Promise.all([
+    java11(log),
+    mavenDownload({ dir: jars, pom: config.POM, goals: config.GOALS, log }),
+  ]);
+  return java;
+}
+
+/** Starts one process with the data that it had, unless it runs, and waits until it works. */
+export async function start(name, { log = silent } = {}) {
+  const { dir, ports, configure, args, ready } = named(name);
+  const began = Date.now();
+  if (!existsSync(passwordFile))
+    throw new Error(`There is no cluster to start ${name} in. Run \`up\` first.`);
+  if (!runningPid(dir)) {
+    const taken = await firstTaken(ports);
+    if (taken)
+      throw new Error(
+        `Cannot start ${name}: port ${taken} is used by a process that this launcher did not start.`,
+      );
+    const java = await download({ log });
+    if (!existsSync(dir)) configure(dir);
+    await spawnJava(dir, java, args(jars));
+  }
+  const output = join(dir, 'out.log');
+  await until(`${name} to start (see ${output})`, START_TIMEOUT_MS, () => {
+    if (!runningPid(dir)) throw new Error(`${name} ended while starting: see ${output}`);
+    return ready();
+  });
+  log(`${name} is up (${Math.round((Date.now() - began) / 1000)} s)`);
+}
+
+/** Kills one process as a crash would, and keeps its data. */
+export async function kill(name) {
+  const { dir, ports } = named(name);
+  await killProcess(dir, ports);
+}
+
+/** Starts whatever does not run yet. */
+export async function up({ log = silent } = {}) {
+  if (/[:\s]/.test(password()))
+    throw new Error('HUGEGRAPH_PASSWORD cannot hold a colon or white space.');
+  await download({ log });
+  mkdirSync(runDir, { recursive: true });
+  writeFileSync(passwordFile, password(), { mode: 0o600 });
+  await start('pd', { log });
+  await start('store', { log });
+  // The first server writes the admin user, the default graph space and the system graph; the others would race it.
+  const [master, ...workers] = servers;
+  await start(master.name, { log });
+  await Promise.all(workers.map(({ name }) => start(name, { log })));
+  return { servers, username, password: password() };
+}
+
+/** Stops everything and deletes its data, so that the next `up` starts empty. Downloads are kept. */
+export async function down() {
+  await Promise.all(Object.keys(PROCESSES).map(kill));
+  rmSync(runDir, { recursive: true, force: true });
+}
+
+export function status() {
+  return Promise.all(
+    Object.keys(PROCESSES).map(async (name) => {
+      const { dir, ports, ready } = named(name);
+      const pid = runningPid(dir);
+      const state = !pid ? 'down' : (await ready()) ? 'up' : 'not answering';
+      return { name, state, pid, ports };
+    }),
+  );
+}
+
+const USAGE = `Usage: npm run hugegraph -- COMMAND
+
+  up          download and start PD, a store and three servers
+  down        stop them and delete their data
+  status      show each process; exits with 1 unless all are up
+  kill NAME   kill one process: ${Object.keys(PROCESSES).join(', ')}
+  start NAME  start it again
+
+Settings: JAVA11, HUGEGRAPH_PASSWORD, GRAPHWARDEN_CACHE`;
+
+async function main([command, name]) {
+  const log = console.log;
+  switch (command) {
+    case 'up':
+      await up({ log });
+      for (const { url, gremlinUrl, master } of servers)
+        log(`${url}  Gremlin ${gremlinUrl}${master ? '  master' : ''}`);
+      log(`Sign in as ${username}, with HUGEGRAPH_PASSWORD (by default "graphwarden").`);
+      log(
+        'PD and the store open their gRPC and Raft ports on every interface: use a trusted network.',
+      );
+      return 0;
+    case 'down':
+      await down();
+      return 0;
+    case 'start':
+      await start(name, { log });
+      return 0;
+    case 'kill':
+      await kill(name);
+      return 0;
+    case 'status': {
+      const rows = await status();
+      for (const row of rows) {
+        log(
+          `${row.name.padEnd(9)}${row.state.padEnd(15)}${String(row.pid ?? '-').padEnd(9)}${row.ports.join(' ')}`,
+        );
+      }
+      return rows.every((row) => row.state === 'up') ? 0 : 1;
+    }
+    default:
+      console.error(USAGE);
+      return 2;
+  }
+}
+
+if (
+  process.argv[1] &&
+  existsSync(process.argv[1]) &&
+  realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)
+) {
+  try {
+    process.exitCode = await main(process.argv.slice(2));
+  } catch (error) {
+    console.error(error.message);
+    process.exitCode = 1;
+  }
+}
