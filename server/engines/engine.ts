@@ -33,6 +33,11 @@ export interface ServerSettings {
   gremlinUrl: string | null;
   master: boolean;
   credentials: { username: string; password: string } | null;
+  /**
+   * Every other server of the cluster, which takes the same credentials. Some caches can be reached or
+   * refreshed only through another server. Absent when they are not known, which is not the same as none.
+   */
+  peers?: Pick<ServerSettings, 'url' | 'gremlinUrl' | 'master'>[];
 }
 
 export interface GraphRef extends GraphName {

@@ -1,0 +1,52 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { password, servers, username } from '../../scripts/engines/hugegraph.mjs';
+import type { GraphRef, ServerSettings } from '../../server/engines/engine.ts';
+
+/** The launcher's servers, the master first, each knowing the others. */
+export function stockSettings(): ServerSettings[] {
+  return servers.map((server) => ({
+    ...server,
+    id: server.name,
+    credentials: { username, password: password() },
+    peers: servers.filter((other) => other !== server),
+  }));
+}
+
+/** A name that no run has used: HugeGraph keeps things under a dropped one. */
+export function freshGraph(prefix: string): GraphRef {
+  const name = `${prefix}_${randomBytes(4).toString('hex')}`;
+  return { space: 'DEFAULT', name, uid: randomUUID(), origin: 'created', nameDroppedAt: null };
+}
+
+export const routeOf = ({ space, name }: { space: string; name: string }) =>
+  `/graphspaces/${space}/graphs/${name}`;
+
+/** A call straight to a server's REST port, as the administrator. Server 0 is the master. */
+export async function native(server: number, method: string, path: string, body?: unknown) {
+  const response = await fetch(servers[server].url + path, {
+    method,
+    headers: {
+      authorization: `Basic ${btoa(`${username}:${password()}`)}`,
+      'content-type': 'application/json',
+    },
+    body: body === undefined ? undefined : JSON.stringify(body),
+    signal: AbortSignal.timeout(60_000),
+  });
+  const text = await response.text();
+  return { status: response.status, body: text.startsWith('{') ? JSON.parse(text) : text };
+}
+
+/** A create that goes round Graphwarden, and so has HugeGraph's own cache settings. */
+export function nativeCreate(graph: GraphRef, config: object = {}) {
+  const { name } = graph;
+  const required = { backend: 'hstore', serializer: 'binary', store: name, nickname: name };
+  return native(0, 'POST', routeOf(graph), {
+    ...required,
+    'task.scheduler_type': 'distributed',
+    ...config,
+  });
+}
+
+export function nativeDrop(graph: GraphRef, server = 0) {
+  return native(server, 'DELETE', `${routeOf(graph)}?confirm_message=I'm sure to drop the graph`);
+}

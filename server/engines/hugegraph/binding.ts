@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { graphPath } from '../../contract/names.ts';
+import type { GraphName } from '../../contract/names.ts';
+import type { Proof } from '../../contract/routes/agents.ts';
+import { EngineError } from '../engine.ts';
+import { isAbsent, isException, isUnbound, succeeds } from './failures.ts';
+import { fingerprintOf } from './fingerprint.ts';
+import { fromNative } from './from-native.ts';
+import { isFromLocalFile, isStored, opens } from './inventory.ts';
+import { elementsOf, readSchema } from './native-schema.ts';
+import { holdsWithin } from './poll.ts';
+import { graphRoute, SCRIPTS } from './server.ts';
+import type { Server, Servers } from './server.ts';
+
+const BIND_MS = 3000;
+/** A server whose watch works lets go well within this. */
+const WATCH_MS = 2000;
+const TASK_MS = 2000;
+const MID_TASK = ['CREATING', 'REBUILDING', 'DELETING'];
+
+function isBound(server: Server, graph: GraphName, signal: AbortSignal): Promise<boolean> {
+  return succeeds(
+    server.gremlin(SCRIPTS.echo, { graph, bindings: { echoed: '' } }, signal),
+    isUnbound,
+  );
+}
+
+/** Makes a server open the graph, as its own watch may be doing at this moment. */
+export async function open(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
+  await succeeds(server.touch(graphRoute(graph), signal), (error) =>
+    isException(error, 'ExistedException'),
+  );
+}
+
+export async function bind(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
+  if (await isBound(server, graph, signal)) return;
+  await open(server, graph, signal);
+  if (await holdsWithin(BIND_MS, signal, () => isBound(server, graph, signal))) return;
+  throw new EngineError(
+    'refused',
+    `Could not rebind [g] to [__g_${graph.space}-${graph.name}]: the server has the graph open, but not in ` +
+      'Gremlin. HugeGraph does not bind a graph that it loaded from PD while starting. Name the graph ' +
+      "under `graphs` in this server's gremlin-server.yaml and restart it: see docs/hugegraph.md.",
+  );
+}
+
+export async function prove(server: Server, graph: GraphName, signal: AbortSignal): Promise<Proof> {
+  // No cache holds a new id, so this reaches storage. It comes first because REST would open the graph.
+  await server.gremlin(SCRIPTS.read, { graph, bindings: { vertexId: randomUUID() } }, signal);
+  let schema = await readSchema(server, graph, signal);
+  // A passing status would be copied by the other servers, which never hear that the task has ended.
+  const settled = (): boolean =>
+    elementsOf(schema).every(({ status }) => !MID_TASK.includes(status));
+  if (server.master && !settled()) {
+    await holdsWithin(TASK_MS, signal, async () => {
+      schema = await readSchema(server, graph, signal);
+      return settled();
+    });
+  }
+  return { schema: fromNative(schema), fingerprint: fingerprintOf(schema) };
+}
+
+/** Deletes by name: the configuration and the data, but neither the schema nor other servers' caches. */
+export async function deleteGraph(
+  server: Server,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<void> {
+  const confirm = encodeURIComponent("I'm sure to drop the graph");
+  await succeeds(
+    server.write('DELETE', `${graphRoute(graph)}?confirm_message=${confirm}`, undefined, signal),
+    isAbsent,
+  );
+}
+
+export async function refuseLocalFile(
+  server: Server,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!(await isFromLocalFile(server, graph, signal))) return;
+  throw new EngineError(
+    'refused',
+    `${graphPath(graph)} comes from a local file on ${server.url}. Remove the file and restart that server.`,
+  );
+}
+
+export async function release(
+  servers: Servers,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<void> {
+  const { self } = servers;
+  const gone = async (): Promise<boolean> =>
+    !(await isBound(self, graph, signal)) && !(await opens(self, graph, signal));
+  if (await holdsWithin(WATCH_MS, signal, gone)) return;
+  await refuseLocalFile(self, graph, signal);
+  // Only a delete makes a deaf server let go, and it would take a newer graph of the name with it. Storage
+  // is found by name too, so what the server holds then serves that newer graph.
+  if (await isStored(servers, graph, signal)) return;
+  await deleteGraph(self, graph, signal);
+  if (!(await holdsWithin(WATCH_MS, signal, gone))) {
+    throw new EngineError(
+      'refused',
+      `${self.url} still serves ${graphPath(graph)} after a drop. Restart it.`,
+    );
+  }
+}

@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+import { withoutMarkers } from './markers.ts';
+import { KINDS } from './native-schema.ts';
+import type { NativeSchema } from './native-schema.ts';
+
+/** These come in no fixed order. The order of keys and of an index's fields has a meaning. */
+const SETS = new Set<string>([...KINDS, 'properties', 'nullable_keys', 'index_labels', 'links']);
+
+function canonical(value: unknown, field = ''): string {
+  if (Array.isArray(value)) {
+    const items = value.map((item) => canonical(item));
+    return `[${(SETS.has(field) ? items.sort() : items).join()}]`;
+  }
+  if (value === null || typeof value !== 'object') return JSON.stringify(value);
+  const entries = Object.entries(value)
+    // Each server prints this in its own time zone.
+    .filter(([key]) => key !== '~create_time')
+    .map(([key, item]) => `${JSON.stringify(key)}:${canonical(item, key)}`);
+  return `{${entries.sort().join()}}`;
+}
+
+/**
+ * Equal on two servers when they would treat every request alike. Ids count, since an element that was
+ * deleted and made again is another one, and so does status, since an unfinished index is not used.
+ */
+export function fingerprintOf(schema: NativeSchema): string {
+  return createHash('sha256')
+    .update(canonical(withoutMarkers(schema)))
+    .digest('hex')
+    .slice(0, 32);
+}

@@ -1,0 +1,1 @@
+g.V(vertexId).count()
