@@ -1,0 +1,269 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { builtinProtocol } from '../builtin/protocol.ts';
+import type { ChangeRoute, Protocol, Route } from '../protocol.ts';
+import { gremlinDialect } from './protocol-gremlin.ts';
+import { jsonReply } from './protocol-replies.ts';
+import { hugegraphProtocol } from './protocol.ts';
+
+const G = '/graphspaces/s/graphs/g';
+const DROP = `?confirm_message=${encodeURIComponent("I'm sure to drop the graph")}`;
+const headers = { 'content-type': 'application/json' };
+
+function classify(line: string, body: unknown = {}, protocol: Protocol = hugegraphProtocol) {
+  const [method, target] = line.split(' ');
+  return protocol.classify({ method, target, headers, body: Buffer.from(JSON.stringify(body)) });
+}
+
+/** A route in a few words: its kind, its graphs, and what else is true of it. */
+function summary(line: string, body?: unknown, protocol?: Protocol) {
+  const route = classify(line, body, protocol);
+  if (route.kind === 'needsBody') return route.kind;
+  if (route.kind === 'refused') return `refused ${route.reply.status}`;
+  const graphs = ('graph' in route ? [route.graph] : route.graphs).map(
+    ({ space, name }) => `${space}/${name}`,
+  );
+  const flags = [
+    route.provisioner && 'master',
+    route.port === 'gremlin' && 'gremlin',
+    'read' in route && route.read && 'read',
+  ];
+  return [route.kind, ...graphs, ...flags.filter(Boolean)].join(' ');
+}
+
+test.each([
+  ['GET /', 'other read'],
+  ['GET /versions', 'other read'],
+  ['POST /auth/login', 'other'],
+  ['POST /graphspaces', 'other master'],
+  ['GET /graphspaces/s/graphs', 'other read'],
+  ['PUT /graphspaces/s/graphs/manage', 'other master'],
+  [`GET ${G}`, 'describe s/g read'],
+  [`POST ${G}`, 'create s/g master'],
+  [`DELETE ${G}${DROP}`, 'drop s/g master'],
+  [`DELETE ${G}?confirm_message=I'm+sure+to+drop+the+graph`, 'drop s/g master'],
+  [`DELETE ${G}`, 'refused 400'],
+  [`GET ${G}/schema/propertykeys`, 'data s/g read'],
+  [`PUT ${G}/schema/vertexlabels/v?action=append`, 'schema s/g master'],
+  [`DELETE ${G}/clear`, 'schema s/g master'],
+  [`PUT ${G}/jobs/rebuild/indexlabels/i`, 'schema s/g master'],
+  [`POST ${G}/jobs/gremlin`, 'task s/g master'],
+  [`GET ${G}/tasks/1`, 'task s/g master read'],
+  [`PUT ${G}/mode`, 'data s/g master'],
+  [`POST ${G}/graph/vertices/batch`, 'data s/g'],
+  [`GET ${G}/cypher?cypher=CREATE`, 'script s/g'],
+  [`GET ${G}/a_route_of_the_future`, 'data s/g read'],
+  ['GET /gremlin?gremlin=1&aliases.g=__g_s-g', 'script s/g gremlin'],
+  ['PUT /gremlin', 'refused 405'],
+  ['POST /graphs/g', 'create DEFAULT/g master'],
+  ['POST /graphspaces/s/graphs/Upper', 'refused 400'],
+  ['POST /graphspaces/s/graphs/g%2Fschema%2Fpropertykeys', 'refused 400'],
+  [`POST ${G}/%2573chema/propertykeys`, 'refused 400'],
+  [`POST ${G}/graph/../schema/propertykeys`, 'refused 400'],
+  [`POST ${G}/graph/%2e%2E;x/schema/propertykeys`, 'refused 400'],
+  ['POST /graphs%2Fg', 'refused 400'],
+  ['POST /x/..%2F..%2F..%2Fgremlin', 'refused 400'],
+  ['POST /;x/gremlin', 'refused 400'],
+  ['POST /\\gremlin', 'refused 400'],
+  ['POST /gremlin#x', 'refused 400'],
+  ['POST http://localhost/gremlin', 'refused 400'],
+])('%s is %s', (line, expected) => {
+  expect(summary(line)).toBe(expected);
+});
+
+test.each([
+  [`POST ${G}`, 'other'],
+  [`DELETE ${G}${DROP}`, 'other'],
+  [`POST ${G}/schema/propertykeys`, 'schema s/g master'],
+  ['POST /gremlin', 'other'],
+  ['GET /graphs/g', 'describe DEFAULT/g read'],
+])('on the built-in engine %s is %s', (line, expected) => {
+  expect(summary(line, {}, builtinProtocol)).toBe(expected);
+});
+
+test("users' text in a path and a query is sent as it came", () => {
+  const rest = '/graph/vertices/%221:a%2Fb;c%25%22?properties=%7B%7D&x=/../';
+  expect(classify(`GET /graphs/g${rest}`)).toMatchObject({
+    target: `/graphspaces/DEFAULT/graphs/g${rest}`,
+  });
+});
+
+describe('for any path', () => {
+  const disguised = (word: string) =>
+    fc
+      .tuple(
+        fc.constantFrom('/', '//', '///'),
+        fc.array(fc.boolean(), { minLength: word.length, maxLength: word.length }),
+        fc.constantFrom('', ';', ';a=b', ';a=%2F;c'),
+      )
+      .map(
+        ([slash, escape, matrix]) =>
+          slash +
+          [...word]
+            .map((letter, at) => (escape[at] ? `%${letter.charCodeAt(0).toString(16)}` : letter))
+            .join('') +
+          matrix,
+      );
+
+  test.each(['/gremlin', G, `${G}/schema`, `${G}/clear`, `${G}/jobs/rebuild`, '/graphs/g/schema'])(
+    'no disguise of %s changes its route',
+    (path) => {
+      fc.assert(
+        fc.property(fc.tuple(...path.slice(1).split('/').map(disguised)), (segments) => {
+          expect(classify(`POST ${segments.join('')}`)).toEqual(classify(`POST ${path}`));
+        }),
+      );
+    },
+  );
+
+  test('what is sent classifies alike, and never is REST /gremlin', () => {
+    const piece = fc.constantFrom(
+      ...'/ / / / graphspaces graphs gremlin schema s g . .. ; % %2f %2e %25 %67remlin \\ ? #'.split(
+        ' ',
+      ),
+    );
+    fc.assert(
+      fc.property(
+        fc.constantFrom('GET', 'POST', 'PUT', 'DELETE'),
+        fc.array(piece, { maxLength: 14, size: 'max' }),
+        (method, pieces) => {
+          const route = classify(`${method} /${pieces.join('')}`);
+          if (!('port' in route) || route.port === 'gremlin') return;
+          expect(classify(`${method} ${route.target}`)).toEqual(route);
+          const asEngineMightRead = new URL(
+            unescape(route.target.split('?')[0]).replace(/;[^/]*/g, ''),
+            'http://engine',
+          );
+          expect(asEngineMightRead.pathname).not.toMatch(/^\/+gremlin(\/|$)/);
+        },
+      ),
+      { numRuns: 20_000 },
+    );
+  });
+
+  test('classifying never throws', () => {
+    fc.assert(
+      fc.property(
+        fc.constantFrom('', '/', '/gremlin?', `${G}?`, `${G}/`),
+        fc.string({ unit: 'binary' }),
+        fc.jsonValue(),
+        (start, rest, json) => {
+          const body = Buffer.from(JSON.stringify(json));
+          expect(
+            hugegraphProtocol.classify({ method: 'POST', target: start + rest, headers, body })
+              .kind,
+          ).not.toBe('needsBody');
+        },
+      ),
+      { numRuns: 2000 },
+    );
+  });
+});
+
+describe('a script', () => {
+  const aliases = { graph: 's-g', g: '__g_s-g' };
+
+  test.each([
+    [{ gremlin: 'g.V()', aliases }, 'script s/g gremlin'],
+    [{ gremlin: 'g.V()', aliases: { ...aliases, h: '__g_s-h' } }, 'script s/g s/h gremlin'],
+    [{ gremlin: '1', aliases: { g: '__g_nospace', h: 7 } }, 'script gremlin'],
+    ['not an object', 'script gremlin'],
+    [{ gremlin: 'graph.schema().getPropertyKeys()', aliases }, 'script s/g gremlin'],
+    [
+      { gremlin: 's = graph.schema(); s.propertyKey("a").asText().create()', aliases },
+      'schema s/g master gremlin',
+    ],
+    [
+      {
+        gremlin: '1',
+        aliases: Object.fromEntries(Array.from({ length: 17 }, (_, n) => [n, `s-g${n}`])),
+      },
+      'refused 400',
+    ],
+  ])('%j is %s', (body, expected) => {
+    expect(summary('POST /gremlin', body)).toBe(expected);
+  });
+
+  test('is read before it is classified, and must be JSON', () => {
+    const request = { method: 'POST', target: '/gremlin', headers };
+    expect(hugegraphProtocol.classify(request)).toEqual({ kind: 'needsBody' });
+    expect(hugegraphProtocol.classify({ ...request, headers: {} })).toMatchObject({
+      reply: { status: 415 },
+    });
+  });
+
+  test.each([
+    ['groovy.lang.MissingPropertyException', 400],
+    ['java.lang.SecurityException', 403],
+    ['java.lang.ArithmeticException', 500],
+  ])('that throws %s is answered with %i', (exception, status) => {
+    const error = {
+      message: 'no',
+      'Exception-Class': exception,
+      exceptions: ['a', 'b'],
+      stackTrace: 'x\ny',
+    };
+    const reply = gremlinDialect.translate(jsonReply(500, error));
+    expect(reply.status).toBe(status);
+    expect(JSON.parse(String(reply.body))).toEqual({
+      exception,
+      message: 'no',
+      cause: '[a, b]',
+      trace: ['x', 'y'],
+    });
+  });
+
+  test('that throws the words of an unbound alias has run all the same', () => {
+    const message = 'Could not rebind [g] to [x]';
+    expect(gremlinDialect.unbound(jsonReply(400, { message }))).toBe(true);
+    expect(gremlinDialect.unbound(jsonReply(500, { message }))).toBe(false);
+    expect(gremlinDialect.unbound(jsonReply(400, { message, 'Exception-Class': 'E' }))).toBe(false);
+  });
+});
+
+describe('a create', () => {
+  const sent = (line: string, body: object) =>
+    JSON.parse(String((classify(line, body) as Route).body));
+
+  test("gains a nickname, and keeps the caller's own", () => {
+    expect(sent(`POST ${G}`, {})).toMatchObject({
+      nickname: 'g',
+      'task.scheduler_type': 'distributed',
+    });
+    expect(sent(`POST ${G}`, { nickname: 'mine' }).nickname).toBe('mine');
+  });
+
+  test('that clones needs its source ready', () => {
+    const target = `${G}?clone_graph_name=source`;
+    expect(classify(`POST ${target}`)).toMatchObject({
+      target,
+      graphs: [{ space: 's', name: 'source' }],
+    });
+  });
+
+  test.each([
+    [[], 'body: must be a JSON object'],
+    [{ backend: null }, 'body.backend: must be text'],
+  ])('with the body %j is refused', (body, words) => {
+    const route = classify(`POST ${G}`, body);
+    expect(route.kind === 'refused' && String(route.reply.body)).toContain(words);
+  });
+
+  test.each([
+    [201, {}, 'applied'],
+    [401, {}, 'notRun'],
+    [400, { exception: 'class org.apache.hugegraph.exception.ExistedException' }, 'notRun'],
+    [400, { exception: 'class java.lang.IllegalArgumentException' }, 'refused'],
+    [500, {}, 'refused'],
+  ])('answered %i %j is %s', (status, body, outcome) => {
+    expect(
+      hugegraphProtocol.outcome(classify(`POST ${G}`) as ChangeRoute, jsonReply(status, body)),
+    ).toBe(outcome);
+  });
+});
+
+test('only a schema write that has a real task is followed', () => {
+  const route = classify(`POST ${G}/schema/indexlabels`) as ChangeRoute;
+  expect(hugegraphProtocol.taskOf(route, jsonReply(202, { task_id: 7 }))).toBe(`${G}/tasks/7`);
+  expect(hugegraphProtocol.taskOf(route, jsonReply(202, { task_id: 0 }))).toBeUndefined();
+});
