@@ -1,0 +1,90 @@
+import { execFile, fork } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { root } from './scratch.ts';
+
+export const program = join(root, 'bin/graphwarden.js');
+
+type Env = Record<string, string | undefined>;
+
+/** A long-running `graphwarden` process. It is forked, so it ends when the test's process does. */
+export class Part {
+  url = '';
+  metricsUrl = '';
+  /** Everything that it has printed, over all its starts. */
+  output = '';
+  args: string[];
+  env: Env;
+  #child: ChildProcess | undefined;
+
+  constructor(args: (string | number)[], env: Env = {}) {
+    this.args = args.map(String);
+    this.env = env;
+  }
+
+  get pid() {
+    return this.#child!.pid!;
+  }
+
+  get running() {
+    return (
+      this.#child !== undefined && this.#child.exitCode === null && this.#child.signalCode === null
+    );
+  }
+
+  /** Starts it, or starts it again, and waits until it listens. */
+  async start() {
+    const env = { ...process.env, DATABASE_URL: undefined, ...this.env };
+    const child = (this.#child = fork(program, this.args, { env, silent: true, execArgv: [] }));
+    for (const stream of [child.stdout!, child.stderr!]) {
+      stream.setEncoding('utf8').on('data', (text: string) => {
+        this.output += text;
+        if (process.env.GRAPHWARDEN_TEST_LOG) process.stderr.write(text);
+      });
+    }
+    const [message] = await Promise.race([once(child, 'message'), once(child, 'close')]);
+    if (!message?.url)
+      throw new Error(`${this.args[0]} did not start: ${message?.startError ?? this.output}`);
+    this.url = message.url;
+    this.metricsUrl = message.metricsUrl ?? message.url;
+    return this;
+  }
+
+  stop() {
+    return this.#end('SIGTERM');
+  }
+
+  kill() {
+    return this.#end('SIGKILL');
+  }
+
+  freeze() {
+    this.#child!.kill('SIGSTOP');
+  }
+
+  thaw() {
+    this.#child!.kill('SIGCONT');
+  }
+
+  async #end(signal: NodeJS.Signals) {
+    if (!this.running) return;
+    const exited = once(this.#child!, 'exit');
+    this.#child!.kill(signal);
+    this.thaw();
+    await exited;
+  }
+}
+
+/** Runs a command to its end. */
+export function runCli(args: (string | number)[], env: Env = {}) {
+  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+    const options = { env: { ...process.env, DATABASE_URL: undefined, ...env }, timeout: 100_000 };
+    const child = execFile(
+      process.execPath,
+      [program, ...args.map(String)],
+      options,
+      (_, stdout, stderr) => resolve({ code: child.exitCode ?? -1, stdout, stderr }),
+    );
+  });
+}

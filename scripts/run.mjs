@@ -1,0 +1,24 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** Runs a program in the project's folder, and ends this process with it if it fails. */
+export async function run(program, args, options = {}) {
+  const child = spawn(program, args, { cwd: root, stdio: 'inherit', ...options });
+  const forward = (signal) => child.kill(signal);
+  process.on('SIGTERM', forward);
+  const [code] = await once(child, 'exit');
+  process.off('SIGTERM', forward);
+  if (code !== 0) process.exit(code ?? 1);
+}
+
+/** Runs the command `name` of an installed package, with no shell between. */
+export function runTool(packageName, name, args, options) {
+  const folder = join(root, 'node_modules', packageName);
+  const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  return run(process.execPath, [join(folder, bin[name] ?? bin), ...args], options);
+}

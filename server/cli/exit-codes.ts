@@ -1,0 +1,27 @@
+import { isProblem } from '../contract/problem.ts';
+import type { ProblemCode } from '../contract/problem.ts';
+
+export const EXIT = {
+  ok: 0,
+  failed: 1,
+  usage: 2,
+  notFound: 3,
+  conflict: 4,
+  timeout: 5,
+  unavailable: 6,
+} as const;
+
+const BY_PROBLEM: Partial<Record<ProblemCode, number>> = {
+  'bad-input': EXIT.usage,
+  'too-large': EXIT.usage,
+  'not-found': EXIT.notFound,
+  conflict: EXIT.conflict,
+  observed: EXIT.conflict,
+  'generation-changed': EXIT.conflict,
+  timeout: EXIT.timeout,
+  unavailable: EXIT.unavailable,
+};
+
+export function exitCodeOf(error: unknown): number {
+  return (isProblem(error) ? BY_PROBLEM[error.problem.code] : undefined) ?? EXIT.failed;
+}

@@ -1,0 +1,37 @@
+/** Makes words from outside safe for one line of a terminal, which would obey their control characters. */
+export function printable(words: string): string {
+  return words
+    .replace(/\s*[\r\n\t]\s*/g, ' ')
+    .replace(/[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD');
+}
+
+/** Rows as aligned columns. */
+export function table(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths: number[] = [];
+  for (const row of cells)
+    row.forEach((cell, at) => (widths[at] = Math.max(widths[at] ?? 0, cell.length)));
+  return cells.map((row) =>
+    row
+      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+export function print(...lines: string[]): void {
+  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+}
+
+/** Lines on standard error that are redrawn in place. */
+export class LiveLines {
+  #drawn = 0;
+
+  draw(lines: string[]): void {
+    // A line that wrapped would leave a remnant above the next drawing.
+    const width = (process.stderr.columns || 80) - 1;
+    const erase = this.#drawn ? `\x1b[${this.#drawn}F\x1b[J` : '';
+    process.stderr.write(erase + lines.map((line) => `${line.slice(0, width)}\n`).join(''));
+    this.#drawn = lines.length;
+  }
+}

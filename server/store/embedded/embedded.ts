@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { lstat, mkdir, rename, rm } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { StartError } from '../../runtime/errors.ts';
+import { folderId, lockFolder } from '../../runtime/folder-lock.ts';
+import type { Running } from '../../runtime/listen.ts';
+import { aborted, pause } from '../../runtime/pause.ts';
+import { Bridge } from './bridge.ts';
+
+const SOCKET = '.s.PGSQL.5432';
+const LOCK_PATIENCE_MS = 5000;
+const VACUUM_MS = 5 * 60_000;
+
+/** A start that is killed half way leaves no half-made database under the final name. */
+async function initialise(files: string): Promise<void> {
+  const draft = `${files}.new`;
+  await rm(draft, { recursive: true, force: true });
+  await (await PGlite.create(draft)).close();
+  await rename(draft, files);
+}
+
+/** A folder that only this user can enter. The data folder's own path may be too long for a socket. */
+async function socketFolder(folder: string): Promise<string> {
+  const id = await folderId(folder);
+  if (process.platform === 'win32') return `//./pipe/${id}`;
+  const path = join(tmpdir(), id);
+  await mkdir(path, { recursive: true, mode: 0o700 });
+  const found = await lstat(path);
+  if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {
+    throw new StartError(
+      `${path} must be a folder that only you can enter. Remove it, or set TMPDIR.`,
+    );
+  }
+  await rm(join(path, SOCKET), { force: true });
+  return path;
+}
+
+/** PGlite has no background workers, so nothing else reclaims dead rows or gathers statistics. */
+async function vacuum(engine: PGlite, bridge: Bridge, signal: AbortSignal): Promise<void> {
+  for (await pause(VACUUM_MS, signal); !signal.aborted; await pause(VACUUM_MS, signal)) {
+    const endTurn = await bridge.takeTurn();
+    await engine.exec('VACUUM (ANALYZE)').finally(endTurn);
+  }
+}
+
+/** Serves the database in `folder` on a private socket, whose address is the same at every start. */
+export async function startEmbeddedDatabase(folder: string, signal: AbortSignal): Promise<Running> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await lockFolder(folder, LOCK_PATIENCE_MS);
+  const files = join(folder, 'pglite');
+  if (!existsSync(files)) await initialise(files);
+  const engine = await PGlite.create(files);
+  const bridge = new Bridge(engine);
+
+  const clients = new Set<Socket>();
+  const server = createServer();
+  const failed = new Promise<never>((_, reject) => {
+    server.on('connection', (socket) => {
+      clients.add(socket);
+      bridge.serve(socket).then(() => clients.delete(socket), reject);
+    });
+  });
+  const host = await socketFolder(folder);
+  await once(server.listen(`${host}/${SOCKET}`), 'listening');
+
+  async function run(): Promise<void> {
+    await Promise.race([failed, Promise.all([aborted(signal), vacuum(engine, bridge, signal)])]);
+    server.close();
+    for (const socket of clients) socket.destroy();
+    await bridge.takeTurn();
+    await engine.close();
+    if (process.platform !== 'win32') await rm(host, { recursive: true, force: true });
+  }
+
+  return {
+    url: `postgresql://postgres@localhost:5432/postgres?host=${encodeURIComponent(host)}`,
+    stopped: run(),
+  };
+}
