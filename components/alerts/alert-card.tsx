@@ -36,7 +36,7 @@ export function AlertCard({ alert }: { alert: Alert }): ReactNode {
           <p className="text-[14px] leading-5.5">
             <TextLink href={addressOf.alert(cluster, id)}>{summary}</TextLink>
           </p>
-          <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-xs leading-6 text-muted [&_a]:text-ink">
+          <div className="flex flex-wrap items-center gap-x-4 text-xs leading-6 text-muted [&_a]:text-ink">
             {graph && (
               <span>
                 Graph <GraphLink graph={graph} />

@@ -46,7 +46,7 @@ function Mute({ id, route }: { id: string; route: keyof typeof MUTES }): ReactNo
     <Menu
       trigger={
         <Button look="quiet" icon={icon}>
-          {label} <ChevronDown className="max-sm:hidden" />
+          {label} <ChevronDown />
         </Button>
       }
       heading={heading}
@@ -84,7 +84,7 @@ export function AlertControls({ alert }: { alert: Alert }): ReactNode {
     () => 'The alert is neither acknowledged nor silenced.',
   );
   return (
-    <div className="flex flex-wrap items-start gap-1">
+    <div className="flex flex-wrap items-start gap-1 max-sm:[&_svg]:hidden">
       <Remedy alert={alert} />
       <Mute id={id} route="acknowledgeAlert" />
       <Mute id={id} route="silenceAlert" />

@@ -73,8 +73,10 @@ export function Creation({ call, answer, error, onEdit, onAnother }: Props): Rea
     if (refused) {
       const words =
         answered?.status.error ??
-        error?.message ??
-        history.find(({ type }) => type === 'graph.failed')?.message;
+        events.data?.items.find(
+          ({ type }) => type === 'graph.failed' || type === 'graph.rolledBack',
+        )?.message ??
+        error?.message;
       return (
         <Callout tone="bad" title={`The engine refused ${name}`} actions={edit}>
           {words && <EngineMessage>{words}</EngineMessage>}
@@ -92,7 +94,7 @@ export function Creation({ call, answer, error, onEdit, onAnother }: Props): Rea
         </Callout>
       );
     }
-    if (history.some(({ type }) => type === 'graph.dropping')) {
+    if (history.some(({ type }) => type === 'graph.dropping' || type === 'graph.dropped')) {
       return <Callout tone="neutral" title={`${name} has since been dropped`} actions={edit} />;
     }
     const status = graph?.status;

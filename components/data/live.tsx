@@ -28,9 +28,11 @@ function createQueryClient(): QueryClient {
         // Only an event makes an answer stale.
         staleTime: Infinity,
         refetchOnWindowFocus: false,
-        retry: (failures, error) => failures < 1 && mayPass(error),
+        retry: false,
         // No event will come to say that a failed read would now succeed.
         refetchInterval: ({ state }) => mayPass(state.error) && RETRY_FAILED_READ_MS,
+        // A hidden tab's title still counts the alerts.
+        refetchIntervalInBackground: true,
         // A browser that calls itself offline still reaches loopback.
         networkMode: 'always',
       },

@@ -20,6 +20,15 @@ export function readyOn({ ready, total, unknown }: GraphStatus): string {
   return `${ready} of ${total}${unknown ? `, ${unknown} unknown` : ''}`;
 }
 
+function problemOf({ state, error, replicas }: GraphStatus): string | null {
+  if (error !== null || state !== 'DEGRADED') return error;
+  const behind = replicas.filter(({ state }) => state !== 'READY' && state !== 'UNKNOWN');
+  return (
+    behind.map(({ id, state }) => `${id} is ${state.toLowerCase()}`).join(', ') ||
+    'No replica is in service'
+  );
+}
+
 export function NoGraphs(): ReactNode {
   return (
     <Empty title="No graphs yet">
@@ -43,7 +52,10 @@ const COLUMNS: Column<GraphRow>[] = [
   {
     name: 'Problem',
     className: 'max-w-0 truncate text-muted max-lg:hidden',
-    cell: ({ status: { error } }) => error && <span title={error}>{error}</span>,
+    cell: ({ status }) => {
+      const problem = problemOf(status);
+      return problem && <span title={problem}>{problem}</span>;
+    },
   },
   { name: 'Generation', className: 'w-24 max-sm:hidden', cell: ({ generation }) => generation },
   {

@@ -16,11 +16,9 @@ const ROOM_FOR_WORDS = 6;
 function replicaColumn(id: string, narrow: boolean): Column<GraphRow> {
   return {
     name: `Replica ${id}`,
-    className: narrow ? 'w-8 px-0.5! align-bottom' : 'w-36',
+    className: narrow ? 'w-8 px-0.5!' : 'min-w-28',
     heading: (
-      <span
-        className={narrow ? 'inline-block rotate-180 pr-1.5 [writing-mode:vertical-rl]' : 'pl-1.5'}
-      >
+      <span className={narrow ? 'ml-1 block rotate-180 [writing-mode:vertical-rl]' : 'pl-1.5'}>
         <ReplicaLink id={id} />
       </span>
     ),
@@ -52,10 +50,14 @@ export function ReplicaMatrix(): ReactNode {
   const columns: Column<GraphRow>[] = [
     {
       name: 'Graph',
-      className: 'w-56 whitespace-nowrap align-middle',
+      className: 'w-56 whitespace-nowrap ',
       cell: (graph) => <GraphLink graph={graph} />,
     },
-    { name: 'State', cell: ({ status }) => <StateBadge state={status.state} /> },
+    {
+      name: 'State',
+      className: narrow ? undefined : 'w-48',
+      cell: ({ status }) => <StateBadge state={status.state} />,
+    },
     ...replicas.map(({ id }) => replicaColumn(id, narrow)),
   ];
   return (

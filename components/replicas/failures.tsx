@@ -28,7 +28,7 @@ const LOST_COLUMNS: Column<ReplicaView>[] = [
     cell: ({ presence, error }) => (
       <>
         {presence !== 'live' && <p>{ABSENCE_WORDS[presence]}</p>}
-        {error && <EngineMessage>{error}</EngineMessage>}
+        {presence === 'down' && error && <EngineMessage>{error}</EngineMessage>}
       </>
     ),
   },

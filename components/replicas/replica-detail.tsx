@@ -85,7 +85,7 @@ function ReplicaBody({ replica }: { replica: ReplicaView }): ReactNode {
     <div className="space-y-4">
       {presence !== 'live' && (
         <Callout tone={presence === 'declared' ? 'neutral' : 'bad'} title={ABSENCE_WORDS[presence]}>
-          {error && <EngineMessage>{error}</EngineMessage>}
+          {presence === 'down' && error && <EngineMessage>{error}</EngineMessage>}
         </Callout>
       )}
       <Facts

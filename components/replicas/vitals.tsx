@@ -17,5 +17,5 @@ export function Vital({ of: member, show }: Props): ReactNode {
   if (show === 'reconnects') return formatCount(vitals.reconnects);
   if (member.presence === 'silent') return <Absent />;
   if (show === 'lag') return formatLatency(vitals.lagMs);
-  return <StateBadge state={vitals.connected ? 'connected' : 'disconnected'} form="quiet" />;
+  return <StateBadge state={vitals.connected ? 'connected' : 'disconnected'} />;
 }

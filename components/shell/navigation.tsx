@@ -1,4 +1,12 @@
-import { Bell, HeartCrack, LayoutGrid, ScrollText, Server, SunMoon, Waypoints } from 'lucide-react';
+import {
+  Bell,
+  HeartCrack,
+  LayoutGrid,
+  ScrollText,
+  Server,
+  Contrast,
+  Waypoints,
+} from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
@@ -69,7 +77,7 @@ export function Navigation({ clusters, cluster }: Props): ReactNode {
         <ConnectionStatus />
         <Button
           look="quiet"
-          icon={SunMoon}
+          icon={Contrast}
           aria-label="Switch between light and dark"
           onClick={toggleTheme}
         />

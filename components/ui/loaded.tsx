@@ -1,4 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query';
+import { useState } from 'react';
 import type { ReactNode } from 'react';
 import { isProblem } from '../../server/contract/problem.ts';
 import { Old, useIsOld } from '../data/age.tsx';
@@ -45,7 +46,12 @@ interface Props<T> {
 
 /** Draws a read in each of its states. An answer that could not be renewed stays, marked as old. */
 export function Loaded<T>({ query, what, missing, children }: Props<T>): ReactNode {
-  const { data, error } = query;
+  const { data } = query;
+  // A query with no data forgets its error while it tries again, which would flash the skeleton.
+  const [lastError, setLastError] = useState(query.error);
+  if (query.error && query.error !== lastError) setLastError(query.error);
+  const error =
+    data === undefined && query.errorUpdateCount ? (query.error ?? lastError) : query.error;
   const lost = useConnection().state === 'lost';
   if (missing && isProblem(error, 'not-found')) return missing;
   if (data === undefined && !error) return <Skeleton />;
