@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { StartError } from '../runtime/errors.ts';
 import { databaseCommand } from './commands/database.ts';
 import { gatewayCommand } from './commands/gateway.ts';
+import { serverCommand } from './commands/server.ts';
 import { doctorCommand } from './doctor/command.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
 import { tellParent } from './run-part.ts';
@@ -12,7 +13,8 @@ import { isProblem } from '../contract/problem.ts';
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
 // Each command loads its part only when it runs, so that every process holds just what it uses.
-const commands = [databaseCommand(), gatewayCommand(), doctorCommand()];
+const commands = [databaseCommand(), serverCommand(),
+  gatewayCommand(), doctorCommand()];
 
 const program = new Command('graphwarden')
   .description('A control plane for graph database clusters')

@@ -56,12 +56,13 @@ function schemaForm<Name extends z.ZodString>(name: Name) {
   return { whole, patch };
 }
 
-const asked = schemaForm(
-  text(128).regex(
-    /^(?!__proto__$)[^\s~\p{Cc}](?:[^\p{Cc}]*[^\s\p{Cc}])?$/u,
-    'must not be empty, start with ~, have space at either end or hold control characters',
-  ),
+/** A name that a new schema element may take. */
+export const schemaName = text(128).regex(
+  /^(?!__proto__$)[^\s~\p{Cc}](?:[^\p{Cc}]*[^\s\p{Cc}])?$/u,
+  'must not be empty, start with ~, have space at either end or hold control characters',
 );
+
+const asked = schemaForm(schemaName);
 
 /** A schema as an engine holds it. The engine has judged its names already. */
 export const graphSchema = schemaForm(text(1000)).whole.meta({ id: 'Schema' });

@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import { pino } from 'pino';
+import { Registry } from 'prom-client';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { createApi } from '../server/client/api.ts';
+import { templates } from '../server/contract/templates.ts';
+import { createBuiltinAdmin } from '../server/engines/builtin/admin.ts';
+import type { GraphRef } from '../server/engines/engine.ts';
+import { startGraphServer } from '../server/graph-server/server.ts';
+import type { Database } from '../server/store/database.ts';
+import { openDatabase } from '../server/store/open.ts';
+import { graphOn, person } from './support/builtin.ts';
+import { startDatabase } from './support/database.ts';
+import type { TestDatabase } from './support/database.ts';
+import { http } from './support/http.ts';
+
+// The test plays the agent, so that it can make the late and repeated calls that a frozen one would.
+const stop = new AbortController();
+const { signal } = stop;
+const log = pino({ enabled: false });
+const { schema } = templates.social;
+let storage: TestDatabase;
+let database: Database;
+let one: Awaited<ReturnType<typeof startServer>>;
+
+async function startServer(cluster: string) {
+  const api = createApi({ urls: [], actor: 'test' });
+  const settings = {
+    cluster,
+    port: 0,
+    allowedHosts: [],
+    maxGraphs: Infinity,
+    unready: () => undefined,
+    onSchemaChange() {},
+  };
+  const { url, graphs } = await startGraphServer(
+    { ...settings, database, api, metrics: new Registry(), log },
+    signal,
+  );
+  return { url, admin: createBuiltinAdmin({ cluster, version: 'test', url, graphs, database }) };
+}
+
+const named = (name: string): GraphRef => ({
+  space: 'DEFAULT',
+  name,
+  uid: randomUUID(),
+  origin: 'created',
+  nameDroppedAt: null,
+});
+const refused = (words: string) => ({
+  failure: 'refused',
+  message: expect.stringContaining(words),
+});
+
+async function serve(graph: GraphRef, server = one) {
+  await server.admin.create(graph, {}, signal);
+  await server.admin.applySchema(graph, schema, signal);
+  await server.admin.bind(graph, signal);
+  return graphOn(server, graph.name);
+}
+
+beforeAll(async () => {
+  storage = await startDatabase();
+  database = await openDatabase({ url: storage.url, log }, signal);
+  one = await startServer('one');
+});
+afterAll(async () => {
+  stop.abort();
+  await database?.close();
+  await storage?.stop();
+});
+
+test('a graph is served and proven only between its bind and its release', async () => {
+  const graph = named('bound');
+  await one.admin.create(graph, {}, signal);
+  await expect(one.admin.prove(graph, signal)).rejects.toMatchObject(refused('does not exist'));
+  await one.admin.bind(graph, signal);
+  expect((await one.admin.prove(graph, signal)).schema).toEqual({
+    properties: {},
+    vertices: {},
+    edges: {},
+  });
+  await one.admin.release(graph, signal);
+  expect((await graphOn(one, 'bound').get()).status).toBe(404);
+});
+
+test('a late create or schema changes nothing in a graph that is in use', async () => {
+  const graph = named('used');
+  const client = await serve(graph);
+  await client.post('/graph/vertices', person('a'));
+  const proof = await one.admin.prove(graph, signal);
+  await serve(graph);
+  expect(await one.admin.prove(graph, signal)).toEqual(proof);
+  expect((await client.get('/graph/vertices')).body.vertices).toHaveLength(1);
+  await expect(one.admin.create(named('used'), {}, signal)).rejects.toMatchObject(
+    refused('another graph has the name'),
+  );
+});
+
+test('nothing brings a dropped graph back, and no late call harms its successor', async () => {
+  const [old, next, unborn] = [named('fenced'), named('fenced'), named('unborn')];
+  const client = await serve(old);
+  await one.admin.drop(old, signal);
+  expect((await client.post('/graph/vertices', person('a'))).status).toBe(404);
+  expect((await client.get('/graph/vertices')).status).toBe(404);
+  await expect(one.admin.create(old, {}, signal)).rejects.toMatchObject(
+    refused('it has been dropped'),
+  );
+  expect(await one.admin.exists(old, signal)).toBe(false);
+
+  await serve(next);
+  await expect(one.admin.applySchema(old, schema, signal)).rejects.toMatchObject(
+    refused('does not exist'),
+  );
+  await expect(one.admin.bind(old, signal)).rejects.toMatchObject(refused('does not exist'));
+  await expect(one.admin.prove(old, signal)).rejects.toMatchObject(refused('another graph'));
+  await one.admin.drop(old, signal);
+  await one.admin.release(old, signal);
+  expect((await client.post('/graph/vertices', person('a'))).status).toBe(201);
+
+  await one.admin.drop(unborn, signal);
+  await expect(one.admin.create(unborn, {}, signal)).rejects.toMatchObject(
+    refused('it has been dropped'),
+  );
+});
+
+test('a schema that is refused part of the way applies nothing', async () => {
+  const graph = named('atomic');
+  await serve(graph);
+  const proof = await one.admin.prove(graph, signal);
+  const bad = {
+    properties: { any: 'object' as const },
+    vertices: { v: { properties: ['any'], key: ['any'] } },
+  };
+  await expect(one.admin.applySchema(graph, bad, signal)).rejects.toMatchObject(
+    refused('schema.vertices.v'),
+  );
+  expect(await one.admin.prove(graph, signal)).toEqual(proof);
+});
+
+test('clusters share a database, and a name, without meeting', async () => {
+  const two = await startServer('two');
+  const graph = named('shared');
+  await (await serve(named('shared'))).post('/graph/vertices', person('a'));
+  expect((await (await serve(graph, two)).get('/graph/vertices')).body.vertices).toEqual([]);
+  expect((await two.admin.list(signal)).graphs).toEqual([
+    { space: 'DEFAULT', name: 'shared', uid: graph.uid },
+  ]);
+});
+
+test('without its database a server is alive, unready, and answers 503', async () => {
+  const graph = named('away');
+  const client = await serve(graph);
+  expect((await http('GET', `${one.url}/readyz`)).status).toBe(200);
+  await storage.stop();
+  expect((await client.get('/schema')).status).toBe(503);
+  expect((await client.post('/graph/vertices', person('a'))).status).toBe(503);
+  expect((await http('GET', `${one.url}/readyz`)).status).toBe(503);
+  expect((await http('GET', `${one.url}/healthz`)).status).toBe(200);
+  await expect(one.admin.describe(signal)).resolves.toMatchObject({ version: 'test' });
+  await expect(one.admin.prove(graph, signal)).rejects.toMatchObject({ failure: 'unavailable' });
+});

@@ -1,0 +1,111 @@
+import { Command, Option } from 'commander';
+import type { GraphName } from '../../contract/names.ts';
+import type { Running } from '../../runtime/listen.ts';
+import {
+  allowHostOption,
+  checkedBy,
+  clusterOption,
+  coordinatorOption,
+  databaseUrl,
+  idOption,
+  portOption,
+  wholeNumber,
+} from '../options.ts';
+import { runPart } from '../run-part.ts';
+import type { PartContext } from '../run-part.ts';
+
+interface Flags {
+  coordinator: string[];
+  cluster: string;
+  id: string;
+  port: number;
+  maxGraphs?: number;
+  connections: number;
+  allowHost: string[];
+}
+
+async function startServer(
+  flags: Flags,
+  version: string,
+  { signal, log }: PartContext,
+): Promise<Running> {
+  const { coordinator: coordinators, cluster, id } = flags;
+  const { startAgent } = await import('../../agent/agent.ts');
+  const { createApi } = await import('../../client/api.ts');
+  const { createBuiltinAdmin } = await import('../../engines/builtin/admin.ts');
+  const { startGraphServer } = await import('../../graph-server/server.ts');
+  const { createMetrics } = await import('../../runtime/health.ts');
+  const { openDatabase } = await import('../../store/open.ts');
+
+  const database = await openDatabase(
+    { url: databaseUrl(), log, connections: flags.connections },
+    signal,
+  );
+  const metrics = createMetrics();
+  // The agent needs the server's address, so the server listens a moment before it has one.
+  const started: { agent?: { check(graph: GraphName): void; unready(): string | undefined } } = {};
+  const { url, graphs, stopped } = await startGraphServer(
+    {
+      cluster,
+      port: flags.port,
+      allowedHosts: flags.allowHost,
+      maxGraphs: flags.maxGraphs ?? Infinity,
+      database,
+      api: createApi({ urls: coordinators, actor: `a client of ${id}` }),
+      metrics,
+      log,
+      unready: () => (started.agent ? started.agent.unready() : 'The agent is starting.'),
+      onSchemaChange: (graph) => started.agent?.check(graph),
+    },
+    signal,
+  );
+  const agent = startAgent(
+    {
+      coordinators,
+      cluster,
+      engine: 'builtin',
+      id,
+      url,
+      gremlinUrl: null,
+      admin: createBuiltinAdmin({ cluster, version, url, graphs, database }),
+      metrics,
+      log,
+      onReconnect: ({ missed }) => {
+        if (missed) graphs.forgetSchemas();
+      },
+    },
+    signal,
+  );
+  started.agent = agent;
+  return { url, stopped: Promise.all([stopped, agent.stopped]).then(() => database.close()) };
+}
+
+export function serverCommand(): Command {
+  return new Command('server')
+    .description(
+      'Run a built-in graph server, with its agent inside, on the database at DATABASE_URL',
+    )
+    .addOption(coordinatorOption())
+    .addOption(clusterOption())
+    .addOption(idOption("this replica's name in the cluster").makeOptionMandatory())
+    .addOption(
+      portOption('--port <port>', 'for graph clients, /healthz, /readyz and /metrics', 8080),
+    )
+    .addOption(
+      new Option(
+        '--max-graphs <count>',
+        'the most graphs that it will serve (default: no limit)',
+      ).argParser(checkedBy(wholeNumber(0, 1_000_000))),
+    )
+    .addOption(
+      new Option('--connections <count>', 'the most database connections that it will open')
+        .argParser(checkedBy(wholeNumber(1, 1000)))
+        .default(8),
+    )
+    .addOption(allowHostOption())
+    .action((flags: Flags, command: Command) =>
+      runPart('server', (context) =>
+        startServer(flags, `Graphwarden ${command.parent?.version() ?? ''}`.trim(), context),
+      ),
+    );
+}

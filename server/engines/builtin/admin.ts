@@ -1,0 +1,135 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
+import type { Proof } from '../../contract/routes/agents.ts';
+import type { GraphSchema } from '../../contract/schema.ts';
+import { messageOf } from '../../runtime/errors.ts';
+import { withDeadline } from '../../runtime/pause.ts';
+import type { Database } from '../../store/database.ts';
+import { buryGraph, findGraph, insertGraph, listGraphs } from '../../store/graph-data/graphs.ts';
+import { purgeGraph } from '../../store/graph-data/purge.ts';
+import { toGraphSchema } from '../../store/graph-data/schema-document.ts';
+import type { SchemaLists } from '../../store/graph-data/schema-document.ts';
+import { EngineError } from '../engine.ts';
+import type { Admin, EngineFailure, GraphRef } from '../engine.ts';
+import { checkConfig } from './config.ts';
+
+const PROVE_MS = 10_000;
+
+/** The graphs of the server that the agent runs inside. A refusal is an `EngineError`. */
+export interface HostedGraphs {
+  bind(graph: GraphRef): Promise<void>;
+  release(graph: GraphRef): void;
+  applySchema(graph: GraphRef, schema: GraphSchema): Promise<void>;
+  forgetSchema(graph: GraphRef): void;
+}
+
+export interface BuiltinAdminOptions {
+  cluster: string;
+  version: string;
+  /** The server's own address. */
+  url: string;
+  graphs: HostedGraphs;
+  database: Database;
+}
+
+/** Anything but a refusal is `failure`. The database's statements carry their own deadline. */
+async function attempt<T>(failure: EngineFailure, call: () => Promise<T>): Promise<T> {
+  try {
+    return await call();
+  } catch (error) {
+    throw error instanceof EngineError
+      ? error
+      : new EngineError(failure, messageOf(error), { cause: error });
+  }
+}
+
+/** Asks as a client would, and makes sure that the answer is about this graph and not a namesake. */
+async function ask(
+  url: string,
+  graph: GraphRef,
+  path: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const response = await fetch(`${url}/graphspaces/${graph.space}/graphs/${graph.name}${path}`, {
+    signal,
+  });
+  const body = await response.text();
+  if (!response.ok) {
+    const { message } = JSON.parse(body) as { message: string };
+    throw new EngineError(response.status < 500 ? 'refused' : 'unavailable', message);
+  }
+  if (response.headers.get('graphwarden-uid') !== graph.uid) {
+    throw new EngineError('refused', `This server holds another graph as ${graphPath(graph)}.`);
+  }
+  return body;
+}
+
+export function createBuiltinAdmin({
+  cluster,
+  version,
+  url,
+  graphs,
+  database,
+}: BuiltinAdminOptions): Admin {
+  const bootId = randomUUID();
+  const capabilities = { provisions: true, coherentSchema: true, fencedDeletes: true };
+
+  function makeStorage(graph: GraphRef): Promise<void> {
+    return attempt('outcomeUnknown', async () => {
+      await insertGraph(database, cluster, graph);
+      const holder = await findGraph(database, cluster, graph);
+      if (holder === graph.uid) return;
+      const reason = holder ? 'another graph has the name' : 'it has been dropped';
+      throw new EngineError('refused', `${graphPath(graph)} cannot be created: ${reason}.`);
+    });
+  }
+
+  async function prove(graph: GraphRef, signal: AbortSignal): Promise<Proof> {
+    await ask(url, graph, '/graph/vertices?limit=1', signal);
+    const native = await ask(url, graph, '/schema', signal);
+    return {
+      schema: toGraphSchema(JSON.parse(native) as SchemaLists),
+      // Every server writes one stored document in the same way, so equal schemas have equal text.
+      fingerprint: createHash('sha256').update(native).digest('hex'),
+    };
+  }
+
+  return {
+    // The agent lives in the server's process, so that it can ask is proof of life.
+    describe: () => Promise.resolve({ version, capabilities, bootId }),
+    list: () =>
+      attempt('unavailable', async () => {
+        const stored = await listGraphs(database, cluster);
+        return {
+          spaces: [...new Set([DEFAULT_SPACE, ...stored.map(({ space }) => space)])],
+          graphs: stored,
+        };
+      }),
+    exists: (graph) =>
+      attempt('unavailable', async () => (await findGraph(database, cluster, graph)) !== undefined),
+    async create(graph, config) {
+      checkConfig(config);
+      await makeStorage(graph);
+    },
+    acceptCreated: makeStorage,
+    applySchema: (graph, schema) =>
+      attempt('outcomeUnknown', () => graphs.applySchema(graph, schema)),
+    drop: (graph, signal) =>
+      attempt('outcomeUnknown', async () => {
+        await buryGraph(database, cluster, graph);
+        await purgeGraph(database, graph.uid, signal);
+      }),
+    bind: (graph) => attempt('unavailable', () => graphs.bind(graph)),
+    release: (graph) => Promise.resolve(graphs.release(graph)),
+    prove: (graph, signal) =>
+      attempt('unavailable', () =>
+        withDeadline(PROVE_MS, signal, (within) => prove(graph, within)),
+      ),
+    refresh(graph) {
+      graphs.forgetSchema(graph);
+      return Promise.resolve(true);
+    },
+    // What can go wrong with the server as a whole is its database, which `/readyz` reports.
+    diagnose: () => Promise.resolve([]),
+  };
+}

@@ -1,0 +1,94 @@
+import { Counter, Gauge } from 'prom-client';
+import type { Registry } from 'prom-client';
+import { graphPath } from '../contract/names.ts';
+import type { GraphName } from '../contract/names.ts';
+import type { GraphSchema } from '../contract/schema.ts';
+import { EngineError } from '../engines/engine.ts';
+import type { Database } from '../store/database.ts';
+import type { StoredGraph } from '../store/graph-data/graphs.ts';
+import { ApiError } from './errors.ts';
+import { addGraphSchema } from './schema/portable.ts';
+import { ServedGraph } from './served-graph.ts';
+
+function asRefusal(error: unknown): never {
+  throw error instanceof ApiError ? new EngineError('refused', error.message) : error;
+}
+
+/** The graphs that this server answers for. Only its agent changes them, so they outlive the coordinators. */
+export class BoundGraphs {
+  readonly #graphs = new Map<string, ServedGraph>();
+  readonly #database: Database;
+  readonly #maxGraphs: number;
+  readonly #loads: Counter;
+  readonly #clears: Counter;
+  readonly #bound: Gauge;
+
+  constructor(database: Database, maxGraphs: number, metrics: Registry) {
+    const registers = [metrics];
+    this.#database = database;
+    this.#maxGraphs = maxGraphs;
+    this.#bound = new Gauge({
+      name: 'graphwarden_server_graphs',
+      help: 'Graphs that are bound.',
+      registers,
+    });
+    this.#loads = new Counter({
+      name: 'graphwarden_server_schema_loads_total',
+      help: 'Schemas fetched because the cached one was absent or old.',
+      registers,
+    });
+    this.#clears = new Counter({
+      name: 'graphwarden_server_schema_cache_clears_total',
+      help: 'Times that the whole schema cache was cleared.',
+      registers,
+    });
+  }
+
+  get(name: GraphName): ServedGraph | undefined {
+    return this.#graphs.get(graphPath(name));
+  }
+
+  names(): GraphName[] {
+    return [...this.#graphs.values()].map((graph) => graph.ref);
+  }
+
+  async bind(ref: StoredGraph): Promise<void> {
+    const bound = this.get(ref);
+    const graph = bound?.ref.uid === ref.uid ? bound : this.#open(ref);
+    await graph.schema().catch(asRefusal);
+    if (!this.get(ref) && this.#graphs.size >= this.#maxGraphs) {
+      throw new EngineError(
+        'refused',
+        `This server is full: --max-graphs is ${this.#maxGraphs}. Drop another graph, or raise --max-graphs.`,
+      );
+    }
+    this.#graphs.set(graphPath(ref), graph);
+    this.#bound.set(this.#graphs.size);
+  }
+
+  /** A newer graph of the same name stays bound. */
+  release(ref: StoredGraph): void {
+    if (this.get(ref)?.ref.uid === ref.uid) this.#graphs.delete(graphPath(ref));
+    this.#bound.set(this.#graphs.size);
+  }
+
+  /** The graph need not be bound: a create applies its schema before anything serves it. */
+  async applySchema(ref: StoredGraph, schema: GraphSchema): Promise<void> {
+    await this.#open(ref)
+      .alter((draft) => addGraphSchema(draft, schema))
+      .catch(asRefusal);
+  }
+
+  forgetSchema(name: GraphName): void {
+    this.get(name)?.forgetSchema();
+  }
+
+  forgetSchemas(): void {
+    for (const graph of this.#graphs.values()) graph.forgetSchema();
+    this.#clears.inc();
+  }
+
+  #open(ref: StoredGraph): ServedGraph {
+    return new ServedGraph(ref, this.#database, () => this.#loads.inc());
+  }
+}

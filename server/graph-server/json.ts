@@ -1,0 +1,54 @@
+/** JSON in which an integer that a double cannot hold is a bigint, so that longs keep their digits. */
+import { isInteger, parse } from 'lossless-json';
+import { messageOf } from '../runtime/errors.ts';
+import { isJsonObject } from '../runtime/json.ts';
+import { invalid } from './errors.ts';
+import { limits } from './limits.ts';
+
+function parseNumber(digits: string): number | bigint {
+  const value = Number(digits);
+  const exact = Number.isSafeInteger(value) || !Number.isFinite(value) || !isInteger(digits);
+  return exact ? value : BigInt(digits);
+}
+
+/** Reads what this server stored. */
+export function readJson(text: string): unknown {
+  return /\d{16}/.test(text) ? parse(text, null, parseNumber) : JSON.parse(text);
+}
+
+/** Reads what a client sent as `field`, and refuses what PostgreSQL could not store. */
+export function readClientJson(text: string, field: string): unknown {
+  let value: unknown;
+  try {
+    value = parse(text, null, parseNumber);
+  } catch (error) {
+    const reason = error instanceof RangeError ? 'it is nested too deeply' : messageOf(error);
+    throw invalid(field, `must be valid JSON (${reason.slice(0, 200)})`);
+  }
+  checkStorable(value, field);
+  return value;
+}
+
+export function checkStorable(value: unknown, field: string, depth = 0): void {
+  if (typeof value === 'string' && /[\0\p{Surrogate}]/u.test(value)) {
+    throw invalid(field, 'must be valid Unicode, without NUL');
+  }
+  if (typeof value === 'number' && !Number.isFinite(value))
+    throw invalid(field, 'is too large a number');
+  if (typeof value !== 'object' || value === null) return;
+  if (depth >= limits.nesting) throw invalid(field, `is nested more than ${limits.nesting} deep`);
+  for (const [key, item] of Object.entries(value)) {
+    if (key === '__proto__') throw invalid(field, 'must not have a field named __proto__');
+    checkStorable(key, field);
+    checkStorable(item, `${field}.${key}`, depth + 1);
+  }
+}
+
+/** The library's own writer would take a user's object with `isLosslessNumber` for a number. */
+export function writeJson(value: unknown): string {
+  if (typeof value === 'bigint') return value.toString();
+  if (Array.isArray(value)) return `[${value.map(writeJson).join(',')}]`;
+  if (!isJsonObject(value)) return JSON.stringify(value);
+  const fields = Object.entries(value).filter(([, item]) => item !== undefined);
+  return `{${fields.map(([key, item]) => `${JSON.stringify(key)}:${writeJson(item)}`).join(',')}}`;
+}

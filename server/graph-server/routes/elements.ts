@@ -1,0 +1,161 @@
+import { z } from 'zod';
+import type { ElementKind, ElementRow } from '../../store/graph-data/rows.ts';
+import { parseVertexId, showVertexId } from '../data/ids.ts';
+import {
+  addEdges,
+  addVertices,
+  edgeBody,
+  removeElement,
+  updateBodies,
+  updateElement,
+  vertexBody,
+} from '../data/mutations.ts';
+import type { FieldAt } from '../data/mutations.ts';
+import { kneighbor, kneighborQuery, kout, koutQuery } from '../data/neighbours.ts';
+import { getElements, listElements, listQueries } from '../data/queries.ts';
+import { noSuchElement, PLURALS, showId, showRow } from '../data/show.ts';
+import { invalid, notImplemented } from '../errors.ts';
+import { actionQuery, flag, noQuery, parseInput, repeated } from '../input.ts';
+import { limits } from '../limits.ts';
+import type { View } from '../served-graph.ts';
+import type { GraphRoute } from './route.ts';
+
+/** Ends are checked whatever `check_vertex` says, so that no edge dangles. */
+const batchQueries = { vertex: noQuery, edge: z.strictObject({ check_vertex: flag.optional() }) };
+const deleteQuery = z.strictObject({ label: z.string().optional() });
+const idsQuery = z.strictObject({ ids: repeated });
+
+function creationRoutes<Body>(
+  kind: ElementKind,
+  form: z.ZodType<Body>,
+  add: (view: View, elements: Body[], at: FieldAt) => Promise<ElementRow[]>,
+): GraphRoute[] {
+  const path = `/graph/${PLURALS[kind]}`;
+  const batchForm = z.array(form);
+  return [
+    {
+      method: 'POST',
+      path,
+      status: 201,
+      answer({ graph, query, body }) {
+        parseInput(noQuery, query, 'query');
+        const element = parseInput(form, body, 'body');
+        return graph.write(async (view) => {
+          const rows = await add(view, [element], (_, field) => field);
+          return rows.map((row) => showRow(view.schema, kind, row))[0];
+        });
+      },
+    },
+    {
+      method: 'POST',
+      path: `${path}/batch`,
+      status: 201,
+      async answer({ graph, query, body }) {
+        parseInput<unknown>(batchQueries[kind], query, 'query');
+        if (!Array.isArray(body) || body.length === 0 || body.length > limits.batch) {
+          throw invalid('body', `must be a list of 1 to ${limits.batch} ${PLURALS[kind]}`);
+        }
+        const elements = parseInput(batchForm, body, 'body');
+        const rows = await graph.write((view) =>
+          add(view, elements, (place, field) => `${place}.${field}`),
+        );
+        return rows.map((row) => showId(kind, row.id));
+      },
+    },
+    {
+      method: 'PUT',
+      path: `${path}/batch`,
+      answer: () => Promise.reject(notImplemented('batch updates with update_strategies')),
+    },
+  ];
+}
+
+function accessRoutes(kind: ElementKind): GraphRoute[] {
+  const path = `/graph/${PLURALS[kind]}`;
+  const parseId = (written: string, field: string): string =>
+    kind === 'vertex' ? parseVertexId(written, field) : written;
+  return [
+    {
+      method: 'GET',
+      path,
+      answer({ graph, query }) {
+        const asked = parseInput(listQueries[kind], query, 'query');
+        return graph.read((view) => listElements(view, kind, asked));
+      },
+    },
+    {
+      method: 'GET',
+      path: `${path}/:item`,
+      answer({ graph, item, query }) {
+        parseInput(noQuery, query, 'query');
+        const id = parseId(item, 'id');
+        return graph.read(async (view) => {
+          const [row] = await getElements(view, kind, [id]);
+          if (!row) throw noSuchElement(kind, id);
+          return showRow(view.schema, kind, row);
+        });
+      },
+    },
+    {
+      method: 'GET',
+      path: `/traversers/${PLURALS[kind]}`,
+      answer({ graph, query }) {
+        const ids = parseInput(idsQuery, query, 'query').ids.map((id) => parseId(id, 'ids'));
+        return graph.read(async (view) => {
+          const rows = await getElements(view, kind, ids);
+          return { [PLURALS[kind]]: rows.map((row) => showRow(view.schema, kind, row)) };
+        });
+      },
+    },
+    {
+      method: 'PUT',
+      path: `${path}/:item`,
+      answer({ graph, item, query, body }) {
+        const target = {
+          kind,
+          id: parseId(item, 'id'),
+          ...parseInput(actionQuery, query, 'query'),
+        };
+        const change = parseInput(updateBodies[kind], body, 'body');
+        return graph.write(async (view) =>
+          showRow(view.schema, kind, await updateElement(view, target, change)),
+        );
+      },
+    },
+    {
+      method: 'DELETE',
+      path: `${path}/:item`,
+      status: 204,
+      answer({ graph, item, query }) {
+        const { label } = parseInput(deleteQuery, query, 'query');
+        const id = parseId(item, 'id');
+        return graph.write((view) => removeElement(view, kind, id, label));
+      },
+    },
+  ];
+}
+
+function traversalRoute<Query extends { count_only: boolean }>(
+  name: string,
+  form: z.ZodType<Query>,
+  traverse: (view: View, query: Query) => Promise<string[]>,
+): GraphRoute {
+  return {
+    method: 'GET',
+    path: `/traversers/${name}`,
+    async answer({ graph, query }) {
+      const asked = parseInput(form, query, 'query');
+      const ids = await graph.read((view) => traverse(view, asked));
+      return asked.count_only ? { vertices_size: ids.length } : { vertices: ids.map(showVertexId) };
+    },
+  };
+}
+
+export const elementRoutes: GraphRoute[] = [
+  ...creationRoutes('vertex', vertexBody, addVertices),
+  ...creationRoutes('edge', edgeBody, addEdges),
+  ...accessRoutes('vertex'),
+  ...accessRoutes('edge'),
+  traversalRoute('kneighbor', kneighborQuery, kneighbor),
+  traversalRoute('kout', koutQuery, kout),
+];

@@ -1,0 +1,55 @@
+import type { FastifyInstance } from 'fastify';
+import { DEFAULT_SPACE } from '../../contract/names.ts';
+import type { GraphName } from '../../contract/names.ts';
+import type { BoundGraphs } from '../bound-graphs.ts';
+import { noSuchGraph } from '../errors.ts';
+import type { ServedGraph } from '../served-graph.ts';
+
+/** As in HugeGraph, a path without a graph space means the default one. */
+export const GRAPH_LISTS = ['/graphspaces/:space/graphs', '/graphs'];
+
+export function graphNameOf(params: unknown): GraphName {
+  const { space = DEFAULT_SPACE, graph = '' } = params as { space?: string; graph?: string };
+  return { space, name: graph };
+}
+
+export interface GraphCall {
+  graph: ServedGraph;
+  /** The path's `:item`: an element's id, or a name in the schema. */
+  item: string;
+  query: unknown;
+  body: unknown;
+}
+
+/** A route under a graph's path. */
+export interface GraphRoute {
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  path: string;
+  status?: number;
+  answer(call: GraphCall): Promise<unknown>;
+}
+
+export function addGraphRoutes(
+  app: FastifyInstance,
+  graphs: BoundGraphs,
+  routes: GraphRoute[],
+): void {
+  for (const list of GRAPH_LISTS) {
+    for (const route of routes) {
+      app.route<{ Params: { item?: string } }>({
+        method: route.method,
+        url: `${list}/:graph${route.path}`,
+        async handler({ params, query, body }, reply) {
+          const name = graphNameOf(params);
+          const graph = graphs.get(name);
+          if (!graph) throw noSuchGraph(name.name);
+          const answer = await route.answer({ graph, item: params.item ?? '', query, body });
+          return reply
+            .code(route.status ?? 200)
+            .header('graphwarden-uid', graph.ref.uid)
+            .send(answer);
+        },
+      });
+    }
+  }
+}

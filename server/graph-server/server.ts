@@ -1,0 +1,57 @@
+import type { Registry } from 'prom-client';
+import type { Api } from '../client/api.ts';
+import type { GraphName } from '../contract/names.ts';
+import { coalesce } from '../runtime/coalesce.ts';
+import { messageOf } from '../runtime/errors.ts';
+import { closeServer, listen } from '../runtime/listen.ts';
+import type { ListenSettings, Running } from '../runtime/listen.ts';
+import type { Log } from '../runtime/log.ts';
+import { aborted, pause } from '../runtime/pause.ts';
+import type { Database } from '../store/database.ts';
+import { createApp } from './app.ts';
+import { BoundGraphs } from './bound-graphs.ts';
+import { elementRoutes } from './routes/elements.ts';
+import { addGraphsRoutes } from './routes/graphs.ts';
+import { addGraphRoutes } from './routes/route.ts';
+import { schemaRoutes } from './routes/schema.ts';
+
+const GRACE_MS = 2000;
+const PROBE_MS = 2000;
+
+export interface GraphServerOptions extends ListenSettings {
+  cluster: string;
+  maxGraphs: number;
+  database: Database;
+  /** The coordinators, for native creates and drops. Nothing else needs them. */
+  api: Api;
+  metrics: Registry;
+  log: Log;
+  /** Why the server's agent cannot do its job, for `/readyz`. */
+  unready: () => string | undefined;
+  /** A native call has changed this graph's schema. */
+  onSchemaChange: (graph: GraphName) => void;
+}
+
+export interface GraphServer extends Running {
+  graphs: BoundGraphs;
+}
+
+export async function startGraphServer(
+  options: GraphServerOptions,
+  signal: AbortSignal,
+): Promise<GraphServer> {
+  const { cluster, database, api, metrics, log, allowedHosts } = options;
+  const graphs = new BoundGraphs(database, options.maxGraphs, metrics);
+  const probe = coalesce(() => database.query('SELECT 1').then(() => undefined, messageOf));
+  const unready = async (): Promise<string | undefined> => {
+    const silence = pause(PROBE_MS, signal).then(() => 'The database does not answer.');
+    return (await Promise.race([probe(), silence])) ?? options.unready();
+  };
+
+  const app = createApp({ allowedHosts, health: { metrics, unready }, log }, signal);
+  addGraphsRoutes(app, { cluster, graphs, api }, signal);
+  addGraphRoutes(app, graphs, [...schemaRoutes(options.onSchemaChange, signal), ...elementRoutes]);
+  await app.ready();
+  const url = await listen(app.server, options.port);
+  return { url, graphs, stopped: aborted(signal).then(() => closeServer(app.server, GRACE_MS)) };
+}

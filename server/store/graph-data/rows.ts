@@ -1,0 +1,25 @@
+import type { Sql } from '../database.ts';
+
+export type ElementKind = 'vertex' | 'edge';
+
+export const TABLES = { vertex: 'data_vertices', edge: 'data_edges' } as const;
+
+/** A vertex or an edge. Its properties travel as JSON text, since the driver would round longs. */
+export interface ElementRow {
+  id: string;
+  label: number;
+  properties: string;
+  /** The ends of an edge. */
+  source?: string;
+  target?: string;
+}
+
+/** The columns of an `ElementRow`, but for its properties. */
+export const COLUMNS = { vertex: 'id, label', edge: 'id, label, source, target' } as const;
+
+/** Where statements run, on which graph, and the version of the schema that they were made for. */
+export interface Scope {
+  sql: Sql;
+  uid: string;
+  version: string;
+}
