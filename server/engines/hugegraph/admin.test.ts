@@ -16,10 +16,10 @@ const HEALTHY = {
   '/': { result: { data: [''] } },
 };
 
-async function adminOf(answers: Record<string, object>, busyFor = 0) {
+async function adminOf(answers: Record<string, object>, first: [number, object][] = []) {
   const server = createServer((request, response) => {
-    response.statusCode = busyFor-- > 0 ? 503 : 200;
-    response.end(JSON.stringify({ ...HEALTHY, ...answers }[request.url!]));
+    const [status, body] = first.shift() ?? [200, { ...HEALTHY, ...answers }[request.url!]];
+    response.writeHead(status).end(JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
@@ -44,7 +44,10 @@ describe('describe', () => {
   });
 
   it('waits for a busy server, and takes 1.10 to be later than 1.7', async () => {
-    const admin = await adminOf({ '/versions': { versions: { core: '1.10.0' } } }, 3);
+    const admin = await adminOf({ '/versions': { versions: { core: '1.10.0' } } }, [
+      [503, {}],
+      [503, {}],
+    ]);
     expect((await admin.describe(signal)).version).toBe('1.10.0');
   });
 
@@ -53,6 +56,27 @@ describe('describe', () => {
     const infos = await Promise.all([1, 2, 3].map(() => admin.describe(signal)));
     expect(new Set(infos.map(({ bootId }) => bootId)).size).toBe(1);
   });
+});
+
+it.each([
+  {
+    exception: 'class org.apache.hugegraph.exception.ExistedException',
+    message: "The graph 'DEFAULT-a' has existed",
+  },
+  {
+    exception: 'class java.lang.IllegalArgumentException',
+    message: "The option 'store' conflict with existed",
+  },
+])('reads again when the watch opened the graph first: $message', async (lost) => {
+  const admin = await adminOf({ '/graphspaces/DEFAULT/graphs/a': {} }, [[400, lost]]);
+  const graph = {
+    space: 'DEFAULT',
+    name: 'a',
+    uid: '',
+    origin: 'created',
+    nameDroppedAt: null,
+  } as const;
+  expect(await admin.exists(graph, signal)).toBe(true);
 });
 
 it.each([

@@ -3,7 +3,7 @@ import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
 import { EngineError } from '../engine.ts';
-import { isAbsent, isException, isUnbound, succeeds } from './failures.ts';
+import { isAbsent, isUnbound, succeeds } from './failures.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { fromNative } from './from-native.ts';
 import { isFromLocalFile, isStored, opens } from './inventory.ts';
@@ -12,6 +12,8 @@ import { holdsWithin } from './poll.ts';
 import { graphRoute, SCRIPTS } from './server.ts';
 import type { Server, Servers } from './server.ts';
 
+/** The server's own watch is probably opening the graph, and a second opening would only slow it. */
+const HEAD_START_MS = 100;
 const BIND_MS = 3000;
 /** A server whose watch works lets go well within this. */
 const WATCH_MS = 2000;
@@ -25,17 +27,11 @@ function isBound(server: Server, graph: GraphName, signal: AbortSignal): Promise
   );
 }
 
-/** Makes a server open the graph, as its own watch may be doing at this moment. */
-export async function open(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
-  await succeeds(server.touch(graphRoute(graph), signal), (error) =>
-    isException(error, 'ExistedException'),
-  );
-}
-
 export async function bind(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
-  if (await isBound(server, graph, signal)) return;
-  await open(server, graph, signal);
-  if (await holdsWithin(BIND_MS, signal, () => isBound(server, graph, signal))) return;
+  const bound = (): Promise<boolean> => isBound(server, graph, signal);
+  if (await holdsWithin(HEAD_START_MS, signal, bound)) return;
+  await server.touch(graphRoute(graph), signal);
+  if (await holdsWithin(BIND_MS, signal, bound)) return;
   throw new EngineError(
     'refused',
     `Could not rebind [g] to [__g_${graph.space}-${graph.name}]: the server has the graph open, but not in ` +

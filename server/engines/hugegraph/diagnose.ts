@@ -7,8 +7,13 @@ import { ErrorAnswer, isUnbound } from './failures.ts';
 import { openGraphs, storedIn, unstoredGraphs } from './inventory.ts';
 import type { Server, Servers } from './server.ts';
 
-/** REST `/gremlin` reuses its latest connection, so only echoes sent together reach several. */
-const ECHOES = 4;
+/**
+ * Only some of the connections behind REST `/gremlin` may be crossed, and it reuses the latest, so echoes
+ * must overlap to reach the others. That takes a small server's every thread, so routine checks send one:
+ * it gets the connection that the next caller would.
+ */
+const SEARCH = { rounds: 8, echoes: 4 };
+const ROUTINE = { rounds: 1, echoes: 1 };
 /** A server closes connections that were idle for 40 s, looking every 20 s. Echoes would keep a bad one. */
 const CROSSED_REST_MS = 70_000;
 /** Finding a missed drop costs the server a call to PD for each graph. */
@@ -21,8 +26,13 @@ type Check = (signal: AbortSignal) => Promise<Finding[]>;
 
 /** The checks for one run of a server. */
 export function diagnosis(servers: Servers): Check {
+  let clean = false;
   const crossed = resting(
-    (signal) => crossedAnswers(servers.self, signal),
+    async (signal) => {
+      const found = await crossedAnswers(servers.self, clean ? ROUTINE : SEARCH, signal);
+      clean = found.length === 0;
+      return found;
+    },
     (found) => (found.length > 0 ? CROSSED_REST_MS : 0),
   );
   const dropped = resting(
@@ -52,9 +62,18 @@ function resting(check: Check, restMs: (found: Finding[]) => number): Check {
   };
 }
 
-async function crossedAnswers(server: Server, signal: AbortSignal): Promise<Finding[]> {
-  const faults = await Promise.all(Array.from({ length: ECHOES }, () => echoFault(server, signal)));
-  const detail = faults.find((fault) => fault !== null);
+async function crossedAnswers(
+  server: Server,
+  { rounds, echoes }: typeof SEARCH,
+  signal: AbortSignal,
+): Promise<Finding[]> {
+  let detail: string | undefined;
+  for (let round = 0; round < rounds && !detail; round++) {
+    const faults = await Promise.all(
+      Array.from({ length: echoes }, () => echoFault(server, signal)),
+    );
+    detail = faults.find((fault) => fault !== null);
+  }
   if (!detail) return [];
   return [
     {

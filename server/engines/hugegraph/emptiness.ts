@@ -4,7 +4,6 @@ import { z } from 'zod';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { EngineError } from '../engine.ts';
-import { open } from './binding.ts';
 import { isAbsent, isException, isNotListening, succeeds } from './failures.ts';
 import { newMarkerName } from './markers.ts';
 import { elementsOf, readSchema, schemaRoute } from './native-schema.ts';
@@ -75,7 +74,7 @@ async function runningPeers(
     peers.map(async (peer) => {
       try {
         await peer.started(signal);
-        await open(peer, graph, signal);
+        await peer.touch(graphRoute(graph), signal);
         return [peer];
       } catch (error) {
         if (isNotListening(error)) return [];

@@ -35,6 +35,10 @@ export function failureOfAnswer(status: number, body: unknown, writes: boolean):
 
   if (status === 401)
     return answer('refused', `The server did not take the credentials (${said}).`);
+  if (said.includes('on non-master server')) {
+    const causes = 'Either this is not the master, or it did not make the graph in its present run';
+    return answer('refused', `${said}. ${causes}: see "After a restart" in docs/hugegraph.md.`);
+  }
   if (status === 503 || status === 429) return answer('unavailable');
   if (status > 500 || PASSING_TROUBLE.test(`${exception} ${said} ${parsed.cause}`)) {
     return answer(writes ? 'outcomeUnknown' : 'unavailable');
@@ -72,6 +76,14 @@ export function isUnbound(error: unknown): boolean {
 
 export function isException(error: unknown, exception: string): boolean {
   return error instanceof ErrorAnswer && error.exception === exception;
+}
+
+/** A read began to open a graph, and the server's watch or another request opened it first. */
+export function lostRaceToOpen(error: unknown): boolean {
+  return (
+    isException(error, 'ExistedException') ||
+    (error instanceof ErrorAnswer && error.message === "The option 'store' conflict with existed")
+  );
 }
 
 /** Whether `call` succeeded. A failure other than the `expected` one is passed on. */

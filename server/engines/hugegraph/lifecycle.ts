@@ -93,10 +93,10 @@ export async function acceptCreated(
   await bind(self, graph, signal);
   // Both times are this server's, in a form that sorts as text.
   const [createdAt] = await self.gremlin(SCRIPTS.createdAt, { graph }, signal);
-  const own = elements.filter(
-    (element) =>
-      !isMarker(element) && String(element.user_data['~create_time'] ?? '') >= String(createdAt),
-  );
+  const own = elements.filter((element) => {
+    const madeAt = element.user_data['~create_time'];
+    return !isMarker(element) && typeof madeAt === 'string' && madeAt >= String(createdAt);
+  });
   if (own.length === 0) return makeEmpty(servers, graph, signal);
   if (own.length < elements.length || graph.nameDroppedAt !== null) {
     throw reuseRefused(

@@ -8,10 +8,11 @@ import { backoffMs } from '../../runtime/backoff.ts';
 import { pause, withDeadline } from '../../runtime/pause.ts';
 import { EngineError } from '../engine.ts';
 import type { ServerSettings } from '../engine.ts';
-import { failureOfAnswer, failureOfCall } from './failures.ts';
+import { failureOfAnswer, failureOfCall, lostRaceToOpen } from './failures.ts';
 
 const READ_MS = 15_000;
 const WRITE_MS = 45_000;
+const OPEN_ATTEMPTS = 10;
 const BUSY_ATTEMPTS = 12;
 const BUSY_BACKOFF = { firstMs: 20, maxMs: 500 };
 
@@ -66,8 +67,16 @@ export class Server {
     }
   }
 
-  get<T>(path: string, shape: z.ZodType<T>, signal: AbortSignal): Promise<T> {
-    return this.#call({ origin: this.url, method: 'GET', path, writes: false }, shape, signal);
+  async get<T>(path: string, shape: z.ZodType<T>, signal: AbortSignal): Promise<T> {
+    const call = { origin: this.url, method: 'GET', path, writes: false } as const;
+    // A list can lose that race once for each graph that is being created.
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#call(call, shape, signal);
+      } catch (error) {
+        if (attempt === OPEN_ATTEMPTS || !lostRaceToOpen(error)) throw error;
+      }
+    }
   }
 
   /** A GET of which only the outcome matters. */

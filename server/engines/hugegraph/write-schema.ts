@@ -56,7 +56,7 @@ export async function purgeSchema(
   const remove = async (kind: Kind, name: string): Promise<void> => {
     const answer = await master.write('DELETE', schemaRoute(graph, kind, name), undefined, signal);
     if (!(await taskFinishes(master, graph, answer, REMOVAL_WAIT_MS, signal))) {
-      throw new EngineError('outcomeUnknown', 'its task is still running');
+      throw new EngineError('refused', `its task did not end within ${REMOVAL_WAIT_MS / 1000} s.`);
     }
   };
   const removeAll = (kind: Kind, elements: { name: string }[]): Promise<void> =>
