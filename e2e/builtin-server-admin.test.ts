@@ -8,8 +8,11 @@ import { createBuiltinAdmin } from '../server/engines/builtin/admin.ts';
 import type { GraphRef } from '../server/engines/engine.ts';
 import { startGraphServer } from '../server/graph-server/server.ts';
 import type { Database } from '../server/store/database.ts';
+import { readSchema } from '../server/store/graph-data/graphs.ts';
+import { findAdjacent, findElements } from '../server/store/graph-data/reads.ts';
+import { deleteElement } from '../server/store/graph-data/writes.ts';
 import { openDatabase } from '../server/store/open.ts';
-import { graphOn, person } from './support/builtin.ts';
+import { graphOn, knows, person } from './support/builtin.ts';
 import { startDatabase } from './support/database.ts';
 import type { TestDatabase } from './support/database.ts';
 import { http } from './support/http.ts';
@@ -146,6 +149,43 @@ test('clusters share a database, and a name, without meeting', async () => {
   expect((await two.admin.list(signal)).graphs).toEqual([
     { space: 'DEFAULT', name: 'shared', uid: graph.uid },
   ]);
+});
+
+test('in a graph that the statistics do not know, a lookup reads only the rows that it needs', async () => {
+  const names = Array.from({ length: 2500 }, (_, n) => `p${n}`);
+  async function fill(graph: GraphRef) {
+    const client = await serve(graph);
+    await client.post(
+      '/graph/vertices/batch',
+      names.map((name) => person(name)),
+    );
+    await client.post(
+      '/graph/edges/batch',
+      names.map((name, n) => knows(name, names.at(n - 1)!)),
+    );
+  }
+  await fill(named('known'));
+  await database.query('ANALYZE data_vertices, data_edges');
+  const graph = named('unknown');
+  await fill(graph);
+  const { version } = (await readSchema(database, graph.uid, undefined))!;
+  const rowsRead = await database.transaction(async (sql) => {
+    const count = async () => {
+      const [{ rows }] = await sql.query<{ rows: number }>(
+        `SELECT sum(seq_tup_read + idx_tup_fetch)::int AS rows FROM pg_stat_xact_user_tables
+         WHERE relname IN ('data_vertices', 'data_edges')`,
+      );
+      return rows;
+    };
+    const scope = { sql, uid: graph.uid, version };
+    const before = await count();
+    await findElements(scope, 'vertex', { label: 1, limit: 10, budget: 10_000 });
+    await findAdjacent(scope, ['S1:p999'], { direction: 'BOTH', label: 1, degree: null }, 10);
+    await deleteElement(scope, 'vertex', { id: 'S1:p999', label: undefined });
+    return (await count()) - before;
+  });
+  expect(rowsRead).toBeGreaterThan(10);
+  expect(rowsRead).toBeLessThan(100);
 });
 
 test('without its database a server is alive, unready, and answers 503', async () => {

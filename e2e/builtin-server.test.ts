@@ -250,6 +250,30 @@ describe('vertices and edges', () => {
     ]);
   });
 
+  test('are merged by a batch update, which loses nothing to another', async () => {
+    const { a, b } = await create('merged');
+    const update_strategies = { age: 'SUM', city: 'OVERRIDE' };
+    const merge = (server, ...vertices) =>
+      server.put('/graph/vertices/batch', { vertices, update_strategies });
+    await Promise.all(
+      range(10).map((n) =>
+        merge(n % 2 ? a : b, person('a', { age: 1, city: 'Oslo' }), person('a', { age: 2 })),
+      ),
+    );
+    expect((await merge(a, person('a'))).body).toEqual({
+      vertices: [{ ...person('a', { age: 30, city: 'Oslo' }), id: '1:a', type: 'vertex' }],
+    });
+    expect(await merge(a, person('a', { age: 2 ** 31 - 1 }))).toMatchObject(
+      refusal(400, 'vertices.0.properties.age: must be'),
+    );
+    const edges = [3, 1, 2].map((since) => knows('a', 'a', { since }));
+    const earliest = await b.put('/graph/edges/batch', {
+      edges,
+      update_strategies: { since: 'SMALLER' },
+    });
+    expect(earliest.body.edges).toMatchObject([knows('a', 'a', { since: 1 })]);
+  });
+
   test('are paged and filtered', async () => {
     const { a, b } = await create('pages');
     await a.post(

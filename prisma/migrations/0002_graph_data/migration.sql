@@ -39,5 +39,10 @@ CREATE INDEX "data_edges_graph_label_id_idx" ON "data_edges"("graph", "label", "
 CREATE INDEX "data_edges_graph_source_id_idx" ON "data_edges"("graph", "source", "id");
 CREATE INDEX "data_edges_graph_target_id_idx" ON "data_edges"("graph", "target", "id");
 
+-- Statistics would call a graph or a label empty until the next ANALYZE, and every index that starts
+-- with it would look equally good: a lookup by id could then scan the whole graph.
+ALTER TABLE "data_vertices" ALTER "graph" SET STATISTICS 0, ALTER "label" SET STATISTICS 0;
+ALTER TABLE "data_edges" ALTER "graph" SET STATISTICS 0, ALTER "label" SET STATISTICS 0;
+
 -- Automatic ids are far above the numbers that people choose, and still exact in JavaScript.
 CREATE SEQUENCE "data_vertex_ids" START 1000000000000000 MAXVALUE 9007199254740991;

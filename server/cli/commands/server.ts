@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import type { GraphName } from '../../contract/names.ts';
+import type { Agent } from '../../agent/agent.ts';
 import type { Running } from '../../runtime/listen.ts';
 import {
   allowHostOption,
@@ -43,7 +43,7 @@ async function startServer(
   );
   const metrics = createMetrics();
   // The agent needs the server's address, so the server listens a moment before it has one.
-  const started: { agent?: { check(graph: GraphName): void; unready(): string | undefined } } = {};
+  const started: { agent?: Agent } = {};
   const { url, graphs, stopped } = await startGraphServer(
     {
       cluster,

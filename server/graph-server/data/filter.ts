@@ -4,9 +4,8 @@ import type { PropertyKey } from '../../store/graph-data/schema-document.ts';
 import { invalid } from '../errors.ts';
 import { readClientJson, writeJson } from '../json.ts';
 import type { Schema } from '../schema/schema.ts';
-import { readItem, readValue } from './values.ts';
+import { ORDERED, readItem, readValue } from './values.ts';
 
-const ORDERED = ['BYTE', 'INT', 'LONG', 'FLOAT', 'DOUBLE', 'DATE'];
 const PREDICATE = /^P\.(eq|neq|gt|gte|lt|lte|between|inside|outside|within|contains)\((.*)\)$/s;
 
 /** The test that each argument of a predicate makes. */

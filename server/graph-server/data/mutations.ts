@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { JsonObject } from '../../runtime/json.ts';
 import type { ElementKind, ElementRow } from '../../store/graph-data/rows.ts';
-import type { VertexLabel } from '../../store/graph-data/schema-document.ts';
+import type { EdgeLabel, VertexLabel } from '../../store/graph-data/schema-document.ts';
 import {
   deleteElement,
   drawVertexIds,
@@ -44,17 +44,39 @@ export const updateBodies = {
 /** Names a field of the element at `place` in a request. */
 export type FieldAt = (place: number, field: string) => string;
 
+/** An element on its way to storage. `field` names its properties in the request. */
+export interface Draft extends Pick<ElementRow, 'id' | 'source' | 'target'> {
+  label: VertexLabel | EdgeLabel;
+  properties: JsonObject;
+  field: string;
+}
+
+export interface Batch<Body> {
+  elements: Body[];
+  at: FieldAt;
+  /** Revises each draft, in its place, before it is stored. */
+  revise?: (drafts: Draft[]) => Promise<Draft[]>;
+}
+
+async function toRows(drafts: Draft[], { revise }: Batch<unknown>): Promise<ElementRow[]> {
+  return ((await revise?.(drafts)) ?? drafts).map(({ label, properties, field, ...ids }) => ({
+    ...ids,
+    label: label.id,
+    properties: storedJson(label, properties, field),
+  }));
+}
+
 /** Of rows with one id, the last wins, as if each had been written in turn. */
-function distinct(rows: ElementRow[]): ElementRow[] {
+export function distinct(rows: ElementRow[]): ElementRow[] {
   return [...new Map(rows.map((row) => [row.id, row])).values()];
 }
 
 /** Adds vertices, or replaces the properties of those that exist. */
 export async function addVertices(
   view: View,
-  vertices: z.infer<typeof vertexBody>[],
-  at: FieldAt,
+  batch: Batch<z.infer<typeof vertexBody>>,
 ): Promise<ElementRow[]> {
+  const { elements: vertices, at } = batch;
   const { schema } = view;
   const labelled = vertices.map((vertex, place) => ({
     ...vertex,
@@ -74,13 +96,14 @@ export async function addVertices(
     return strategy === 'AUTOMATIC' ? `L${drawn.shift()}` : primaryKeyId(schema, label, properties);
   }
 
-  const rows = labelled.map(({ label, ...vertex }, place): ElementRow => {
+  const drafts = labelled.map(({ label, ...vertex }, place): Draft => {
     const field = at(place, 'properties');
     const properties = readProperties(schema, label, vertex.properties, field);
     const id = idOf(label, vertex.id, properties, at(place, 'id'));
     checkIdLength('vertex', id, vertex.id === undefined ? field : at(place, 'id'));
-    return { id, label: label.id, properties: storedJson(properties, field) };
+    return { id, label, properties, field };
   });
+  const rows = await toRows(drafts, batch);
 
   const last = distinct(rows);
   const written = await putVertices(view, last);
@@ -102,12 +125,12 @@ const ENDS = [
 /** Adds edges between vertices that exist, or replaces the properties of those that exist. */
 export async function addEdges(
   view: View,
-  edges: z.infer<typeof edgeBody>[],
-  at: FieldAt,
+  batch: Batch<z.infer<typeof edgeBody>>,
 ): Promise<ElementRow[]> {
+  const { elements: edges, at } = batch;
   const { schema } = view;
   const needed: { id: string; label: VertexLabel; field: string }[] = [];
-  const rows = edges.map((edge, place): ElementRow => {
+  const drafts = edges.map((edge, place): Draft => {
     const label = schema.label('edge', edge.label, at(place, 'label'));
     const [source = '', target = ''] = ENDS.map((end) => {
       const field = at(place, end.id);
@@ -127,8 +150,9 @@ export async function addEdges(
     const id = edgeId(schema, label, [source, target], properties);
     checkIdLength('edge', id, field);
     if ((edge.id ?? id) !== id) throw invalid(at(place, 'id'), `must be absent or '${id}'`);
-    return { id, label: label.id, source, target, properties: storedJson(properties, field) };
+    return { id, label, source, target, properties, field };
   });
+  const rows = await toRows(drafts, batch);
 
   const held = await holdVertices(view, [...new Set(needed.map(({ id }) => id))]);
   for (const { id, label, field } of needed) {
@@ -153,11 +177,9 @@ export async function updateElement(
     if (value !== actual.get(field)) throw invalid(field, 'cannot change: only properties can');
   }
   const stored = readJson(row.properties) as JsonObject;
-  const properties = changeProperties(schema, schema.labelOf(kind, row.label), stored, {
-    action,
-    given,
-  });
-  const changed = { ...row, properties: storedJson(properties, 'properties') };
+  const label = schema.labelOf(kind, row.label);
+  const properties = changeProperties(schema, label, stored, { action, given });
+  const changed = { ...row, properties: storedJson(label, properties, 'properties') };
   await setProperties(view, kind, changed);
   return changed;
 }

@@ -25,7 +25,23 @@ function memberKey(schema: Schema, label: AnyLabel, name: string, field: string)
   return key;
 }
 
-/** The properties of a new element, in their stored form. */
+function checkPresent(
+  label: AnyLabel,
+  names: string[],
+  properties: JsonObject,
+  field: string,
+): void {
+  const missing = names.find(
+    (name) => !Object.hasOwn(properties, name) && !label.nullable_keys.includes(name),
+  );
+  if (missing !== undefined)
+    throw invalid(
+      `${field}.${missing}`,
+      `is required: it is not a nullable key of '${label.name}'`,
+    );
+}
+
+/** The given properties in their stored form. Those that make the id must be among them. */
 export function readProperties(
   schema: Schema,
   label: AnyLabel,
@@ -38,14 +54,7 @@ export function readProperties(
       return [name, readValue(memberKey(schema, label, name, at), value, at)];
     }),
   );
-  const missing = label.properties.find(
-    (name) => !Object.hasOwn(given, name) && !label.nullable_keys.includes(name),
-  );
-  if (missing !== undefined)
-    throw invalid(
-      `${field}.${missing}`,
-      `is required: it is not a nullable key of '${label.name}'`,
-    );
+  checkPresent(label, keysOf(label), properties, field);
   return properties;
 }
 
@@ -77,7 +86,9 @@ export function changeProperties(
   return Object.fromEntries(properties);
 }
 
-export function storedJson(properties: JsonObject, field: string): string {
+/** The JSON to store for an element, which must have all that its label requires. */
+export function storedJson(label: AnyLabel, properties: JsonObject, field: string): string {
+  checkPresent(label, label.properties, properties, field);
   const json = writeJson(properties);
   if (Buffer.byteLength(json) > limits.elementBytes)
     throw invalid(field, `must come to at most ${limits.elementBytes} bytes of JSON`);

@@ -24,8 +24,9 @@ function integer(bits: bigint): ValueType {
 }
 
 function readDouble(value: unknown): number | undefined {
+  const double = typeof value === 'bigint' ? Number(value) : value;
   // Adding zero turns -0 into the 0 that PostgreSQL would store.
-  return typeof value === 'number' || typeof value === 'bigint' ? Number(value) + 0 : undefined;
+  return typeof double === 'number' && Number.isFinite(double) ? double + 0 : undefined;
 }
 
 /** Rounds to 32 bits, and gives the shortest decimal that means that float. */
@@ -89,6 +90,9 @@ function ordered(value: unknown): unknown {
       .map((key) => [key, ordered(value[key])]),
   );
 }
+
+/** The types whose stored values compare as what they stand for. */
+export const ORDERED = ['BYTE', 'INT', 'LONG', 'FLOAT', 'DOUBLE', 'DATE'];
 
 export const VALUE_TYPES: Record<PropertyKey['data_type'], ValueType> = {
   TEXT: { rule: 'text', read: (value) => (typeof value === 'string' ? value : undefined) },

@@ -4,18 +4,20 @@ import { parseVertexId, showVertexId } from '../data/ids.ts';
 import {
   addEdges,
   addVertices,
+  distinct,
   edgeBody,
   removeElement,
   updateBodies,
   updateElement,
   vertexBody,
 } from '../data/mutations.ts';
-import type { FieldAt } from '../data/mutations.ts';
+import type { Batch } from '../data/mutations.ts';
 import { kneighbor, kneighborQuery, kout, koutQuery } from '../data/neighbours.ts';
 import { getElements, listElements, listQueries } from '../data/queries.ts';
 import { noSuchElement, PLURALS, showId, showRow } from '../data/show.ts';
-import { invalid, notImplemented } from '../errors.ts';
-import { actionQuery, flag, noQuery, parseInput, repeated } from '../input.ts';
+import { mergeDrafts, updateStrategies } from '../data/strategies.ts';
+import type { UpdateStrategies } from '../data/strategies.ts';
+import { actionQuery, bodyOf, flag, noQuery, parseInput, repeated } from '../input.ts';
 import { limits } from '../limits.ts';
 import type { View } from '../served-graph.ts';
 import type { GraphRoute } from './route.ts';
@@ -28,10 +30,23 @@ const idsQuery = z.strictObject({ ids: repeated });
 function creationRoutes<Body>(
   kind: ElementKind,
   form: z.ZodType<Body>,
-  add: (view: View, elements: Body[], at: FieldAt) => Promise<ElementRow[]>,
+  add: (view: View, batch: Batch<Body>) => Promise<ElementRow[]>,
 ): GraphRoute[] {
-  const path = `/graph/${PLURALS[kind]}`;
-  const batchForm = z.array(form);
+  const plural = PLURALS[kind];
+  const path = `/graph/${plural}`;
+  // The size is judged first, so that an oversize batch costs no more than its parsing.
+  const batchForm = z
+    .custom(
+      (list) => Array.isArray(list) && list.length > 0 && list.length <= limits.batch,
+      `must be a list of 1 to ${limits.batch} ${plural}`,
+    )
+    .pipe(z.array(form));
+  const updateForm = bodyOf({
+    [plural]: batchForm,
+    update_strategies: updateStrategies,
+    check_vertex: z.boolean().optional(),
+    create_if_not_exist: z.literal(true, 'must be true').optional(),
+  }) as z.ZodType<Record<typeof plural, Body[]> & { update_strategies: UpdateStrategies }>;
   return [
     {
       method: 'POST',
@@ -39,9 +54,9 @@ function creationRoutes<Body>(
       status: 201,
       answer({ graph, query, body }) {
         parseInput(noQuery, query, 'query');
-        const element = parseInput(form, body, 'body');
+        const elements = [parseInput(form, body, 'body')];
         return graph.write(async (view) => {
-          const rows = await add(view, [element], (_, field) => field);
+          const rows = await add(view, { elements, at: (_, field) => field });
           return rows.map((row) => showRow(view.schema, kind, row))[0];
         });
       },
@@ -52,12 +67,9 @@ function creationRoutes<Body>(
       status: 201,
       async answer({ graph, query, body }) {
         parseInput<unknown>(batchQueries[kind], query, 'query');
-        if (!Array.isArray(body) || body.length === 0 || body.length > limits.batch) {
-          throw invalid('body', `must be a list of 1 to ${limits.batch} ${PLURALS[kind]}`);
-        }
         const elements = parseInput(batchForm, body, 'body');
         const rows = await graph.write((view) =>
-          add(view, elements, (place, field) => `${place}.${field}`),
+          add(view, { elements, at: (place, field) => `${place}.${field}` }),
         );
         return rows.map((row) => showId(kind, row.id));
       },
@@ -65,7 +77,19 @@ function creationRoutes<Body>(
     {
       method: 'PUT',
       path: `${path}/batch`,
-      answer: () => Promise.reject(notImplemented('batch updates with update_strategies')),
+      answer({ graph, query, body }) {
+        parseInput(noQuery, query, 'query');
+        const { [plural]: elements, update_strategies } = parseInput(updateForm, body, 'body');
+        // It has the graph alone: a row that does not exist yet cannot be locked.
+        return graph.alter(async (_, view) => {
+          const rows = await add(view, {
+            elements,
+            at: (place, field) => `${plural}.${place}.${field}`,
+            revise: (drafts) => mergeDrafts(view, kind, update_strategies, drafts),
+          });
+          return { [plural]: distinct(rows).map((row) => showRow(view.schema, kind, row)) };
+        });
+      },
     },
   ];
 }

@@ -1,5 +1,5 @@
 import type { Sql } from '../database.ts';
-import { TABLES } from './rows.ts';
+import { firstById, TABLES } from './rows.ts';
 import type { ElementKind } from './rows.ts';
 
 const BATCH = 5000;
@@ -22,7 +22,7 @@ export async function purgeElements(
          DELETE FROM ${TABLES[kind]} WHERE ctid = ANY(ARRAY(
            SELECT ctid FROM ${TABLES[kind]}
            WHERE graph = $1 AND id > $2 AND ($3::int IS NULL OR label = $3)
-           ORDER BY id LIMIT ${BATCH} FOR UPDATE))
+           ${firstById(BATCH)} FOR UPDATE))
          RETURNING id)
        SELECT max(id) AS last FROM deleted`,
       [uid, after, label ?? null],

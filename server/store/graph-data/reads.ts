@@ -1,4 +1,4 @@
-import { COLUMNS, TABLES } from './rows.ts';
+import { COLUMNS, firstById, TABLES } from './rows.ts';
 import type { ElementKind, ElementRow, Scope } from './rows.ts';
 
 /** The graph was dropped, or its schema is no longer the one that the read was made for. */
@@ -23,7 +23,7 @@ export interface Search {
   after?: string;
   offset?: number;
   limit: number;
-  /** The bytes of properties to fetch at most. */
+  /** The bytes of properties to fetch at most. The first element is fetched whatever its size. */
   budget: number;
 }
 
@@ -81,11 +81,12 @@ export async function findElements(
     if (after !== undefined) tests.push(`id > ${bind(after)}`);
     const scans = (at ? sides(at.direction, bind(at.vertex)) : [{ test: 'true' }]).map(
       ({ test }) => `(SELECT * FROM ${TABLES[kind]} WHERE ${[...tests, test].join(' AND ')}
-                      ORDER BY id LIMIT ${bind(offset + limit)})`,
+                      ${firstById(bind(offset + limit))})`,
     );
     return `
       SELECT ${COLUMNS[kind]},
-             CASE WHEN sum(octet_length(properties::text)) OVER (ORDER BY id) <= ${bind(budget)}
+             CASE WHEN row_number() OVER (ORDER BY id) = 1
+                    OR sum(octet_length(properties::text)) OVER (ORDER BY id) <= ${bind(budget)}
                   THEN properties::text END AS properties
       FROM (SELECT * FROM (${scans.join(' UNION ALL ')}) scans
             ORDER BY id OFFSET ${bind(offset)} LIMIT ${bind(limit)}) page`;

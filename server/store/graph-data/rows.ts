@@ -17,6 +17,14 @@ export interface ElementRow {
 /** The columns of an `ElementRow`, but for its properties. */
 export const COLUMNS = { vertex: 'id, label', edge: 'id, label, source, target' } as const;
 
+/**
+ * The planner takes every graph for a small one, and would sort all of it for a limit that it could see.
+ * For one that it cannot see, it reads an index in order and stops.
+ */
+export function firstById(limit: string | number): string {
+  return `ORDER BY id LIMIT (SELECT ${limit}::bigint)`;
+}
+
 /** Where statements run, on which graph, and the version of the schema that they were made for. */
 export interface Scope {
   sql: Sql;
