@@ -141,8 +141,6 @@ export class Watch {
         this.#options.onSnapshot?.(parts.splice(0).flat());
         return this.#becomeCurrent(true);
       case 'events':
-        if (message.after > (this.#position?.revision ?? -1))
-          throw new Error('events were skipped');
         if (message.events.some((event) => event.revision <= (this.#position?.revision ?? 0))) {
           throw new Error('events were repeated');
         }

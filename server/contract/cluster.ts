@@ -2,18 +2,23 @@ import { z } from 'zod';
 import { clusterName, graphName, revision, spaceName, timestamp } from './names.ts';
 
 export const clusterSettings = z.strictObject({
-  observe: z.boolean().default(false).describe('Show and alert, but change nothing.'),
-  routeToUnknown: z.boolean().default(false).describe('Send traffic to replicas with no agent.'),
+  observe: z.boolean().describe('Show and alert, but change nothing.'),
+  routeToUnknown: z.boolean().describe('Send traffic to replicas with no agent.'),
   routing: z
     .enum(['balanced', 'pinned'])
-    .default('balanced')
     .describe('`pinned` keeps each graph on one replica, for engines with per-server caches.'),
   markers: z
     .enum(['none', 'created', 'all'])
-    .default('created')
     .describe('The graphs in which a refresh may write a marker key.'),
 });
 export type ClusterSettings = z.infer<typeof clusterSettings>;
+
+export const DEFAULT_SETTINGS: ClusterSettings = {
+  observe: false,
+  routeToUnknown: false,
+  routing: 'balanced',
+  markers: 'created',
+};
 
 export const engineName = z.string().regex(/^[a-z]{1,32}$/, 'must be an engine name');
 

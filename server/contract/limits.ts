@@ -17,8 +17,9 @@ export const timing = {
   heartbeatMs: 1000,
   /** A watch that has heard nothing for this long is disconnected. */
   silenceMs: 5000,
-  /** An agent starts a delete within `deleteStartMs` of its grant and abandons it after `deleteMs`. */
-  deleteStartMs: 10_000,
+  /** An agent gives up its work this long after it sent the last heartbeat that was answered. */
+  fenceMs: 8000,
+  /** A call that deletes has this long, so one that got no answer may run for this long. */
   deleteMs: 60_000,
   /** A delete that is open for longer waits for an operator. */
   deleteExpiryMs: 15 * 60_000,

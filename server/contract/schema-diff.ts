@@ -42,3 +42,19 @@ function describe(schema: GraphSchema, section: SchemaSection, name: string): st
     })
     .join('; ');
 }
+
+/** Whether `schema` has everything of `base` and more, as after additions alone. */
+export function extendsSchema(schema: GraphSchema, base: GraphSchema): boolean {
+  const differences = diffSchema(base, schema);
+  const propertiesOf = (of: GraphSchema, section: SchemaSection, name: string): string[] =>
+    (section === 'vertices' || section === 'edges' ? own(of[section], name)?.properties : []) ?? [];
+  return (
+    differences.length > 0 &&
+    differences.every(({ section, name, expected }) => {
+      const [was, now] = [propertiesOf(base, section, name), propertiesOf(schema, section, name)];
+      return (
+        expected === null || (now.length > was.length && was.every((one) => now.includes(one)))
+      );
+    })
+  );
+}

@@ -71,7 +71,7 @@ export class ClusterState {
   }
 
   /** A graph's bindings, by replica. */
-  bindingsOf(graph: Graph): ReadonlyMap<string, Binding> {
+  bindingsOf(graph: Pick<Graph, 'uid'>): ReadonlyMap<string, Binding> {
     return this.#bindings.get(graph.uid) ?? NO_BINDINGS;
   }
 

@@ -33,8 +33,8 @@ export type WatchQuery = z.infer<typeof watchQuery>;
 export type WatchMessage =
   /** One part of the state at `position`. The last part is `done`. */
   | { type: 'snapshot'; position: Position; changes: Change[]; done: boolean }
-  /** Whole commits after the revision `after`. The first answer to a resume is one of these. */
-  | { type: 'events'; after: number; position: Position; events: Event[] }
+  /** Whole commits, up to `position`. The first answer to a resume is one of these. */
+  | { type: 'events'; position: Position; events: Event[] }
   /** Nothing that the client asked for has happened up to `position`. */
   | { type: 'heartbeat'; position: Position }
   | { type: 'vitals'; vitals: Vitals[] };

@@ -1,6 +1,11 @@
+import { createServer } from 'node:http';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { messageOf } from './errors.ts';
+import { guardRequest } from './guard.ts';
+import { closeServer, listen } from './listen.ts';
+import type { ListenSettings, Running } from './listen.ts';
+import { aborted } from './pause.ts';
 
 export interface Health {
   /** Labels take values from fixed sets, or name a cluster or a replica: never a graph or a path. */
@@ -39,4 +44,22 @@ export function serveHealth(
       response.writeHead(status, { 'content-type': type }).end(body);
     });
   return true;
+}
+
+/** A port for health and metrics alone, for a part whose own port is not free for them. */
+export async function listenForHealth(
+  { port, allowedHosts }: ListenSettings,
+  health: Health,
+  signal: AbortSignal,
+): Promise<Running> {
+  const server = createServer((request, response) => {
+    const forbidden = guardRequest(request.headers, allowedHosts);
+    if (!forbidden && serveHealth(request, response, health)) return;
+    response.writeHead(forbidden ? 403 : 404, { 'content-type': 'text/plain; charset=utf-8' });
+    response.end(`${forbidden ?? 'This port serves /healthz, /readyz and /metrics.'}\n`);
+  });
+  return {
+    url: await listen(server, port),
+    stopped: aborted(signal).then(() => closeServer(server, 0)),
+  };
 }

@@ -44,6 +44,7 @@ export const agentRoutes = {
     params: ofReplica,
     body: replicaAddress.extend({
       incarnation: uid,
+      watch: watchHealth,
       version: text(100).nullable(),
       capabilities: capabilities.nullable(),
       error: message

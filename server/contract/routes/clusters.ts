@@ -43,7 +43,7 @@ export const clusterRoutes = {
     params: inCluster,
     body: z.strictObject({
       engine: engineName,
-      settings: clusterSettings.prefault({}),
+      settings: clusterSettings.partial().default({}).describe('Those left out stay as they are.'),
       replicas: z
         .array(
           z.strictObject({

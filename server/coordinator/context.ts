@@ -1,0 +1,31 @@
+import type { RouteName, RouteOutput, RouteRequest } from '../contract/routes.ts';
+import type { Database } from '../store/database.ts';
+import type { WithPrisma } from '../store/prisma.ts';
+import type { Leases } from './leases.ts';
+import type { Ledger } from './ledger.ts';
+
+/** What a coordinator's handlers and loops share. */
+export interface Context {
+  ledger: Ledger;
+  leases: Leases;
+  database: Database;
+  withPrisma: WithPrisma;
+}
+
+/** One request. */
+export interface Call extends Context {
+  actor: string;
+  /** Aborts when the caller has gone or the coordinator stops. */
+  signal: AbortSignal;
+  reply: { code(status: number): unknown; header(name: string, value: string): unknown };
+}
+
+export type Handlers<Routes> = {
+  [N in keyof Routes & RouteName]: (
+    request: RouteRequest<N>,
+    call: Call,
+  ) => Promise<RouteOutput<N>>;
+};
+
+/** The actor of what the coordinator decides by itself. */
+export const COORDINATOR = 'coordinator';

@@ -1,0 +1,71 @@
+import { createMetrics } from '../runtime/health.ts';
+import { closeServer, listen } from '../runtime/listen.ts';
+import type { ListenSettings, Running } from '../runtime/listen.ts';
+import type { Log } from '../runtime/log.ts';
+import { EVENTS_CHANNEL } from '../store/commit.ts';
+import { listenFor } from '../store/notifications.ts';
+import { openDatabase } from '../store/open.ts';
+import { prismaOn } from '../store/prisma.ts';
+import { agentHandlers } from './handlers/agents.ts';
+import { alertHandlers } from './handlers/alerts.ts';
+import { clusterHandlers } from './handlers/clusters.ts';
+import { eventHandlers } from './handlers/events.ts';
+import { gatewayHandlers } from './handlers/gateways.ts';
+import { graphHandlers } from './handlers/graphs.ts';
+import { createHttpServer } from './http/server.ts';
+import { Leases } from './leases.ts';
+import { Ledger } from './ledger.ts';
+import { keepSweeping } from './sweep.ts';
+import { CURRENT_MS, WatchHub } from './watch/hub.ts';
+
+export interface CoordinatorSettings extends ListenSettings {
+  databaseUrl: string;
+  leaseMs: number;
+  keepEvents: number;
+  version: string;
+  dashboardUrl: string | undefined;
+  log: Log;
+}
+
+const handlers = {
+  ...graphHandlers,
+  ...clusterHandlers,
+  ...eventHandlers,
+  ...alertHandlers,
+  ...agentHandlers,
+  ...gatewayHandlers,
+};
+
+export async function startCoordinator(
+  settings: CoordinatorSettings,
+  signal: AbortSignal,
+): Promise<Running> {
+  const { databaseUrl, log, version } = settings;
+  const database = await openDatabase({ url: databaseUrl, log, statementMs: 10_000 }, signal);
+  const withPrisma = prismaOn(database);
+  const leases = new Leases(database, settings.leaseMs);
+  const ledger = new Ledger(database, withPrisma, leases);
+  const context = { ledger, leases, database, withPrisma, version };
+  await ledger.sync();
+  await leases.refresh();
+
+  const hub = new WatchHub(context, signal);
+  const health = {
+    metrics: createMetrics(),
+    unready: () => (ledger.ageMs > CURRENT_MS ? 'The database does not answer.' : undefined),
+  };
+  const server = await createHttpServer({ ...settings, context, handlers, hub, health }, signal);
+  const url = await listen(server, settings.port);
+
+  const onCommit = (id: string): void => {
+    // The sweep reports a database that does not answer.
+    if (id !== ledger.position.id) ledger.sync().catch(() => undefined);
+  };
+  const stopped = Promise.all([
+    keepSweeping(context, settings.keepEvents, log, signal),
+    listenFor(databaseUrl, EVENTS_CHANNEL, onCommit, signal),
+  ])
+    .then(() => closeServer(server, 5000))
+    .then(() => database.close());
+  return { url, stopped };
+}

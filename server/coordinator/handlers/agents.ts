@@ -1,0 +1,65 @@
+import { ProblemError } from '../../contract/problem.ts';
+import type { agentRoutes } from '../../contract/routes/agents.ts';
+import { HIDDEN } from '../../contract/spec.ts';
+import { readSecretConfig } from '../../store/secrets.ts';
+import type { Handlers } from '../context.ts';
+import { reportBinding } from '../rules/bindings.ts';
+import { adoptFound } from '../rules/creation.ts';
+import { requireIncarnation } from '../rules/lookup.ts';
+import { noteReleased } from '../rules/removal.ts';
+import { hearReplica, joinReplica } from '../rules/replicas.ts';
+import { reportWork } from '../rules/work.ts';
+
+export const agentHandlers: Handlers<typeof agentRoutes> = {
+  // The lease comes first, so that no coordinator sees a live replica whose lease has ended.
+  async joinReplica(
+    { params: { cluster, replica: id }, body: { watch, ...body } },
+    { ledger, leases, actor },
+  ) {
+    await ledger.read(cluster);
+    await leases.renew({ cluster, role: 'replica', id }, watch);
+    await ledger.decide(cluster, actor, (draft) => joinReplica(draft, id, body));
+    return {};
+  },
+
+  async renewReplica({ params: { cluster, replica: id }, body }, { ledger, leases, actor }) {
+    // A replaced agent must not keep its successor's lease alive.
+    if (ledger.clusters.get(cluster)?.replicas.get(id)?.incarnation !== body.incarnation) {
+      requireIncarnation(await ledger.read(cluster), id, body.incarnation);
+    }
+    await leases.renew({ cluster, role: 'replica', id }, body.watch);
+    await ledger.decide(cluster, actor, (draft) =>
+      hearReplica(draft, id, body.incarnation, body.findings),
+    );
+    return {};
+  },
+
+  async reportBindings({ params: { cluster, replica }, body }, { ledger, actor }) {
+    const { incarnation, reports, released } = body;
+    await ledger.decide(cluster, actor, (draft) => {
+      requireIncarnation(draft.state, replica, incarnation);
+      for (const report of reports) reportBinding(draft, { replica, incarnation }, report);
+      for (const uid of released) noteReleased(draft, uid, replica);
+    });
+    return {};
+  },
+
+  async reportWork({ params, body }, { ledger, withPrisma, actor }) {
+    const graph = await ledger.decide(params.cluster, actor, (draft) => {
+      reportWork(draft, params.replica, body);
+      return draft.state.graphs.get(body.graph);
+    });
+    const shown =
+      (body.report.step === 'start' && graph?.phase === 'preparing' && graph.spec.config) || {};
+    if (!Object.values(shown).includes(HIDDEN)) return { config: shown };
+    const config = await readSecretConfig(withPrisma, body.graph);
+    if (!config) throw new ProblemError('fenced', 'The secrets of this create are gone.');
+    return { config };
+  },
+
+  async adoptGraphs({ params, body }, { ledger, actor }) {
+    await ledger.read(params.cluster);
+    await ledger.decide(params.cluster, actor, (draft) => adoptFound(draft, body));
+    return {};
+  },
+};

@@ -1,0 +1,139 @@
+import { graphPath } from '../../contract/names.ts';
+import { stateOfReplica } from '../../contract/replica.ts';
+import type { clusterRoutes } from '../../contract/routes/clusters.ts';
+import type { ClusterView, ReplicaView } from '../../contract/views.ts';
+import type { Call, Context, Handlers } from '../context.ts';
+import { noSuchCluster } from '../draft.ts';
+import type { Draft } from '../draft.ts';
+import { among, natural, paginate } from '../paging.ts';
+import { declareCluster } from '../rules/clusters.ts';
+import { forgetGateway } from '../rules/gateways.ts';
+import { requireReplica } from '../rules/lookup.ts';
+import { forgetReplica, setDraining } from '../rules/replicas.ts';
+import { retryReplica } from '../rules/retry.ts';
+import { publishedGraphs, viewOfBinding, viewOfCluster, viewOfReplica } from '../views.ts';
+
+type OfReplica = { cluster: string; replica: string };
+
+function clusterView({ ledger, leases }: Context, name: string): ClusterView {
+  const state = ledger.state(name);
+  if (!state.cluster) throw noSuchCluster(name);
+  return viewOfCluster(state, state.cluster, leases.now());
+}
+
+function replicaView(
+  { ledger, leases }: Context,
+  { cluster, replica: id }: OfReplica,
+): ReplicaView {
+  const state = ledger.state(cluster);
+  return viewOfReplica(
+    state,
+    requireReplica(state, id),
+    leases.vitalsOf({ cluster, role: 'replica', id }),
+  );
+}
+
+async function changeReplica(
+  call: Call,
+  params: OfReplica,
+  rule: (draft: Draft, id: string) => void,
+): Promise<ReplicaView> {
+  await call.ledger.decide(params.cluster, call.actor, (draft) => rule(draft, params.replica));
+  return replicaView(call, params);
+}
+
+export const clusterHandlers: Handlers<typeof clusterRoutes> = {
+  async listClusters({ query }, call) {
+    await call.ledger.sync();
+    return paginate(call.ledger.clusters.keys(), query, natural, (name) => clusterView(call, name));
+  },
+
+  async getCluster({ params }, call) {
+    await call.ledger.sync();
+    return clusterView(call, params.cluster);
+  },
+
+  async declareCluster({ params, body }, call) {
+    const created = await call.ledger.decide(params.cluster, call.actor, (draft) =>
+      declareCluster(draft, body),
+    );
+    call.reply.code(created ? 201 : 200);
+    return clusterView(call, params.cluster);
+  },
+
+  async listSpaces({ params, query }, { ledger }) {
+    const state = await ledger.read(params.cluster);
+    const counts = new Map<string, number>();
+    for (const { space } of state.graphs.values()) counts.set(space, (counts.get(space) ?? 0) + 1);
+    return paginate(
+      state.spaces.values(),
+      query,
+      ({ name }) => natural(name),
+      (space) => ({ ...space, graphs: counts.get(space.name) ?? 0 }),
+    );
+  },
+
+  async listReplicas({ params, query }, call) {
+    const state = await call.ledger.read(params.cluster);
+    const replicas = state
+      .replicaList()
+      .filter((replica) => among(query.state, stateOfReplica(replica)));
+    return paginate(
+      replicas,
+      query,
+      ({ id }) => natural(id),
+      ({ id }) => replicaView(call, { ...params, replica: id }),
+    );
+  },
+
+  async getReplica({ params }, call) {
+    await call.ledger.sync();
+    return replicaView(call, params);
+  },
+
+  async listBindings({ params, query }, { ledger }) {
+    const state = await ledger.read(params.cluster);
+    const replicas =
+      query.replica === undefined ? state.replicaList() : [requireReplica(state, query.replica)];
+    const bindings = publishedGraphs(state).flatMap((graph) =>
+      replicas
+        .map((replica) => viewOfBinding(state, graph, replica))
+        .filter((binding) => among(query.state, binding.state)),
+    );
+    return paginate(
+      bindings,
+      query,
+      ({ graph, id }) => natural(graphPath(graph)) + natural(id),
+      (binding) => binding,
+    );
+  },
+
+  drainReplica: ({ params }, call) =>
+    changeReplica(call, params, (draft, id) => setDraining(draft, id, true)),
+  undrainReplica: ({ params }, call) =>
+    changeReplica(call, params, (draft, id) => setDraining(draft, id, false)),
+  retryReplica: ({ params }, call) => changeReplica(call, params, retryReplica),
+
+  async forgetReplica({ params }, { ledger, actor }) {
+    await ledger.decide(params.cluster, actor, (draft) => forgetReplica(draft, params.replica));
+    return {};
+  },
+
+  async listGateways({ params, query }, { ledger, leases }) {
+    const { gateways } = await ledger.read(params.cluster);
+    return paginate(
+      gateways.values(),
+      query,
+      ({ id }) => natural(id),
+      (gateway) => ({
+        ...gateway,
+        vitals: leases.vitalsOf({ ...gateway, role: 'gateway' }),
+      }),
+    );
+  },
+
+  async forgetGateway({ params }, { ledger, actor }) {
+    await ledger.decide(params.cluster, actor, (draft) => forgetGateway(draft, params.gateway));
+    return {};
+  },
+};

@@ -1,0 +1,130 @@
+import { randomUUID } from 'node:crypto';
+import type { Graph } from '../../contract/graph.ts';
+import { graphPath } from '../../contract/names.ts';
+import { badInput } from '../../contract/problem.ts';
+import type { Page } from '../../contract/route.ts';
+import type { RouteRequest } from '../../contract/routes.ts';
+import type { graphRoutes } from '../../contract/routes/graphs.ts';
+import { hideSecrets, isSecret, specSchema } from '../../contract/spec.ts';
+import type { ClusterState } from '../../contract/state.ts';
+import type { GraphState } from '../../contract/status.ts';
+import { templateName, templates } from '../../contract/templates.ts';
+import type { GraphRow } from '../../contract/views.ts';
+import { keepSecretConfig } from '../../store/secrets.ts';
+import type { Handlers } from '../context.ts';
+import { GraphWait } from '../graph-wait.ts';
+import { among, natural, paginate } from '../paging.ts';
+import { reserveGraph } from '../rules/creation.ts';
+import { requireGraph } from '../rules/lookup.ts';
+import { beginDrop } from '../rules/removal.ts';
+import { retryGraph } from '../rules/retry.ts';
+import { queueSchemaChange, untilSchemaSpread } from '../schema-wait.ts';
+import { rowOfGraph, viewOfGraph } from '../views.ts';
+
+const WORST_FIRST: GraphState[] = [
+  'FAILED',
+  'DEGRADED',
+  'PENDING',
+  'CREATING',
+  'DROPPING',
+  'READY',
+];
+
+function listGraphs(
+  state: ClusterState,
+  query: RouteRequest<'listGraphs'>['query'],
+): Page<GraphRow> {
+  const search = query.search?.toLowerCase() ?? '';
+  const graphs = [...state.graphs.values()].filter(
+    (graph) =>
+      among(query.space, graph.space) &&
+      graph.name.toLowerCase().includes(search) &&
+      (query.state === undefined || among(query.state, state.statusOf(graph).state)),
+  );
+  const rank = (graph: Graph): string =>
+    query.sort === 'trouble' ? String(WORST_FIRST.indexOf(state.statusOf(graph).state)) : '';
+  return paginate(
+    graphs,
+    query,
+    (graph) => rank(graph) + natural(graphPath(graph)),
+    (graph) => rowOfGraph(state, graph),
+  );
+}
+
+export const graphHandlers: Handlers<typeof graphRoutes> = {
+  listGraphs: async ({ params, query }, { ledger }) =>
+    listGraphs(await ledger.read(params.cluster), query),
+
+  listSpaceGraphs: async ({ params, query }, { ledger }) =>
+    listGraphs(await ledger.read(params.cluster), { ...query, space: params.space }),
+
+  async createGraph({ params, query, body = {} }, call) {
+    const { errors } = specSchema(body);
+    if (errors.length) throw badInput(errors);
+    const uid = randomUUID();
+    const { config } = body;
+    const spec = config ? { ...body, config: hideSecrets(config) } : body;
+    if (config && Object.entries(config).some(([name, value]) => isSecret(name, value))) {
+      await keepSecretConfig(call.withPrisma, uid, config);
+    }
+    return GraphWait.run(call, params, query.timeout, async (wait) => {
+      const graph = await call.ledger.decide(params.cluster, call.actor, (draft) =>
+        reserveGraph(draft, params, uid, spec),
+      );
+      call.reply.code(query.wait === 'none' ? 202 : graph.uid === uid ? 201 : 200);
+      return query.wait === 'none' ? wait.view(graph) : wait.untilServed(graph, query.wait);
+    });
+  },
+
+  getGraph: ({ params, query }, call) =>
+    GraphWait.run(call, params, query.timeout, async (wait) => {
+      const graph = requireGraph(await call.ledger.read(params.cluster), params);
+      const view =
+        query.wait === 'none' ? wait.view(graph) : await wait.untilServed(graph, query.wait);
+      call.reply.header('etag', `"${view.generation}"`);
+      return view;
+    }),
+
+  dropGraph: ({ params, query }, call) =>
+    GraphWait.run(call, params, query.timeout, async (wait) => {
+      const graph = await call.ledger.decide(params.cluster, call.actor, (draft) =>
+        beginDrop(draft, params),
+      );
+      if (query.wait === 'none') call.reply.code(202);
+      else await wait.untilGone(graph);
+      return wait.view(graph);
+    }),
+
+  retryGraph: ({ params }, { ledger, actor }) =>
+    ledger.decide(params.cluster, actor, (draft) => {
+      retryGraph(draft, requireGraph(draft.state, params));
+      return viewOfGraph(draft.state, requireGraph(draft.state, params), draft.nextRevision - 1);
+    }),
+
+  async getSchema({ params }, { ledger, reply }) {
+    const state = await ledger.read(params.cluster);
+    const graph = requireGraph(state, params);
+    const replicas = state.statusOf(graph).replicas.map(({ id, state, generation }) => ({
+      id,
+      // One that is stale at the current generation has been told of it, but does not hold it.
+      generation: state === 'READY' || generation !== graph.generation ? generation : null,
+    }));
+    reply.header('etag', `"${graph.generation}"`);
+    return { generation: graph.generation, schema: graph.schema, replicas };
+  },
+
+  changeSchema: ({ params, query, headers, body }, call) =>
+    GraphWait.run(call, params, query.timeout, async (wait) => {
+      const digits = /\d+/.exec(headers['if-match'] ?? '')?.[0];
+      const basedOn = digits === undefined ? undefined : Number(digits);
+      const graph = await queueSchemaChange(wait, params, { patch: body.schema, basedOn });
+      const view = await untilSchemaSpread(wait, graph, graph.work?.id ?? '');
+      call.reply.header('etag', `"${view.generation}"`);
+      return view;
+    }),
+
+  listTemplates: ({ query }) =>
+    Promise.resolve(
+      paginate(templateName.options, query, natural, (name) => ({ name, ...templates[name] })),
+    ),
+};

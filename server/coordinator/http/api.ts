@@ -1,0 +1,124 @@
+import swagger from '@fastify/swagger';
+import type { FastifyInstance, FastifyRequest, FastifySchema } from 'fastify';
+import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
+import type { z } from 'zod';
+import { limits } from '../../contract/limits.ts';
+import { asMessage } from '../../contract/names.ts';
+import { badInput, fieldErrors, problem } from '../../contract/problem.ts';
+import { ACTOR_HEADER, API_ROOT } from '../../contract/route.ts';
+import type { Route } from '../../contract/route.ts';
+import { routes } from '../../contract/routes.ts';
+import type { RouteName } from '../../contract/routes.ts';
+import { messageOf } from '../../runtime/errors.ts';
+import type { Call, Context, Handlers } from '../context.ts';
+
+const ACTOR_LENGTH = 200;
+
+function actorOf({ headers }: FastifyRequest): string {
+  // URLSearchParams leaves a broken escape as it is, where decodeURIComponent throws.
+  const actor = new URLSearchParams(
+    `a=${String(headers[ACTOR_HEADER] ?? '').replace(/[&+]/g, encodeURIComponent)}`,
+  ).get('a');
+  return asMessage(actor?.slice(0, ACTOR_LENGTH) || 'api');
+}
+
+function parseJson(bytes: Buffer): unknown {
+  let text: string;
+  try {
+    text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw badInput([{ field: 'body', rule: 'must be UTF-8' }]);
+  }
+  if (text.trim() === '') return undefined;
+  const refuseProto = (key: string, value: unknown): unknown => {
+    if (key === '__proto__') throw new Error('"__proto__" cannot be a name');
+    return value;
+  };
+  try {
+    return JSON.parse(text, /__proto__|\\u/.test(text) ? refuseProto : undefined);
+  } catch (error) {
+    // The parser quotes the text around a mistake, which may hold a secret.
+    throw badInput([
+      {
+        field: 'body',
+        rule: `must be valid JSON: ${messageOf(error).replace(/, (\.\.\.)?".*$/s, '')}`,
+      },
+    ]);
+  }
+}
+
+function schemaOf(name: string, route: Route): FastifySchema {
+  const failure = {
+    description: 'A problem',
+    content: { 'application/problem+json': { schema: problem } },
+  };
+  const parts = {
+    params: route.params,
+    querystring: route.query,
+    headers: route.headers,
+    body: route.body,
+  };
+  return {
+    operationId: name,
+    summary: route.summary,
+    tags: [route.role],
+    ...Object.fromEntries(Object.entries(parts).filter(([, schema]) => schema)),
+    response: {
+      ...Object.fromEntries((route.statuses ?? [200]).map((status) => [status, route.response])),
+      default: failure,
+    },
+  };
+}
+
+/** Serves every route of the contract, and the OpenAPI description of the same schemas. */
+export async function serveApi(
+  app: FastifyInstance,
+  handlers: Handlers<typeof routes>,
+  context: Context & { version: string },
+  stopping: AbortSignal,
+): Promise<void> {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser(
+    'application/json',
+    { parseAs: 'buffer' },
+    (_: FastifyRequest, bytes: Buffer) => Promise.resolve(bytes).then(parseJson),
+  );
+  app.setValidatorCompiler<z.ZodType>(({ schema, httpPart = 'request' }) => (input: unknown) => {
+    const { data, error } = schema.safeParse(input ?? undefined);
+    return error ? { error: badInput(fieldErrors(error, httpPart)) } : { value: data };
+  });
+  app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+
+  await app.register(swagger, {
+    openapi: { openapi: '3.1.0', info: { title: 'Graphwarden', version: context.version } },
+    transform: jsonSchemaTransform,
+    transformObject: jsonSchemaTransformObject,
+  });
+  app.get(`${API_ROOT}/openapi.json`, { schema: { hide: true } }, () => app.swagger());
+
+  for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
+    const handler = handlers[name] as (request: unknown, call: Call) => Promise<unknown>;
+    app.route({
+      method: route.method,
+      url: API_ROOT + route.path,
+      schema: schemaOf(name, route),
+      bodyLimit: route.role === 'agent' ? limits.reportBytes : limits.bodyBytes,
+      handler(request, reply) {
+        const ended = new AbortController();
+        const end = (): void => ended.abort();
+        stopping.addEventListener('abort', end);
+        reply.raw.once('close', end);
+        reply.header('cache-control', 'no-store');
+        return handler(request, {
+          ...context,
+          actor: actorOf(request),
+          signal: ended.signal,
+          reply,
+        }).finally(() => {
+          stopping.removeEventListener('abort', end);
+          reply.raw.off('close', end);
+        });
+      },
+    });
+  }
+}

@@ -1,0 +1,98 @@
+import { createServer, STATUS_CODES } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
+import type { Duplex } from 'node:stream';
+import Fastify from 'fastify';
+import { ProblemError } from '../../contract/problem.ts';
+import { API_ROOT } from '../../contract/route.ts';
+import type { routes } from '../../contract/routes.ts';
+import { WATCH_PATH } from '../../contract/watch.ts';
+import { guardRequest } from '../../runtime/guard.ts';
+import { serveHealth } from '../../runtime/health.ts';
+import type { Health } from '../../runtime/health.ts';
+import type { Log } from '../../runtime/log.ts';
+import type { Context, Handlers } from '../context.ts';
+import type { WatchHub } from '../watch/hub.ts';
+import { serveApi } from './api.ts';
+import { proxyPage, proxySocket, serveDashboard } from './dashboard.ts';
+import { problemFor, sendProblem } from './problems.ts';
+
+export interface ServerOptions {
+  context: Context & { version: string };
+  handlers: Handlers<typeof routes>;
+  hub: WatchHub;
+  health: Health;
+  allowedHosts: readonly string[];
+  /** Next's development server, in place of the exported pages. */
+  dashboardUrl: string | undefined;
+  log: Log;
+}
+
+const KEEP_ALIVE_MS = 72_000;
+
+/** One port for the API, the watch, the dashboard and health, all behind the Host and Origin checks. */
+export async function createHttpServer(
+  options: ServerOptions,
+  signal: AbortSignal,
+): Promise<Server> {
+  const { hub, health, allowedHosts, log } = options;
+  const next = options.dashboardUrl === undefined ? undefined : new URL(options.dashboardUrl);
+  const isApi = ({ url = '' }: IncomingMessage): boolean => url.startsWith('/api/');
+
+  function explain(error: unknown): ProblemError {
+    const problem = problemFor(error);
+    if (!problem) log.error({ err: error }, 'a request failed');
+    return (
+      problem ??
+      new ProblemError('internal', "Something went wrong. The coordinator's log has the cause.")
+    );
+  }
+
+  const app = Fastify({
+    routerOptions: { maxParamLength: 20_000 },
+    frameworkErrors: (error, _, reply) => void sendProblem(reply, explain(error)),
+    serverFactory: (handle) =>
+      createServer(
+        { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: 30_000 },
+        (request, response) => {
+          const refusal = guardRequest(request.headers, allowedHosts);
+          response.setHeader('x-content-type-options', 'nosniff');
+          if (refusal) {
+            const { problem } = new ProblemError('forbidden', refusal);
+            response
+              .writeHead(403, { 'content-type': 'application/problem+json' })
+              .end(JSON.stringify(problem));
+          } else if (serveHealth(request, response, health)) return;
+          else if (next && !isApi(request)) proxyPage(next, request, response);
+          else handle(request, response);
+        },
+      ),
+  });
+  app.setErrorHandler((error, _, reply) => sendProblem(reply, explain(error)));
+  app.setNotFoundHandler((request, reply) => {
+    const page = request.method === 'GET' && !isApi(request.raw) && request.url !== '/404.html';
+    if (page && request.headers.accept?.includes('text/html'))
+      return reply.code(404).sendFile('404.html');
+    const detail = `There is no route ${request.method} ${request.url}. ${API_ROOT}/openapi.json lists them.`;
+    return sendProblem(reply, new ProblemError('not-found', detail));
+  });
+  await serveApi(app, options.handlers, options.context, signal);
+  await serveDashboard(app);
+  await app.ready();
+
+  async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    const refusal = guardRequest(request.headers, allowedHosts);
+    if (refusal) throw new ProblemError('forbidden', refusal);
+    if (request.url?.split('?')[0] === WATCH_PATH) return hub.accept(request, socket, head);
+    if (next && !isApi(request)) return proxySocket(next, request, socket);
+    throw new ProblemError('not-found', `The only socket is ${WATCH_PATH}.`);
+  }
+
+  return app.server.on('upgrade', (request, socket, head) => {
+    socket.on('error', () => socket.destroy());
+    upgrade(request, socket, head).catch((error: unknown) => {
+      const { problem } = explain(error);
+      const head = `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}\r\ncontent-type: application/problem+json\r\nconnection: close`;
+      socket.end(`${head}\r\n\r\n${JSON.stringify(problem)}`, () => socket.destroy());
+    });
+  });
+}

@@ -1,0 +1,92 @@
+import { timing } from '../contract/limits.ts';
+import type { Vitals, WatchHealth } from '../contract/replica.ts';
+import { coalesce } from '../runtime/coalesce.ts';
+import type { Sql } from '../store/database.ts';
+import { readLeases, renewLease, shortenLease } from '../store/leases.ts';
+import type { Holder, Lease } from '../store/leases.ts';
+
+/** A killed agent's socket closes and a frozen one's does not. A live one renews before this ends. */
+const AFTER_CLOSE_MS = 3 * timing.heartbeatMs;
+
+/** Longer than this between two readings, and this coordinator was not there to take heartbeats. */
+const ABSENCE_MS = 3 * timing.heartbeatMs;
+
+const keyOf = ({ cluster, role, id }: Holder): string => `${cluster}/${role}/${id}`;
+
+/** The leases as last read, and the database's clock that times them. */
+export class Leases {
+  readonly #sql: Sql;
+  readonly #leaseMs: number;
+  #byHolder = new Map<string, Lease>();
+  #clockOffset = Date.now() - performance.now();
+  #readAt = -Infinity;
+  #presentSince = Infinity;
+
+  constructor(sql: Sql, leaseMs: number) {
+    this.#sql = sql;
+    this.#leaseMs = leaseMs;
+  }
+
+  now(): number {
+    return Math.round(performance.now() + this.#clockOffset);
+  }
+
+  /**
+   * Whether an ended lease says something about its holder. It does not for one lease's length after
+   * this coordinator or the database was away, since nobody could have renewed it.
+   */
+  get conclusive(): boolean {
+    return (
+      this.#readAt - this.#presentSince >= this.#leaseMs &&
+      performance.now() - this.#readAt < ABSENCE_MS
+    );
+  }
+
+  /** Whether the holder's lease had ended at the last reading. */
+  hasEnded(holder: Holder): boolean {
+    const lease = this.of(holder);
+    if (!lease) return this.conclusive;
+    const [seen, expires] = [Date.parse(lease.seenAt), Date.parse(lease.expiresAt)];
+    const renewedSinceReturn = seen >= this.#presentSince + this.#clockOffset;
+    return expires < this.#readAt + this.#clockOffset && (this.conclusive || renewedSinceReturn);
+  }
+
+  of(holder: Holder): Lease | undefined {
+    return this.#byHolder.get(keyOf(holder));
+  }
+
+  vitalsOf(holder: Holder): Vitals | null {
+    const lease = this.of(holder);
+    if (!lease) return null;
+    const { cluster, role, id, seenAt, connected, reconnects, revision, lagMs } = lease;
+    return { cluster, role, id, seenAt, connected, reconnects, revision, lagMs };
+  }
+
+  readonly refresh = coalesce(async (): Promise<void> => {
+    const asked = performance.now();
+    const { now, leases } = await readLeases(this.#sql);
+    if (performance.now() - this.#readAt > ABSENCE_MS) this.#presentSince = performance.now();
+    this.#readAt = performance.now();
+    this.#clockOffset = now - this.#readAt;
+    // A renewal that was answered while this reading was under way may be newer than it.
+    const recent = [...this.#byHolder.values()].filter(
+      ({ seenAt }) => Date.parse(seenAt) >= asked + this.#clockOffset,
+    );
+    this.#byHolder = new Map();
+    this.#remember([...leases, ...recent]);
+  });
+
+  async renew(holder: Holder, watch: WatchHealth): Promise<void> {
+    this.#remember(await renewLease(this.#sql, holder, watch, this.#leaseMs));
+  }
+
+  cutShort(holder: Holder): Promise<void> {
+    return shortenLease(this.#sql, holder, AFTER_CLOSE_MS);
+  }
+
+  #remember(leases: Lease[]): void {
+    for (const lease of leases) {
+      if (lease.seenAt >= (this.of(lease)?.seenAt ?? '')) this.#byHolder.set(keyOf(lease), lease);
+    }
+  }
+}

@@ -1,0 +1,196 @@
+import type { Event } from '../contract/event.ts';
+import { ProblemError } from '../contract/problem.ts';
+import type { Position } from '../contract/replica.ts';
+import { clusterOf, ClusterState } from '../contract/state.ts';
+import { Bell } from '../runtime/bell.ts';
+import { commitEvents } from '../store/commit.ts';
+import type { Database } from '../store/database.ts';
+import { eventsAfter } from '../store/events.ts';
+import type { WithPrisma } from '../store/prisma.ts';
+import { readSnapshot } from '../store/snapshot.ts';
+import { Draft, noSuchCluster } from './draft.ts';
+import type { Leases } from './leases.ts';
+import { settleAfter } from './rules/settle.ts';
+
+/** Gets each run of whole commits, or null when the state was replaced and events were missed. */
+export type Follower = (events: Event[] | null) => void;
+
+interface Request {
+  /** Absent for a caller that only wants the state to be current. */
+  decision?: { cluster: string; actor: string; rule: (draft: Draft) => unknown };
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+const QUEUE_LIMIT = 10_000;
+const BATCH_LIMIT = 64;
+const CONTENTION_MS = 10_000;
+
+/**
+ * The database's state, in memory, and the one way to change it. A rule decides on the state as known
+ * here, and its events commit only if no other coordinator has committed since; otherwise the ledger
+ * catches up and the rule decides again. So every decision is serializable, and rules take no locks.
+ */
+export class Ledger {
+  position: Position = { revision: -1, id: '' };
+  /** Rings after each change of the state. */
+  readonly changed = new Bell();
+  readonly #database: Database;
+  readonly #withPrisma: WithPrisma;
+  readonly #leases: Leases;
+  readonly #followers = new Set<Follower>();
+  readonly #queue: Request[] = [];
+  #clusters = new Map<string, ClusterState>();
+  #busy = false;
+  #currentAt = -Infinity;
+
+  constructor(database: Database, withPrisma: WithPrisma, leases: Leases) {
+    this.#database = database;
+    this.#withPrisma = withPrisma;
+    this.#leases = leases;
+  }
+
+  /** How long ago the state was last known to equal the database's. */
+  get ageMs(): number {
+    return performance.now() - this.#currentAt;
+  }
+
+  get clusters(): ReadonlyMap<string, ClusterState> {
+    return this.#clusters;
+  }
+
+  state(cluster: string): ClusterState {
+    const state = this.#clusters.get(cluster);
+    if (!state) throw noSuchCluster(cluster);
+    return state;
+  }
+
+  /** Gives the function that stops the following. */
+  follow(follower: Follower): () => void {
+    this.#followers.add(follower);
+    return () => this.#followers.delete(follower);
+  }
+
+  /** Resolves when the state holds everything that was committed before the call. */
+  async sync(): Promise<void> {
+    await this.#enqueue();
+  }
+
+  /** A cluster's state, with everything that was committed before the call. */
+  async read(cluster: string): Promise<ClusterState> {
+    await this.sync();
+    return this.state(cluster);
+  }
+
+  /** Commits what `rule` drafts. It may run more than once; if it throws, nothing changes. */
+  decide<T>(cluster: string, actor: string, rule: (draft: Draft) => T): Promise<T> {
+    return this.#enqueue({ cluster, actor, rule }) as Promise<T>;
+  }
+
+  #enqueue(decision?: Request['decision']): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.#queue.length >= QUEUE_LIMIT) {
+        return reject(
+          new ProblemError('unavailable', 'The coordinator is overloaded. Try again shortly.'),
+        );
+      }
+      this.#queue.push({ decision, resolve, reject });
+      if (!this.#busy) void this.#drain();
+    });
+  }
+
+  async #drain(): Promise<void> {
+    this.#busy = true;
+    while (this.#queue.length) {
+      const batch = this.#queue.splice(0, BATCH_LIMIT);
+      try {
+        for (const answer of await this.#commit(batch)) answer();
+      } catch (error) {
+        for (const request of batch) request.reject(error);
+      }
+    }
+    this.#busy = false;
+  }
+
+  /** Commits a batch as one, and gives the functions that answer its callers. */
+  async #commit(batch: Request[]): Promise<(() => void)[]> {
+    const began = performance.now();
+    for (let caughtUp = false; performance.now() - began < CONTENTION_MS; caughtUp = true) {
+      const { events, answers } = this.#draft(batch);
+      if (!events.length) {
+        if (caughtUp || !(await this.#catchUp())) return answers;
+      } else if (await commitEvents(this.#database, this.position, events)) {
+        this.#currentAt = performance.now();
+        this.#apply(events);
+        return answers;
+      } else await this.#catchUp();
+    }
+    throw new ProblemError('unavailable', 'Other coordinators kept the database busy. Try again.');
+  }
+
+  #draft(batch: Request[]): { events: Event[]; answers: (() => void)[] } {
+    const drafts: Draft[] = [];
+    const declared = new Map<string, ClusterState>();
+    let revision = this.position.revision;
+    const answers = batch.map((request) => {
+      if (!request.decision) return () => request.resolve(undefined);
+      const { cluster, actor, rule } = request.decision;
+      const state = this.#clusters.get(cluster) ?? declared.get(cluster) ?? new ClusterState();
+      declared.set(cluster, state);
+      const draft = new Draft(cluster, state, {
+        actor,
+        revision,
+        now: this.#leases.now(),
+        leaseOf: (role, id) => this.#leases.of({ cluster, role, id }),
+      });
+      try {
+        const value = rule(draft);
+        settleAfter(draft);
+        drafts.push(draft);
+        revision += draft.events.length;
+        return () => request.resolve(value);
+      } catch (error) {
+        draft.undo();
+        return () => request.reject(error);
+      }
+    });
+    for (const draft of drafts.toReversed()) draft.undo();
+    return { events: drafts.flatMap((draft) => draft.events), answers };
+  }
+
+  /** Says whether anything had changed. */
+  async #catchUp(): Promise<boolean> {
+    const events = await eventsAfter(this.#database, this.position);
+    if (events) this.#apply(events);
+    else await this.#reload();
+    this.#currentAt = performance.now();
+    return events?.length !== 0;
+  }
+
+  async #reload(): Promise<void> {
+    const { position, changes } = await readSnapshot(this.#withPrisma);
+    this.#clusters = new Map();
+    for (const change of changes) this.#stateFor(clusterOf(change)).apply(change);
+    this.position = position;
+    this.#announce(null);
+  }
+
+  #apply(events: Event[]): void {
+    const last = events.at(-1);
+    if (!last) return;
+    for (const event of events) this.#stateFor(event.cluster).apply(event);
+    this.position = { revision: last.revision, id: last.id };
+    this.#announce(events);
+  }
+
+  #stateFor(cluster: string): ClusterState {
+    const state = this.#clusters.get(cluster) ?? new ClusterState();
+    this.#clusters.set(cluster, state);
+    return state;
+  }
+
+  #announce(events: Event[] | null): void {
+    for (const follower of this.#followers) follower(events);
+    this.changed.ring();
+  }
+}

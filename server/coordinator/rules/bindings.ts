@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Binding, Graph } from '../../contract/graph.ts';
+import { graphPath } from '../../contract/names.ts';
+import type { Proof, Report } from '../../contract/routes/agents.ts';
+import type { Draft } from '../draft.ts';
+
+/** The replica that a report comes from. */
+export type Reporter = Pick<Binding, 'replica' | 'incarnation'>;
+
+const WORDS: Record<Binding['state'], string> = {
+  LOADING: 'is loading',
+  READY: 'is ready',
+  STALE: 'has a stale schema',
+  FAILED: 'cannot be bound',
+};
+
+function putBinding(draft: Draft, graph: Graph, report: Omit<Binding, 'cluster' | 'since'>): void {
+  const was = draft.state.bindingsOf(graph).get(report.replica);
+  const continues = was?.state === report.state && was.incarnation === report.incarnation;
+  const binding = { ...report, cluster: draft.name, since: continues ? was.since : draft.at };
+  if (isDeepStrictEqual(binding, was)) return;
+  const generation =
+    binding.state === 'READY' && binding.generation > 1
+      ? ` at generation ${binding.generation}`
+      : '';
+  const ending = binding.error === null ? '.' : `: ${binding.error}`;
+  const message = `${graphPath(graph)} ${WORDS[binding.state]} on ${binding.replica}${generation}${ending}`;
+  draft.put('binding.reported', 'binding', binding, message);
+}
+
+/** Records that a replica has proven the graph's current schema. */
+export function putProven(draft: Draft, graph: Graph, reporter: Reporter): void {
+  const { uid, generation, fingerprint } = graph;
+  const healthy = { schema: null, error: null, attempts: 0, nextTryAt: null };
+  putBinding(draft, graph, {
+    graph: uid,
+    ...reporter,
+    state: 'READY',
+    generation,
+    fingerprint,
+    ...healthy,
+  });
+}
+
+/** Makes `proof` the graph's schema. A graph's first proof is no change. */
+export function raiseGeneration(
+  draft: Draft,
+  graph: Graph,
+  proof: Proof,
+  reporter: Reporter,
+): void {
+  const first = graph.fingerprint === null;
+  const generation = graph.generation + (first ? 0 : 1);
+  const message = first
+    ? `The schema of ${graphPath(graph)} was read on ${reporter.replica}.`
+    : `The schema of ${graphPath(graph)} changed to generation ${generation}, as seen on ${reporter.replica}.`;
+  putProven(
+    draft,
+    draft.put('graph.schemaChanged', 'graph', { ...graph, ...proof, generation }, message),
+    reporter,
+  );
+}
+
+export function reportBinding(
+  draft: Draft,
+  reporter: Reporter,
+  { authoritative, ...report }: Report,
+): void {
+  const graph = draft.state.graphs.get(report.graph);
+  if (!graph?.publishedAt || graph.phase === 'releasing') return;
+  const { fingerprint, schema } = report;
+  const current = report.generation === graph.generation;
+  const differs = current && fingerprint !== null && fingerprint !== graph.fingerprint;
+
+  // While a change is under way, its own result says what the schema is.
+  if (differs && schema && !graph.work && (authoritative || graph.fingerprint === null)) {
+    raiseGeneration(draft, graph, { fingerprint, schema }, reporter);
+  } else if (current && fingerprint !== null && !differs) putProven(draft, graph, reporter);
+  else if (
+    report.generation >= (draft.state.bindingsOf(graph).get(reporter.replica)?.generation ?? 0)
+  ) {
+    const state = differs && report.state === 'READY' ? 'STALE' : report.state;
+    putBinding(draft, graph, { ...report, ...reporter, state });
+  }
+}
+
+export function removeBinding(draft: Draft, graph: Graph, replica: string): void {
+  const binding = draft.state.bindingsOf(graph).get(replica);
+  if (binding)
+    draft.remove(
+      'binding.removed',
+      'binding',
+      binding,
+      `${graphPath(graph)} is no longer on ${replica}.`,
+    );
+}

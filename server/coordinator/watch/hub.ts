@@ -1,0 +1,160 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
+import type { Change, Event } from '../../contract/event.ts';
+import { timing } from '../../contract/limits.ts';
+import { badInput, fieldErrors, ProblemError } from '../../contract/problem.ts';
+import type { ClusterState } from '../../contract/state.ts';
+import { watchQuery } from '../../contract/watch.ts';
+import type { WatchMessage, WatchQuery } from '../../contract/watch.ts';
+import { eventsAfter } from '../../store/events.ts';
+import type { Context } from '../context.ts';
+import { encode, snapshotParts, Watcher } from './watcher.ts';
+
+const WATCHER_LIMIT = 10_000;
+const PING_MS = 20_000;
+
+/** A coordinator that has not reached the database for this long cannot vouch for its state. */
+export const CURRENT_MS = 3 * timing.heartbeatMs;
+
+/** Serves the watch from the ledger: each client gets a snapshot or a replay, and then every commit. */
+export class WatchHub {
+  readonly #context: Context;
+  readonly #signal: AbortSignal;
+  readonly #sockets = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    maxPayload: 1024,
+  });
+  readonly #watchers = new Set<Watcher>();
+
+  constructor(context: Context, signal: AbortSignal) {
+    this.#context = context;
+    this.#signal = signal;
+    context.ledger.follow((events) => (events ? this.#publish(events) : this.#cutOffAll()));
+    const timers = [
+      setInterval(() => this.#beat(), timing.heartbeatMs),
+      setInterval(() => this.#watchers.forEach((watcher) => watcher.ping()), PING_MS),
+    ];
+    signal.addEventListener('abort', () => {
+      timers.forEach(clearInterval);
+      this.#cutOffAll();
+    });
+  }
+
+  get size(): number {
+    return this.#watchers.size;
+  }
+
+  async accept(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    const search = new URLSearchParams(request.url?.split('?')[1]);
+    const { data: query, error } = watchQuery.safeParse(Object.fromEntries(search));
+    if (error) throw badInput(fieldErrors(error, 'query'));
+    // The client may come from a coordinator that is ahead of this one.
+    await this.#context.ledger.sync();
+    if (this.#watchers.size >= WATCHER_LIMIT || this.#signal.aborted) {
+      throw new ProblemError('unavailable', 'This coordinator takes no more watchers.');
+    }
+    this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
+      const watcher = new Watcher(webSocket, query);
+      webSocket.on('close', () => this.#depart(watcher));
+      this.#open(watcher).catch(() => watcher.cutOff());
+    });
+  }
+
+  async #open(watcher: Watcher): Promise<void> {
+    const { ledger, database } = this.#context;
+    const { after, afterId } = watcher.query;
+    this.#watchers.add(watcher);
+    // Both are taken now: what follows this position is already being held for the watcher.
+    const { position } = ledger;
+    if (afterId === position.id) {
+      return watcher.begin([{ type: 'events', position, events: [] }]);
+    }
+    const changes = this.#snapshot(watcher);
+    if (after !== undefined && afterId !== undefined && after < position.revision) {
+      const events = (await eventsAfter(database, { revision: after, id: afterId }))?.slice(
+        0,
+        position.revision - after,
+      );
+      if (events?.at(-1)?.id === position.id) {
+        return watcher.begin([
+          { type: 'events', position, events: events.filter((event) => watcher.wants(event)) },
+        ]);
+      }
+    }
+    return watcher.begin(snapshotParts(position, changes));
+  }
+
+  #snapshot(watcher: Watcher): Change[] {
+    const changes: Change[] = [];
+    for (const state of watcher.query.snapshot ? this.#statesFor(watcher.query) : []) {
+      for (const change of state.snapshot()) if (watcher.wants(change)) changes.push(change);
+    }
+    return changes;
+  }
+
+  #statesFor({ cluster }: WatchQuery): ClusterState[] {
+    const { clusters } = this.#context.ledger;
+    return [...clusters].filter(([name]) => !cluster || name === cluster).map(([, state]) => state);
+  }
+
+  /** Makes each message once for each filter. */
+  #broadcast(
+    compose: (watcher: Watcher) => WatchMessage | undefined,
+    to?: (watcher: Watcher) => boolean,
+  ): void {
+    const encoded = new Map<string, Buffer | undefined>();
+    for (const watcher of this.#watchers) {
+      if (to && !to(watcher)) continue;
+      if (!encoded.has(watcher.filter)) {
+        const message = compose(watcher);
+        encoded.set(watcher.filter, message && encode(message));
+      }
+      const bytes = encoded.get(watcher.filter);
+      if (bytes) watcher.send(bytes);
+    }
+  }
+
+  #publish(all: Event[]): void {
+    const { position } = this.#context.ledger;
+    this.#broadcast((watcher) => {
+      const events = all.filter((event) => watcher.wants(event));
+      return events.length ? { type: 'events', position, events } : undefined;
+    });
+  }
+
+  #beat(): void {
+    const { ledger, leases } = this.#context;
+    // Silence sends the clients to another coordinator.
+    if (ledger.ageMs > CURRENT_MS) return;
+    this.#broadcast(() => ({ type: 'heartbeat', position: ledger.position }));
+    this.#broadcast(
+      ({ query }) => ({
+        type: 'vitals',
+        vitals: this.#statesFor(query).flatMap(({ replicas, gateways }) => [
+          ...[...replicas.values()].flatMap(
+            (replica) => leases.vitalsOf({ ...replica, role: 'replica' }) ?? [],
+          ),
+          ...[...gateways.values()].flatMap(
+            (gateway) => leases.vitalsOf({ ...gateway, role: 'gateway' }) ?? [],
+          ),
+        ]),
+      }),
+      ({ query }) => query.vitals,
+    );
+  }
+
+  #depart(watcher: Watcher): void {
+    const { cluster, replica } = watcher.query;
+    if (!this.#watchers.delete(watcher) || !cluster || !replica) return;
+    // If this fails, the lease merely runs its full length.
+    this.#context.leases.cutShort({ cluster, role: 'replica', id: replica }).catch(() => undefined);
+  }
+
+  #cutOffAll(): void {
+    const watchers = [...this.#watchers];
+    this.#watchers.clear();
+    for (const watcher of watchers) watcher.cutOff();
+  }
+}

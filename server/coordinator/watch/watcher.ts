@@ -1,0 +1,80 @@
+import type { WebSocket } from 'ws';
+import type { Change } from '../../contract/event.ts';
+import type { Position } from '../../contract/replica.ts';
+import { clusterOf } from '../../contract/state.ts';
+import type { WatchMessage, WatchQuery } from '../../contract/watch.ts';
+
+/** A reader with this much unread is cut off. It resumes, so it loses nothing. */
+const BACKLOG_BYTES = 16 * 1024 * 1024;
+const CHANGES_PER_PART = 500;
+const AS_TEXT = { binary: false };
+
+export const encode = (message: WatchMessage): Buffer => Buffer.from(JSON.stringify(message));
+
+/** One client of the watch. */
+export class Watcher {
+  readonly query: WatchQuery;
+  /** Watchers with the same filter get the same bytes. */
+  readonly filter: string;
+  readonly #socket: WebSocket;
+  /** Messages that wait while the client gets what came before them. Null once it has. */
+  #held: Buffer[] | null = [];
+  #heldBytes = 0;
+  #answered = true;
+
+  constructor(socket: WebSocket, query: WatchQuery) {
+    this.#socket = socket;
+    this.query = query;
+    this.filter = `${query.cluster} ${query.kinds?.join()}`;
+    socket.on('pong', () => (this.#answered = true)).on('error', () => this.cutOff());
+  }
+
+  wants(change: Change): boolean {
+    const { cluster, kinds } = this.query;
+    return (!cluster || cluster === clusterOf(change)) && (!kinds || kinds.includes(change.kind));
+  }
+
+  send(message: Buffer): void {
+    if (this.#heldBytes + this.#socket.bufferedAmount > BACKLOG_BYTES) return this.cutOff();
+    if (!this.#held) return this.#socket.send(message, AS_TEXT);
+    this.#held.push(message);
+    this.#heldBytes += message.length;
+  }
+
+  /** Sends the first message or the snapshot at the pace of the reader, and then what has waited. */
+  async begin(opening: Iterable<WatchMessage>): Promise<void> {
+    for (const message of opening) {
+      const failure = await new Promise((sent) =>
+        this.#socket.send(encode(message), AS_TEXT, sent),
+      );
+      if (failure) return this.cutOff();
+    }
+    const held = this.#held ?? [];
+    this.#held = null;
+    this.#heldBytes = 0;
+    for (const message of held) this.send(message);
+  }
+
+  /** Cuts off a client that did not answer the last ping. */
+  ping(): void {
+    if (!this.#answered) return this.cutOff();
+    this.#answered = false;
+    this.#socket.ping();
+  }
+
+  cutOff(): void {
+    this.#socket.terminate();
+  }
+}
+
+export function* snapshotParts(position: Position, changes: Change[]): Generator<WatchMessage> {
+  for (let from = 0, done = false; !done; from += CHANGES_PER_PART) {
+    done = from + CHANGES_PER_PART >= changes.length;
+    yield {
+      type: 'snapshot',
+      position,
+      changes: changes.slice(from, from + CHANGES_PER_PART),
+      done,
+    };
+  }
+}

@@ -1,0 +1,70 @@
+import type { Event, EventSummary } from '../contract/event.ts';
+import type { Position } from '../contract/replica.ts';
+import type { Sql } from './database.ts';
+import { plain } from './prisma.ts';
+import type { WithPrisma } from './prisma.ts';
+
+/** Further behind than this, a snapshot is the cheaper way to catch up. */
+const REPLAY_LIMIT = 20_000;
+
+/**
+ * Every event after `position`. Undefined when they cannot be replayed: the position was compacted,
+ * belongs to another history, or is too far behind.
+ */
+export async function eventsAfter(sql: Sql, position: Position): Promise<Event[] | undefined> {
+  const [first, ...rest] = await sql.query<Omit<Event, 'revision'> & { revision: string }>(
+    `SELECT * FROM events
+     WHERE revision >= $1 AND (SELECT revision FROM head) <= $1 + ${REPLAY_LIMIT} ORDER BY revision`,
+    [position.revision],
+  );
+  if (first?.id !== position.id) return undefined;
+  return rest.map((row) => plain<Event>({ ...row, revision: Number(row.revision) }));
+}
+
+export interface EventFilter {
+  cluster?: string;
+  graph?: string;
+  space?: string;
+  name?: string;
+  replica?: string;
+  kinds?: string[];
+  types?: string[];
+  before?: number;
+  limit: number;
+}
+
+/** Newest first. */
+export async function listEvents(
+  withPrisma: WithPrisma,
+  filter: EventFilter,
+): Promise<EventSummary[]> {
+  const { kinds, types, before, limit, ...equal } = filter;
+  const rows = await withPrisma((prisma) =>
+    prisma.event.findMany({
+      where: {
+        ...equal,
+        kind: { in: kinds },
+        type: { in: types },
+        revision: { gt: 0, lt: before },
+      },
+      omit: { value: true, deleted: true },
+      orderBy: { revision: 'desc' },
+      take: limit,
+    }),
+  );
+  return rows.map((row) => plain(row));
+}
+
+const COMPACTION_BATCH = 10_000;
+
+/**
+ * Deletes the oldest events beyond the last `keep`, a batch at a call. What remains has no gap, which
+ * `eventsAfter` relies on.
+ */
+export async function compactEvents(sql: Sql, keep: number): Promise<void> {
+  await sql.query(
+    `DELETE FROM events WHERE revision <= least(
+       (SELECT revision FROM head) - $1, (SELECT min(revision) FROM events) + ${COMPACTION_BATCH})`,
+    [keep],
+  );
+}
