@@ -1,6 +1,11 @@
-import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { isProblem } from '../contract/problem.ts';
 import { StartError } from '../runtime/errors.ts';
+import { agentCommand } from './commands/agent.ts';
+import { coordinatorCommand } from './commands/coordinator.ts';
+import { graphCommand } from './commands/graph.ts';
+import { replicaCommand } from './commands/replica.ts';
+import { upCommand } from './commands/up.ts';
 import { databaseCommand } from './commands/database.ts';
 import { gatewayCommand } from './commands/gateway.ts';
 import { serverCommand } from './commands/server.ts';
@@ -8,13 +13,20 @@ import { doctorCommand } from './doctor/command.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
 import { tellParent } from './run-part.ts';
 import { printable } from './terminal.ts';
-import { isProblem } from '../contract/problem.ts';
-
-const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+import { version } from './version.ts';
 
 // Each command loads its part only when it runs, so that every process holds just what it uses.
-const commands = [databaseCommand(), serverCommand(),
-  gatewayCommand(), doctorCommand()];
+const commands = [
+  upCommand(),
+  graphCommand(),
+  replicaCommand(),
+  doctorCommand(),
+  coordinatorCommand(),
+  agentCommand(),
+  gatewayCommand(),
+  serverCommand(),
+  databaseCommand(),
+];
 
 const program = new Command('graphwarden')
   .description('A control plane for graph database clusters')

@@ -6,6 +6,7 @@ import { StartError } from '../runtime/errors.ts';
 
 export const DEFAULT_PORT = 7400;
 export const DEFAULT_CLUSTER = 'local';
+export const DEFAULT_DATA_DIR = '.graphwarden';
 
 /** Makes commander check a flag with the schema that the API would. */
 export function checkedBy<T>(schema: z.ZodType<T>): (value: string) => T {
@@ -97,7 +98,7 @@ export function allowHostOption(): Option {
 
 export function dataDirOption(): Option {
   return new Option('--data-dir <folder>', 'where state is kept')
-    .default('.graphwarden')
+    .default(DEFAULT_DATA_DIR)
     .env('GRAPHWARDEN_DATA_DIR');
 }
 

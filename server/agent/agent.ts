@@ -1,0 +1,137 @@
+import type { Registry } from 'prom-client';
+import WebSocket from 'ws';
+import { createApi } from '../client/api.ts';
+import { Mirror } from '../client/mirror.ts';
+import type { GraphName } from '../contract/names.ts';
+import type { Admin } from '../engines/engine.ts';
+import { Bell } from '../runtime/bell.ts';
+import type { Log } from '../runtime/log.ts';
+import { pause } from '../runtime/pause.ts';
+import { repeat } from '../runtime/repeat.ts';
+import { discover } from './discovery.ts';
+import { exposeAgent } from './metrics.ts';
+import { Reconciler } from './reconciler.ts';
+import { Reporter } from './reporter.ts';
+import { probeServer } from './server-probe.ts';
+import { Session } from './session.ts';
+
+export interface AgentOptions {
+  coordinators: readonly string[];
+  cluster: string;
+  engine: string;
+  id: string;
+  url: string;
+  gremlinUrl: string | null;
+  admin: Admin;
+  metrics: Registry;
+  log: Log;
+  /** For a cache beside the agent: see `WatchOptions`. */
+  onReconnect?: (info: { missed: boolean }) => void;
+}
+
+export interface Agent {
+  /** Proves a graph now, as its schema may have changed. */
+  check(name: GraphName): void;
+  /** Why the replica is not doing its job, or undefined. */
+  unready(): string | undefined;
+  stopped: Promise<void>;
+}
+
+/** Each graph is proven, and the server is diagnosed and listed, this often. */
+const CHECK_MS = 5000;
+/** With many graphs the rounds stretch, so that the engine gets at most 20 proofs a second. */
+const CHECK_GAP_MS = 50;
+const LIST_MS_PER_GRAPH = 10;
+/** How long the first join waits for the watch, so that the replica is not live before it can hear. */
+const FIRST_CONNECT_MS = 2000;
+
+/** Makes one replica match the coordinator's state, and reports what it proves, until `signal` aborts. */
+export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
+  const { coordinators: urls, cluster, id, admin, log } = options;
+  const api = createApi({ urls, actor: `agent ${id}` });
+  const joined = new Bell();
+
+  const mirror: Mirror = new Mirror(
+    {
+      urls,
+      cluster,
+      replica: id,
+      kinds: ['cluster', 'space', 'replica', 'graph'],
+      connect: (url) => new WebSocket(url),
+      onEvents(events) {
+        for (const event of events) {
+          if (event.kind === 'graph') reconciler.wake(event.value);
+          if (event.kind === 'cluster') reconciler.restate();
+        }
+      },
+      onReconnect(info) {
+        if (info.missed) {
+          session.historyChanged();
+          reconciler.restate();
+        }
+        session.beatNow();
+        options.onReconnect?.(info);
+      },
+    },
+    signal,
+  );
+  const session = new Session({
+    ...options,
+    api,
+    mirror,
+    onJoined() {
+      reporter.clear();
+      reconciler.restate();
+      joined.ring();
+    },
+  });
+  const reporter = new Reporter(api, session, log);
+  const reconciler = new Reconciler({ api, admin, mirror, session, reporter, log }, signal);
+  exposeAgent(options.metrics, { mirror, session, reconciler });
+
+  async function checkInTurn(): Promise<void> {
+    const graphs = [...mirror.state.graphs.values()];
+    for (const graph of graphs) {
+      await pause(Math.max(CHECK_GAP_MS, CHECK_MS / graphs.length), signal);
+      if (signal.aborted) return;
+      reconciler.check(graph, 'routine');
+    }
+    if (!graphs.length) await pause(CHECK_MS, signal);
+  }
+
+  /** Repeats a step that needs a usable server, beginning as soon as there is one. */
+  const whileStanding = (what: string, step: () => Promise<void>): Promise<void> =>
+    repeat(
+      what,
+      CHECK_MS,
+      async () => {
+        if (await joined.until(() => session.standing, 60_000, signal)) await step();
+      },
+      log,
+      signal,
+    );
+
+  const stopped = Promise.all([
+    probeServer(admin, (incarnation) => session.observe(incarnation), signal),
+    mirror.changed
+      .until(() => mirror.health.connected || undefined, FIRST_CONNECT_MS, signal)
+      .then(() => session.run(signal)),
+    reporter.run(signal),
+    repeat('checking the bindings', 0, checkInTurn, log, signal),
+    whileStanding('listing the graphs', async () => {
+      await discover({ api, admin, mirror, cluster }, signal);
+      await pause(mirror.state.graphs.size * LIST_MS_PER_GRAPH, signal);
+    }),
+    whileStanding('diagnosing the server', async () => {
+      const { incarnation } = session.standing ?? {};
+      const findings = await admin.diagnose(signal);
+      if (incarnation === session.standing?.incarnation) session.findings = findings.slice(0, 100);
+    }),
+  ]);
+
+  return {
+    check: (name) => reconciler.check(name, 'urgent'),
+    unready: () => session.serverError ?? session.trouble,
+    stopped: stopped.then(() => undefined),
+  };
+}

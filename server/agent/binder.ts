@@ -1,0 +1,158 @@
+import { asMessage } from '../contract/names.ts';
+import type { Proof, Report } from '../contract/routes/agents.ts';
+import { extendsSchema } from '../contract/schema-diff.ts';
+import { isRefusal } from '../engines/engine.ts';
+import { messageOf } from '../runtime/errors.ts';
+import { Attempts } from './attempts.ts';
+import { refreshSchema } from './pass.ts';
+import type { Pass } from './pass.ts';
+
+/** A server that does not answer is most often about to be found lost, which is one fault and not many. */
+const QUIET_FAILURES = 3;
+const QUIET_WHEN_READY_MS = 15_000;
+
+const UNHEALED = "Its schema differs from the graph's, and it could not be made to read it again.";
+
+/** Keeps one graph bound and proven on this replica. */
+export class Binder {
+  /** What was last reported. */
+  state: Report['state'] = 'LOADING';
+  readonly #attempts = new Attempts();
+  readonly #report: (incarnation: string, report: Report) => void;
+  readonly #inTouch: () => boolean;
+  #boundIn: string | undefined;
+  #lastProof: { incarnation: string; generation: number; fingerprint: string } | undefined;
+  #checkDue = false;
+  #unreported = true;
+
+  /** `inTouch` says whether the agent reaches a coordinator. */
+  constructor(report: (incarnation: string, report: Report) => void, inTouch: () => boolean) {
+    this.#report = report;
+    this.#inTouch = inTouch;
+  }
+
+  /** Makes the next pass prove the binding although nothing has changed. */
+  recheck(): void {
+    this.#checkDue = true;
+  }
+
+  /** Makes the next pass prove and report, as the coordinator may have lost what it was told. */
+  restate(): void {
+    this.#attempts.aimAt();
+  }
+
+  /** Gives the wait before the next try, if one is needed. */
+  async reconcile(pass: Pass): Promise<number | undefined> {
+    const { graph } = pass;
+    const attempts = this.#attempts;
+    if (attempts.aimAt(pass.incarnation, graph.generation, graph.fingerprint, graph.retriedAt))
+      this.#unreported = true;
+    else if (attempts.waitMs) return attempts.waitMs;
+    // A schema change that is under way would look like a difference.
+    else if (!attempts.failures && (!this.#checkDue || graph.work)) return undefined;
+    this.#checkDue = false;
+    try {
+      return await this.#judge(pass, await this.#prove(pass));
+    } catch (error) {
+      return this.#fail(pass, error);
+    }
+  }
+
+  async #prove({ graph, admin, settings, incarnation, signal }: Pass): Promise<Proof> {
+    if (this.#boundIn === incarnation) {
+      try {
+        return await admin.prove(graph, signal);
+      } catch (error) {
+        if (!isRefusal(error)) throw error;
+        this.#boundIn = undefined;
+      }
+    }
+    if (!settings.observe) await admin.bind(graph, signal);
+    const proof = await admin.prove(graph, signal);
+    this.#boundIn = incarnation;
+    return proof;
+  }
+
+  async #judge(pass: Pass, first: Proof): Promise<number | undefined> {
+    const { graph, admin, capabilities, incarnation, signal } = pass;
+    let proof = first;
+    let authoritative = capabilities.coherentSchema;
+    if (!authoritative && graph.fingerprint !== null && proof.fingerprint !== graph.fingerprint) {
+      authoritative = this.#isAhead(pass, proof);
+      // First routed around, then refreshed, then proven.
+      if (this.state === 'READY' && !this.#unreported)
+        this.#say(pass, { state: 'STALE', ...proof });
+      authoritative = (await refreshSchema(pass)) || authoritative;
+      proof = await admin.prove(graph, signal);
+    }
+    this.#lastProof = { incarnation, generation: graph.generation, fingerprint: proof.fingerprint };
+
+    if (proof.fingerprint === graph.fingerprint) {
+      this.#attempts.succeed();
+      if (this.#unreported || this.state !== 'READY')
+        this.#say(pass, { state: 'READY', fingerprint: proof.fingerprint });
+      return undefined;
+    }
+    // The coordinator answers news by changing the graph. Until it has, this is tried again like a failure.
+    const waitMs = this.#attempts.fail();
+    if (authoritative || graph.fingerprint === null)
+      this.#say(pass, { state: 'STALE', ...proof, authoritative });
+    else this.#say(pass, { state: 'STALE', ...proof, error: UNHEALED, ...this.#retrying(waitMs) });
+    return waitMs;
+  }
+
+  /** Whether a schema that differs is newer than the graph's, on evidence other than a refresh. */
+  #isAhead({ graph, incarnation, rebooted }: Pass, proof: Proof): boolean {
+    const last = this.#lastProof;
+    // A cache changes only by a write or by reading storage, so one that was in step has learned something.
+    if (last?.generation === graph.generation && last.fingerprint === graph.fingerprint)
+      return true;
+    if (rebooted && last?.incarnation !== incarnation) return true;
+    // An adopted graph's schema was only that of whichever replica reported first.
+    const unconfirmed = graph.origin === 'adopted' && (graph.generation === 1 || !graph.wasReady);
+    return unconfirmed && extendsSchema(proof.schema, graph.schema ?? {});
+  }
+
+  #fail(pass: Pass, error: unknown): number {
+    const attempts = this.#attempts;
+    const waitMs = attempts.fail();
+    const serving = this.state === 'READY' && !this.#unreported;
+    const lasting = serving
+      ? attempts.failingMs > QUIET_WHEN_READY_MS
+      : attempts.failures > QUIET_FAILURES;
+    if (isRefusal(error) || (lasting && this.#inTouch())) {
+      this.#say(pass, {
+        state: 'FAILED',
+        error: asMessage(messageOf(error)),
+        ...this.#retrying(waitMs),
+      });
+    }
+    return waitMs;
+  }
+
+  #retrying(waitMs: number): Partial<Report> {
+    return {
+      attempts: this.#attempts.failures,
+      nextTryAt: new Date(Date.now() + waitMs).toISOString(),
+    };
+  }
+
+  #say({ graph, incarnation }: Pass, word: Partial<Report> & Pick<Report, 'state'>): void {
+    this.state = word.state;
+    this.#unreported = false;
+    const blank = {
+      fingerprint: null,
+      schema: null,
+      error: null,
+      attempts: 0,
+      nextTryAt: null,
+      authoritative: false,
+    };
+    this.#report(incarnation, {
+      graph: graph.uid,
+      generation: graph.generation,
+      ...blank,
+      ...word,
+    });
+  }
+}

@@ -1,0 +1,45 @@
+import { Gauge } from 'prom-client';
+import type { Registry } from 'prom-client';
+import type { Mirror } from '../client/mirror.ts';
+import { bindingReport } from '../contract/graph.ts';
+import type { Reconciler } from './reconciler.ts';
+import type { Session } from './session.ts';
+
+export function exposeAgent(
+  registry: Registry,
+  parts: { mirror: Mirror; session: Session; reconciler: Reconciler },
+): void {
+  const { mirror, session, reconciler } = parts;
+  const gauge = (name: string, help: string, read: () => number | boolean): Gauge =>
+    new Gauge({
+      name: `graphwarden_agent_${name}`,
+      help,
+      registers: [registry],
+      collect() {
+        this.set(Number(read()));
+      },
+    });
+  gauge(
+    'server_up',
+    'Whether the server is usable and the coordinator knows this incarnation.',
+    () => !!session.standing,
+  );
+  gauge('watch_connected', 'Whether the watch is connected.', () => mirror.health.connected);
+  gauge(
+    'watch_reconnects',
+    'How often the watch has connected again.',
+    () => mirror.health.reconnects,
+  );
+  gauge('queued_graphs', 'Graphs that wait for a pass or are in one.', () => reconciler.queued);
+  new Gauge({
+    name: 'graphwarden_agent_bindings',
+    help: "This replica's bindings, by the state last reported.",
+    labelNames: ['state'],
+    registers: [registry],
+    collect() {
+      const states = reconciler.bindingStates();
+      for (const state of bindingReport.shape.state.options)
+        this.set({ state }, states.filter((one) => one === state).length);
+    },
+  });
+}

@@ -1,0 +1,23 @@
+import type { ClusterSettings } from '../contract/cluster.ts';
+import type { Graph } from '../contract/graph.ts';
+import type { Admin } from '../engines/engine.ts';
+import type { Standing } from './session.ts';
+
+/** One pass over one graph: the state that it began with, and the means to act. */
+export interface Pass extends Standing {
+  graph: Graph;
+  settings: ClusterSettings;
+  admin: Admin;
+  signal: AbortSignal;
+}
+
+/** Has the server read the graph's schema from storage again, with a marker where the settings allow one. */
+export function refreshSchema({ graph, settings, admin, signal }: Pass): Promise<boolean> {
+  const allowed =
+    settings.markers === 'all' || (settings.markers === 'created' && graph.origin === 'created');
+  return admin.refresh(
+    graph,
+    { expected: graph.schema, mayWrite: allowed && !settings.observe },
+    signal,
+  );
+}

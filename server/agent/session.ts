@@ -1,0 +1,173 @@
+import { setMaxListeners } from 'node:events';
+import type { Api } from '../client/api.ts';
+import type { Mirror } from '../client/mirror.ts';
+import type { Finding } from '../contract/finding.ts';
+import { timing } from '../contract/limits.ts';
+import { isProblem } from '../contract/problem.ts';
+import type { Capabilities } from '../contract/replica.ts';
+import { Bell } from '../runtime/bell.ts';
+import { messageOf } from '../runtime/errors.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Incarnation } from './server-probe.ts';
+
+export interface SessionOptions {
+  api: Api;
+  mirror: Mirror;
+  cluster: string;
+  engine: string;
+  id: string;
+  url: string;
+  gremlinUrl: string | null;
+  log: Log;
+  /** Earlier reports are void, and everything must be proven again. */
+  onJoined: () => void;
+}
+
+/** What an agent acts as, while its server is usable and the coordinator knows this incarnation. */
+export interface Standing {
+  incarnation: string;
+  capabilities: Capabilities;
+  rebooted: boolean;
+}
+
+/** A heartbeat that takes longer is sent again, to the next coordinator if there is one. */
+const HEARTBEAT_DEADLINE_MS = 3 * timing.heartbeatMs;
+
+/** Keeps a replica registered: joins for each incarnation, and renews the lease. */
+export class Session {
+  findings: Finding[] = [];
+  /** Why the last heartbeat failed, or undefined if it did not. */
+  trouble: string | undefined = 'The agent has not joined yet.';
+  readonly #options: SessionOptions;
+  readonly #due = new Bell();
+  #observed: Incarnation | undefined;
+  #joined: Incarnation | undefined;
+  /** False after another agent has taken this id. Two that kept displacing each other would bind nothing. */
+  #mayDisplace = true;
+
+  #leased = new AbortController();
+  #lapse: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(options: SessionOptions) {
+    this.#options = options;
+  }
+
+  /**
+   * Aborts when no heartbeat has been answered for so long that the work may be another agent's. After
+   * a freeze its timer fires before any answer of the engine is read.
+   */
+  get leased(): AbortSignal {
+    return this.#leased.signal;
+  }
+
+  get params(): { cluster: string; replica: string } {
+    return { cluster: this.#options.cluster, replica: this.#options.id };
+  }
+
+  get standing(): Standing | undefined {
+    const joined = this.#joined;
+    if (!joined?.info || joined !== this.#observed) return undefined;
+    return {
+      incarnation: joined.id,
+      capabilities: joined.info.capabilities,
+      rebooted: joined.rebooted,
+    };
+  }
+
+  get serverError(): string | undefined {
+    return this.#observed?.error ?? undefined;
+  }
+
+  observe(incarnation: Incarnation): void {
+    const { log } = this.#options;
+    if (incarnation.error === null)
+      log.info({ version: incarnation.info?.version }, 'the server is up');
+    else log.warn(`the server cannot be used: ${incarnation.error}`);
+    this.#observed = incarnation;
+    this.findings = [];
+    this.beatNow();
+  }
+
+  /** The database may have been restored to a time when this id was an earlier agent's. */
+  historyChanged(): void {
+    this.#mayDisplace = true;
+  }
+
+  beatNow(): void {
+    this.#due.ring();
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const due = this.#due.wait(timing.heartbeatMs, signal);
+      const trouble = await this.#beat(signal).then(() => undefined, messageOf);
+      if (trouble !== undefined && trouble !== this.trouble && !signal.aborted) {
+        this.#options.log.warn(`the lease was not renewed, and will be tried again: ${trouble}`);
+      }
+      this.trouble = trouble ?? (this.#joined ? undefined : this.trouble);
+      await due;
+    }
+    this.#leased.abort();
+  }
+
+  #renewedAt(sentAt: number): void {
+    if (this.#leased.signal.aborted) this.#leased = new AbortController();
+    setMaxListeners(0, this.#leased.signal);
+    clearTimeout(this.#lapse);
+    const lapse = (): void =>
+      this.#leased.abort(new Error('The agent lost touch with the coordinator.'));
+    this.#lapse = setTimeout(lapse, sentAt + timing.fenceMs - performance.now()).unref();
+  }
+
+  async #beat(signal: AbortSignal): Promise<void> {
+    const { api, mirror } = this.#options;
+    const incarnation = this.#observed;
+    if (!incarnation) return;
+    if (incarnation !== this.#joined) return this.#join(incarnation, signal);
+    const sentAt = performance.now();
+    try {
+      const body = { incarnation: incarnation.id, watch: mirror.health, findings: this.findings };
+      await api.renewReplica({
+        params: this.params,
+        body,
+        signal,
+        deadlineMs: HEARTBEAT_DEADLINE_MS,
+      });
+      this.#renewedAt(sentAt);
+      if (mirror.health.connected) this.#mayDisplace = false;
+    } catch (error) {
+      if (isProblem(error, 'fenced', 'not-found')) this.#joined = undefined;
+      throw error;
+    }
+  }
+
+  async #join(incarnation: Incarnation, signal: AbortSignal): Promise<void> {
+    const { api, mirror, cluster, engine, id, url, gremlinUrl } = this.#options;
+    const known = mirror.state.replicas.get(id);
+    const taken =
+      !this.#joined && known?.presence === 'live' && known.incarnation !== incarnation.id;
+    if (taken && !this.#mayDisplace) {
+      throw new Error(
+        `Another agent has joined as "${id}". This one stands by until that one is lost.`,
+      );
+    }
+    const call = { signal, deadlineMs: HEARTBEAT_DEADLINE_MS };
+    if (mirror.state.cluster?.engine !== engine)
+      await api.declareCluster({ params: { cluster }, body: { engine }, ...call });
+    const { version = null, capabilities = null } = incarnation.info ?? {};
+    const body = {
+      url,
+      gremlinUrl,
+      version,
+      capabilities,
+      incarnation: incarnation.id,
+      error: incarnation.error,
+      watch: mirror.health,
+    };
+    const sentAt = performance.now();
+    await api.joinReplica({ params: this.params, body, ...call });
+    this.#renewedAt(sentAt);
+    this.#joined = incarnation;
+    this.#options.onJoined();
+  }
+}

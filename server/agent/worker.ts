@@ -1,0 +1,161 @@
+import type { Work } from '../contract/graph.ts';
+import { timing } from '../contract/limits.ts';
+import { asMessage } from '../contract/names.ts';
+import { isProblem } from '../contract/problem.ts';
+import type { Proof, WorkStep } from '../contract/routes/agents.ts';
+import { HIDDEN, isSecret, specSchema } from '../contract/spec.ts';
+import type { GraphConfig } from '../contract/spec.ts';
+import { EngineError, isRefusal } from '../engines/engine.ts';
+import { messageOf } from '../runtime/errors.ts';
+import { withDeadline } from '../runtime/pause.ts';
+import { Attempts } from './attempts.ts';
+import { refreshSchema } from './pass.ts';
+import type { Pass } from './pass.ts';
+
+/** Reports a step under the work's fence. It fails with `fenced` when another attempt has replaced this one. */
+export type TakeStep = (pass: Pass, work: Work, step: WorkStep) => Promise<{ config: GraphConfig }>;
+
+const NOT_MADE = 'The create that was sent through the gateway did not reach the engine.';
+const NOT_DROPPED = 'The engine still has the graph.';
+
+/** Does the work on one graph that the coordinator has given to this replica. */
+export class Worker {
+  readonly #attempts = new Attempts();
+  readonly #takeStep: TakeStep;
+  #finished = false;
+  #secrets: string[] = [];
+  /** Until then a delete of ours that got no answer may still be running. */
+  #quietAt = 0;
+
+  constructor(takeStep: TakeStep) {
+    this.#takeStep = takeStep;
+  }
+
+  /** Gives the wait before the next try, if one is needed. */
+  async reconcile(pass: Pass, work: Work): Promise<number | undefined> {
+    const attempts = this.#attempts;
+    if (attempts.aimAt(work.id, work.attempt, work.turn === null, pass.graph.retriedAt))
+      this.#finished = false;
+    // The watch has yet to show the last step.
+    if (this.#finished) return undefined;
+    const waitMs = Math.max(
+      attempts.waitMs,
+      this.#quietAt - performance.now(),
+      Date.parse(work.notBefore ?? '') - Date.now() || 0,
+    );
+    if (waitMs > 0) return waitMs;
+
+    try {
+      const last = await (work.turn ? this.#openTurn(pass, work) : this.#do(pass, work));
+      if (last) await this.#takeStep(pass, work, last);
+      this.#finished = true;
+      return undefined;
+    } catch (error) {
+      this.#finished = isProblem(error, 'fenced');
+      if (!isProblem(error)) {
+        // This only tells the operator. If it is lost, so is nothing else.
+        await this.#takeStep(pass, work, { step: 'delayed', error: this.#words(error) }).catch(
+          () => undefined,
+        );
+      }
+      return attempts.fail();
+    }
+  }
+
+  #do(pass: Pass, work: Work): Promise<WorkStep> {
+    if (work.kind === 'prepare') return this.#prepare(pass, work);
+    return work.kind === 'schema' ? this.#changeSchema(pass, work) : this.#delete(pass, work);
+  }
+
+  /** A gateway's schema write waits until this replica is fresh: a stale one would write an old label back. */
+  async #openTurn(pass: Pass, work: Work): Promise<WorkStep | undefined> {
+    if (work.kind !== 'schema' || work.startedAt !== null) return undefined;
+    await refreshSchema(pass);
+    return { step: 'start' };
+  }
+
+  async #prepare(pass: Pass, work: Work): Promise<WorkStep> {
+    const { graph, admin, signal } = pass;
+    try {
+      if (work.native) {
+        if (!(await admin.exists(graph, signal)))
+          return { step: 'refused', error: NOT_MADE, proof: null };
+        await this.#takeStep(pass, work, { step: 'start' });
+        await admin.acceptCreated(graph, signal);
+      } else {
+        if (!work.owned && (await admin.exists(graph, signal))) return { step: 'taken' };
+        const { config } = await this.#takeStep(pass, work, { step: 'start' });
+        this.#secrets = Object.entries(config).flatMap(([name, value]) =>
+          isSecret(name, value) ? [String(value)] : [],
+        );
+        await admin.create(graph, config, signal);
+        if (graph.spec.schema ?? graph.spec.template)
+          await admin.applySchema(graph, specSchema(graph.spec).schema, signal);
+      }
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      return { step: 'refused', error: this.#words(error), proof: null };
+    }
+    // That this one replica cannot bind the graph is no reason to roll it back.
+    return {
+      step: 'done',
+      proof: await unlessRefused(admin.bind(graph, signal).then(() => admin.prove(graph, signal))),
+    };
+  }
+
+  async #changeSchema(pass: Pass, work: Work): Promise<WorkStep> {
+    const { graph, admin, signal } = pass;
+    let refusal: string | undefined;
+    try {
+      // A later attempt may be on a server that did not take the gateway's call.
+      if (!pass.capabilities.coherentSchema && (work.schema || work.attempt > 1))
+        await refreshSchema(pass);
+      if (work.schema) {
+        await this.#takeStep(pass, work, { step: 'start' });
+        await admin.applySchema(graph, work.schema, signal);
+      }
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      refusal = this.#words(error);
+    }
+    const proof = await unlessRefused(admin.prove(graph, signal));
+    if (refusal === undefined && proof) return { step: 'done', proof };
+    return { step: 'refused', error: refusal ?? 'The replica no longer serves the graph.', proof };
+  }
+
+  async #delete(pass: Pass, work: Work): Promise<WorkStep> {
+    const { graph, admin, signal } = pass;
+    await this.#takeStep(pass, work, { step: 'start' });
+    if (work.native) {
+      return (await admin.exists(graph, signal))
+        ? { step: 'refused', error: NOT_DROPPED, proof: null }
+        : { step: 'done', proof: null };
+    }
+    try {
+      await withDeadline(timing.deleteMs, signal, (deadline) => admin.drop(graph, deadline));
+    } catch (error) {
+      const accounted = error instanceof EngineError && error.failure !== 'outcomeUnknown';
+      if (!accounted && !pass.capabilities.fencedDeletes)
+        this.#quietAt = performance.now() + timing.deleteMs;
+      throw error;
+    }
+    return { step: 'done', proof: null };
+  }
+
+  /** An engine may quote the config that it refuses. */
+  #words(error: unknown): string {
+    return asMessage(
+      this.#secrets.reduce(
+        (words, secret) => (secret ? words.replaceAll(secret, HIDDEN) : words),
+        messageOf(error),
+      ),
+    );
+  }
+}
+
+function unlessRefused(proof: Promise<Proof>): Promise<Proof | null> {
+  return proof.catch((error: unknown) => {
+    if (isRefusal(error)) return null;
+    throw error;
+  });
+}

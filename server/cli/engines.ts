@@ -1,0 +1,8 @@
+import type { Admin, ServerSettings } from '../engines/engine.ts';
+
+/** The stock engines' Admin roles, each loaded only when it is used. */
+export const stockAdmins = {
+  hugegraph: async () => (await import('../engines/hugegraph/admin.ts')).hugegraphAdmin,
+} satisfies Record<string, () => Promise<(settings: ServerSettings) => Admin>>;
+
+export type StockEngine = keyof typeof stockAdmins;

@@ -1,0 +1,64 @@
+import { hostname, userInfo } from 'node:os';
+import type { Command } from 'commander';
+import { createApi } from '../../client/api.ts';
+import type { Api } from '../../client/api.ts';
+import { limits } from '../../contract/limits.ts';
+import { isProblem } from '../../contract/problem.ts';
+import type { Page } from '../../contract/route.ts';
+import { clusterOption, coordinatorOption } from '../options.ts';
+import { print } from '../terminal.ts';
+
+export interface ConsoleFlags {
+  coordinator: string[];
+  cluster: string;
+  json?: true;
+}
+
+/** What a command gives: data for `--json`, and lines for a person. */
+export interface Outcome {
+  data: unknown;
+  lines: string[];
+}
+
+function operator(): string {
+  try {
+    return `${userInfo().username}@${hostname()} (CLI)`;
+  } catch {
+    // A container's user may have no name.
+    return `${hostname()} (CLI)`;
+  }
+}
+
+/** Finishes a command that calls the API. With `--json` its answer, or its problem, is all that it prints to stdout. */
+export function operation<Flags extends ConsoleFlags>(
+  command: Command,
+  run: (api: Api, flags: Flags, subject: string) => Promise<Outcome>,
+): Command {
+  return command
+    .addOption(coordinatorOption())
+    .addOption(clusterOption())
+    .option('--json', 'print the answer as JSON')
+    .action(async () => {
+      const flags = command.opts<Flags>();
+      try {
+        const api = createApi({ urls: flags.coordinator, actor: operator() });
+        const { data, lines } = await run(api, flags, command.args[0] ?? '');
+        print(...(flags.json ? [JSON.stringify(data, null, 2)] : lines));
+      } catch (error) {
+        if (flags.json && isProblem(error)) print(JSON.stringify(error.problem, null, 2));
+        throw error;
+      }
+    });
+}
+
+export async function everyPage<T>(
+  list: (query: { limit: number; cursor?: string }) => Promise<Page<T>>,
+): Promise<T[]> {
+  const items: T[] = [];
+  for (let cursor: string | null | undefined; cursor !== null;) {
+    const page: Page<T> = await list({ limit: limits.pageSize, cursor });
+    items.push(...page.items);
+    cursor = page.next;
+  }
+  return items;
+}
