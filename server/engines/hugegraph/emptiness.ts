@@ -14,7 +14,7 @@ import type { Server, Servers } from './server.ts';
 import { purgeSchema } from './write-schema.ts';
 
 /** A server expires cache entries every 30 s. */
-const EXPIRY_MS = 35_000;
+const EXPIRY_MS = 40_000;
 
 export function reuseRefused(graph: GraphName, reason: string): EngineError {
   return new EngineError(
