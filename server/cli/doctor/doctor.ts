@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import type { Admin, GraphRef } from '../../engines/engine.ts';
@@ -34,6 +35,8 @@ export interface DoctorReport {
 
 /** Examines a cluster. When `signal` aborts, it gives what it has found so far. */
 export async function doctor(patients: Patient[], signal: AbortSignal): Promise<DoctorReport> {
+  // Each call in flight listens to it, and Node would warn of a leak at eleven.
+  setMaxListeners(0, signal);
   const findings: DoctorFinding[] = [];
   const failed = (id: string, doing: string) => (error: unknown) => {
     findings.push(unusable(id, doing, messageOf(error)));
