@@ -3,6 +3,8 @@ import { repeat } from '../runtime/repeat.ts';
 import { compactEvents } from '../store/events.ts';
 import { pruneLeases } from '../store/leases.ts';
 import { pruneSecrets } from '../store/secrets.ts';
+import { expireAlerts } from './alerts/lifecycle.ts';
+import { Lookout } from './alerts/lookout.ts';
 import { COORDINATOR } from './context.ts';
 import type { Context } from './context.ts';
 import type { Draft } from './draft.ts';
@@ -22,7 +24,7 @@ async function forEachCluster({ ledger }: Context, rule: (draft: Draft) => void)
 }
 
 /** Decides what time alone decides. It also polls the database, for commits whose notification was lost. */
-async function sweep(context: Context): Promise<void> {
+async function sweep(context: Context, lookout: Lookout): Promise<void> {
   const { leases } = context;
   await leases.refresh();
   await forEachCluster(context, (draft) => {
@@ -35,11 +37,13 @@ async function sweep(context: Context): Promise<void> {
         loseGateway(draft, gateway);
     }
     settleAll(draft);
+    lookout.review(draft, leases.conclusive);
   });
 }
 
 async function tidy(context: Context, keepEvents: number): Promise<void> {
   await forEachCluster(context, expireTombstones);
+  await forEachCluster(context, expireAlerts);
   await compactEvents(context.database, keepEvents);
   await pruneLeases(context.database);
   await pruneSecrets(context.database);
@@ -52,8 +56,10 @@ export async function keepSweeping(
   log: Log,
   signal: AbortSignal,
 ): Promise<void> {
+  const lookout = new Lookout(() => context.ledger.clusters);
+  context.ledger.follow((events) => lookout.follow(events));
   await Promise.all([
-    repeat('checking leases', SWEEP_MS, () => sweep(context), log, signal),
+    repeat('checking leases', SWEEP_MS, () => sweep(context, lookout), log, signal),
     repeat('tidying the database', TIDY_MS, () => tidy(context, keepEvents), log, signal),
   ]);
 }

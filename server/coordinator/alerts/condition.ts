@@ -1,0 +1,75 @@
+import type { Alert } from '../../contract/alert.ts';
+import type { FindingKind } from '../../contract/finding.ts';
+import { graphPath } from '../../contract/names.ts';
+import type { Draft } from '../draft.ts';
+import type { Suspects } from './suspects.ts';
+
+/** What an alert is about. A cluster has at most one open alert for each. */
+export type Subject = Pick<Alert, 'kind'> & Partial<Pick<Alert, 'replica' | 'gateway' | 'graph'>>;
+
+/**
+ * Something that is wrong now. Its words come from the shared state alone, never from a clock or a
+ * lease, so that every coordinator words it alike and time alone changes nothing.
+ */
+export interface Condition extends Subject, Pick<Alert, 'summary' | 'advice'> {
+  detail?: Alert['detail'];
+  action?: Alert['action'];
+  since: string;
+  /** An outage of the coordinator or the database cannot have caused it. */
+  certain?: boolean;
+  /** When it was measured, where another coordinator may have a newer measurement. */
+  measuredAt?: string;
+  /** Its detail and advice are one example of many, and another coordinator may pick another. */
+  sampled?: boolean;
+}
+
+/** What a rule knows besides the draft. */
+export interface Evidence {
+  suspects: Suspects;
+  isOpen: (subject: Subject) => boolean;
+}
+
+export type Rule = (draft: Draft, evidence: Evidence) => Condition[];
+
+export function keyOf({ kind, replica, gateway, graph }: Subject): string {
+  return [kind, replica, gateway, graph && graphPath(graph)].join(' ');
+}
+
+/** How long a fault lasts before it is an alert. docs/alerts.md gives each. */
+export const patience = {
+  agentMs: 30_000,
+  failedMs: 2000,
+  staleMs: 15_000,
+  unservedMs: 10_000,
+  workMs: 60_000,
+  watchMs: 10_000,
+} as const;
+
+/**
+ * How long a fault must have lasted. Coordinators' clocks differ a little, so less is asked while its
+ * own alert is open, or one of the `crowds` that it is part of: one would end what another had raised.
+ */
+export function patienceWith(
+  { isOpen }: Evidence,
+  ms: number,
+  subject: Subject,
+  crowds: Subject[] = [],
+): number {
+  if (isOpen(subject)) return -Infinity;
+  return crowds.some(isOpen) ? ms / 2 : ms;
+}
+
+/** Severity belongs to the kind, as a receiver takes an alert with other labels for another alert. */
+export const SEVERITY: Record<FindingKind, Alert['severity']> = {
+  replicaLost: 'critical',
+  replicaWithoutAgent: 'warning',
+  bindingFailed: 'warning',
+  createStuck: 'warning',
+  deleteStuck: 'warning',
+  noReadyReplica: 'critical',
+  schemaDiverged: 'warning',
+  watchLagging: 'warning',
+  answersCrossed: 'critical',
+  dropMissed: 'warning',
+  gatewayLost: 'critical',
+};

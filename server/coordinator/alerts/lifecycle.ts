@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import type { Alert } from '../../contract/alert.ts';
+import type { FindingKind } from '../../contract/finding.ts';
+import { asMessage } from '../../contract/names.ts';
+import type { Draft } from '../draft.ts';
+import { keyOf, SEVERITY } from './condition.ts';
+import type { Condition, Rule } from './condition.ts';
+import { bindingFailed, schemaDiverged } from './rules/bindings.ts';
+import { createStuck, deleteStuck, noReadyReplica } from './rules/graphs.ts';
+import {
+  answersCrossed,
+  dropMissed,
+  gatewayLost,
+  replicaLost,
+  replicaWithoutAgent,
+} from './rules/members.ts';
+import { watchLagging } from './rules/watch.ts';
+import type { Suspects } from './suspects.ts';
+
+const RULES: Record<FindingKind, Rule> = {
+  replicaLost,
+  replicaWithoutAgent,
+  bindingFailed,
+  createStuck,
+  deleteStuck,
+  noReadyReplica,
+  schemaDiverged,
+  watchLagging,
+  answersCrossed,
+  dropMissed,
+  gatewayLost,
+};
+
+/** What comes back within this time is the same alert again. */
+export const REOPEN_MS = 15 * 60_000;
+export const REWORD_MS = 5000;
+export const HISTORY = { ms: 30 * 24 * 3_600_000, count: 500 } as const;
+
+export interface Outlook {
+  suspects: Suspects;
+  /** See `Leases.conclusive`. Until then much is amiss that mends itself. */
+  conclusive: boolean;
+  /** When an alert's words last changed, if that is known. */
+  wordedAt(id: string): string | undefined;
+}
+
+type Words = Pick<Alert, 'summary' | 'detail' | 'advice' | 'action'>;
+
+function wordsOf({ summary, detail = null, advice, action = null }: Condition): Words {
+  return {
+    summary: asMessage(summary),
+    detail: detail && asMessage(detail),
+    advice: asMessage(advice),
+    action,
+  };
+}
+
+function inForce(draft: Draft, mute: Alert['silenced']): Alert['silenced'] {
+  return mute && draft.age(mute.until) < 0 ? mute : null;
+}
+
+function raise(draft: Draft, condition: Condition, earlier: Alert | undefined): void {
+  const words = wordsOf(condition);
+  if (earlier) {
+    // Another coordinator ended it on a newer measurement than this one has.
+    if ((condition.measuredAt ?? '~') <= (earlier.resolvedAt ?? '')) return;
+    const again: Alert = {
+      ...earlier,
+      ...words,
+      resolvedAt: null,
+      recurrences: earlier.recurrences + 1,
+      acknowledged: inForce(draft, earlier.acknowledged),
+      silenced: inForce(draft, earlier.silenced),
+    };
+    draft.put('alert.raised', 'alert', again, `Again: ${words.summary}`);
+    return;
+  }
+  const { kind, replica = null, gateway = null, graph = null, since } = condition;
+  const alert: Alert = {
+    id: randomUUID(),
+    cluster: draft.name,
+    kind,
+    severity: SEVERITY[kind],
+    replica,
+    gateway,
+    graph,
+    ...words,
+    since,
+    resolvedAt: null,
+    recurrences: 0,
+    acknowledged: null,
+    silenced: null,
+  };
+  draft.put('alert.raised', 'alert', alert, words.summary);
+}
+
+function endMutes(draft: Draft, alert: Alert): Alert {
+  let current = alert;
+  for (const [field, noun] of [
+    ['acknowledged', 'acknowledgement'],
+    ['silenced', 'silence'],
+  ] as const) {
+    if (current[field] === inForce(draft, current[field])) continue;
+    const message = `The ${noun} has expired: ${alert.summary}`;
+    current = draft.put('alert.unmuted', 'alert', { ...current, [field]: null }, message);
+  }
+  return current;
+}
+
+function reword(draft: Draft, alert: Alert, condition: Condition, outlook: Outlook): void {
+  const words = wordsOf(condition);
+  if (Object.entries(words).every(([field, value]) => alert[field as keyof Words] === value))
+    return;
+  if (condition.sampled && words.summary === alert.summary) return;
+  const last = outlook.wordedAt(alert.id);
+  if (last !== undefined && draft.age(last) < REWORD_MS) return;
+  draft.put('alert.updated', 'alert', { ...alert, ...words }, words.summary);
+}
+
+/** Makes the cluster's open alerts match what is wrong with it. */
+export function reviewAlerts(draft: Draft, outlook: Outlook): void {
+  const open = new Map<string, Alert>();
+  const recent = new Map<string, Alert>();
+  const reopenableAfter = draft.after(-REOPEN_MS);
+  for (const alert of draft.state.alerts.values()) {
+    if (alert.resolvedAt === null) open.set(keyOf(alert), alert);
+    else if (alert.resolvedAt > reopenableAfter) recent.set(keyOf(alert), alert);
+  }
+
+  const conditions = new Map<string, Condition>();
+  for (const rule of Object.values(RULES)) {
+    const found = rule(draft, {
+      suspects: outlook.suspects,
+      isOpen: (subject) => open.has(keyOf(subject)),
+    });
+    for (const condition of found) conditions.set(keyOf(condition), condition);
+  }
+
+  for (const [key, alert] of open) {
+    const condition = conditions.get(key);
+    if (condition) reword(draft, endMutes(draft, alert), condition, outlook);
+    else {
+      const resolved = { ...alert, resolvedAt: draft.at };
+      draft.put('alert.resolved', 'alert', resolved, `Resolved: ${alert.summary}`);
+    }
+  }
+  for (const [key, condition] of conditions) {
+    if (!open.has(key) && (outlook.conclusive || condition.certain))
+      raise(draft, condition, recent.get(key));
+  }
+}
+
+/** Bounds the history of resolved alerts by age and by count. */
+export function expireAlerts(draft: Draft): void {
+  const ageOf = ({ resolvedAt }: Alert): number => draft.age(resolvedAt ?? draft.at);
+  const newestFirst = [...draft.state.alerts.values()]
+    .filter(({ resolvedAt }) => resolvedAt !== null)
+    .sort((a, b) => ageOf(a) - ageOf(b));
+  for (const [place, alert] of newestFirst.entries()) {
+    if (place >= HISTORY.count || ageOf(alert) > HISTORY.ms)
+      draft.remove('alert.expired', 'alert', alert, `No longer kept: ${alert.summary}`);
+  }
+}

@@ -1,0 +1,124 @@
+import type { FindingKind } from '../../../contract/finding.ts';
+import type { Replica } from '../../../contract/replica.ts';
+import type { Draft } from '../../draft.ts';
+import { patience } from '../condition.ts';
+import type { Condition, Evidence } from '../condition.ts';
+import { gather, graphsOf } from '../crowd.ts';
+
+/** A replica that was drained first was meant to go. */
+export function isMissed({ presence, draining }: Replica): boolean {
+  return (presence === 'silent' || presence === 'down') && !draining;
+}
+
+export function hasProvisioner({ state }: Draft): boolean {
+  return state
+    .replicaList()
+    .some(({ presence, capabilities }) => presence === 'live' && capabilities?.provisions);
+}
+
+function strandsGraphs({ state }: Draft, { suspects }: Evidence, replica: Replica): boolean {
+  for (const uid of suspects.unserved.keys()) {
+    if (state.bindingsOf({ uid }).get(replica.id)?.state === 'READY') return true;
+  }
+  return false;
+}
+
+function consequences(draft: Draft, evidence: Evidence, replica: Replica): string[] {
+  const words: string[] = [];
+  if (strandsGraphs(draft, evidence, replica)) {
+    words.push(
+      replica.presence === 'silent'
+        ? 'Some of its graphs have no other ready replica: gateways fall back on it for as long as its server answers.'
+        : 'Some of its graphs have no other ready replica.',
+    );
+  }
+  if (replica.capabilities?.provisions && !hasProvisioner(draft))
+    words.push('Creates, drops and schema changes are held up.');
+  return words;
+}
+
+export function replicaLost(draft: Draft, evidence: Evidence): Condition[] {
+  return draft.state
+    .replicaList()
+    .filter(isMissed)
+    .map((replica) => {
+      const silent = replica.presence === 'silent';
+      const what = silent ? 'its agent is silent' : 'its agent cannot use the server';
+      const cure = silent
+        ? `Check the server at ${replica.url} and its agent, and start whichever has stopped.`
+        : `Start the server at ${replica.url}, or mend what its agent reports.`;
+      return {
+        kind: 'replicaLost',
+        replica: replica.id,
+        summary: [
+          `The replica ${replica.id} is lost: ${what}.`,
+          ...consequences(draft, evidence, replica),
+        ].join(' '),
+        detail: replica.error,
+        advice: `${cure} It rejoins by itself. If it is gone for good, forget it.`,
+        action: 'forgetReplica',
+        since: replica.since,
+        // A server may be down only because the database was.
+        certain: silent,
+      };
+    });
+}
+
+export function replicaWithoutAgent(draft: Draft, { isOpen }: Evidence): Condition[] {
+  const traffic = draft.state.cluster?.settings.routeToUnknown
+    ? 'It gets traffic although nothing proves its graphs.'
+    : 'It gets no traffic.';
+  return draft.state
+    .replicaList()
+    .filter(({ presence, draining }) => presence === 'declared' && !draining)
+    .map(({ id, url, since }): Condition => ({
+      kind: 'replicaWithoutAgent',
+      replica: id,
+      summary: `The replica ${id} has no agent. ${traffic}`,
+      advice: `Run "graphwarden agent" for ${url}, with the id ${id}. If the server is not part of this cluster, forget it.`,
+      action: 'forgetReplica',
+      since,
+    }))
+    .filter((condition) => draft.age(condition.since) >= patience.agentMs || isOpen(condition));
+}
+
+export function gatewayLost({ state }: Draft): Condition[] {
+  const gateways = [...state.gateways.values()];
+  const last = gateways.some(({ presence }) => presence === 'live') ? '' : ' No gateway is live.';
+  return gateways
+    .filter(({ presence }) => presence === 'silent')
+    .map(({ id, url, since }) => ({
+      kind: 'gatewayLost',
+      gateway: id,
+      summary: `The gateway ${id} is lost: its lease ended.${last}`,
+      advice: `Start the gateway at ${url}. If it runs, it cannot reach a coordinator and routes on an old table. If it is gone for good, forget it.`,
+      action: 'forgetGateway',
+      since,
+      certain: true,
+    }));
+}
+
+function findingsOf(draft: Draft, replica: Replica, kind: FindingKind): Condition[] {
+  if (replica.presence !== 'live') return [];
+  return replica.findings
+    .filter((finding) => finding.kind === kind)
+    .map((finding) => ({ ...finding, replica: replica.id, since: draft.at }));
+}
+
+export function answersCrossed(draft: Draft): Condition[] {
+  return draft.state.replicaList().flatMap((replica) =>
+    findingsOf(draft, replica, 'answersCrossed').map((condition) => ({
+      ...condition,
+      action: replica.draining ? null : 'drainReplica',
+    })),
+  );
+}
+
+export function dropMissed(draft: Draft, evidence: Evidence): Condition[] {
+  return draft.state.replicaList().flatMap((replica) => {
+    const missed = findingsOf(draft, replica, 'dropMissed');
+    return gather(missed, evidence, { kind: 'dropMissed', replica: replica.id }, () => ({
+      summary: `${replica.id} missed the drop of ${graphsOf(missed)}.`,
+    }));
+  });
+}

@@ -1,0 +1,103 @@
+import type { Event } from '../../contract/event.ts';
+import type { Binding, Graph } from '../../contract/graph.ts';
+import type { Replica } from '../../contract/replica.ts';
+import type { ClusterState } from '../../contract/state.ts';
+import type { Lease } from '../../store/leases.ts';
+
+/** When something began, or null if that was before this coordinator loaded the state. */
+export type Onset = string | null;
+
+function mark(onsets: Map<string, Onset>, key: string, holds: boolean, at: Onset): void {
+  if (!holds) onsets.delete(key);
+  else if (!onsets.has(key)) onsets.set(key, at);
+}
+
+/** Whether gateways may send a graph's requests to a replica that is in service. */
+function serves(state: ClusterState, replica: Replica, graph: Graph): boolean {
+  if (replica.presence === 'declared') return state.cluster?.settings.routeToUnknown === true;
+  const binding = state.bindingsOf(graph).get(replica.id);
+  return (
+    binding?.state === 'READY' &&
+    binding.incarnation === replica.incarnation &&
+    binding.generation === graph.generation
+  );
+}
+
+/**
+ * Where in one cluster the rules have to look, kept up by committed events, so that a sweep of a
+ * healthy cluster touches no graph and no binding.
+ */
+export class Suspects {
+  /** Published graphs that no replica serves, by uid. */
+  readonly unserved = new Map<string, Onset>();
+  /** Graphs whose storage is deleted, by uid. */
+  readonly releasing = new Map<string, Onset>();
+  readonly #state: ClusterState;
+  readonly #faulty = new Map<string, Set<string>>();
+  readonly #disconnected = new Map<string, Onset>();
+  #inService: Replica[] = [];
+
+  constructor(state: ClusterState) {
+    this.#state = state;
+    for (const graph of state.graphs.values()) {
+      for (const binding of state.bindingsOf(graph).values()) this.#noteBinding(binding, false);
+    }
+    this.#noteAll(null);
+  }
+
+  /** The uids of the graphs whose binding on a replica was last reported FAILED or STALE. */
+  faultyOn(replica: string): Iterable<string> {
+    return this.#faulty.get(replica) ?? [];
+  }
+
+  /** The first of an unbroken run of heartbeats that said that the watch is not connected. */
+  disconnectedSince({ role, id }: Lease): Onset {
+    return this.#disconnected.get(`${role} ${id}`) ?? null;
+  }
+
+  /** Takes events of this cluster that the state already holds. */
+  follow(events: readonly Event[]): void {
+    let everything: string | undefined;
+    for (const event of events) {
+      if (event.kind === 'binding') this.#noteBinding(event.value, event.deleted);
+      if (event.kind === 'binding') this.#noteGraph(event.value.graph, event.at);
+      else if (event.kind === 'graph') this.#noteGraph(event.value.uid, event.at);
+      else if (event.kind === 'replica' || event.kind === 'cluster') everything = event.at;
+    }
+    if (everything) this.#noteAll(everything);
+  }
+
+  /** Takes the cluster's current leases. One that is left out is forgotten. */
+  hear(leases: readonly Lease[]): void {
+    const before = new Map(this.#disconnected);
+    this.#disconnected.clear();
+    for (const { role, id, connected, seenAt } of leases) {
+      const key = `${role} ${id}`;
+      if (!connected) this.#disconnected.set(key, before.get(key) ?? seenAt);
+    }
+  }
+
+  #noteBinding({ replica, graph, state }: Binding, deleted: boolean): void {
+    const graphs = this.#faulty.get(replica) ?? new Set<string>();
+    if (!deleted && (state === 'FAILED' || state === 'STALE')) graphs.add(graph);
+    else graphs.delete(graph);
+    if (graphs.size) this.#faulty.set(replica, graphs);
+    else this.#faulty.delete(replica);
+  }
+
+  #noteGraph(uid: string, at: Onset): void {
+    const graph = this.#state.graphs.get(uid);
+    const unserved =
+      graph?.phase === 'published' &&
+      !this.#inService.some((replica) => serves(this.#state, replica, graph));
+    mark(this.unserved, uid, unserved, at);
+    mark(this.releasing, uid, graph?.phase === 'releasing', at);
+  }
+
+  #noteAll(at: Onset): void {
+    this.#inService = this.#state
+      .replicaList()
+      .filter(({ presence, draining }) => !draining && ['live', 'declared'].includes(presence));
+    for (const uid of this.#state.graphs.keys()) this.#noteGraph(uid, at);
+  }
+}
