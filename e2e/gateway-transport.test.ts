@@ -16,11 +16,12 @@ import { until } from './support/until.ts';
 type Behaviour = (request: IncomingMessage, response: ServerResponse, replica: string) => unknown;
 let behave: Behaviour;
 let seen: string[] = [];
+let pings = 0;
 
 async function startReplica(id: string) {
   const port = await freePort();
   const server = createServer((incoming, response) => {
-    if (incoming.url === '/versions') return void response.end();
+    if (incoming.url === '/versions') return void response.end(String(++pings));
     seen.push(`${incoming.method} ${incoming.url}`);
     void behave(incoming, response, id);
   });
@@ -219,9 +220,9 @@ test('an answer that is cut short is not passed off as whole', async () => {
   expect(seen).toHaveLength(1);
 });
 
-test('writes go round a replica that refuses connections, until it is back', async () => {
+test('writes go round a replica that refuses connections, until both its ports are back', async () => {
   behave = digest;
-  await a.stop();
+  await Promise.all([a.stop(), gremlinA.stop()]);
   const body = randomBytes(200_000);
   // It also gives the gateway time to see its idle connections close.
   const isOut = async () => /_reachable\{replica="a",port="rest"\} 0/.test(await metrics());
@@ -230,6 +231,10 @@ test('writes go round a replica that refuses connections, until it is back', asy
     expect(answer).toMatchObject({ text: sha(body), headers: { 'x-graphwarden-replica': 'b' } });
   }
   await a.start();
+  pings = 0;
+  await until('its REST port has answered twice', () => pings >= 2);
+  expect(await isOut()).toBe(true);
+  await gremlinA.start();
   await until(
     'it serves again',
     async () => (await send('GET', DATA)).headers['x-graphwarden-replica'] === 'a',

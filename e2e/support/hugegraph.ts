@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { password, servers, username } from '../../scripts/engines/hugegraph.mjs';
+import { password, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
 import type { GraphRef, ServerSettings } from '../../server/engines/engine.ts';
+import { startCluster } from './cluster.ts';
 
 /** The launcher's servers, the master first, each knowing the others. */
 export function stockSettings(): ServerSettings[] {
@@ -49,4 +50,25 @@ export function nativeCreate(graph: GraphRef, config: object = {}) {
 
 export function nativeDrop(graph: GraphRef, server = 0) {
   return native(server, 'DELETE', `${routeOf(graph)}?confirm_message=I'm sure to drop the graph`);
+}
+
+/** The launcher's servers as the cluster `local`: a coordinator, an agent for each, and a gateway. */
+export async function startStockCluster() {
+  await up();
+  const cluster = await startCluster({ servers: 0 });
+  const all = servers.flatMap(({ url, gremlinUrl }) => [
+    '--server',
+    url,
+    '--gremlin-port',
+    new URL(gremlinUrl).port,
+  ]);
+  const env = { GRAPHWARDEN_ENGINE_PASSWORD: password() };
+  await Promise.all(
+    servers.map(async ({ url }) => {
+      await cluster.addAgent({ flags: ['--engine', 'hugegraph', ...all, '--for', url], env });
+      await cluster.untilReplica(new URL(url).host, 'live');
+    }),
+  );
+  await cluster.addGateway({ engine: 'hugegraph' });
+  return cluster;
 }

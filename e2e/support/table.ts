@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { clusterSettings } from '../../server/contract/cluster.ts';
+import { DEFAULT_SETTINGS } from '../../server/contract/cluster.ts';
 import type { ClusterSettings } from '../../server/contract/cluster.ts';
 import type { Change } from '../../server/contract/event.ts';
 import type { Binding, Graph } from '../../server/contract/graph.ts';
@@ -30,7 +30,7 @@ export function tableOf({
   add('cluster', {
     name: cluster,
     engine,
-    settings: clusterSettings.parse(settings),
+    settings: { ...DEFAULT_SETTINGS, ...settings },
     createdAt: since,
   });
 

@@ -1,16 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import type { Server } from 'node:http';
 import { join } from 'node:path';
 import { WebSocket } from 'ws';
 import { createApi } from '../client/api.ts';
 import { Mirror } from '../client/mirror.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import { messageOf, StartError } from '../runtime/errors.ts';
-import { guardRequest } from '../runtime/guard.ts';
-import { createMetrics, serveHealth } from '../runtime/health.ts';
-import type { Health } from '../runtime/health.ts';
+import { createMetrics, listenForHealth } from '../runtime/health.ts';
 import { closeServer, listen } from '../runtime/listen.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
@@ -43,15 +40,6 @@ export interface GatewaySettings extends ListenSettings {
 const FIRST_TABLE_MS = 3000;
 /** Longer than common clients keep an idle connection, so that they close it and lose no request. */
 const KEEP_ALIVE_MS = 305_000;
-
-function healthServer(health: Health, allowedHosts: readonly string[]): Server {
-  return createServer((request, response) => {
-    const forbidden = guardRequest(request.headers, allowedHosts);
-    if (!forbidden && serveHealth(request, response, health)) return;
-    response.writeHead(forbidden ? 403 : 404, { 'content-type': 'text/plain; charset=utf-8' });
-    response.end(`${forbidden ?? 'This port serves /healthz, /readyz and /metrics.'}\n`);
-  });
-}
 
 export async function startGateway(
   settings: GatewaySettings,
@@ -123,9 +111,8 @@ export async function startGateway(
     if (mirror.state.cluster) return wrongEngine();
     return `The gateway has no saved table, and no coordinator has told it of the cluster ${cluster}.`;
   };
-  const monitor = healthServer({ metrics, unready }, allowedHosts);
 
-  let url: string, metricsUrl: string;
+  let url: string, monitor: Running;
   try {
     // The saved table may be behind what this gateway has acknowledged, so it is only a last resort.
     const tried = (): true | undefined =>
@@ -133,11 +120,14 @@ export async function startGateway(
     await mirror.changed.until(tried, FIRST_TABLE_MS, stopping);
     const mistake = wrongEngine();
     if (mistake) throw new StartError(mistake);
-    metricsUrl = await listen(monitor, settings.metricsPort);
+    monitor = await listenForHealth(
+      { port: settings.metricsPort, allowedHosts },
+      { metrics, unready },
+      halt,
+    );
     url = await listen(server, settings.port);
   } catch (error) {
     halting.abort();
-    monitor.close();
     throw error;
   }
 
@@ -150,7 +140,7 @@ export async function startGateway(
     await closeServer(server, bounds.stopMs);
     halting.abort();
     router.destroy();
-    await Promise.all([...loops, changes.stopped(), tasks.stopped(), closeServer(monitor, 0)]);
+    await Promise.all([...loops, changes.stopped(), tasks.stopped(), monitor.stopped]);
   }
-  return { url, metricsUrl, stopped: aborted(stopping).then(stop) };
+  return { url, metricsUrl: monitor.url, stopped: aborted(stopping).then(stop) };
 }

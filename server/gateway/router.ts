@@ -53,6 +53,10 @@ export class Router implements Sight {
       address,
       closeAfterError: port === 'gremlin',
       ping: this.#ping,
+      opensLater: () => {
+        const current = this.#mirror.state.replicas.get(replica.id);
+        return current && port === 'rest' ? this.upstreamOf(current, 'gremlin') : undefined;
+      },
       onReachability: (trouble) => {
         const which = { replica: replica.id, address };
         if (trouble === undefined) this.#log.info(which, 'The replica answers again.');

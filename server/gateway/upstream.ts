@@ -14,6 +14,8 @@ export interface UpstreamOptions {
   /** Gremlin Server can follow an error with a second answer, which the next caller would get. */
   closeAfterError: boolean;
   ping: string;
+  /** A port that a starting server opens later. A graph opened before then is never bound to it. */
+  opensLater(): Upstream | undefined;
   /** `trouble` is undefined when the address answers again. */
   onReachability(trouble: string | undefined): void;
 }
@@ -93,14 +95,20 @@ export class Upstream {
     if (signal.aborted) return;
     this.reachable = false;
     this.#options.onReachability(trouble);
+    let back = await this.#answers();
+    while (!back && !signal.aborted) {
+      await pause(PROBE_MS, signal);
+      const later = signal.aborted ? undefined : this.#options.opensLater();
+      back = (await this.#answers()) && (!later || (await later.#answers()));
+    }
+    if (!back) return;
+    this.reachable = true;
+    this.#options.onReachability(undefined);
+  }
+
+  async #answers(): Promise<boolean> {
     const headersTimeout = bounds.connectMs;
     const ping = { method: 'GET', path: this.#options.ping, headers: [], headersTimeout };
-    while (!signal.aborted) {
-      if ((await this.#exchange(ping)).ending === 'replied') {
-        this.reachable = true;
-        return this.#options.onReachability(undefined);
-      }
-      await pause(PROBE_MS, signal);
-    }
+    return (await this.#exchange(ping)).ending === 'replied';
   }
 }
