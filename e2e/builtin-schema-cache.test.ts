@@ -120,8 +120,8 @@ describe.skipIf(!hasPostgres)(
 
     test('a silent socket', async () => {
       link.silence(watchSockets);
-      link.heal();
       await expectNoStaleAnswer();
+      link.heal();
       await expectWatchBack();
     });
 

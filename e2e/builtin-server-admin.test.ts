@@ -8,14 +8,15 @@ import { createBuiltinAdmin } from '../server/engines/builtin/admin.ts';
 import type { GraphRef } from '../server/engines/engine.ts';
 import { startGraphServer } from '../server/graph-server/server.ts';
 import type { Database } from '../server/store/database.ts';
-import { readSchema } from '../server/store/graph-data/graphs.ts';
+import { lockGraph, readSchema } from '../server/store/graph-data/graphs.ts';
 import { findAdjacent, findElements } from '../server/store/graph-data/reads.ts';
-import { deleteElement } from '../server/store/graph-data/writes.ts';
+import { deleteElement, holdVertices, putEdges } from '../server/store/graph-data/writes.ts';
 import { openDatabase } from '../server/store/open.ts';
-import { graphOn, knows, person } from './support/builtin.ts';
+import { graphOn, knows, person, vertexPath } from './support/builtin.ts';
 import { startDatabase } from './support/database.ts';
 import type { TestDatabase } from './support/database.ts';
 import { http } from './support/http.ts';
+import { until } from './support/until.ts';
 
 // The test plays the agent, so that it can make the late and repeated calls that a frozen one would.
 const stop = new AbortController();
@@ -186,6 +187,50 @@ test('in a graph that the statistics do not know, a lookup reads only the rows t
   });
   expect(rowsRead).toBeGreaterThan(10);
   expect(rowsRead).toBeLessThan(100);
+});
+
+// The embedded database runs one transaction at a time, so there nothing can be interleaved.
+const onPostgres = test.runIf(process.env.GRAPHWARDEN_TEST_DATABASE === 'postgres');
+
+onPostgres(
+  'a vertex deleted while an edge to it is being written takes that edge with it',
+  async () => {
+    const graph = named('ends');
+    const client = await serve(graph);
+    await client.post('/graph/vertices/batch', [person('a'), person('b')]);
+    const { deleted } = await database.transaction(async (sql) => {
+      const scope = { sql, uid: graph.uid, version: '' };
+      await holdVertices(scope, ['S1:a', 'S1:b']);
+      const deleted = client.delete(vertexPath('1:b'));
+      const waits = async () =>
+        (await storage.query('SELECT FROM pg_locks WHERE NOT granted')).length;
+      await until('the delete waits for the writer', waits, 10_000);
+      await putEdges(scope, [
+        { id: 'S1:a>1>1>>S1:b', label: 1, source: 'S1:a', target: 'S1:b', properties: '{}' },
+      ]);
+      return { deleted };
+    });
+    expect((await deleted).status).toBe(204);
+    expect((await client.get('/graph/edges')).body).toEqual({ edges: [] });
+  },
+);
+
+onPostgres('writers that wait for one graph delay no read and no other graph', async () => {
+  const graph = named('locked');
+  const [locked, other] = [await serve(graph), await serve(named('free'))];
+  const waiters = `SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted`;
+  const writes = await database.transaction(async (sql) => {
+    await lockGraph(sql, graph.uid, 'alone');
+    const waiting = Array.from({ length: 20 }, (_, n) =>
+      locked.post('/graph/vertices', person(`p${n}`)),
+    );
+    await until('writers wait', async () => (await storage.query(waiters)).length >= 4);
+    expect((await other.post('/graph/vertices', person('a'))).status).toBe(201);
+    expect((await locked.get('/graph/vertices')).body).toEqual({ vertices: [] });
+    return waiting;
+  });
+  await Promise.all(writes);
+  expect((await locked.get('/graph/vertices')).body.vertices).toHaveLength(20);
 });
 
 test('without its database a server is alive, unready, and answers 503', async () => {

@@ -8,6 +8,7 @@ import { ApiError, invalid, noSuchGraph } from './errors.ts';
 import { readJson, writeJson } from './json.ts';
 import { limits } from './limits.ts';
 import { Schema } from './schema/schema.ts';
+import { Turns } from './turns.ts';
 
 /** A graph, with the schema that its statements are checked against. */
 export interface View extends Scope {
@@ -24,12 +25,15 @@ export class ServedGraph {
   readonly ref: StoredGraph;
   readonly #database: Database;
   readonly #onLoad: () => void;
+  readonly #transactions: Turns;
   #cached: Cached | undefined;
 
   constructor(ref: StoredGraph, database: Database, onLoad: () => void) {
     this.ref = { uid: ref.uid, space: ref.space, name: ref.name };
     this.#database = database;
     this.#onLoad = onLoad;
+    // Writers that wait for this graph's lock must leave connections for reads and for other graphs.
+    this.#transactions = new Turns(Math.ceil(database.pool.options.max / 2));
   }
 
   forgetSchema(): void {
@@ -80,10 +84,12 @@ export class ServedGraph {
 
   #holding<T>(mode: 'shared' | 'alone', work: (view: View) => Promise<T>): Promise<T> {
     const { uid } = this.ref;
-    return this.#database.transaction(async (sql) => {
-      await lockGraph(sql, uid, mode);
-      return work({ ...(await this.#current(sql)), sql, uid });
-    });
+    return this.#transactions.take(() =>
+      this.#database.transaction(async (sql) => {
+        await lockGraph(sql, uid, mode);
+        return work({ ...(await this.#current(sql)), sql, uid });
+      }),
+    );
   }
 
   async #current(sql: Sql): Promise<Cached> {
