@@ -61,7 +61,14 @@ export function AlertCard({ alert }: { alert: Alert }): ReactNode {
           {alert.detail && <EngineMessage>{alert.detail}</EngineMessage>}
           {!resolvedAt && (
             <p className="max-w-3xl text-muted">
-              <span className="font-medium text-ink">What to do:</span> {alert.advice}
+              <span className="font-medium text-ink">What to do:</span> {alert.advice}{' '}
+              <a
+                href={`/runbook#${alert.kind}`}
+                target="_blank"
+                className="link whitespace-nowrap underline"
+              >
+                Runbook
+              </a>
             </p>
           )}
         </div>

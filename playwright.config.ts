@@ -1,0 +1,23 @@
+import { defineConfig } from '@playwright/test';
+import { findProgram } from './e2e/support/programs.ts';
+
+const chromium =
+  process.env.CHROMIUM_PATH ?? findProgram(['chromium', 'chromium-browser', 'google-chrome']);
+
+export default defineConfig({
+  testDir: 'e2e/browser',
+  // The tests share one cluster, and kill its servers.
+  workers: 1,
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  forbidOnly: Boolean(process.env.CI),
+  reporter: 'list',
+  use: {
+    // An emulated GPU and spinning icons would take the processor from the cluster.
+    launchOptions: { executablePath: chromium, args: ['--disable-gpu'] },
+    contextOptions: { reducedMotion: 'reduce' },
+    actionTimeout: 30_000,
+    screenshot: 'only-on-failure',
+    viewport: { width: 1360, height: 900 },
+  },
+});
