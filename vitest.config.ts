@@ -6,6 +6,9 @@ const onProcesses = {
   expect: { poll: { timeout: 30_000 } },
 };
 
+/** It installs from the registry, so it has a command of its own. */
+const PACKAGE = 'e2e/package.test.ts';
+
 export default defineConfig({
   test: {
     projects: [
@@ -20,23 +23,14 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['e2e/*.test.ts'],
+          exclude: [PACKAGE],
           ...onProcesses,
           // Each file runs a cluster, and leases end when too many compete for the processor.
           maxWorkers: 2,
           sequence: { groupOrder: 1 },
         },
       },
-      {
-        test: {
-          name: 'engines',
-          include: ['e2e/engines/*.test.ts'],
-          ...onProcesses,
-          testTimeout: 300_000,
-          hookTimeout: 600_000,
-          maxWorkers: 1,
-          sequence: { groupOrder: 2 },
-        },
-      },
+      { test: { name: 'package', include: [PACKAGE] } },
     ],
   },
 });

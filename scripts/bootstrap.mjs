@@ -30,7 +30,7 @@ async function browserTests(args) {
 }
 
 const tasks = {
-  install() {},
+  build() {},
   // In this process, so that no wrapper stands between `up` and the signals meant for it.
   async up(args) {
     process.argv.splice(2, Infinity, 'up', ...args);
@@ -41,7 +41,12 @@ const tasks = {
     if (!args.length) await browserTests([]);
   },
   'test:browser': browserTests,
-  'test:engines': (args) => vitest(['--project', 'engines', ...args]),
+  'test:postgres'(args) {
+    process.env.GRAPHWARDEN_TEST_DATABASE = 'postgres';
+    return vitest(['--project', 'e2e', ...args]);
+  },
+  'test:package': () => vitest(['--project', 'package']),
+  'test:engines': (args) => vitest(['--config', 'e2e/engines/vitest.config.ts', ...args]),
   bench: (args) => runTool('tsx', 'tsx', ['bench/main.ts', ...args]),
 };
 

@@ -11,6 +11,7 @@ import {
   nativeCreate,
   nativeDrop,
   routeOf,
+  serverFlags,
   stockSettings,
 } from '../support/hugegraph.ts';
 import { until } from '../support/until.ts';
@@ -28,15 +29,9 @@ let admins: Admin[];
 let master: Admin;
 
 function runDoctor(...more: string[]) {
-  const flags = servers.flatMap(({ url, gremlinUrl }) => [
-    '--server',
-    url,
-    '--gremlin-port',
-    new URL(gremlinUrl).port,
-  ]);
   return spawnSync(
     process.execPath,
-    ['bin/graphwarden.js', 'doctor', '--engine', 'hugegraph', ...flags, ...more],
+    ['bin/graphwarden.js', 'doctor', '--engine', 'hugegraph', ...serverFlags, ...more],
     {
       env: { ...process.env, GRAPHWARDEN_ENGINE_PASSWORD: password() },
       encoding: 'utf8',

@@ -2,6 +2,22 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { password, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
 import type { GraphRef, ServerSettings } from '../../server/engines/engine.ts';
 import { startCluster } from './cluster.ts';
+import type { ClusterOptions } from './cluster.ts';
+import { graphClient } from './native.ts';
+
+/** The flags that name the launcher's servers. */
+export const serverFlags = servers.flatMap(({ url, gremlinUrl }) => [
+  '--server',
+  url,
+  '--gremlin-port',
+  new URL(gremlinUrl).port,
+]);
+
+export const asAdmin = () => ({ authorization: `Basic ${btoa(`${username}:${password()}`)}` });
+
+/** A client of one graph for each server, the master first. */
+export const onEachServer = (name: string) =>
+  servers.map(({ url }) => graphClient(url, name, asAdmin()));
 
 /** The launcher's servers, the master first, each knowing the others. */
 export function stockSettings(): ServerSettings[] {
@@ -27,7 +43,7 @@ export async function native(server: number, method: string, path: string, body?
   const response = await fetch(servers[server].url + path, {
     method,
     headers: {
-      authorization: `Basic ${btoa(`${username}:${password()}`)}`,
+      ...asAdmin(),
       'content-type': 'application/json',
     },
     body: body === undefined ? undefined : JSON.stringify(body),
@@ -53,19 +69,16 @@ export function nativeDrop(graph: GraphRef, server = 0) {
 }
 
 /** The launcher's servers as the cluster `local`: a coordinator, an agent for each, and a gateway. */
-export async function startStockCluster() {
+export async function startStockCluster(options: ClusterOptions = {}) {
   await up();
-  const cluster = await startCluster({ servers: 0 });
-  const all = servers.flatMap(({ url, gremlinUrl }) => [
-    '--server',
-    url,
-    '--gremlin-port',
-    new URL(gremlinUrl).port,
-  ]);
+  const cluster = await startCluster({ ...options, servers: 0 });
   const env = { GRAPHWARDEN_ENGINE_PASSWORD: password() };
   await Promise.all(
     servers.map(async ({ url }) => {
-      await cluster.addAgent({ flags: ['--engine', 'hugegraph', ...all, '--for', url], env });
+      await cluster.addAgent({
+        flags: ['--engine', 'hugegraph', ...serverFlags, '--for', url],
+        env,
+      });
       await cluster.untilReplica(new URL(url).host, 'live');
     }),
   );

@@ -9,7 +9,7 @@ import { cacheDir, java11, mavenDownload } from './toolchain.mjs';
 
 const START_TIMEOUT_MS = 300_000;
 const jars = join(cacheDir(), `hugegraph-${config.VERSION}`);
-const runDir = join(cacheDir(), 'hugegraph-run');
+const runDir = process.env.HUGEGRAPH_RUN_DIR ?? join(cacheDir(), 'hugegraph-run');
 const passwordFile = join(runDir, 'password');
 const address = (port) => `http://${config.HOST}:${port}`;
 const silent = () => {};

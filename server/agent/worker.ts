@@ -134,6 +134,8 @@ export class Worker {
     try {
       await withDeadline(timing.deleteMs, signal, (deadline) => admin.drop(graph, deadline));
     } catch (error) {
+      if (isRefusal(error) && graph.publishedAt)
+        return { step: 'refused', error: this.#words(error), proof: null };
       const accounted = error instanceof EngineError && error.failure !== 'outcomeUnknown';
       if (!accounted && !pass.capabilities.fencedDeletes)
         this.#quietAt = performance.now() + timing.deleteMs;

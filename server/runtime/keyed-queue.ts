@@ -34,11 +34,6 @@ export class KeyedQueue {
     return this.#urgent.size + this.#routine.size + this.#running.size;
   }
 
-  /** Whether the key is waiting, running or due to run again. */
-  has(key: string): boolean {
-    return [this.#urgent, this.#routine, this.#running, this.#timers].some((keys) => keys.has(key));
-  }
-
   /** Routine keys run when no urgent one waits. */
   add(key: string, priority: 'urgent' | 'routine' = 'urgent'): void {
     clearTimeout(this.#timers.get(key));

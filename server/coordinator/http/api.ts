@@ -70,6 +70,17 @@ function schemaOf(name: string, route: Route): FastifySchema {
   };
 }
 
+/** The generator calls every body required. */
+function markOptionalBodies<Document extends { paths?: object }>(document: Document): Document {
+  type Operation = { operationId: RouteName; requestBody?: { required: boolean } };
+  const paths = Object.values(document.paths ?? {}) as Record<string, Operation>[];
+  for (const { operationId, requestBody } of paths.flatMap((path) => Object.values(path))) {
+    const route: Route = routes[operationId];
+    if (requestBody) requestBody.required = !route.body?.safeParse(undefined).success;
+  }
+  return document;
+}
+
 /** Serves every route of the contract, and the OpenAPI description of the same schemas. */
 export async function serveApi(
   app: FastifyInstance,
@@ -92,7 +103,7 @@ export async function serveApi(
   await app.register(swagger, {
     openapi: { openapi: '3.1.0', info: { title: 'Graphwarden', version: context.version } },
     transform: jsonSchemaTransform,
-    transformObject: jsonSchemaTransformObject,
+    transformObject: (document) => markOptionalBodies(jsonSchemaTransformObject(document)),
   });
   app.get(`${API_ROOT}/openapi.json`, { schema: { hide: true } }, () => app.swagger());
 

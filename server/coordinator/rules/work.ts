@@ -88,5 +88,6 @@ export function reportWork(
       : rollBack(draft, graph, work, error);
   }
   if (error === null) return beginRelease(draft, graph);
-  return work.native ? abandonDrop(draft, graph, error) : delay(draft, graph, work, error);
+  // What was never published has nothing to go back to, so its delete is tried again.
+  return graph.publishedAt ? abandonDrop(draft, graph, error) : delay(draft, graph, work, error);
 }

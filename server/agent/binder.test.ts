@@ -1,0 +1,95 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { DEFAULT_SETTINGS } from '../contract/cluster.ts';
+import type { Graph } from '../contract/graph.ts';
+import type { Report } from '../contract/routes/agents.ts';
+import { EngineError } from '../engines/engine.ts';
+import type { Admin } from '../engines/engine.ts';
+import { Binder } from './binder.ts';
+import type { Pass } from './pass.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+/** A binder beside a server that caches its schema, with each call and report in one log. */
+function setUp({ settings = {}, graph = {}, cached = 'one' } = {}) {
+  const log: string[] = [];
+  const server = { cached, stored: 'one', failure: undefined as Error | undefined };
+  const admin = {
+    bind: async () => void log.push('bind'),
+    async prove() {
+      if (server.failure) throw server.failure;
+      return { fingerprint: server.cached, schema: {} };
+    },
+    async refresh(_: unknown, { mayWrite }: { mayWrite: boolean }) {
+      log.push(mayWrite ? 'refresh' : 'look');
+      if (mayWrite) server.cached = server.stored;
+      return mayWrite;
+    },
+  } as unknown as Admin;
+  const pass = {
+    admin,
+    incarnation: 'first',
+    capabilities: { coherentSchema: false },
+    settings: { ...DEFAULT_SETTINGS, ...settings },
+    graph: {
+      origin: 'created',
+      generation: 2,
+      fingerprint: 'one',
+      wasReady: true,
+      ...graph,
+    } as Graph,
+  } as Pass;
+  const say = (_: string, report: Report) =>
+    log.push(report.state + (report.authoritative ? '!' : ''));
+  const binder = new Binder(say, () => true);
+  /** One periodic check, and what it did. */
+  async function check() {
+    binder.recheck();
+    await binder.reconcile(pass);
+    return log.splice(0).join(' ');
+  }
+  return { server, check };
+}
+
+test('a binding that stays ready is reported once', async () => {
+  const { check } = setUp();
+  expect([await check(), await check()]).toEqual(['bind READY', '']);
+});
+
+test('a schema that changed is routed around, refreshed, and then reported as the newest', async () => {
+  const { server, check } = setUp();
+  await check();
+  server.cached = server.stored = 'two';
+  expect(await check()).toBe('STALE refresh STALE!');
+});
+
+test('a stale server is refreshed before it is ever called ready', async () => {
+  expect(await setUp({ cached: 'old' }).check()).toBe('bind refresh READY');
+});
+
+test.each([
+  [{ graph: { origin: 'adopted' } }, 'bind look STALE'],
+  [{ graph: { origin: 'adopted' }, settings: { markers: 'all' } }, 'bind refresh READY'],
+  [{ settings: { markers: 'none' } }, 'bind look STALE'],
+  [{ settings: { markers: 'all', observe: true } }, 'look STALE'],
+])('with %j a stale server gets: %s', async (sketch, expected) => {
+  expect(await setUp({ ...sketch, cached: 'old' }).check()).toBe(expected);
+});
+
+test('a refusal is reported at once, and tried again only after its backoff', async () => {
+  const { server, check } = setUp();
+  server.failure = new EngineError('refused', 'no');
+  expect([await check(), await check()]).toEqual(['bind FAILED', '']);
+  server.failure = undefined;
+  vi.advanceTimersByTime(250);
+  expect(await check()).toBe('bind READY');
+});
+
+test('a server that is briefly away does not fail its ready bindings, and one that stays away does', async () => {
+  const { server, check } = setUp();
+  await check();
+  server.failure = new EngineError('unavailable', 'busy');
+  expect(await check()).toBe('');
+  vi.advanceTimersByTime(16_000);
+  expect(await check()).toBe('FAILED');
+});
