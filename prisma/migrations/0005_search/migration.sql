@@ -1,0 +1,21 @@
+CREATE TABLE "search_indexes" (
+    "uid" UUID NOT NULL,
+    "dropped" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "search_indexes_pkey" PRIMARY KEY ("uid")
+);
+
+CREATE TABLE "search_documents" (
+    "index" UUID NOT NULL,
+    "id" TEXT COLLATE "C" NOT NULL,
+    "version" BIGINT NOT NULL,
+    "document" TEXT,
+    "terms" tsvector,
+    "deletedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "search_documents_pkey" PRIMARY KEY ("index", "id")
+);
+
+CREATE INDEX "search_documents_index_deletedAt_idx" ON "search_documents"("index", "deletedAt");
+
+CREATE INDEX "search_documents_terms_idx" ON "search_documents" USING GIN ("terms");
