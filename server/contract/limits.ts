@@ -4,6 +4,8 @@ export const limits = {
   reportBytes: 16 * 1024 * 1024,
   reportsPerBatch: 500,
   schemaElements: 500,
+  searchIndexes: 16,
+  searchProperties: 32,
   configEntries: 100,
   pageSize: 1000,
   waitMs: 5 * 60_000,

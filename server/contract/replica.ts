@@ -16,6 +16,10 @@ export const capabilities = z.object({
   provisions: z.boolean().describe('It may create, drop and change schema, and runs the tasks.'),
   coherentSchema: z.boolean().describe('It never answers from a stale schema.'),
   fencedDeletes: z.boolean().describe('It deletes by uid, so a late delete harms no newer graph.'),
+  atomicIndexWork: z
+    .boolean()
+    .optional()
+    .describe('No commit can exist without its index work. Absent means false.'),
 });
 export type Capabilities = z.infer<typeof capabilities>;
 
@@ -46,6 +50,15 @@ export function stateOfReplica({ presence, draining }: Replica): ReplicaState {
   if (presence === 'declared') return 'unknown';
   if (presence !== 'live') return 'lost';
   return draining ? 'draining' : 'live';
+}
+
+/** Why writes to these replicas cannot be `deferred`, or undefined when they can. */
+export function whyNotDeferred(replicas: Replica[]): string | undefined {
+  const lacking = replicas.find(({ capabilities }) => !capabilities?.atomicIndexWork);
+  return (
+    lacking &&
+    `The mode deferred needs the capability atomicIndexWork, which ${lacking.id} lacks: a commit there could exist without its index work, and would never become searchable. Use the mode direct.`
+  );
 }
 
 export const gateway = z.object({

@@ -1,13 +1,14 @@
+import { limits } from './limits.ts';
 import type { FieldError } from './problem.ts';
 import { own, propertyShape } from './schema.ts';
-import type { EdgeSchema, GraphSchema, SchemaPatch, VertexSchema } from './schema.ts';
+import type { EdgeSchema, GraphSchema, SchemaPatch, SearchSchema, VertexSchema } from './schema.ts';
 
 type Complain = (field: string, rule: string) => void;
 type Label = Pick<VertexSchema, 'properties' | 'key' | 'required'>;
 
 /**
  * Adds `patch` to `base`. Nothing that exists may change, except that a label may gain optional
- * properties. The schema means something only when there are no errors.
+ * properties, and a search index may be replaced or dropped. The schema means something only when there are no errors.
  */
 export function mergeSchema(
   base: GraphSchema,
@@ -63,7 +64,38 @@ export function mergeSchema(
     if (was) checkUnchanged(was, index, ['on', 'kind', 'properties'], at, complain);
   }
 
-  return { schema, errors };
+  if (!base.search && !patch.search) return { schema, errors };
+  for (const [name, index] of Object.entries(patch.search ?? {})) {
+    if (index) checkSearch(schema, index, `search.${name}`, complain);
+  }
+  const kept = Object.entries({ ...base.search, ...patch.search }).filter(
+    (entry): entry is [string, SearchSchema] => entry[1] !== null,
+  );
+  if (kept.length > limits.searchIndexes)
+    complain('search', `must have at most ${limits.searchIndexes} indexes`);
+  return { schema: { ...schema, search: Object.fromEntries(kept) }, errors };
+}
+
+function checkSearch(
+  schema: GraphSchema,
+  index: SearchSchema,
+  at: string,
+  complain: Complain,
+): void {
+  index.properties.forEach((name, place) => {
+    const property = own(schema.properties, name);
+    const type = property && propertyShape(property).type;
+    if (!type) complain(`${at}.properties`, `refers to "${name}", which is not a property`);
+    else if (type === 'blob' || type === 'object')
+      complain(`${at}.properties`, `has "${name}", but the type ${type} cannot be searched`);
+    else if (index.properties.indexOf(name) < place)
+      complain(`${at}.properties`, `has "${name}" twice`);
+  });
+  if (index.label === undefined) return;
+  const label = own<Label>(schema[index.on], index.label);
+  const known = index.properties.filter((name) => own(schema.properties, name));
+  if (label) checkMembers(known, label, `${at}.properties`, complain);
+  else complain(`${at}.label`, `refers to "${index.label}", which is not a label of ${index.on}`);
 }
 
 function mergeLabel<L extends Label>(

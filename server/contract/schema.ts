@@ -46,13 +46,25 @@ function schemaForm<Name extends z.ZodString>(name: Name) {
     kind: z.enum(['secondary', 'range', 'search', 'shard', 'unique']),
     properties: names.min(1),
   });
+  const search = z.strictObject({
+    on: z.enum(['vertices', 'edges']),
+    label: name.optional().describe('Only the elements of this label.'),
+    properties: names.min(1).max(limits.searchProperties),
+  });
   const whole = z.strictObject({
     properties: z.record(name, property).optional(),
     vertices: z.record(name, vertex).optional(),
     edges: z.record(name, edge).optional(),
     indexes: z.record(name, index).optional(),
+    search: z.record(name, search).optional().describe('Search indexes, by name.'),
   });
-  const patch = whole.extend({ edges: z.record(name, edge.partial()).optional() });
+  const patch = whole.extend({
+    edges: z.record(name, edge.partial()).optional(),
+    search: z
+      .record(name, search.nullable())
+      .optional()
+      .describe('A search index that exists is replaced, and null drops it.'),
+  });
   return { whole, patch };
 }
 
@@ -71,8 +83,9 @@ export type PropertySchema = NonNullable<GraphSchema['properties']>[string];
 export type VertexSchema = NonNullable<GraphSchema['vertices']>[string];
 export type EdgeSchema = NonNullable<GraphSchema['edges']>[string];
 export type IndexSchema = NonNullable<GraphSchema['indexes']>[string];
+export type SearchSchema = NonNullable<GraphSchema['search']>[string];
 
-export const SCHEMA_SECTIONS = ['properties', 'vertices', 'edges', 'indexes'] as const;
+export const SCHEMA_SECTIONS = ['properties', 'vertices', 'edges', 'indexes', 'search'] as const;
 export type SchemaSection = (typeof SCHEMA_SECTIONS)[number];
 
 /** What a caller adds to a schema. A label that exists needs only what is new to it. */

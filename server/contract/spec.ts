@@ -22,6 +22,20 @@ export const graphConfig = z
   );
 export type GraphConfig = z.infer<typeof graphConfig>;
 
+export const indexBackend = z.enum(['postgres', 'opensearch']);
+export type IndexBackend = z.infer<typeof indexBackend>;
+
+export const indexMode = z
+  .enum(['direct', 'deferred'])
+  .describe('A `direct` write waits for the index. A `deferred` one returns at its commit.');
+export type IndexMode = z.infer<typeof indexMode>;
+
+/** Where a graph's search indexes are kept, and the mode that each starts in. */
+export interface IndexSettings {
+  backend: IndexBackend;
+  mode: IndexMode;
+}
+
 /** What a create asked for. After the create, the engine owns the schema. */
 export const graphSpec = z
   .strictObject({
@@ -30,6 +44,10 @@ export const graphSpec = z
     config: graphConfig
       .optional()
       .describe("The engine's own settings. Secrets are never returned."),
+    index: z
+      .strictObject({ backend: indexBackend.optional(), mode: indexMode.optional() })
+      .optional()
+      .describe('For its search indexes. The defaults are postgres and direct.'),
   })
   .meta({ id: 'Spec' });
 export type GraphSpec = z.infer<typeof graphSpec>;
@@ -37,6 +55,10 @@ export type GraphSpec = z.infer<typeof graphSpec>;
 /** The schema that a create applies: its template, with its own schema added. */
 export function specSchema(spec: GraphSpec): { schema: GraphSchema; errors: FieldError[] } {
   return mergeSchema(spec.template ? templates[spec.template].schema : {}, spec.schema ?? {});
+}
+
+export function specIndex({ index }: GraphSpec): IndexSettings {
+  return { backend: index?.backend ?? 'postgres', mode: index?.mode ?? 'direct' };
 }
 
 export const HIDDEN = '[hidden]';

@@ -1,0 +1,56 @@
+/** What an operator does to an index. Each can be repeated. */
+import { randomUUID } from 'node:crypto';
+import type { IndexMode } from '../../contract/spec.ts';
+import type { Sql } from '../database.ts';
+import { STATE } from './rows.ts';
+
+/** No claim begins after a pause has returned. Writes go on being queued. */
+export async function setPaused(sql: Sql, index: string, paused: boolean): Promise<void> {
+  await sql.query('UPDATE search_indexes SET paused = $2 WHERE id = $1', [index, paused]);
+}
+
+/** The caller has asked `whyNotDeferred`. It holds from the next write on. */
+export async function setMode(sql: Sql, index: string, mode: IndexMode): Promise<void> {
+  await sql.query('UPDATE search_indexes SET mode = $2 WHERE id = $1', [index, mode]);
+}
+
+/** Queues dead letters again, all of them unless `elements` is given, and says how many. */
+export async function retryDeadLetters(
+  sql: Sql,
+  index: string,
+  elements?: string[],
+): Promise<number> {
+  const [row] = await sql.query<{ count: number }>(
+    `WITH retried AS (
+       UPDATE index_work SET state = ${STATE.background}, reason = NULL, "queuedAt" = now()
+       WHERE ctid = ANY(ARRAY(
+         SELECT ctid FROM index_work
+         WHERE state = ${STATE.dead} AND index = $1 AND ($2::text[] IS NULL OR element = ANY($2))
+         FOR UPDATE SKIP LOCKED))
+       RETURNING 1)
+     SELECT count(*)::int FROM retried`,
+    [index, elements ?? null],
+  );
+  return row?.count ?? 0;
+}
+
+/**
+ * Asks the indexers for a verify, which with `repair` also queues what differs, and gives its id. One that
+ * is under way and does as much is joined instead.
+ */
+export async function requestVerify(sql: Sql, index: string, repair: boolean): Promise<string> {
+  const id = randomUUID();
+  await sql.query(
+    `INSERT INTO index_verifies AS v (index, id, repair) VALUES ($1, $2, $3)
+     ON CONFLICT (index) DO UPDATE
+     SET id = $2, repair = $3, state = DEFAULT, side = DEFAULT, after = NULL, checked = 0, total = NULL,
+         missing = 0, stale = 0, orphaned = 0, examples = DEFAULT, error = NULL,
+         "requestedAt" = now(), "startedAt" = NULL, "finishedAt" = NULL
+     WHERE v.state = 'done' OR ($3 AND NOT v.repair)`,
+    [index, id, repair],
+  );
+  const [row] = await sql.query<{ id: string }>('SELECT id FROM index_verifies WHERE index = $1', [
+    index,
+  ]);
+  return row?.id ?? id;
+}

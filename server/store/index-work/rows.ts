@@ -1,0 +1,63 @@
+/**
+ * How writers and indexers keep out of each other's way. Each step of an indexer is one statement, outside
+ * any transaction and with an answer that fits a socket's buffer, so a frozen one holds no lock. It skips
+ * rows that a writer has, or gives way at once. Writers never lock a row of `search_indexes`.
+ */
+import type { DataType, SearchSchema } from '../../contract/schema.ts';
+import type { IndexBackend, IndexMode } from '../../contract/spec.ts';
+
+/** Where a row of `index_work` stands. Work that arrives for it can only lower the number. */
+export const STATE = {
+  /** A write is not yet confirmed. Tokens and the bound on the backlog look at these alone. */
+  written: 0,
+  /** From a fill, a repair, a retry or a recheck. It is claimed after all writes. */
+  background: 1,
+  /** Confirmed, and waiting for its `recheckAt`. */
+  parked: 2,
+  dead: 3,
+} as const;
+
+export const IN_BACKLOG = `state IN (${STATE.written}, ${STATE.background})`;
+
+/** Its payload is an index's id. */
+export const WORK_CHANNEL = 'graphwarden_index_work';
+
+/** A condition that lets its statement commit without waiting for the disk. If that is lost, work is only done again. */
+export const UNFLUSHED = `(SELECT set_config('synchronous_commit', 'off', true)) IS NOT NULL`;
+
+export function later(msParameter: string): string {
+  return `now() + ${msParameter}::float8 * interval '1 ms'`;
+}
+
+export interface IndexDefinition extends SearchSchema {
+  /** The type of each of `properties`. */
+  types: DataType[];
+  /** The engine's own id for `label`. */
+  labelId?: number;
+}
+
+/** The definition under an id never changes. */
+export interface StoredIndex {
+  id: string;
+  graph: string;
+  name: string;
+  definition: IndexDefinition;
+  backend: IndexBackend;
+  mode: IndexMode;
+  paused: boolean;
+  build: number;
+  phase: 'creating' | 'filling' | 'ready';
+  fillAfter: string | null;
+  fillScanned: number;
+  fillTotal: number | null;
+}
+
+export const INDEX_COLUMNS = `i.id, i.graph, i.name, i.definition, i.backend, i.mode, i.paused, i.build,
+  i.phase, i."fillAfter", i."fillScanned", i."fillTotal"`;
+
+export type DriftKind = 'missing' | 'stale' | 'orphaned';
+
+export interface Drift {
+  element: string;
+  kind: DriftKind;
+}

@@ -1,0 +1,105 @@
+import type { IndexBackend } from '../../contract/spec.ts';
+import type { Sql } from '../database.ts';
+import { IN_BACKLOG, INDEX_COLUMNS, STATE } from './rows.ts';
+import type { Drift, StoredIndex } from './rows.ts';
+
+/** Times are ISO 8601 text. */
+export interface VerifyStatus {
+  id: string;
+  repair: boolean;
+  state: 'waiting' | 'running' | 'done';
+  /** Elements and then documents. `total` is an estimate, and null until it starts. */
+  checked: number;
+  total: number | null;
+  missing: number;
+  stale: number;
+  orphaned: number;
+  /** The first few differences. */
+  examples: Drift[];
+  /** Why its current page is being tried again. */
+  error: string | null;
+  requestedAt: string;
+  startedAt: string | null;
+  finishedAt: string | null;
+}
+
+export interface IndexStatus extends StoredIndex {
+  cluster: string;
+  backlog: number;
+  /** 0 without a backlog. */
+  oldestMs: number;
+  deadLetters: number;
+  /** The items confirmed so far. What came in is this, the backlog and the dead letters together. */
+  done: number;
+  lastError: string | null;
+  lastErrorAt: string | null;
+  /** Nothing has succeeded since the last error. */
+  failing: boolean;
+  /** The live indexers that have its backend. */
+  indexers: number;
+  createdAt: string;
+  verify: VerifyStatus | null;
+}
+
+function iso(column: string): string {
+  return `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+}
+
+/** Indexes that are not dropped. It reads each one's backlog, so it is for every few seconds. */
+export function indexStatuses(
+  sql: Sql,
+  { cluster, graph, name }: { cluster?: string; graph?: string; name?: string } = {},
+): Promise<IndexStatus[]> {
+  return sql.query(
+    `SELECT ${INDEX_COLUMNS}, i.cluster, i.done::float8, i."lastError", i.failing, work.*,
+       ${iso('i."lastErrorAt"')} AS "lastErrorAt", ${iso('i."createdAt"')} AS "createdAt",
+       (SELECT count(*)::int FROM index_work WHERE state = ${STATE.dead} AND index = i.id) AS "deadLetters",
+       (SELECT count(*)::int FROM indexers
+        WHERE cluster = i.cluster AND "expiresAt" > now() AND i.backend = ANY(backends)) AS indexers,
+       (SELECT to_jsonb(v) - '{index,side,after}'::text[] || jsonb_build_object(
+                 'requestedAt', ${iso('"requestedAt"')}, 'startedAt', ${iso('"startedAt"')},
+                 'finishedAt', ${iso('"finishedAt"')})
+        FROM index_verifies v WHERE v.index = i.id) AS verify
+     FROM search_indexes i, LATERAL (
+       SELECT count(*)::int AS backlog,
+              round(greatest(0, extract(epoch FROM now() - min("queuedAt")) * 1000))::float8 AS "oldestMs"
+       FROM index_work WHERE ${IN_BACKLOG} AND index = i.id) work
+     WHERE i."droppedAt" IS NULL AND ($1::text IS NULL OR i.cluster = $1)
+       AND ($2::uuid IS NULL OR i.graph = $2) AND ($3::text IS NULL OR i.name = $3)
+     ORDER BY i.graph, i.name`,
+    [cluster ?? null, graph ?? null, name ?? null],
+  );
+}
+
+export interface LiveIndexer {
+  cluster: string;
+  id: string;
+  backends: IndexBackend[];
+}
+
+export function liveIndexers(sql: Sql): Promise<LiveIndexer[]> {
+  return sql.query(
+    'SELECT cluster, id, backends FROM indexers WHERE "expiresAt" > now() ORDER BY cluster, id',
+  );
+}
+
+export interface DeadLetter {
+  element: string;
+  reason: string;
+  queuedAt: string;
+  /** Digits. Pass the last one as `after` for the next page. */
+  cursor: string;
+}
+
+export function listDeadLetters(
+  sql: Sql,
+  index: string,
+  { after = '0', limit }: { after?: string; limit: number },
+): Promise<DeadLetter[]> {
+  return sql.query(
+    `SELECT element, reason, ${iso('"queuedAt"')} AS "queuedAt", token::text AS cursor
+     FROM index_work WHERE state = ${STATE.dead} AND index = $1 AND token > $2
+     ORDER BY token LIMIT $3`,
+    [index, after, limit],
+  );
+}
