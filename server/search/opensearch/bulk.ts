@@ -1,0 +1,64 @@
+import { messageOf } from '../../runtime/errors.ts';
+import type { Change, Outcome } from '../backend.ts';
+import { DONE } from '../parcels.ts';
+import type { Refusal } from '../parcels.ts';
+import { writeDocument } from '../stored.ts';
+import { describeFailure } from './connection.ts';
+import type { Connection, Failure } from './connection.ts';
+import { aliasName, documentId } from './layout.ts';
+
+type Item = Partial<Record<'index' | 'delete', { status: number; error?: Failure }>>;
+
+/** The second is what a deletion gets when it tries to create an index under the alias's name. */
+const MISSING = ['index_not_found_exception', 'invalid_index_name_exception'];
+
+/** Faults of the document. Anything else, such as a closed or read-only index, may pass. */
+const REJECTED = [
+  'mapper_parsing_exception',
+  'document_parsing_exception',
+  'strict_dynamic_mapping_exception',
+  'illegal_argument_exception',
+];
+
+export function bulkLines({ id, version, document }: Change): string {
+  const target = `{"_id":${JSON.stringify(documentId(id))},"version":${version},"version_type":"external"}`;
+  return document
+    ? `{"index":${target}}\n${writeDocument(id, document)}\n`
+    : `{"delete":${target}}\n`;
+}
+
+export function outcomeOf(item: Item): Outcome {
+  const { status = 0, error } = item.index ?? item.delete ?? {};
+  if (!error && (status === 200 || status === 201 || (status === 404 && item.delete))) return DONE;
+  const type = error?.type ?? '';
+  if (type === 'version_conflict_engine_exception') return DONE;
+  if (MISSING.includes(type)) return { result: 'missing' };
+  const result = status === 400 && REJECTED.includes(type) ? 'dead' : 'retry';
+  return { result, reason: describeFailure(status, error ?? {}) };
+}
+
+export async function sendBulk(
+  connection: Connection,
+  uid: string,
+  lines: string[],
+  signal: AbortSignal,
+): Promise<Outcome[] | Outcome | Refusal> {
+  try {
+    const { status, body, failure } = await connection.send<{ items: Item[] }>(
+      {
+        method: 'POST',
+        path: `/${aliasName(uid)}/_bulk`,
+        querystring: { require_alias: 'true', filter_path: 'items.*.status,items.*.error' },
+        bulkBody: lines.join(''),
+      },
+      signal,
+    );
+    if (status === 413) return { refused: 'OpenSearch answered 413: the document is too large' };
+    if (failure) return { result: 'retry', reason: describeFailure(status, failure) };
+    if (body.items?.length !== lines.length)
+      return { result: 'retry', reason: 'OpenSearch did not give a result for each item' };
+    return body.items.map(outcomeOf);
+  } catch (error) {
+    return { result: 'retry', reason: messageOf(error) };
+  }
+}

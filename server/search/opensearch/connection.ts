@@ -1,0 +1,99 @@
+import type { Client } from '@opensearch-project/opensearch';
+import { messageOf } from '../../runtime/errors.ts';
+import { isJsonObject } from '../../runtime/json.ts';
+import { withDeadline } from '../../runtime/pause.ts';
+import { unlessAborted } from '../abandon.ts';
+import { SearchUnavailableError } from '../backend.ts';
+
+export interface OpenSearchSettings {
+  urls: string[];
+  credentials?: { username: string; password: string };
+  /** The certificates to trust in place of Node's own, as PEM. */
+  ca?: string;
+  /** The deadline of each request. */
+  timeoutMs: number;
+}
+
+export interface Request {
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  path: string;
+  querystring?: Record<string, string>;
+  body?: Record<string, unknown>;
+  bulkBody?: string;
+}
+
+export interface Failure {
+  type?: string;
+  reason?: string;
+  caused_by?: Failure;
+}
+
+/** `failure` is there for every status from 300 up. */
+export interface Answer<Body> {
+  status: number;
+  body: Partial<Body>;
+  failure?: Failure;
+}
+
+/** Words for an operator. They never hold a request's headers, as the client's own errors do. */
+export function describeFailure(status: number, { type, reason, caused_by }: Failure): string {
+  const advice = status === 401 ? 'check the user name and password' : undefined;
+  const details = [type, reason, caused_by?.reason, advice].filter(Boolean);
+  return [`OpenSearch answered ${status}`, ...details].join(': ').slice(0, 500);
+}
+
+export class Connection {
+  readonly #settings: OpenSearchSettings;
+  readonly #closing = new AbortController();
+  #client: Promise<Client> | undefined;
+
+  constructor(settings: OpenSearchSettings) {
+    this.#settings = settings;
+  }
+
+  /** Loaded on first use, so that processes without OpenSearch do not pay for it. */
+  async #open(): Promise<Client> {
+    const { Client } = await import('@opensearch-project/opensearch');
+    const { urls, credentials, ca, timeoutMs } = this.#settings;
+    return new Client({
+      nodes: urls,
+      auth: credentials,
+      ssl: { ca },
+      requestTimeout: 2 * timeoutMs,
+      // The caller repeats, with backoff and a newer document.
+      maxRetries: 0,
+      resurrectStrategy: 'optimistic',
+    });
+  }
+
+  /** Gives whatever OpenSearch answers, and throws only when it does not. */
+  async send<Body>(request: Request, signal = this.#closing.signal): Promise<Answer<Body>> {
+    try {
+      const { transport } = await (this.#client ??= this.#open());
+      const { body, statusCode } = await withDeadline(this.#settings.timeoutMs, signal, (limit) => {
+        limit.throwIfAborted();
+        const call = transport.request({ ...request });
+        return unlessAborted(call, limit, () => call.abort());
+      });
+      return answerOf(statusCode ?? 0, body);
+    } catch (error) {
+      if (error instanceof Error && error.name === 'ResponseError') {
+        const { statusCode, body } = error as Error & { statusCode: number; body: unknown };
+        return answerOf(statusCode, body);
+      }
+      // No `cause`: the client's errors carry the connection, with its credentials.
+      throw new SearchUnavailableError(`OpenSearch did not answer: ${messageOf(error)}`);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await (await this.#client)?.close();
+  }
+}
+
+function answerOf<Body>(status: number, sent: unknown): Answer<Body> {
+  const body = isJsonObject(sent) ? sent : {};
+  const failure = isJsonObject(body.error) ? body.error : {};
+  return { status, body: body as Partial<Body>, failure: status >= 300 ? failure : undefined };
+}
