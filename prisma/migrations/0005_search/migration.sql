@@ -1,8 +1,8 @@
-CREATE TABLE "search_indexes" (
+CREATE TABLE "search_collections" (
     "uid" UUID NOT NULL,
     "dropped" BOOLEAN NOT NULL DEFAULT false,
 
-    CONSTRAINT "search_indexes_pkey" PRIMARY KEY ("uid")
+    CONSTRAINT "search_collections_pkey" PRIMARY KEY ("uid")
 );
 
 CREATE TABLE "search_documents" (

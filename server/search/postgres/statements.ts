@@ -1,13 +1,13 @@
 // Each step is one statement, so that a frozen process holds no lock.
 
 export const CREATE = `
-  INSERT INTO search_indexes AS present (uid) VALUES ($1)
+  INSERT INTO search_collections AS present (uid) VALUES ($1)
   ON CONFLICT (uid) DO UPDATE SET dropped = present.dropped RETURNING dropped`;
 
-export const EXISTS = `SELECT FROM search_indexes WHERE uid = $1 AND NOT dropped`;
+export const EXISTS = `SELECT FROM search_collections WHERE uid = $1 AND NOT dropped`;
 
 /** It waits for the writes that are under way, as they share the row's lock. */
-export const BEGIN_DROP = `UPDATE search_indexes SET dropped = true WHERE uid = $1`;
+export const BEGIN_DROP = `UPDATE search_collections SET dropped = true WHERE uid = $1`;
 
 export const PURGE = `
   WITH deleted AS (
@@ -18,11 +18,11 @@ export const PURGE = `
     RETURNING id)
   SELECT max(id) AS last FROM deleted`;
 
-export const END_DROP = `DELETE FROM search_indexes WHERE uid = $1 AND dropped`;
+export const END_DROP = `DELETE FROM search_collections WHERE uid = $1 AND dropped`;
 
 /** Gives a row if the index exists. Rows are locked in the order of ids, so writers cannot deadlock. */
 export const WRITE = `
-  WITH live AS (SELECT uid FROM search_indexes WHERE uid = $1 AND NOT dropped FOR SHARE),
+  WITH live AS (SELECT uid FROM search_collections WHERE uid = $1 AND NOT dropped FOR SHARE),
   written AS (
     INSERT INTO search_documents AS held (index, id, version, document, terms, "deletedAt")
     SELECT uid, id, version, document, terms::tsvector, CASE WHEN document IS NULL THEN now() END
