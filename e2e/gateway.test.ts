@@ -31,7 +31,7 @@ async function servedBy(graph: GraphClient) {
 }
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await startCluster({ coordinatorFlags: ['--lease', '5s'] });
   proxy = await startProxy(cluster.coordinators[0].url);
   await Promise.all([cluster.addGateway(), cluster.addGateway({ via: [proxy.url] })]);
   expect((await via(0, 'people').create()).status).toBe(201);
@@ -174,6 +174,13 @@ test('a killed replica fails no read, and serves again when it is back', async (
   expect(await servedBy(via(0, 'people'))).toEqual(['server-2', 'server-3']);
   await via(0, 'people').addKey('while_away');
   await cluster.servers[0].start();
+  await expect.poll(() => servedBy(via(0, 'people'))).toHaveLength(3);
+});
+
+test('reads that wait on a frozen replica go elsewhere once it is lost', async () => {
+  cluster.servers[2].freeze();
+  expect(await servedBy(via(0, 'people'))).toEqual(['server-1', 'server-2']);
+  cluster.servers[2].thaw();
   await expect.poll(() => servedBy(via(0, 'people'))).toHaveLength(3);
 });
 

@@ -165,11 +165,18 @@ test('a graph from a local file is served', async () => {
   expect(await local.ok('GET', '')).toMatchObject({ name: 'hugegraph', status: { total: 3 } });
 });
 
-test('a graph created behind our back is served at once', async () => {
+test('a graph created behind our back is served at once, and not made again if it vanishes', async () => {
   const graph = fresh();
   expect((await nativeCreate(made.at(-1)!)).status).toBe(201);
   expect(await results(graph, 'g.V().count()')).toEqual([0]);
   expect((await record(graph)).origin).toBe('adopted');
+
+  await cluster.untilGraph(graph.name, 'READY');
+  await nativeDrop(made.at(-1)!);
+  expect(await graph.create()).toMatchObject({
+    status: 409,
+    body: { message: expect.stringContaining('vanished') },
+  });
 });
 
 test('queries for a missing graph, amid echo queries, cross no answer', async () => {

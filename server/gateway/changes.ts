@@ -6,6 +6,7 @@ import { bounds } from './bounds.ts';
 import { Refusal } from './caller.ts';
 import type { Caller } from './caller.ts';
 import type { Context } from './context.ts';
+import { isLeaving } from './discovery.ts';
 import type { Result } from './exchange.ts';
 import { outcomeUnknown, translated } from './forwarder.ts';
 import type { Forwarder } from './forwarder.ts';
@@ -89,18 +90,30 @@ export class Changes {
   async #check(caller: Caller, route: ChangeRoute): Promise<void> {
     const { protocol, mirror } = this.#context;
     const { graph, kind } = route;
+    const published = (): boolean => mirror.state.graphNamed(graph)?.phase === 'published';
+    const wasPublished = published();
     const need: Need = { graphs: route.graphs, provisioner: true, port: 'rest' };
     const call = caller.question(protocol.check(graph, kind === 'schema' ? 'use' : 'manage'));
-    const reply = await this.#forwarder.fetch(caller, route, { need, call, repeatable: true });
+    const reply = await this.#forwarder
+      .fetch(caller, route, { need, call, repeatable: true })
+      .catch((error: unknown) => {
+        const unanswered = isProblem(error, 'timeout', 'replica-failed');
+        throw unanswered
+          ? notRun(`No replica answered a question about ${graphPath(graph)}.`)
+          : error;
+      });
     const verdict = protocol.readCheck(reply);
     if (verdict === 'rejected') throw new Refusal(reply);
     if (kind === 'create') {
       if (verdict === 'exists') throw new Refusal(protocol.taken(graph));
-      return;
+      if (!wasPublished || !published() || mirror.state.cluster?.settings.observe) return;
+      throw new ProblemError(
+        'conflict',
+        `The graph ${graphPath(graph)} has vanished from the engine, but its name is still reserved. Free it with \`graphwarden graph drop\`.`,
+      );
     }
     if (verdict === 'absent') throw new Refusal(protocol.missing(route, graph));
     // The coordinator must know the graph, but one that no replica can serve may still be dropped.
-    const published = (): boolean => mirror.state.graphNamed(graph)?.phase === 'published';
     await this.#forwarder.holdUntil(caller, route, { ...need, graphs: [graph] }, published);
   }
 
@@ -120,7 +133,7 @@ export class Changes {
       const { code, status, detail, graph: other } = error.problem;
       if (code === 'not-found' && kind !== 'prepare')
         throw new Refusal(protocol.missing(route, graph));
-      if (code === 'conflict' && kind === 'prepare' && other?.status.state !== 'DROPPING') {
+      if (code === 'conflict' && kind === 'prepare' && !(other && isLeaving(other))) {
         throw new Refusal(protocol.taken(graph));
       }
       throw status >= 500 ? notRun(detail) : error;

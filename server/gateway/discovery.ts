@@ -26,6 +26,11 @@ export function isGone(graph: Graph | undefined): boolean {
   return graph === undefined || graph.phase === 'deleting' || graph.phase === 'releasing';
 }
 
+/** Whether a graph is being dropped or rolled back. */
+export function isLeaving({ status, publishedAt }: GraphView): boolean {
+  return status.state === 'DROPPING' || (status.state === 'FAILED' && publishedAt === null);
+}
+
 /**
  * Decides about a graph that the table lacks. The table may lag an answer that was given elsewhere, and
  * the engine may hold a graph that the coordinator has not heard of, so both are asked.
@@ -48,9 +53,7 @@ export class Discovery {
     }
     const recorded = await this.#records.share(graphPath(name), () => this.#askCoordinator(name));
     if (typeof recorded === 'object') {
-      const { status, publishedAt } = recorded;
-      const rolledBack = status.state === 'FAILED' && publishedAt === null;
-      if (status.state === 'DROPPING' || rolledBack) return true;
+      if (isLeaving(recorded)) return true;
       await this.#appear(name, signal);
       return false;
     }

@@ -21,6 +21,8 @@ export interface Call {
 export interface Relay {
   response: ServerResponse;
   dialect: Dialect | undefined;
+  /** Until its answer begins, the call may be broken off and sent elsewhere. */
+  repeatable: boolean;
 }
 
 export interface Failure {

@@ -48,11 +48,12 @@ export class Forwarder {
 
   /** Sends the caller's request, and streams the answer back. */
   async relay(caller: Caller, route: PlainRoute): Promise<void> {
+    const repeatable = route.read && !caller.streams;
     const reply = await this.#deliver(caller, route, {
       need: route,
       call: caller.call(route),
-      repeatable: route.read && !caller.streams,
-      relay: { response: caller.response, dialect: route.dialect },
+      repeatable,
+      relay: { response: caller.response, dialect: route.dialect, repeatable },
     });
     if (reply) caller.answer(translated(route, reply));
   }

@@ -66,14 +66,14 @@ export async function startGateway(
       connect: (url) => new WebSocket(url),
       saved: await readTable(file, cluster, log),
       onEvents(events) {
-        if (events.some(({ kind }) => kind === 'replica')) router.prune();
+        if (events.some(({ kind }) => kind === 'replica')) router.review();
         if (events.some(stopsRouting)) acknowledge();
         saver.touch();
       },
       onReconnect({ missed }) {
         log.info({ missed }, 'The table is current.');
         failedConnections = 0;
-        router.prune();
+        router.review();
         acknowledge();
         saver.touch();
       },

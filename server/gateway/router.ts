@@ -68,10 +68,12 @@ export class Router implements Sight {
     return upstream;
   }
 
-  /** Lets go of the addresses that have left the table. */
-  prune(): void {
+  /** Follows a change of replicas: lets go of addresses that have left, and of reads on lost ones. */
+  review(): void {
     for (const [address, upstream] of this.#upstreams) {
       const replica = this.#mirror.state.replicas.get(upstream.replica);
+      if (replica?.presence === 'silent' || replica?.presence === 'down')
+        void upstream.recallReads();
       if (replica?.url === address || replica?.gremlinUrl === address) continue;
       upstream.retire();
       this.#upstreams.delete(address);

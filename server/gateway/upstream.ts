@@ -28,7 +28,7 @@ export class Upstream {
   readonly #options: UpstreamOptions;
   /** A client is one connection, with one call at a time. The last one used is the first to be reused. */
   readonly #idle: Client[] = [];
-  readonly #busy = new Set<Client>();
+  readonly #busy = new Map<Client, Relay | undefined>();
   readonly #retired = new AbortController();
 
   constructor(options: UpstreamOptions) {
@@ -51,6 +51,15 @@ export class Upstream {
     return result;
   }
 
+  /** Breaks off the reads that wait on a frozen server. One that answers a ping has only lost its agent. */
+  async recallReads(): Promise<void> {
+    if (this.inFlight === 0 || (await this.#answers())) return;
+    for (const [client, relay] of this.#busy) {
+      if (relay?.repeatable && !relay.response.headersSent)
+        void client.destroy(new Error('it is lost'));
+    }
+  }
+
   /** Lets calls in flight finish. */
   retire(): void {
     this.#retired.abort();
@@ -59,7 +68,7 @@ export class Upstream {
 
   destroy(): void {
     this.retire();
-    for (const client of this.#busy) void client.destroy();
+    for (const client of this.#busy.keys()) void client.destroy();
   }
 
   async #exchange(call: Call, relay?: Relay): Promise<Result> {
@@ -70,7 +79,7 @@ export class Upstream {
         headersTimeout: bounds.answerMs,
         bodyTimeout: bounds.answerMs,
       });
-    this.#busy.add(client);
+    this.#busy.set(client, relay);
     const result = await new Promise<Result>((settle) => {
       // undici takes an async iterable as a body, though its types do not say so.
       client.dispatch(
