@@ -19,12 +19,12 @@ function typeInWords(type: string): string {
 
 const COLUMNS: Column<EventSummary>[] = [
   { name: 'Time', className: 'w-36 text-xs text-muted', cell: ({ at }) => <Clock at={at} /> },
+
   {
-    name: 'Event',
-    className: 'w-44 whitespace-nowrap text-muted max-lg:hidden',
-    cell: ({ type }) => typeInWords(type),
+    name: 'What happened',
+    className: 'min-w-56 normal-nums wrap-anywhere',
+    cell: ({ message }) => message,
   },
-  { name: 'What happened', className: 'min-w-56 wrap-anywhere', cell: ({ message }) => message },
   {
     name: 'Graph',
     className: 'w-36 whitespace-nowrap',
@@ -37,7 +37,7 @@ const COLUMNS: Column<EventSummary>[] = [
   },
   {
     name: 'Caused by',
-    className: 'w-40 min-w-32 text-muted wrap-anywhere',
+    className: 'w-36 min-w-32 text-muted normal-nums wrap-anywhere',
     cell: ({ actor }) => actor,
   },
 ];

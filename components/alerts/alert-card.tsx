@@ -31,8 +31,8 @@ export function AlertCard({ alert }: { alert: Alert }): ReactNode {
       <div className="w-21 shrink-0">
         <StateBadge state={resolvedAt ? 'resolved' : alert.severity} />
       </div>
-      <div className="flex w-full min-w-0 flex-1 flex-col gap-x-6 gap-y-2.5 xl:flex-row">
-        <div className="min-w-0 flex-1 space-y-1.5 wrap-anywhere">
+      <div className="grid w-full min-w-0 flex-1 gap-x-6 gap-y-1.5 wrap-anywhere xl:grid-cols-[1fr_auto]">
+        <div className="space-y-0.5">
           <p className="text-[14px] leading-5.5">
             <TextLink href={addressOf.alert(cluster, id)}>{summary}</TextLink>
           </p>
@@ -58,9 +58,11 @@ export function AlertCard({ alert }: { alert: Alert }): ReactNode {
             {!resolvedAt && <Muted how="Acknowledged" mute={alert.acknowledged} />}
             {!resolvedAt && <Muted how="Silenced" mute={alert.silenced} />}
           </div>
+        </div>
+        <div className="space-y-2 empty:hidden xl:col-span-2">
           {alert.detail && <EngineMessage>{alert.detail}</EngineMessage>}
           {!resolvedAt && (
-            <p className="max-w-3xl text-muted">
+            <p className="max-w-4xl text-muted">
               <span className="font-medium text-ink">What to do:</span> {alert.advice}{' '}
               <a
                 href={`/runbook#${alert.kind}`}
@@ -72,7 +74,11 @@ export function AlertCard({ alert }: { alert: Alert }): ReactNode {
             </p>
           )}
         </div>
-        {!resolvedAt && <AlertControls alert={alert} />}
+        {!resolvedAt && (
+          <div className="max-xl:mt-1 xl:col-start-2 xl:row-start-1">
+            <AlertControls alert={alert} />
+          </div>
+        )}
       </div>
     </article>
   );

@@ -78,7 +78,7 @@ export function Creation({ call, answer, error, onEdit, onAnother }: Props): Rea
         )?.message ??
         error?.message;
       return (
-        <Callout tone="bad" title={`The engine refused ${name}`} actions={edit}>
+        <Callout tone="bad" title={`The engine refused to create ${name}`} actions={edit}>
           {words && <EngineMessage>{words}</EngineMessage>}
         </Callout>
       );

@@ -51,7 +51,7 @@ const COLUMNS: Column<GraphRow>[] = [
   { name: 'Ready on', className: 'w-28 whitespace-nowrap', cell: ({ status }) => readyOn(status) },
   {
     name: 'Problem',
-    className: 'max-w-0 truncate text-muted max-lg:hidden',
+    className: 'max-w-0 truncate text-muted normal-nums max-lg:hidden',
     cell: ({ status }) => {
       const problem = problemOf(status);
       return problem && <span title={problem}>{problem}</span>;

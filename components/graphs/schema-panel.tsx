@@ -32,7 +32,7 @@ function AddToSchema({ graph }: { graph: GraphView }): ReactNode {
   const merged = mergeSchema(base, patch.value ?? {});
   const errors = [...patch.errors, ...describeErrors(merged.errors)];
   const changes = diffSchema(merged.schema, base).map(
-    ({ name, actual }) => `${actual === null ? 'adds' : 'extends'} ${name}`,
+    ({ name, actual }) => `${actual === null ? 'adds' : 'extends'} "${name}"`,
   );
   const unpublished = graph.publishedAt === null || graph.status.state === 'DROPPING';
 

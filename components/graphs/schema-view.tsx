@@ -77,7 +77,11 @@ function side(words: string | null): ReactNode {
 }
 
 const DIFF_COLUMNS: Column<SchemaDifference>[] = [
-  { name: 'Element', className: 'w-40 font-mono text-xs', cell: ({ name }) => name },
+  {
+    name: 'Element',
+    className: 'w-40',
+    cell: ({ name }) => <code className="text-xs">{name}</code>,
+  },
   { name: 'Kind', className: 'w-28 text-muted', cell: ({ section }) => SECTION_WORDS[section][1] },
   { name: 'The graph has', cell: ({ expected }) => side(expected) },
   { name: 'This replica has', cell: ({ actual }) => side(actual) },

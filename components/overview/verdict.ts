@@ -22,7 +22,10 @@ export function verdictOf({
       [alerts.open, 'alert', 'open'],
     ] as const
   ).flatMap(([count, noun, words]) => (count ? [`${countOf(count, noun)} ${words}`] : []));
-  const detail = `${formatCount(graphs.READY)} of ${countOf(sumOf(graphs), 'graph')} ready · ${replicas.live} of ${countOf(sumOf(replicas), 'replica')} in service`;
+  const ready = sumOf(graphs)
+    ? `${formatCount(graphs.READY)} of ${countOf(sumOf(graphs), 'graph')} ready`
+    : 'No graphs';
+  const detail = `${ready} · ${replicas.live} of ${countOf(sumOf(replicas), 'replica')} in service`;
 
   if (trouble.length)
     return {

@@ -39,7 +39,11 @@ export const BINDING_COLUMNS: Column<BindingView>[] = [
   ...bindingColumns<BindingView>(({ graph }) => graph.generation),
 ];
 
-function Bindings({ replica: { cluster, id, bindings } }: { replica: ReplicaView }): ReactNode {
+function Bindings({
+  replica: { cluster, id, bindings, presence },
+}: {
+  replica: ReplicaView;
+}): ReactNode {
   const state = useChoice('state', bindingState.options);
   const paged = usePaged(
     'listBindings',
@@ -65,7 +69,8 @@ function Bindings({ replica: { cluster, id, bindings } }: { replica: ReplicaView
         paged={paged}
         what="the bindings"
         keyOf={({ graph }) => graph.uid}
-        columns={BINDING_COLUMNS}
+        // An absent replica has one cause for all its bindings, and the page has given it.
+        columns={presence === 'live' ? BINDING_COLUMNS : BINDING_COLUMNS.slice(0, 3)}
         empty={
           <Empty
             title={

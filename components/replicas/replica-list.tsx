@@ -34,7 +34,7 @@ export const REPLICA_COLUMNS: Column<ReplicaView>[] = [
 const COLUMNS: Column<ReplicaView>[] = [
   ...REPLICA_COLUMNS,
   { name: 'Graphs', className: 'whitespace-nowrap', cell: bindingsInWords },
-  { name: 'Address', className: 'w-60 font-mono text-xs', cell: ({ url }) => url },
+  { name: 'Address', className: 'w-48', cell: ({ url }) => <code className="text-xs">{url}</code> },
   { name: 'Watch', className: 'w-36', cell: (replica) => <Vital of={replica} show="watch" /> },
   {
     name: 'Lag',

@@ -13,7 +13,7 @@ interface Props {
   path: string;
 }
 
-const BOX = 'flex w-full items-center gap-2 rounded-md border bg-page px-2.5 py-1.5 text-left';
+const BOX = 'flex w-full items-center gap-2 rounded-md bg-sunken px-2.5 py-1.5 text-left';
 
 export function ClusterSwitcher({ clusters, current, path }: Props): ReactNode {
   const router = useRouter();
@@ -29,7 +29,7 @@ export function ClusterSwitcher({ clusters, current, path }: Props): ReactNode {
     <Menu
       heading="Clusters"
       trigger={
-        <button type="button" className={`${BOX} hover:bg-sunken`}>
+        <button type="button" className={`${BOX} hover:bg-line`}>
           <span className="sr-only">Cluster:</span>
           {label}
           <ChevronsUpDown className="text-muted" />

@@ -1,12 +1,4 @@
-import {
-  Bell,
-  HeartCrack,
-  LayoutGrid,
-  ScrollText,
-  Server,
-  Contrast,
-  Waypoints,
-} from 'lucide-react';
+import { Bell, HeartCrack, LayoutGrid, ScrollText, Server, Moon, Waypoints } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
@@ -77,7 +69,7 @@ export function Navigation({ clusters, cluster }: Props): ReactNode {
         <ConnectionStatus />
         <Button
           look="quiet"
-          icon={Contrast}
+          icon={Moon}
           aria-label="Switch between light and dark"
           onClick={toggleTheme}
         />

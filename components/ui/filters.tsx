@@ -52,7 +52,7 @@ export function SelectFilter({
   return (
     <select
       aria-label={label}
-      className="control max-w-full"
+      className="control field-sizing-content max-w-full max-sm:grow max-sm:px-1.5"
       value={useParam(param) ?? ''}
       onChange={({ target }) => setParams({ [param]: target.value })}
     >

@@ -11,7 +11,7 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   return (
     <div className="flex flex-col items-center gap-1 px-4 py-8 text-center wrap-anywhere">
       <p className="font-medium">{title}</p>
-      {children && <div className="max-w-md text-muted">{children}</div>}
+      {children && <div className="max-w-lg text-balance text-muted">{children}</div>}
     </div>
   );
 }

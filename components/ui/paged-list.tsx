@@ -48,12 +48,19 @@ export function PagedList<T>({
   children,
 }: ListProps<T> & { children: (rows: SteadyRow<T>[]) => ReactNode }): ReactNode {
   const [rows, ref] = useSteadyRows(paged, keyOf, unchanging);
+  const newest = paged.query.data?.items[0];
+  const paused = unchanging && newest !== undefined && rows[0]?.key !== keyOf(newest);
   const nothing = paged.previous ? <Empty title="Nothing is left on this page" /> : empty;
   return (
     <Loaded query={paged.query} what={what}>
       {() => (
         <>
-          <div ref={ref} aria-busy={paged.query.isPlaceholderData}>
+          <div ref={ref} aria-busy={paged.query.isPlaceholderData} className="relative">
+            {paused && (
+              <p className="absolute -top-2.5 left-1/2 z-10 -translate-x-1/2 rounded-full bg-accent-soft px-2.5 py-0.5 text-xs whitespace-nowrap text-accent">
+                Newer events wait while you read
+              </p>
+            )}
             {rows.length ? children(rows) : nothing}
           </div>
           <Pager paged={paged} />

@@ -15,7 +15,7 @@ test.beforeAll(async ({ cluster }) => {
 });
 test.afterAll(() => stock.stop());
 
-test('the list is paged and filtered, and its filters are in the address', async ({ page }) => {
+test('the list is paged and filtered, and filters and theme outlive a reload', async ({ page }) => {
   await open(page, '/graphs/');
   await page.getByRole('button', { name: 'Cluster: local' }).click();
   await page.getByRole('menuitem', { name: 'stock' }).click();
@@ -29,7 +29,9 @@ test('the list is paged and filtered, and its filters are in the address', async
   await page.getByRole('searchbox').pressSequentially('t_07');
   await page.getByRole('button', { name: /^Ready/ }).click();
   await expect(page).toHaveURL('/graphs/?cluster=stock&search=t_07&state=READY');
+  await page.getByRole('button', { name: 'Switch between light and dark' }).click();
   await page.reload();
+  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(14, 16, 20)');
   await expect(names).toHaveText([/tenant_07/]);
   await page.getByRole('button', { name: /^Failed/ }).click();
   await expect(page.getByText('No graph matches these filters')).toBeVisible();

@@ -84,13 +84,14 @@ test("a refused create shows the engine's words, and can be edited and sent agai
   await schema.fill(indexed);
   await page.getByRole('button', { name: 'Create graph' }).click();
   await expect(
-    page.getByRole('alert').filter({ hasText: 'The engine refused second_try' }),
+    page.getByRole('alert').filter({ hasText: 'The engine refused to create second_try' }),
   ).toContainText('by_city');
   await expect(page.getByText('Roll back: done')).toBeVisible();
 
   await page.getByRole('button', { name: 'Edit and resend' }).click();
   await expect(schema).toHaveValue(indexed);
   await schema.clear();
+  await expect(page.locator('[aria-invalid=true]')).toHaveCount(0);
   await page.getByRole('button', { name: 'Create graph' }).click();
   await expect(page.getByText('second_try is ready on 3 replicas')).toBeVisible();
 });
