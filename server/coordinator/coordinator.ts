@@ -6,6 +6,8 @@ import { EVENTS_CHANNEL } from '../store/commit.ts';
 import { listenFor } from '../store/notifications.ts';
 import { openDatabase } from '../store/open.ts';
 import { prismaOn } from '../store/prisma.ts';
+import { Courier } from './alerts/delivery/courier.ts';
+import type { Destination } from './alerts/delivery/destinations.ts';
 import { agentHandlers } from './handlers/agents.ts';
 import { alertHandlers } from './handlers/alerts.ts';
 import { clusterHandlers } from './handlers/clusters.ts';
@@ -15,6 +17,7 @@ import { graphHandlers } from './handlers/graphs.ts';
 import { createHttpServer } from './http/server.ts';
 import { Leases } from './leases.ts';
 import { Ledger } from './ledger.ts';
+import { exposeCoordinator } from './metrics.ts';
 import { keepSweeping } from './sweep.ts';
 import { CURRENT_MS, WatchHub } from './watch/hub.ts';
 
@@ -24,6 +27,10 @@ export interface CoordinatorSettings extends ListenSettings {
   keepEvents: number;
   version: string;
   dashboardUrl: string | undefined;
+  /** Where people reach the dashboard, if not at the address that it listens on. */
+  publicUrl: string | undefined;
+  destinations: readonly Destination[];
+  alertRepeatMs: number;
   log: Log;
 }
 
@@ -57,12 +64,19 @@ export async function startCoordinator(
   const server = await createHttpServer({ ...settings, context, handlers, hub, health }, signal);
   const url = await listen(server, settings.port);
 
+  const { publicUrl = url, alertRepeatMs: repeatMs, leaseMs } = settings;
+  const couriers = settings.destinations.map(
+    (destination) => new Courier(destination, context, { publicUrl, repeatMs, leaseMs, log }),
+  );
+  exposeCoordinator(health.metrics, context, hub, couriers);
+
   const onCommit = (id: string): void => {
     // The sweep reports a database that does not answer.
     if (id !== ledger.position.id) ledger.sync().catch(() => undefined);
   };
   const stopped = Promise.all([
     keepSweeping(context, settings.keepEvents, log, signal),
+    ...couriers.map((courier) => courier.run(signal)),
     listenFor(databaseUrl, EVENTS_CHANNEL, onCommit, signal),
   ])
     .then(() => closeServer(server, 5000))

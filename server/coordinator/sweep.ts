@@ -1,5 +1,6 @@
 import type { Log } from '../runtime/log.ts';
 import { repeat } from '../runtime/repeat.ts';
+import { pruneDelivery } from '../store/alert-delivery.ts';
 import { compactEvents } from '../store/events.ts';
 import { pruneLeases } from '../store/leases.ts';
 import { pruneSecrets } from '../store/secrets.ts';
@@ -47,6 +48,7 @@ async function tidy(context: Context, keepEvents: number): Promise<void> {
   await compactEvents(context.database, keepEvents);
   await pruneLeases(context.database);
   await pruneSecrets(context.database);
+  await pruneDelivery(context.database);
 }
 
 /** Every coordinator sweeps. The ledger lets one of them commit each change. */

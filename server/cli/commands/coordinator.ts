@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import {
+  address,
   allowHostOption,
   checkedBy,
   databaseUrl,
@@ -16,6 +17,8 @@ interface Flags {
   allowHost: string[];
   lease: number;
   keepEvents: number;
+  publicUrl?: string;
+  alertRepeat: number;
 }
 
 /** The options that `up` takes too, and passes on. */
@@ -31,6 +34,16 @@ export function coordinatorOptions(): Option[] {
     new Option('--keep-events <count>', 'how many events the history holds')
       .argParser(checkedBy(wholeNumber(1, 1e9)))
       .default(500_000),
+    new Option('--public-url <url>', 'where people open the dashboard, for the links in alerts')
+      .argParser(checkedBy(address))
+      .env('GRAPHWARDEN_PUBLIC_URL'),
+    durationOption(
+      '--alert-repeat <duration>',
+      'how often the heartbeat is sent, and Alertmanager is told again of open alerts',
+      '1m',
+      '1s',
+      '1h',
+    ),
   ];
 }
 
@@ -43,14 +56,19 @@ export function coordinatorCommand(): Command {
   return command.action((flags: Flags) =>
     runPart('coordinator', async ({ signal, log }) => {
       const { startCoordinator } = await import('../../coordinator/coordinator.ts');
+      const { destinationsIn } = await import('../../coordinator/alerts/delivery/destinations.ts');
+      const { publicUrl } = flags;
       return startCoordinator(
         {
           port: flags.port,
-          allowedHosts: flags.allowHost,
+          allowedHosts: [...flags.allowHost, ...(publicUrl ? [new URL(publicUrl).hostname] : [])],
           leaseMs: flags.lease,
           keepEvents: flags.keepEvents,
           databaseUrl: databaseUrl(),
           dashboardUrl: process.env.GRAPHWARDEN_DASHBOARD_URL,
+          publicUrl,
+          destinations: destinationsIn(process.env),
+          alertRepeatMs: flags.alertRepeat,
           version,
           log,
         },

@@ -37,6 +37,8 @@ interface Flags extends ServerFlags, ClusterSettings {
   allowHost: string[];
   lease: number;
   keepEvents: number;
+  publicUrl?: string;
+  alertRepeat: number;
 }
 
 const repeated = (flag: string, values: (string | number | undefined)[]): (string | number)[] =>
@@ -100,7 +102,11 @@ function planOf(flags: Flags): UpPlan {
     sample: flags.sample && engine === BUILT_IN,
     stock: stockOf(flags),
     everyPartArgs: repeated('--allow-host', flags.allowHost),
-    coordinatorArgs: ['--lease', formatDuration(flags.lease), '--keep-events', flags.keepEvents],
+    coordinatorArgs: [
+      ...['--lease', formatDuration(flags.lease), '--keep-events', flags.keepEvents],
+      ...['--alert-repeat', formatDuration(flags.alertRepeat)],
+      ...repeated('--public-url', [flags.publicUrl]),
+    ],
   };
 }
 

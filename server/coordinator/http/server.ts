@@ -10,7 +10,9 @@ import { guardRequest } from '../../runtime/guard.ts';
 import { serveHealth } from '../../runtime/health.ts';
 import type { Health } from '../../runtime/health.ts';
 import type { Log } from '../../runtime/log.ts';
+import { RUNBOOK_PATH, serveRunbook } from '../alerts/runbook.ts';
 import type { Context, Handlers } from '../context.ts';
+import { measureRequests } from '../metrics.ts';
 import type { WatchHub } from '../watch/hub.ts';
 import { serveApi } from './api.ts';
 import { proxyPage, proxySocket, serveDashboard } from './dashboard.ts';
@@ -62,7 +64,8 @@ export async function createHttpServer(
               .writeHead(403, { 'content-type': 'application/problem+json' })
               .end(JSON.stringify(problem));
           } else if (serveHealth(request, response, health)) return;
-          else if (next && !isApi(request)) proxyPage(next, request, response);
+          else if (next && !isApi(request) && request.url !== RUNBOOK_PATH)
+            proxyPage(next, request, response);
           else handle(request, response);
         },
       ),
@@ -75,7 +78,9 @@ export async function createHttpServer(
     const detail = `There is no route ${request.method} ${request.url}. ${API_ROOT}/openapi.json lists them.`;
     return sendProblem(reply, new ProblemError('not-found', detail));
   });
+  measureRequests(app, health.metrics);
   await serveApi(app, options.handlers, options.context, signal);
+  serveRunbook(app);
   await serveDashboard(app);
   await app.ready();
 
