@@ -115,10 +115,11 @@ export class Ledger {
   /** Commits a batch as one, and gives the functions that answer its callers. */
   async #commit(batch: Request[]): Promise<(() => void)[]> {
     const began = performance.now();
-    for (let caughtUp = false; performance.now() - began < CONTENTION_MS; caughtUp = true) {
+    // One slow catch-up, as at a start, is not contention: a second try always follows it.
+    for (let tries = 0; tries < 2 || performance.now() - began < CONTENTION_MS; tries++) {
       const { events, answers } = this.#draft(batch);
       if (!events.length) {
-        if (caughtUp || !(await this.#catchUp())) return answers;
+        if (tries > 0 || !(await this.#catchUp())) return answers;
       } else if (await commitEvents(this.#database, this.position, events)) {
         this.#currentAt = performance.now();
         this.#apply(events);
