@@ -7,6 +7,7 @@ import { templates } from '../server/contract/templates.ts';
 import { createBuiltinAdmin } from '../server/engines/builtin/admin.ts';
 import type { GraphRef } from '../server/engines/engine.ts';
 import { startGraphServer } from '../server/graph-server/server.ts';
+import { PostgresBackend } from '../server/search/postgres/postgres.ts';
 import type { Database } from '../server/store/database.ts';
 import { lockGraph, readSchema } from '../server/store/graph-data/graphs.ts';
 import { findAdjacent, findElements } from '../server/store/graph-data/reads.ts';
@@ -34,6 +35,11 @@ async function startServer(cluster: string) {
     port: 0,
     allowedHosts: [],
     maxGraphs: Infinity,
+    indexing: {
+      backends: { postgres: new PostgresBackend(database) },
+      maxBacklog: 1000,
+      waitMs: 1000,
+    },
     unready: () => undefined,
     onSchemaChange() {},
   };

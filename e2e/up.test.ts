@@ -40,7 +40,10 @@ describe('up', () => {
     expect(
       (await graphClient(up.gatewayUrl, 'sample').ok('GET', '/graph/edges')).edges,
     ).toHaveLength(6);
-    expect(up.parts()).toHaveLength(6);
+    expect(up.parts()).toHaveLength(7);
+    const found = async () =>
+      (await graphClient(up.gatewayUrl, 'sample').ok('GET', '/search/services?text=mail')).vertices;
+    await expect.poll(found, { timeout: 45_000 }).toMatchObject([{ properties: { name: 'mail' } }]);
   });
 
   test('refuses a data folder in use and a taken port, in one line', async () => {

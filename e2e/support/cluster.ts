@@ -33,6 +33,7 @@ export async function startCluster(options: ClusterOptions = {}) {
   const servers: Part[] = [];
   const gateways: Part[] = [];
   const agents: Part[] = [];
+  const indexers: Part[] = [];
 
   const reach = (via = coordinators.map(({ url }) => url)) =>
     via.flatMap((url) => ['--coordinator', url]);
@@ -59,6 +60,7 @@ export async function startCluster(options: ClusterOptions = {}) {
     servers,
     gateways,
     agents,
+    indexers,
     api,
     /** The parameters of the cluster's routes. */
     params,
@@ -77,6 +79,8 @@ export async function startCluster(options: ClusterOptions = {}) {
     },
     /** Starts the agent of a stock server, which `flags` name. */
     addAgent: (variation: Variation) => add(agents, ['agent', ...reach(variation.via)], variation),
+    addIndexer: (variation: Variation = {}) =>
+      add(indexers, ['indexer', '--id', `indexer-${indexers.length + 1}`], variation),
     /** Starts a gateway, and waits until it has registered. */
     async addGateway(variation: Variation & { engine?: string } = {}) {
       const id = `gateway-${gateways.length + 1}`;
@@ -110,7 +114,9 @@ export async function startCluster(options: ClusterOptions = {}) {
       }),
     async stop() {
       await Promise.all(
-        [...gateways, ...agents, ...servers, ...coordinators].map((part) => part.kill()),
+        [...gateways, ...agents, ...indexers, ...servers, ...coordinators].map((part) =>
+          part.kill(),
+        ),
       );
       await database.stop();
       removeFolder(folder);

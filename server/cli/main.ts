@@ -8,6 +8,7 @@ import { replicaCommand } from './commands/replica.ts';
 import { upCommand } from './commands/up.ts';
 import { databaseCommand } from './commands/database.ts';
 import { gatewayCommand } from './commands/gateway.ts';
+import { indexerCommand } from './commands/indexer.ts';
 import { serverCommand } from './commands/server.ts';
 import { doctorCommand } from './doctor/command.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
@@ -24,6 +25,7 @@ const commands = [
   coordinatorCommand(),
   agentCommand(),
   gatewayCommand(),
+  indexerCommand(),
   serverCommand(),
   databaseCommand(),
 ];

@@ -53,7 +53,7 @@ export function stateOfReplica({ presence, draining }: Replica): ReplicaState {
 }
 
 /** Why writes to these replicas cannot be `deferred`, or undefined when they can. */
-export function whyNotDeferred(replicas: Replica[]): string | undefined {
+export function whyNotDeferred(replicas: readonly Replica[]): string | undefined {
   const lacking = replicas.find(({ capabilities }) => !capabilities?.atomicIndexWork);
   return (
     lacking &&

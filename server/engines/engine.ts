@@ -3,7 +3,7 @@ import type { GraphName } from '../contract/names.ts';
 import type { Capabilities } from '../contract/replica.ts';
 import type { Proof } from '../contract/routes/agents.ts';
 import type { GraphSchema } from '../contract/schema.ts';
-import type { GraphConfig } from '../contract/spec.ts';
+import type { GraphConfig, GraphSpec } from '../contract/spec.ts';
 
 /**
  * - `refused`: the engine said no, and will again until something changes.
@@ -45,6 +45,8 @@ export interface GraphRef extends GraphName {
   origin: 'created' | 'adopted';
   /** When an earlier graph of this name was dropped, if that was within the last day. */
   nameDroppedAt: string | null;
+  /** What its create asked for its search indexes. */
+  spec?: Pick<GraphSpec, 'index'>;
 }
 
 export interface ServerInfo {

@@ -51,7 +51,7 @@ export function createApp(
       );
     const { status, body } =
       known ?? new ApiError('internal', 'The server failed; its log has the cause.');
-    if (status === 503) reply.header('retry-after', '1');
+    if (status === 503 || status === 429) reply.header('retry-after', '1');
     reply.code(status).type(JSON_TYPE).send(writeJson(body));
   }
 

@@ -3,11 +3,14 @@ import type { Registry } from 'prom-client';
 import { graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
 import type { GraphSchema } from '../contract/schema.ts';
+import type { IndexBackend } from '../contract/spec.ts';
 import { EngineError } from '../engines/engine.ts';
 import type { Database } from '../store/database.ts';
 import type { StoredGraph } from '../store/graph-data/graphs.ts';
 import { ApiError } from './errors.ts';
 import { addGraphSchema } from './schema/portable.ts';
+import { lacksBackend } from './search/graph-indexes.ts';
+import type { Indexing } from './search/graph-indexes.ts';
 import { ServedGraph } from './served-graph.ts';
 
 function asRefusal(error: unknown): never {
@@ -18,14 +21,16 @@ function asRefusal(error: unknown): never {
 export class BoundGraphs {
   readonly #graphs = new Map<string, ServedGraph>();
   readonly #database: Database;
+  readonly #indexing: Indexing;
   readonly #maxGraphs: number;
   readonly #loads: Counter;
   readonly #clears: Counter;
   readonly #bound: Gauge;
 
-  constructor(database: Database, maxGraphs: number, metrics: Registry) {
+  constructor(database: Database, indexing: Indexing, maxGraphs: number, metrics: Registry) {
     const registers = [metrics];
     this.#database = database;
+    this.#indexing = indexing;
     this.#maxGraphs = maxGraphs;
     this.#bound = new Gauge({
       name: 'graphwarden_server_graphs',
@@ -79,6 +84,11 @@ export class BoundGraphs {
       .catch(asRefusal);
   }
 
+  checkBackend(backend: IndexBackend): void {
+    if (!this.#indexing.backends[backend])
+      throw new EngineError('refused', `index.backend: ${lacksBackend(backend)}`);
+  }
+
   forgetSchema(name: GraphName): void {
     this.get(name)?.forgetSchema();
   }
@@ -89,6 +99,6 @@ export class BoundGraphs {
   }
 
   #open(ref: StoredGraph): ServedGraph {
-    return new ServedGraph(ref, this.#database, () => this.#loads.inc());
+    return new ServedGraph(ref, this.#database, this.#indexing, () => this.#loads.inc());
   }
 }

@@ -9,6 +9,7 @@ const KINDS = {
   notFound: [404, 'org.apache.hugegraph.exception.NotFoundException'],
   tooLarge: [413, 'org.apache.hugegraph.exception.LimitExceedException'],
   mediaType: [415, 'jakarta.ws.rs.NotSupportedException'],
+  backlog: [429, 'org.apache.hugegraph.exception.LimitExceedException'],
   internal: [500, 'org.apache.hugegraph.HugeException'],
   notImplemented: [501, 'org.apache.hugegraph.exception.NotSupportException'],
   replicaFailed: [502, 'org.apache.hugegraph.HugeException'],
@@ -44,6 +45,6 @@ export function noSuchGraph(name: string): ApiError {
 export function notImplemented(what: string): ApiError {
   return new ApiError(
     'notImplemented',
-    `Graphwarden's built-in server does not implement ${what}. It serves graphs, property keys, vertex and edge labels, vertices, edges, kneighbor and kout, and has no query language.`,
+    `Graphwarden's built-in server does not implement ${what}. It serves graphs, property keys, vertex and edge labels, vertices, edges, kneighbor, kout and search, and has no query language.`,
   );
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readClientJson, readJson, writeJson } from './json.ts';
+import { readJson } from '../runtime/exact-json.ts';
+import { readClientJson, writeJson } from './json.ts';
 
 test('every long keeps its digits on the way in and out', () => {
   fc.assert(

@@ -1,26 +1,15 @@
 /** JSON in which an integer that a double cannot hold is a bigint, so that longs keep their digits. */
-import { isInteger, parse } from 'lossless-json';
 import { messageOf } from '../runtime/errors.ts';
+import { parseExactly } from '../runtime/exact-json.ts';
 import { isJsonObject } from '../runtime/json.ts';
 import { invalid } from './errors.ts';
 import { limits } from './limits.ts';
-
-function parseNumber(digits: string): number | bigint {
-  const value = Number(digits);
-  const exact = Number.isSafeInteger(value) || !Number.isFinite(value) || !isInteger(digits);
-  return exact ? value : BigInt(digits);
-}
-
-/** Reads what this server stored. */
-export function readJson(text: string): unknown {
-  return /\d{16}/.test(text) ? parse(text, null, parseNumber) : JSON.parse(text);
-}
 
 /** Reads what a client sent as `field`, and refuses what PostgreSQL could not store. */
 export function readClientJson(text: string, field: string): unknown {
   let value: unknown;
   try {
-    value = parse(text, null, parseNumber);
+    value = parseExactly(text);
   } catch (error) {
     const reason = error instanceof RangeError ? 'it is nested too deeply' : messageOf(error);
     throw invalid(field, `must be valid JSON (${reason.slice(0, 200)})`);

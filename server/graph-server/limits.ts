@@ -13,6 +13,8 @@ export const limits = {
   edgeIdBytes: 2000,
   page: 10_000,
   pageBytes: 32 * MIB,
+  searchPage: 1000,
+  searchWaitMs: 60_000,
   depth: 100,
   /** The vertices that one traversal may reach. */
   reached: 100_000,

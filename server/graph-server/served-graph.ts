@@ -1,18 +1,32 @@
+import { isDeepStrictEqual } from 'node:util';
+import { specIndex } from '../contract/spec.ts';
+import { readJson } from '../runtime/exact-json.ts';
 import type { Database, Sql } from '../store/database.ts';
 import { lockGraph, readSchema, writeSchema } from '../store/graph-data/graphs.ts';
 import type { StoredGraph } from '../store/graph-data/graphs.ts';
 import { SchemaMovedError } from '../store/graph-data/reads.ts';
 import type { Scope } from '../store/graph-data/rows.ts';
 import type { SchemaDocument } from '../store/graph-data/schema-document.ts';
+import { defineIndexes } from '../store/index-work/catalog.ts';
+import { Touched } from '../store/index-work/touched.ts';
 import { ApiError, invalid, noSuchGraph } from './errors.ts';
-import { readJson, writeJson } from './json.ts';
+import { writeJson } from './json.ts';
 import { limits } from './limits.ts';
 import { Schema } from './schema/schema.ts';
+import { GraphIndexes } from './search/graph-indexes.ts';
+import type { Indexing } from './search/graph-indexes.ts';
 import { Turns } from './turns.ts';
 
 /** A graph, with the schema that its statements are checked against. */
 export interface View extends Scope {
   schema: Schema;
+}
+
+/** What a write's answer says of its index work. It stays empty when the write made none. */
+export interface Commit {
+  token?: number;
+  /** Why a `direct` write is not yet searchable. */
+  notice?: string;
 }
 
 type Cached = Pick<View, 'schema' | 'version'>;
@@ -23,13 +37,15 @@ type Cached = Pick<View, 'schema' | 'version'>;
  */
 export class ServedGraph {
   readonly ref: StoredGraph;
+  readonly indexes: GraphIndexes;
   readonly #database: Database;
   readonly #onLoad: () => void;
   readonly #transactions: Turns;
   #cached: Cached | undefined;
 
-  constructor(ref: StoredGraph, database: Database, onLoad: () => void) {
+  constructor(ref: StoredGraph, database: Database, indexing: Indexing, onLoad: () => void) {
     this.ref = { uid: ref.uid, space: ref.space, name: ref.name };
+    this.indexes = new GraphIndexes(database, indexing);
     this.#database = database;
     this.#onLoad = onLoad;
     // Writers that wait for this graph's lock must leave connections for reads and for other graphs.
@@ -65,21 +81,54 @@ export class ServedGraph {
   }
 
   /** Runs `work` in one transaction, during which the schema cannot change nor the graph be dropped. */
-  write<T>(work: (view: View) => Promise<T>): Promise<T> {
-    return this.#holding('shared', work);
+  write<T>(work: (view: View) => Promise<T>, commit: Commit): Promise<T> {
+    return this.#changing('shared', work, commit);
   }
 
   /** As `write`, with no other writer. What `work` makes of its draft of the schema is committed too. */
-  alter<T>(work: (draft: SchemaDocument, view: View) => T | Promise<T>): Promise<T> {
-    return this.#holding('alone', async (view) => {
-      const draft = structuredClone(view.schema.document);
-      const result = await work(draft, view);
-      const json = writeJson(draft);
-      if (Buffer.byteLength(json) > limits.schemaBytes)
-        throw invalid('schema', `must come to at most ${limits.schemaBytes} bytes of JSON`);
-      if (json !== writeJson(view.schema.document)) await writeSchema(view.sql, view.uid, json);
-      return result;
+  alter<T>(
+    work: (draft: SchemaDocument, view: View) => T | Promise<T>,
+    commit: Commit = {},
+  ): Promise<T> {
+    return this.#changing(
+      'alone',
+      async (view) => {
+        const draft = structuredClone(view.schema.document);
+        const result = await work(draft, view);
+        const json = writeJson(draft);
+        if (Buffer.byteLength(json) > limits.schemaBytes)
+          throw invalid('schema', `must come to at most ${limits.schemaBytes} bytes of JSON`);
+        if (json !== writeJson(view.schema.document)) await writeSchema(view.sql, view.uid, json);
+        const { searchindexes = [], indexing = specIndex({}) } = draft;
+        if (!isDeepStrictEqual(searchindexes, view.schema.document.searchindexes ?? []))
+          await defineIndexes(view.sql, view.uid, searchindexes, indexing);
+        return result;
+      },
+      commit,
+    );
+  }
+
+  /** The index work is part of the transaction. The wait for it comes after, and holds nothing. */
+  async #changing<T>(
+    mode: 'shared' | 'alone',
+    work: (view: View) => Promise<T>,
+    commit: Commit,
+  ): Promise<T> {
+    const { result, receipt, schema } = await this.#holding(mode, async (view) => {
+      const { sql, schema } = view;
+      const { searchindexes } = schema.document;
+      const touched = searchindexes?.length ? new Touched(searchindexes) : undefined;
+      const result = await work({ ...view, touched });
+      await touched?.queue(sql);
+      const receipt = touched?.receipt;
+      if (receipt) await this.indexes.admit(sql, schema, receipt);
+      return { result, receipt, schema };
     });
+    if (receipt) {
+      commit.token = receipt.last;
+      commit.notice = await this.indexes.follow(schema, receipt);
+    }
+    return result;
   }
 
   #holding<T>(mode: 'shared' | 'alone', work: (view: View) => Promise<T>): Promise<T> {

@@ -14,6 +14,8 @@ import { elementRoutes } from './routes/elements.ts';
 import { addGraphsRoutes } from './routes/graphs.ts';
 import { addGraphRoutes } from './routes/route.ts';
 import { schemaRoutes } from './routes/schema.ts';
+import { searchRoute } from './routes/search.ts';
+import type { Indexing } from './search/graph-indexes.ts';
 
 const GRACE_MS = 2000;
 const PROBE_MS = 2000;
@@ -22,6 +24,7 @@ export interface GraphServerOptions extends ListenSettings {
   cluster: string;
   maxGraphs: number;
   database: Database;
+  indexing: Omit<Indexing, 'signal'>;
   /** The coordinators, for native creates and drops. Nothing else needs them. */
   api: Api;
   metrics: Registry;
@@ -41,7 +44,12 @@ export async function startGraphServer(
   signal: AbortSignal,
 ): Promise<GraphServer> {
   const { cluster, database, api, metrics, log, allowedHosts } = options;
-  const graphs = new BoundGraphs(database, options.maxGraphs, metrics);
+  const graphs = new BoundGraphs(
+    database,
+    { ...options.indexing, signal },
+    options.maxGraphs,
+    metrics,
+  );
   const probe = coalesce(() => database.query('SELECT 1').then(() => undefined, messageOf));
   const unready = async (): Promise<string | undefined> => {
     const silence = pause(PROBE_MS, signal).then(() => 'The database does not answer.');
@@ -50,7 +58,11 @@ export async function startGraphServer(
 
   const app = createApp({ allowedHosts, health: { metrics, unready }, log }, signal);
   addGraphsRoutes(app, { cluster, graphs, api }, signal);
-  addGraphRoutes(app, graphs, [...schemaRoutes(options.onSchemaChange, signal), ...elementRoutes]);
+  addGraphRoutes(app, graphs, [
+    ...schemaRoutes(options.onSchemaChange, signal),
+    ...elementRoutes,
+    searchRoute,
+  ]);
   await app.ready();
   const url = await listen(app.server, options.port);
   return { url, graphs, stopped: aborted(signal).then(() => closeServer(app.server, GRACE_MS)) };

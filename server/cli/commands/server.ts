@@ -7,6 +7,7 @@ import {
   clusterOption,
   coordinatorOption,
   databaseUrl,
+  durationOption,
   idOption,
   portOption,
   wholeNumber,
@@ -21,6 +22,8 @@ interface Flags {
   port: number;
   maxGraphs?: number;
   connections: number;
+  maxBacklog: number;
+  indexWait: number;
   allowHost: string[];
 }
 
@@ -36,7 +39,9 @@ async function startServer(
   const { startGraphServer } = await import('../../graph-server/server.ts');
   const { createMetrics } = await import('../../runtime/health.ts');
   const { openDatabase } = await import('../../store/open.ts');
+  const { connectSearch } = await import('../search-pool.ts');
 
+  const search = connectSearch(log, Math.ceil(flags.connections / 2));
   const database = await openDatabase(
     { url: databaseUrl(), log, connections: flags.connections },
     signal,
@@ -51,6 +56,11 @@ async function startServer(
       allowedHosts: flags.allowHost,
       maxGraphs: flags.maxGraphs ?? Infinity,
       database,
+      indexing: {
+        backends: search.backends,
+        maxBacklog: flags.maxBacklog,
+        waitMs: flags.indexWait,
+      },
       api: createApi({ urls: coordinators, actor: `a client of ${id}` }),
       metrics,
       log,
@@ -77,7 +87,8 @@ async function startServer(
     signal,
   );
   started.agent = agent;
-  return { url, stopped: Promise.all([stopped, agent.stopped]).then(() => database.close()) };
+  const close = (): Promise<void> => search.close().then(() => database.close());
+  return { url, stopped: Promise.all([stopped, agent.stopped]).then(close) };
 }
 
 export function serverCommand(): Command {
@@ -98,9 +109,29 @@ export function serverCommand(): Command {
       ).argParser(checkedBy(wholeNumber(0, 1_000_000))),
     )
     .addOption(
-      new Option('--connections <count>', 'the most database connections that it will open')
+      new Option(
+        '--connections <count>',
+        'the most database connections for graphs; searches may open half as many more',
+      )
         .argParser(checkedBy(wholeNumber(1, 1000)))
         .default(8),
+    )
+    .addOption(
+      new Option(
+        '--max-backlog <count>',
+        'the unconfirmed writes of a search index at which more are refused',
+      )
+        .argParser(checkedBy(wholeNumber(1, 1_000_000_000)))
+        .default(1_000_000),
+    )
+    .addOption(
+      durationOption(
+        '--index-wait <time>',
+        'how long a direct write waits for its search indexes',
+        '5s',
+        '1ms',
+        '1m',
+      ),
     )
     .addOption(allowHostOption())
     .action((flags: Flags, command: Command) =>

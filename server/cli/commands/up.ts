@@ -117,7 +117,7 @@ export function upCommand(): Command {
     portOption('--gateway-port <port>', 'where graph clients connect', DEFAULT_PORT + 1),
     portOption(
       '--metrics-port <port>',
-      "the gateway's metrics, with the agents' on the ports after it",
+      "the gateway's metrics, with the indexer's or the agents' on the ports after it",
       0,
     ),
     dataDirOption().default(undefined),

@@ -23,7 +23,13 @@ export async function createSample(
 ): Promise<void> {
   await api.createGraph({
     params: { cluster, space: DEFAULT_SPACE, name: NAME },
-    body: { template: 'services' },
+    body: {
+      template: 'services',
+      schema: {
+        search: { services: { on: 'vertices', label: 'service', properties: ['name', 'tier'] } },
+      },
+      index: { mode: 'deferred' },
+    },
     signal,
   });
 

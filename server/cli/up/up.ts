@@ -24,7 +24,7 @@ export interface UpPlan {
   dataDir: string;
   port: number;
   gatewayPort: number;
-  /** The gateway's, with the agents' after it. 0 takes free ones. */
+  /** The gateway's, with the indexer's or the agents' after it. 0 takes free ones. */
   metricsPort: number;
   sample: boolean;
   /** For a stock engine: its servers, those that get an agent here, and the flags that name them. */
@@ -132,6 +132,12 @@ async function bringUp(plan: UpPlan, stages: Stages, signal: AbortSignal): Promi
       `agent of ${server.id}`,
       ['agent', ...member, '--engine', engine, ...(stock?.args ?? []), ...own],
     ]);
+  }
+  if (!stock) {
+    const own = ['--id', 'indexer', '--port', await metricsPort(1)];
+    // The embedded database sends no notifications, so there the poll is what a direct write waits for.
+    if (!process.env.DATABASE_URL) own.push('--poll', '50ms');
+    parts.push(['indexer', ['indexer', '--cluster', cluster, ...plan.everyPartArgs, ...own]]);
   }
   for (const id of stock ? [] : BUILT_IN_SERVERS) {
     const known = before.find((replica) => replica.id === id)?.url;

@@ -4,9 +4,10 @@ import type { Graph } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/problem.ts';
+import { whyNotDeferred } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
-import { specSchema } from '../../contract/spec.ts';
+import { specIndex, specSchema } from '../../contract/spec.ts';
 import type { GraphSpec } from '../../contract/spec.ts';
 import type { Draft } from '../draft.ts';
 import { viewOfGraph } from '../views.ts';
@@ -38,7 +39,7 @@ function blankGraph(draft: Draft, { space, name }: GraphName, uid: string): Grap
 }
 
 function meaningOf(spec: GraphSpec): unknown {
-  return [specSchema(spec).schema, spec.config ?? {}];
+  return [specSchema(spec).schema, spec.config ?? {}, specIndex(spec)];
 }
 
 function whyTaken(graph: Graph, spec: GraphSpec, native: boolean): string | undefined {
@@ -71,6 +72,9 @@ export function reserveGraph(
     throw new ProblemError('conflict', `The graph ${graphPath(name)} ${why}.`, { graph });
   }
   const replica = requireProvisioner(draft);
+  const notDeferred =
+    specIndex(spec).mode === 'deferred' && whyNotDeferred(draft.state.replicaList());
+  if (notDeferred) throw new ProblemError('engine-refused', `index.mode: ${notDeferred}`);
   const work = { ...newWork(draft, 'prepare', replica, gateway), owned: gateway !== undefined };
   const message = `${graphPath(name)} is reserved, and ${replica.id} is preparing it.`;
   return draft.put(

@@ -2,13 +2,15 @@ import { createHash, randomUUID } from 'node:crypto';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
 import type { GraphSchema } from '../../contract/schema.ts';
+import { specIndex } from '../../contract/spec.ts';
+import type { IndexBackend } from '../../contract/spec.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { withDeadline } from '../../runtime/pause.ts';
 import type { Database } from '../../store/database.ts';
 import { buryGraph, findGraph, insertGraph, listGraphs } from '../../store/graph-data/graphs.ts';
 import { purgeGraph } from '../../store/graph-data/purge.ts';
 import { toGraphSchema } from '../../store/graph-data/schema-document.ts';
-import type { SchemaLists } from '../../store/graph-data/schema-document.ts';
+import type { SchemaLists, ShownIndex } from '../../store/graph-data/schema-document.ts';
 import { EngineError } from '../engine.ts';
 import type { Admin, EngineFailure, GraphRef } from '../engine.ts';
 import { checkConfig } from './config.ts';
@@ -21,6 +23,8 @@ export interface HostedGraphs {
   release(graph: GraphRef): void;
   applySchema(graph: GraphRef, schema: GraphSchema): Promise<void>;
   forgetSchema(graph: GraphRef): void;
+  /** Refuses a search backend that the server cannot reach. */
+  checkBackend(backend: IndexBackend): void;
 }
 
 export interface BuiltinAdminOptions {
@@ -72,11 +76,16 @@ export function createBuiltinAdmin({
   database,
 }: BuiltinAdminOptions): Admin {
   const bootId = randomUUID();
-  const capabilities = { provisions: true, coherentSchema: true, fencedDeletes: true };
+  const capabilities = {
+    provisions: true,
+    coherentSchema: true,
+    fencedDeletes: true,
+    atomicIndexWork: true,
+  };
 
   function makeStorage(graph: GraphRef): Promise<void> {
     return attempt('outcomeUnknown', async () => {
-      await insertGraph(database, cluster, graph);
+      await insertGraph(database, cluster, graph, specIndex(graph.spec ?? {}));
       const holder = await findGraph(database, cluster, graph);
       if (holder === graph.uid) return;
       const reason = holder ? 'another graph has the name' : 'it has been dropped';
@@ -87,8 +96,9 @@ export function createBuiltinAdmin({
   async function prove(graph: GraphRef, signal: AbortSignal): Promise<Proof> {
     await ask(url, graph, '/graph/vertices?limit=1', signal);
     const native = await ask(url, graph, '/schema', signal);
+    const shown = JSON.parse(native) as SchemaLists & { searchindexes?: ShownIndex[] };
     return {
-      schema: toGraphSchema(JSON.parse(native) as SchemaLists),
+      schema: toGraphSchema(shown, shown.searchindexes),
       // Every server writes one stored document in the same way, so equal schemas have equal text.
       fingerprint: createHash('sha256').update(native).digest('hex'),
     };
@@ -109,6 +119,7 @@ export function createBuiltinAdmin({
       attempt('unavailable', async () => (await findGraph(database, cluster, graph)) !== undefined),
     async create(graph, config) {
       checkConfig(config);
+      graphs.checkBackend(specIndex(graph.spec ?? {}).backend);
       await makeStorage(graph);
     },
     acceptCreated: makeStorage,
@@ -117,7 +128,7 @@ export function createBuiltinAdmin({
     drop: (graph, signal) =>
       attempt('outcomeUnknown', async () => {
         await buryGraph(database, cluster, graph);
-        await purgeGraph(database, graph.uid, signal);
+        await purgeGraph({ sql: database, uid: graph.uid }, signal);
       }),
     bind: (graph) => attempt('unavailable', () => graphs.bind(graph)),
     release: (graph) => Promise.resolve(graphs.release(graph)),

@@ -11,6 +11,7 @@ import { isMarker } from './markers.ts';
 import { elementsOf, readSchema } from './native-schema.ts';
 import { graphRoute, SCRIPTS } from './server.ts';
 import type { Server, Servers } from './server.ts';
+import { NO_SEARCH } from './to-native.ts';
 import { purgeSchema } from './write-schema.ts';
 
 export async function exists(
@@ -30,6 +31,7 @@ export async function create(
   signal: AbortSignal,
 ): Promise<void> {
   const { self } = servers;
+  if (graph.spec?.index?.backend) throw new EngineError('refused', `index.backend: ${NO_SEARCH}`);
   const body = withCreateDefaults(graph.name, config);
   if (body.backend !== 'hstore') {
     throw new EngineError(

@@ -1,7 +1,6 @@
 // A server that is asked by name for an element that storage has and its cache lacks drops its whole
 // schema cache and reloads. That is the only public way to refresh it.
 import type { GraphName } from '../../contract/names.ts';
-import { SCHEMA_SECTIONS } from '../../contract/schema.ts';
 import type { GraphSchema } from '../../contract/schema.ts';
 import { withDeadline } from '../../runtime/pause.ts';
 import { EngineError } from '../engine.ts';
@@ -11,7 +10,7 @@ import { addMarker, isMarker, newMarkerName, removeMarker } from './markers.ts';
 import { readSchema, schemaRoute } from './native-schema.ts';
 import type { NativeSchema } from './native-schema.ts';
 import type { Server, Servers } from './server.ts';
-import { KIND_OF_SECTION } from './to-native.ts';
+import { KIND_OF_SECTION, NATIVE_SECTIONS } from './to-native.ts';
 
 /** Another server's sweep can take a marker before it is read. */
 const MARKER_ATTEMPTS = 4;
@@ -62,7 +61,7 @@ async function reloadByName(
   source: GraphSchema,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const routes = SCHEMA_SECTIONS.flatMap((section) => {
+  const routes = NATIVE_SECTIONS.flatMap((section) => {
     const kind = KIND_OF_SECTION[section];
     const known = new Set(cached[kind].map((element) => element.name));
     const unknown = Object.keys(source[section] ?? {}).filter((name) => !known.has(name));

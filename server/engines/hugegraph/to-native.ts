@@ -1,4 +1,4 @@
-import { own, propertyShape, SCHEMA_SECTIONS } from '../../contract/schema.ts';
+import { own, propertyShape } from '../../contract/schema.ts';
 import { mergeSchema } from '../../contract/schema-merge.ts';
 import type {
   EdgeSchema,
@@ -15,16 +15,26 @@ export const KIND_OF_SECTION = {
   vertices: 'vertexlabels',
   edges: 'edgelabels',
   indexes: 'indexlabels',
-} as const satisfies Record<SchemaSection, Kind>;
+} as const satisfies Partial<Record<SchemaSection, Kind>>;
+
+/** The sections that HugeGraph has, each after those that it refers to. */
+export type NativeSection = keyof typeof KIND_OF_SECTION;
+export const NATIVE_SECTIONS = Object.keys(KIND_OF_SECTION) as NativeSection[];
+
+export const NO_SEARCH =
+  'HugeGraph keeps its indexes in its own storage. Use schema.indexes, with the kind search.';
 
 export interface SchemaWrite {
-  section: SchemaSection;
+  section: NativeSection;
   action: 'create' | 'append';
   body: { name: string } & Record<string, unknown>;
 }
 
 /** The native writes that add to `current` what it lacks of `wanted`, in an order that works. */
 export function schemaWrites(current: GraphSchema, wanted: GraphSchema): SchemaWrite[] {
+  const [search] = Object.keys(wanted.search ?? {});
+  if (search !== undefined)
+    throw new EngineError('refused', `schema.search.${search}: ${NO_SEARCH}`);
   // What is there already may be more than the neutral form can say, and is not judged again.
   const lacking = <T>(
     has: Record<string, T> | undefined,
@@ -45,7 +55,7 @@ export function schemaWrites(current: GraphSchema, wanted: GraphSchema): SchemaW
   if (conflict) throw new EngineError('refused', `${conflict.field} ${conflict.rule}`);
 
   const writes: SchemaWrite[] = [];
-  const create = (section: SchemaSection, name: string, fields: object): void => {
+  const create = (section: NativeSection, name: string, fields: object): void => {
     checkName(section, name);
     writes.push({ section, action: 'create', body: { name, ...fields } });
   };
@@ -99,13 +109,13 @@ export function schemaWrites(current: GraphSchema, wanted: GraphSchema): SchemaW
 
 /** Groups writes that do not depend on each other. Each index rewrites its label, so it goes alone. */
 export function inStages(writes: SchemaWrite[]): SchemaWrite[][] {
-  return SCHEMA_SECTIONS.flatMap((section) => {
+  return NATIVE_SECTIONS.flatMap((section) => {
     const stage = writes.filter((write) => write.section === section);
     return section === 'indexes' ? stage.map((write) => [write]) : [stage];
   });
 }
 
-function checkName(section: SchemaSection, name: string): void {
+function checkName(section: NativeSection, name: string): void {
   const refuse = (rule: string): EngineError =>
     new EngineError('refused', `schema.${section}.${name}: ${rule}`);
   // HugeGraph takes the last three, but no route could then name the element to change or delete it.

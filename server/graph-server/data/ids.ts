@@ -2,7 +2,9 @@
  * Ids, made as HugeGraph makes them. A vertex id is stored as it appears inside an edge id: after a
  * letter for its type, which is S for text, L for a number and U for a UUID.
  */
+import { readJson } from '../../runtime/exact-json.ts';
 import type { JsonObject } from '../../runtime/json.ts';
+import { dateMs } from '../../store/graph-data/rows.ts';
 import { keysOf } from '../../store/graph-data/schema-document.ts';
 import type {
   EdgeLabel,
@@ -10,10 +12,10 @@ import type {
   VertexLabel,
 } from '../../store/graph-data/schema-document.ts';
 import { ApiError, invalid } from '../errors.ts';
-import { readClientJson, readJson } from '../json.ts';
+import { readClientJson } from '../json.ts';
 import { limits } from '../limits.ts';
 import type { Schema } from '../schema/schema.ts';
-import { dateMs, readUuid, VALUE_TYPES } from './values.ts';
+import { readUuid, VALUE_TYPES } from './values.ts';
 
 /**
  * Joins parts, with a backtick before each separator that a part holds. Backticks just before a

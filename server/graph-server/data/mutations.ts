@@ -1,5 +1,6 @@
 /** Every change to a vertex or an edge. Each runs inside the one transaction of its request. */
 import { z } from 'zod';
+import { readJson } from '../../runtime/exact-json.ts';
 import type { JsonObject } from '../../runtime/json.ts';
 import type { ElementKind, ElementRow } from '../../store/graph-data/rows.ts';
 import type { EdgeLabel, VertexLabel } from '../../store/graph-data/schema-document.ts';
@@ -15,7 +16,6 @@ import {
 import { ApiError, invalid } from '../errors.ts';
 import { bodyOf, ignored, jsonObject } from '../input.ts';
 import type { Action } from '../input.ts';
-import { readJson } from '../json.ts';
 import type { View } from '../served-graph.ts';
 import { checkIdLength, edgeId, primaryKeyId, readVertexId } from './ids.ts';
 import { changeProperties, readProperties, storedJson } from './properties.ts';

@@ -1,6 +1,6 @@
+import { readJson } from '../../runtime/exact-json.ts';
 import type { ElementKind, ElementRow } from '../../store/graph-data/rows.ts';
 import { ApiError } from '../errors.ts';
-import { readJson } from '../json.ts';
 import type { Schema } from '../schema/schema.ts';
 import { showVertexId } from './ids.ts';
 

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { own } from '../../contract/schema.ts';
+import { readJson } from '../../runtime/exact-json.ts';
 import type { JsonObject } from '../../runtime/json.ts';
 import type { ElementKind } from '../../store/graph-data/rows.ts';
 import { keysOf } from '../../store/graph-data/schema-document.ts';
 import type { PropertyKey } from '../../store/graph-data/schema-document.ts';
 import { invalid } from '../errors.ts';
-import { readJson, writeJson } from '../json.ts';
+import { writeJson } from '../json.ts';
 import type { View } from '../served-graph.ts';
 import type { Draft } from './mutations.ts';
 import { getElements } from './queries.ts';

@@ -1,4 +1,5 @@
 import { isJsonObject } from '../../runtime/json.ts';
+import { dateMs } from '../../store/graph-data/rows.ts';
 import type { PropertyKey } from '../../store/graph-data/schema-document.ts';
 import { invalid } from '../errors.ts';
 import { writeJson } from '../json.ts';
@@ -41,10 +42,6 @@ function readFloat(value: unknown): number | undefined {
 
 const DATE = /^\d{4}(-\d\d(-\d\d( \d\d:\d\d:\d\d(\.\d{3})?)?)?)?$/;
 const EARLIEST = '0000-01-01 00:00:00.000';
-
-export function dateMs(stored: string): number {
-  return Date.parse(`${stored.replace(' ', 'T')}Z`);
-}
 
 function readDate(value: unknown): string | undefined {
   const written =

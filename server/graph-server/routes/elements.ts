@@ -52,24 +52,25 @@ function creationRoutes<Body>(
       method: 'POST',
       path,
       status: 201,
-      answer({ graph, query, body }) {
+      answer({ graph, query, body, commit }) {
         parseInput(noQuery, query, 'query');
         const elements = [parseInput(form, body, 'body')];
         return graph.write(async (view) => {
           const rows = await add(view, { elements, at: (_, field) => field });
           return rows.map((row) => showRow(view.schema, kind, row))[0];
-        });
+        }, commit);
       },
     },
     {
       method: 'POST',
       path: `${path}/batch`,
       status: 201,
-      async answer({ graph, query, body }) {
+      async answer({ graph, query, body, commit }) {
         parseInput<unknown>(batchQueries[kind], query, 'query');
         const elements = parseInput(batchForm, body, 'body');
-        const rows = await graph.write((view) =>
-          add(view, { elements, at: (place, field) => `${place}.${field}` }),
+        const rows = await graph.write(
+          (view) => add(view, { elements, at: (place, field) => `${place}.${field}` }),
+          commit,
         );
         return rows.map((row) => showId(kind, row.id));
       },
@@ -77,7 +78,7 @@ function creationRoutes<Body>(
     {
       method: 'PUT',
       path: `${path}/batch`,
-      answer({ graph, query, body }) {
+      answer({ graph, query, body, commit }) {
         parseInput(noQuery, query, 'query');
         const { [plural]: elements, update_strategies } = parseInput(updateForm, body, 'body');
         // It has the graph alone: a row that does not exist yet cannot be locked.
@@ -88,7 +89,7 @@ function creationRoutes<Body>(
             revise: (drafts) => mergeDrafts(view, kind, update_strategies, drafts),
           });
           return { [plural]: distinct(rows).map((row) => showRow(view.schema, kind, row)) };
-        });
+        }, commit);
       },
     },
   ];
@@ -134,15 +135,16 @@ function accessRoutes(kind: ElementKind): GraphRoute[] {
     {
       method: 'PUT',
       path: `${path}/:item`,
-      answer({ graph, item, query, body }) {
+      answer({ graph, item, query, body, commit }) {
         const target = {
           kind,
           id: parseId(item, 'id'),
           ...parseInput(actionQuery, query, 'query'),
         };
         const change = parseInput(updateBodies[kind], body, 'body');
-        return graph.write(async (view) =>
-          showRow(view.schema, kind, await updateElement(view, target, change)),
+        return graph.write(
+          async (view) => showRow(view.schema, kind, await updateElement(view, target, change)),
+          commit,
         );
       },
     },
@@ -150,10 +152,10 @@ function accessRoutes(kind: ElementKind): GraphRoute[] {
       method: 'DELETE',
       path: `${path}/:item`,
       status: 204,
-      answer({ graph, item, query }) {
+      answer({ graph, item, query, commit }) {
         const { label } = parseInput(deleteQuery, query, 'query');
         const id = parseId(item, 'id');
-        return graph.write((view) => removeElement(view, kind, id, label));
+        return graph.write((view) => removeElement(view, kind, id, label), commit);
       },
     },
   ];

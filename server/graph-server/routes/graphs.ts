@@ -114,9 +114,9 @@ export function addGraphsRoutes(
       method: 'DELETE',
       path: '/clear',
       status: 204,
-      answer({ graph, query }) {
+      answer({ graph, query, commit }) {
         parseInput(clearQuery, query, 'query');
-        return graph.alter((_, { sql, uid }) => purgeGraph(sql, uid, signal));
+        return graph.alter((_, view) => purgeGraph(view, signal), commit);
       },
     },
   ]);

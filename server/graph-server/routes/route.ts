@@ -3,7 +3,7 @@ import { DEFAULT_SPACE } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import type { BoundGraphs } from '../bound-graphs.ts';
 import { noSuchGraph } from '../errors.ts';
-import type { ServedGraph } from '../served-graph.ts';
+import type { Commit, ServedGraph } from '../served-graph.ts';
 
 /** As in HugeGraph, a path without a graph space means the default one. */
 export const GRAPH_LISTS = ['/graphspaces/:space/graphs', '/graphs'];
@@ -19,6 +19,8 @@ export interface GraphCall {
   item: string;
   query: unknown;
   body: unknown;
+  /** To be passed to a write, so that the answer can tell of its index work. */
+  commit: Commit;
 }
 
 /** A route under a graph's path. */
@@ -27,6 +29,11 @@ export interface GraphRoute {
   path: string;
   status?: number;
   answer(call: GraphCall): Promise<unknown>;
+}
+
+/** A notice quotes users' names and a backend's words. */
+function asHeader(words: string): string {
+  return words.slice(0, 600).replace(/[^ -~]/gu, '?');
 }
 
 export function addGraphRoutes(
@@ -43,9 +50,19 @@ export function addGraphRoutes(
           const name = graphNameOf(params);
           const graph = graphs.get(name);
           if (!graph) throw noSuchGraph(name.name);
-          const answer = await route.answer({ graph, item: params.item ?? '', query, body });
+          const commit: Commit = {};
+          const answer = await route.answer({
+            graph,
+            item: params.item ?? '',
+            query,
+            body,
+            commit,
+          });
+          if (commit.token !== undefined) reply.header('graphwarden-token', commit.token);
+          if (commit.notice !== undefined)
+            reply.header('graphwarden-notice', asHeader(commit.notice));
           return reply
-            .code(route.status ?? 200)
+            .code(commit.notice === undefined ? (route.status ?? 200) : 202)
             .header('graphwarden-uid', graph.ref.uid)
             .send(answer);
         },

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import type { GraphName } from '../../contract/names.ts';
 import { purgeElements } from '../../store/graph-data/purge.ts';
+import { showIndexes } from '../../store/graph-data/schema-document.ts';
 import type { SchemaDocument, Section } from '../../store/graph-data/schema-document.ts';
 import { notImplemented } from '../errors.ts';
 import { actionQuery, noQuery, parseInput, repeated } from '../input.ts';
 import { getElement, removeElement } from '../schema/edit.ts';
 import { amendFromBody, createFromBody, showElement } from '../schema/native.ts';
-import type { ServedGraph, View } from '../served-graph.ts';
+import type { Commit, ServedGraph, View } from '../served-graph.ts';
 import type { GraphRoute } from './route.ts';
 
 const SECTIONS = ['propertykeys', 'vertexlabels', 'edgelabels'] as const;
@@ -29,8 +30,9 @@ export function schemaRoutes(
   async function alter<T>(
     graph: ServedGraph,
     work: (draft: SchemaDocument, view: View) => T | Promise<T>,
+    commit?: Commit,
   ): Promise<T> {
-    const result = await graph.alter(work);
+    const result = await graph.alter(work, commit);
     onChange(graph.ref);
     return result;
   }
@@ -81,13 +83,17 @@ export function schemaRoutes(
         method: 'DELETE',
         path: `${path}/:item`,
         status: 202,
-        async answer({ graph, item, query }) {
+        async answer({ graph, item, query, commit }) {
           parseInput(noQuery, query, 'query');
-          await alter(graph, async (draft, { sql, uid }) => {
-            const { id } = removeElement(draft, section, item);
-            const kind = section === 'vertexlabels' ? 'vertex' : 'edge';
-            if (!isKey) await purgeElements(sql, { uid, kind, label: id }, signal);
-          });
+          await alter(
+            graph,
+            async (draft, view) => {
+              const { id } = removeElement(draft, section, item);
+              const kind = section === 'vertexlabels' ? 'vertex' : 'edge';
+              if (!isKey) await purgeElements(view, { kind, label: id }, signal);
+            },
+            commit,
+          );
           return NO_TASK;
         },
       },
@@ -104,7 +110,7 @@ export function schemaRoutes(
           throw notImplemented('a schema as Groovy');
         const { document } = await graph.schema();
         const lists = SECTIONS.map((section) => [section, showSection(document, section)] as const);
-        return { ...Object.fromEntries(lists), indexlabels: [] };
+        return { ...Object.fromEntries(lists), indexlabels: [], ...showIndexes(document) };
       },
     },
     {

@@ -200,6 +200,15 @@ export function removeElement(
       `Not allowed to remove ${NOUNS[section]} '${name}' because the label '${user.name}' still uses it`,
     );
   }
+  const index = draft.searchindexes?.find(({ definition }) =>
+    section === 'propertykeys' ? definition.properties.includes(name) : definition.label === name,
+  );
+  if (index) {
+    throw new ApiError(
+      'invalid',
+      `Not allowed to remove ${NOUNS[section]} '${name}' because the search index '${index.name}' still uses it`,
+    );
+  }
   const elements: SchemaElement[] = draft[section];
   elements.splice(elements.indexOf(element), 1);
   return element;

@@ -6,6 +6,7 @@ import type { Label, SchemaDocument } from '../../store/graph-data/schema-docume
 import { ApiError, invalid, invalidFields } from '../errors.ts';
 import { addEdgeLabel, addPropertyKey, addVertexLabel, amendElement, findElement } from './edit.ts';
 import type { Definition } from './edit.ts';
+import { setSearchIndexes } from './search-indexes.ts';
 
 type Members = Pick<VertexSchema, 'properties' | 'key' | 'required'>;
 
@@ -13,7 +14,10 @@ function upper<T extends string>(word: T): Uppercase<T> {
   return word.toUpperCase() as Uppercase<T>;
 }
 
-/** Adds what the draft lacks of a schema in the form that all engines share. */
+/**
+ * Adds what the draft lacks of a schema in the form that all engines share. Its `search`, if it has one,
+ * takes the place of all search indexes.
+ */
 export function addGraphSchema(draft: SchemaDocument, asked: GraphSchema): void {
   const [index] = Object.keys(asked.indexes ?? {});
   if (index !== undefined) {
@@ -73,4 +77,5 @@ export function addGraphSchema(draft: SchemaDocument, asked: GraphSchema): void 
       addEdgeLabel(draft, { ...label, ...ends, frequency, sort_keys }),
     );
   }
+  if (asked.search) setSearchIndexes(draft, asked.search);
 }

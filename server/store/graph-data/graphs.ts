@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { GraphName } from '../../contract/names.ts';
+import type { IndexSettings } from '../../contract/spec.ts';
 import type { Database, Sql } from '../database.ts';
+import { dropIndexes } from '../index-work/catalog.ts';
 import { emptySchema } from './schema-document.ts';
 
 export interface StoredGraph extends GraphName {
@@ -41,11 +43,17 @@ export async function findGraph(
  * Makes empty storage, unless the uid has some or was dropped, or another graph has the name. Storage
  * that exists is left as it is: a create that arrives late must not empty a graph that is in use.
  */
-export async function insertGraph(sql: Sql, cluster: string, graph: StoredGraph): Promise<void> {
+export async function insertGraph(
+  sql: Sql,
+  cluster: string,
+  graph: StoredGraph,
+  indexing?: IndexSettings,
+): Promise<void> {
+  const schema = JSON.stringify({ ...emptySchema(), indexing });
   await sql.query(
     `INSERT INTO data_graphs (uid, cluster, space, name, schema, "schemaVersion")
      VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
-    [graph.uid, cluster, graph.space, graph.name, JSON.stringify(emptySchema()), randomUUID()],
+    [graph.uid, cluster, graph.space, graph.name, schema, randomUUID()],
   );
 }
 
@@ -59,6 +67,7 @@ export function buryGraph(database: Database, cluster: string, graph: StoredGrap
        SET name = NULL, schema = NULL, "schemaVersion" = NULL, "droppedAt" = now()`,
       [graph.uid, cluster, graph.space],
     );
+    await dropIndexes(sql, graph.uid);
   });
 }
 

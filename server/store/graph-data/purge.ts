@@ -1,37 +1,40 @@
-import type { Sql } from '../database.ts';
 import { firstById, TABLES } from './rows.ts';
-import type { ElementKind } from './rows.ts';
+import type { ElementKind, Identity, Scope } from './rows.ts';
 
 const BATCH = 5000;
+
+type Target = Omit<Scope, 'version'>;
 
 /**
  * Deletes a graph's vertices or edges, or those of one label, in statements of bounded size. Nothing may
  * be writing them: the graph is dropped, or the caller has it alone.
  */
 export async function purgeElements(
-  sql: Sql,
-  { uid, kind, label }: { uid: string; kind: ElementKind; label?: number },
+  { sql, uid, touched }: Target,
+  { kind, label }: { kind: ElementKind; label?: number },
   signal: AbortSignal,
 ): Promise<void> {
   // Going on from the last id spares each batch a walk over the dead rows of those before it.
-  let after: string | null = '';
-  while (after !== null) {
+  let after: string | undefined = '';
+  while (after !== undefined) {
     signal.throwIfAborted();
-    const rows: { last: string | null }[] = await sql.query(
+    const rows: Identity[] = await sql.query(
       `WITH deleted AS (
          DELETE FROM ${TABLES[kind]} WHERE ctid = ANY(ARRAY(
            SELECT ctid FROM ${TABLES[kind]}
            WHERE graph = $1 AND id > $2 AND ($3::int IS NULL OR label = $3)
            ${firstById(BATCH)} FOR UPDATE))
-         RETURNING id)
-       SELECT max(id) AS last FROM deleted`,
-      [uid, after, label ?? null],
+         RETURNING id, label)
+       SELECT * FROM deleted ORDER BY id DESC LIMIT $4`,
+      [uid, after, label ?? null, touched?.covers(kind) ? BATCH : 1],
     );
-    after = rows[0]?.last ?? null;
+    touched?.note(kind, rows);
+    await touched?.queue(sql);
+    after = rows[0]?.id;
   }
 }
 
-export async function purgeGraph(sql: Sql, uid: string, signal: AbortSignal): Promise<void> {
-  await purgeElements(sql, { uid, kind: 'edge' }, signal);
-  await purgeElements(sql, { uid, kind: 'vertex' }, signal);
+export async function purgeGraph(target: Target, signal: AbortSignal): Promise<void> {
+  await purgeElements(target, { kind: 'edge' }, signal);
+  await purgeElements(target, { kind: 'vertex' }, signal);
 }

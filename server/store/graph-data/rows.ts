@@ -1,4 +1,5 @@
 import type { Sql } from '../database.ts';
+import type { Touched } from '../index-work/touched.ts';
 
 export type ElementKind = 'vertex' | 'edge';
 
@@ -13,6 +14,8 @@ export interface ElementRow {
   source?: string;
   target?: string;
 }
+
+export type Identity = Pick<ElementRow, 'id' | 'label'>;
 
 /** The columns of an `ElementRow`, but for its properties. */
 export const COLUMNS = { vertex: 'id, label', edge: 'id, label, source, target' } as const;
@@ -30,4 +33,11 @@ export interface Scope {
   sql: Sql;
   uid: string;
   version: string;
+  /** In a write to a graph that has search indexes, what must be queued before the commit. */
+  touched?: Touched;
+}
+
+/** A date is stored as `yyyy-MM-dd HH:mm:ss.SSS`, in UTC. */
+export function dateMs(stored: string): number {
+  return Date.parse(`${stored.replace(' ', 'T')}Z`);
 }

@@ -1,9 +1,14 @@
-import type { Cardinality, DataType, GraphSchema } from '../../contract/schema.ts';
+import type { Cardinality, DataType, GraphSchema, SearchSchema } from '../../contract/schema.ts';
+import type { IndexSettings } from '../../contract/spec.ts';
+import type { DefinedIndex } from '../index-work/catalog.ts';
 
 /** A graph's schema as it is stored. Fields have the names that HugeGraph's routes give them. */
 export interface SchemaDocument extends SchemaLists {
   /** Ids are never used again, so a label made again shares nothing with the one before. */
   lastIds: Record<Section, number>;
+  /** What the create chose for its search indexes. */
+  indexing?: IndexSettings;
+  searchindexes?: DefinedIndex[];
 }
 
 export interface SchemaLists {
@@ -76,8 +81,24 @@ function members(label: VertexLabel | EdgeLabel): Record<string, string[]> {
   return Object.fromEntries(lists.filter(([, names]) => names.length > 0));
 }
 
+/** A search index as the schema's route shows it. */
+export type ShownIndex = SearchSchema & { name: string };
+
+/** Nothing for a graph that has no search index, whose schema then reads as HugeGraph's does. */
+export function showIndexes({ searchindexes }: SchemaDocument): { searchindexes?: ShownIndex[] } {
+  if (!searchindexes?.length) return {};
+  return {
+    searchindexes: searchindexes.map(({ name, definition: { on, label, properties } }) => ({
+      name,
+      on,
+      ...(label !== undefined && { label }),
+      properties,
+    })),
+  };
+}
+
 /** The schema in the form that all engines share. */
-export function toGraphSchema(lists: SchemaLists): GraphSchema {
+export function toGraphSchema(lists: SchemaLists, searchindexes?: ShownIndex[]): GraphSchema {
   const chosenIds = ['string', 'number', 'uuid'] as const;
   return {
     properties: byName(lists.propertykeys, (key) => {
@@ -94,5 +115,8 @@ export function toGraphSchema(lists: SchemaLists): GraphSchema {
       to: label.target_label,
       ...members(label),
     })),
+    ...(searchindexes && {
+      search: Object.fromEntries(searchindexes.map(({ name, ...index }) => [name, index])),
+    }),
   };
 }

@@ -1,9 +1,10 @@
 /**
  * Each function runs in a transaction that holds the graph (`lockGraph`). Rows are locked in one order,
- * vertices before edges and each by id, so writers cannot deadlock.
+ * vertices before edges and each by id, so writers cannot deadlock. Whatever they change is noted in
+ * `touched`.
  */
 import { COLUMNS, TABLES } from './rows.ts';
-import type { ElementKind, ElementRow, Scope } from './rows.ts';
+import type { ElementKind, ElementRow, Identity, Scope } from './rows.ts';
 
 function column<K extends keyof ElementRow>(rows: ElementRow[], name: K): ElementRow[K][] {
   return rows.map((row) => row[name]);
@@ -19,7 +20,11 @@ export async function drawVertexIds({ sql }: Scope, count: number): Promise<stri
 }
 
 /** Adds or replaces vertices with distinct ids, and gives those written: none changes its label. */
-export async function putVertices({ sql, uid }: Scope, rows: ElementRow[]): Promise<Set<string>> {
+export async function putVertices(
+  { sql, uid, touched }: Scope,
+  rows: ElementRow[],
+): Promise<Set<string>> {
+  touched?.note('vertex', rows);
   const written = await sql.query<{ id: string }>(
     `INSERT INTO data_vertices AS stored (graph, id, label, properties)
      SELECT $1, id, label, properties
@@ -47,7 +52,8 @@ export async function holdVertices(
 }
 
 /** Adds or replaces edges with distinct ids, whose ends the caller holds. */
-export async function putEdges({ sql, uid }: Scope, rows: ElementRow[]): Promise<void> {
+export async function putEdges({ sql, uid, touched }: Scope, rows: ElementRow[]): Promise<void> {
+  touched?.note('edge', rows);
   const columns = ['id', 'label', 'source', 'target', 'properties'] as const;
   await sql.query(
     `INSERT INTO data_edges (graph, id, label, source, target, properties)
@@ -74,10 +80,11 @@ export async function lockElement(
 }
 
 export async function setProperties(
-  { sql, uid }: Scope,
+  { sql, uid, touched }: Scope,
   kind: ElementKind,
   row: ElementRow,
 ): Promise<void> {
+  touched?.note(kind, [row]);
   await sql.query(`UPDATE ${TABLES[kind]} SET properties = $3 WHERE graph = $1 AND id = $2`, [
     uid,
     row.id,
@@ -87,23 +94,26 @@ export async function setProperties(
 
 /** Deletes an element, a vertex with its edges, and says whether it was there with that label. */
 export async function deleteElement(
-  { sql, uid }: Scope,
+  { sql, uid, touched }: Scope,
   kind: ElementKind,
   { id, label }: { id: string; label: number | undefined },
 ): Promise<boolean> {
-  const deleted = await sql.query(
+  const deleted = await sql.query<Identity>(
     `DELETE FROM ${TABLES[kind]} WHERE graph = $1 AND id = $2 AND label = coalesce($3, label)
-     RETURNING id`,
+     RETURNING id, label`,
     [uid, id, label ?? null],
   );
   if (deleted.length === 0) return false;
+  touched?.note(kind, deleted);
   if (kind === 'edge') return true;
   // The delete above waited for whoever held the vertex. Only a new statement sees their edges.
-  await sql.query(
+  const edges = await sql.query<Identity>(
     `DELETE FROM data_edges WHERE graph = $1 AND id = ANY(ARRAY(
        SELECT id FROM data_edges WHERE graph = $1 AND (source = $2 OR target = $2)
-       ORDER BY id FOR UPDATE))`,
+       ORDER BY id FOR UPDATE))
+     ${touched?.covers('edge') ? 'RETURNING id, label' : ''}`,
     [uid, id],
   );
+  touched?.note('edge', edges);
   return true;
 }

@@ -5,6 +5,7 @@
  */
 import type { DataType, SearchSchema } from '../../contract/schema.ts';
 import type { IndexBackend, IndexMode } from '../../contract/spec.ts';
+import type { ElementKind } from '../graph-data/rows.ts';
 
 /** Where a row of `index_work` stands. Work that arrives for it can only lower the number. */
 export const STATE = {
@@ -60,4 +61,8 @@ export type DriftKind = 'missing' | 'stale' | 'orphaned';
 export interface Drift {
   element: string;
   kind: DriftKind;
+}
+
+export function kindOf({ on }: IndexDefinition): ElementKind {
+  return on === 'vertices' ? 'vertex' : 'edge';
 }

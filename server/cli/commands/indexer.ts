@@ -1,0 +1,130 @@
+import { randomBytes } from 'node:crypto';
+import { Command, Option } from 'commander';
+import type { Running } from '../../runtime/listen.ts';
+import {
+  allowHostOption,
+  checkedBy,
+  clusterOption,
+  databaseUrl,
+  durationOption,
+  idOption,
+  portOption,
+  wholeNumber,
+} from '../options.ts';
+import { runPart } from '../run-part.ts';
+import type { PartContext } from '../run-part.ts';
+
+interface Flags {
+  cluster: string;
+  id?: string;
+  port: number;
+  lease: number;
+  batch: number;
+  concurrency: number;
+  poll: number;
+  recheck: number;
+  verifyRate: number;
+  connections: number;
+  allowHost: string[];
+}
+
+async function start(flags: Flags, { signal, log }: PartContext): Promise<Running> {
+  const { createBuiltinSource } = await import('../../engines/builtin/source.ts');
+  const { startIndexer } = await import('../../indexer/indexer.ts');
+  const { createMetrics } = await import('../../runtime/health.ts');
+  const { openDatabase } = await import('../../store/open.ts');
+  const { connectSearch } = await import('../search-pool.ts');
+
+  const { cluster, port, connections, batch, concurrency, verifyRate } = flags;
+  const search = connectSearch(log, connections);
+  const database = await openDatabase({ url: databaseUrl(), log, connections }, signal);
+  const { url, stopped } = await startIndexer(
+    {
+      cluster,
+      id: flags.id ?? `indexer-${randomBytes(4).toString('hex')}`,
+      port,
+      allowedHosts: flags.allowHost,
+      database,
+      source: createBuiltinSource(database),
+      backends: search.backends,
+      settings: {
+        leaseMs: flags.lease,
+        pollMs: flags.poll,
+        recheckMs: flags.recheck,
+        batch,
+        concurrency,
+        verifyRate,
+      },
+      metrics: createMetrics(),
+      log,
+    },
+    signal,
+  );
+  return { url, stopped: stopped.then(() => search.close()).then(() => database.close()) };
+}
+
+function countOption(flags: string, description: string, fallback: number, max: number): Option {
+  return new Option(flags, description).argParser(checkedBy(wholeNumber(1, max))).default(fallback);
+}
+
+export function indexerCommand(): Command {
+  return new Command('indexer')
+    .description(
+      "Write a cluster's queued changes to its search indexes, on the database at DATABASE_URL",
+    )
+    .addOption(clusterOption())
+    .addOption(idOption("this indexer's name (default: a random one)"))
+    .addOption(portOption('--port <port>', 'for /healthz, /readyz and /metrics', 7403))
+    .addOption(
+      durationOption(
+        '--lease <time>',
+        "how long a claim lasts, and so how long a dead indexer's items wait",
+        '30s',
+        '100ms',
+        '4m',
+      ),
+    )
+    .addOption(countOption('--batch <count>', 'the most items in one claim', 2000, 10_000))
+    .addOption(
+      countOption(
+        '--concurrency <count>',
+        'the batches of one index that may be under way at once',
+        3,
+        32,
+      ),
+    )
+    .addOption(
+      durationOption(
+        '--poll <time>',
+        'how often it looks for work unprompted',
+        '200ms',
+        '10ms',
+        '1m',
+      ),
+    )
+    .addOption(
+      durationOption(
+        '--recheck <time>',
+        'how long after a write was given up its items are written once more',
+        '5m',
+      ),
+    )
+    .addOption(
+      countOption(
+        '--verify-rate <count>',
+        'the items a second that a verify checks',
+        5000,
+        1_000_000,
+      ),
+    )
+    .addOption(
+      countOption(
+        '--connections <count>',
+        'the most database connections for the queue, and as many for PostgreSQL indexes',
+        8,
+        1000,
+      ),
+    )
+    .addOption(allowHostOption())
+    .action((flags: Flags) => runPart('indexer', (context) => start(flags, context)));
+}

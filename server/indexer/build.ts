@@ -1,0 +1,68 @@
+/** Makes, fills and removes indexes. Any number of indexers may do so at once, and each step can be repeated. */
+import { pause } from '../runtime/pause.ts';
+import { countWork } from '../store/index-work/backlog.ts';
+import {
+  markCreated,
+  markFilled,
+  markPurged,
+  purgeWork,
+  readIndex,
+} from '../store/index-work/catalog.ts';
+import { queueFill } from '../store/index-work/enqueue.ts';
+import type { StoredIndex } from '../store/index-work/rows.ts';
+import { indexShape } from '../store/index-work/shape.ts';
+import type { Context } from './context.ts';
+
+const THROTTLE_MS = 50;
+
+/** A fill hands its turn on after this long, so that a large or stuck one keeps no other waiting. */
+export const TURN_MS = 5000;
+
+async function create(
+  { sql, source, backend, signal }: Context,
+  index: StoredIndex,
+): Promise<void> {
+  await backend.create(indexShape(index), signal);
+  if (await readIndex(sql, index.id))
+    await markCreated(sql, index, await source.count(index, signal));
+  else await backend.drop(index.id, signal);
+}
+
+/** Queues the graph a page at a time, staying only a few batches ahead of the drain. */
+export async function build(context: Context, id: string, wakeDrain: () => void): Promise<void> {
+  const { sql, source, settings, signal } = context;
+  const ahead = settings.batch * (settings.concurrency + 1);
+  /** The build whose last page is queued. Elements that come after that are queued by their writers. */
+  let scanned: number | undefined;
+  for (const end = performance.now() + TURN_MS; !signal.aborted && performance.now() < end;) {
+    const index = await readIndex(sql, id);
+    if (!index || index.phase === 'ready') return;
+    if (index.phase === 'creating') {
+      await create(context, index);
+      wakeDrain();
+      continue;
+    }
+    if (index.paused) return;
+    const waiting = await countWork(sql, id, 'background', { limit: ahead });
+    if (scanned === index.build && waiting === 0) return markFilled(sql, index);
+    if (scanned === index.build || waiting >= ahead) {
+      await pause(THROTTLE_MS, signal);
+      continue;
+    }
+    const after = index.fillAfter ?? undefined;
+    const { ids, next } = await source.scan(index, { limit: settings.batch, after }, signal);
+    if (!(await queueFill(sql, index, ids))) return;
+    if (next === undefined) scanned = index.build;
+    wakeDrain();
+  }
+}
+
+/** Work goes first, so that a backend that is away does not keep it. */
+export async function purge(
+  { sql, backend, settings, signal }: Context,
+  id: string,
+): Promise<void> {
+  while (await purgeWork(sql, id)) signal.throwIfAborted();
+  await backend.drop(id, signal);
+  await markPurged(sql, id, settings.recheckMs);
+}

@@ -1,0 +1,30 @@
+import type { Source } from '../engines/source.ts';
+import type { Log } from '../runtime/log.ts';
+import type { SearchBackend } from '../search/backend.ts';
+import type { Sql } from '../store/database.ts';
+import type { IndexerMetrics } from './metrics.ts';
+
+export interface IndexerSettings {
+  /** How long a claim lasts, and so how long a dead indexer's items wait. */
+  leaseMs: number;
+  /** The most items in one claim. */
+  batch: number;
+  /** The batches of one index that may be under way at once. */
+  concurrency: number;
+  pollMs: number;
+  /** How long after a write was given up its items are written again. */
+  recheckMs: number;
+  /** Items a second, for each verify. */
+  verifyRate: number;
+}
+
+/** What the work on one index needs. */
+export interface Context {
+  sql: Sql;
+  source: Source;
+  backend: SearchBackend;
+  settings: IndexerSettings;
+  metrics: IndexerMetrics;
+  log: Log;
+  signal: AbortSignal;
+}

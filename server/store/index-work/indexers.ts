@@ -1,0 +1,61 @@
+import type { IndexBackend } from '../../contract/spec.ts';
+import type { Sql } from '../database.ts';
+import { IN_BACKLOG, INDEX_COLUMNS, later, STATE } from './rows.ts';
+import type { StoredIndex } from './rows.ts';
+import type { LiveIndexer } from './status.ts';
+
+/** It is live for `ms` from now. With 0 it has left. Claims do not depend on it. */
+export async function renewIndexer(
+  sql: Sql,
+  { cluster, id, backends }: LiveIndexer,
+  ms: number,
+): Promise<void> {
+  await sql.query(
+    `WITH forgotten AS (
+       DELETE FROM indexers WHERE cluster = $1 AND id <> $2 AND "expiresAt" < now() - interval '1 day')
+     INSERT INTO indexers (cluster, id, backends, "expiresAt") VALUES ($1, $2, $3, ${later('$4')})
+     ON CONFLICT (cluster, id) DO UPDATE SET backends = $3, "expiresAt" = excluded."expiresAt"`,
+    [cluster, id, backends, ms],
+  );
+}
+
+export type Duty = 'drain' | 'build' | 'recheck' | 'verify' | 'purge';
+
+export interface DueIndex extends StoredIndex {
+  duties: Duty[];
+}
+
+/** The indexes that need something now, in no lasting order. `purgeAgainMs` is as in `markPurged`. */
+export function dueIndexes(
+  sql: Sql,
+  cluster: string,
+  backends: IndexBackend[],
+  purgeAgainMs: number,
+): Promise<DueIndex[]> {
+  const work = (test: string): string =>
+    `(SELECT true FROM index_work WHERE index = i.id AND ${test} ORDER BY state, token LIMIT 1)`;
+  return sql.query(
+    `WITH looked AS MATERIALIZED (
+       SELECT ${INDEX_COLUMNS}, array_remove(CASE
+         WHEN "droppedAt" IS NOT NULL THEN ARRAY[
+           CASE WHEN "purgedAt" IS NULL OR "purgedAt" + $3::float8 * interval '1 ms' <= now() THEN 'purge' END]
+         WHEN phase = 'creating' THEN ARRAY['build']
+         ELSE ARRAY[
+           CASE WHEN NOT paused AND ${work(`${IN_BACKLOG} AND ("heldUntil" IS NULL OR "heldUntil" <= now())`)}
+                THEN 'drain' END,
+           CASE WHEN NOT paused AND phase = 'filling' THEN 'build' END,
+           CASE WHEN NOT paused AND ${work(`state = ${STATE.parked} AND "recheckAt" <= now()`)}
+                THEN 'recheck' END,
+           CASE WHEN phase = 'ready' AND (SELECT state <> 'done' FROM index_verifies WHERE index = i.id)
+                THEN 'verify' END]
+         END, NULL) AS duties
+       FROM search_indexes i WHERE cluster = $1 AND backend = ANY($2))
+     SELECT * FROM looked WHERE duties <> '{}' ORDER BY random() LIMIT 1000`,
+    [cluster, backends, purgeAgainMs],
+  );
+}
+
+/** Every claim steps over the rows that are gone until this runs, and the embedded database never does it unasked. */
+export async function vacuumWork(sql: Sql): Promise<void> {
+  await sql.query('VACUUM (SKIP_LOCKED) index_work');
+}
