@@ -46,7 +46,15 @@ const tasks = {
     return vitest(['--project', 'e2e', ...args]);
   },
   'test:package': () => vitest(['--project', 'package']),
-  'test:engines': (args) => vitest(['--config', 'e2e/engines/vitest.config.ts', ...args]),
+  // One stock cluster at a time. A filter may leave either with nothing to run.
+  async 'test:engines'(args) {
+    for (const folder of ['e2e/opensearch', 'e2e/engines'])
+      await vitest([
+        '--config',
+        `${folder}/vitest.config.ts`,
+        ...(args.length ? ['--passWithNoTests', ...args] : []),
+      ]);
+  },
   bench: (args) => runTool('tsx', 'tsx', ['bench/main.ts', ...args]),
 };
 

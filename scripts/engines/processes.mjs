@@ -29,13 +29,14 @@ function commandLine(pid) {
   }
 }
 
-export async function spawnJava(dir, java, args) {
+export async function spawnJava(dir, java, args, account = {}) {
   const output = openSync(join(dir, 'out.log'), 'a');
   try {
     const child = spawn(java, [tag(dir), ...args], {
       cwd: dir,
       detached: true,
       stdio: ['ignore', output, output],
+      ...account,
     });
     await once(child, 'spawn');
     writeFileSync(join(dir, 'pid'), String(child.pid));

@@ -57,6 +57,21 @@ export async function java11(log) {
   return java;
 }
 
+/** The folder `name` in the cache, with conda-forge's `packages` installed unless an earlier run finished. */
+export async function condaPackages({ name, packages, log }) {
+  const prefix = join(cacheDir(), name);
+  const finished = join(prefix, 'installed');
+  if (existsSync(finished)) return prefix;
+  log(`Installing ${name} into ${prefix}`);
+  await run(
+    'micromamba',
+    ['create', '-yq', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages],
+    { ifMissing: `micromamba is needed to fetch ${name}. Install it, so that it is on PATH.` },
+  );
+  await writeFile(finished, '');
+  return prefix;
+}
+
 /** Runs Maven's `goals` on `pom` in `dir`, unless an earlier run finished. */
 export async function mavenDownload({ dir, pom, goals, log }) {
   const finished = join(dir, 'downloaded');

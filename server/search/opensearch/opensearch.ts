@@ -21,11 +21,12 @@ interface Order {
   idAt: number;
 }
 
-const id = z.string().nullable();
-const BY_ID: Order = { sort: ['id'], cursor: z.tuple([id]), idAt: 0 };
-const BY_SCORE: Order = { sort: ['_score', 'id'], cursor: z.tuple([z.number(), id]), idAt: 1 };
 /** Documents that someone else wrote may lack an id, or share one. */
-const EVERY: Order = { sort: ['id', '_seq_no'], cursor: z.tuple([id, z.int()]), idAt: 0 };
+const ID = { id: { missing: '' } };
+const id = z.string();
+const BY_ID: Order = { sort: [ID], cursor: z.tuple([id]), idAt: 0 };
+const BY_SCORE: Order = { sort: ['_score', ID], cursor: z.tuple([z.number(), id]), idAt: 1 };
+const EVERY: Order = { sort: [ID, '_seq_no'], cursor: z.tuple([id, z.int()]), idAt: 0 };
 
 function errorOf(status: number, failure: Failure): Error {
   return failure.type === 'index_not_found_exception'

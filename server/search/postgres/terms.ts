@@ -32,7 +32,7 @@ const hex = (number: bigint): string => number.toString(16).padStart(DIGITS, '0'
 function exact(type: FieldType, value: Value): string {
   if (type === 'long' || type === 'double') return `=${hex(ordinal(type, value))}`;
   const text = String(value);
-  return text.length > LONGEST_PLAIN
+  return text.length > LONGEST_PLAIN || text.includes('\0')
     ? `#${createHash('sha256').update(text).digest('base64url')}`
     : `=${text}`;
 }

@@ -1,0 +1,202 @@
+// One stock OpenSearch node on this machine. A command, and a module for tests.
+import { execFileSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { firstTaken, killProcess, runningPid, spawnJava, until } from './processes.mjs';
+import { cacheDir, condaPackages } from './toolchain.mjs';
+
+export const VERSION = '2.19.1';
+const START_TIMEOUT_MS = 300_000;
+const MODULES = ['analysis-common', 'geo', 'lang-painless', 'reindex', 'transport-netty4'];
+const silent = () => {};
+
+const LOGGING = `status = error
+appender.console.type = Console
+appender.console.name = console
+appender.console.layout.type = PatternLayout
+appender.console.layout.pattern = [%d{ISO8601}][%-5p][%c{1.}] %m%n
+rootLogger.level = info
+rootLogger.appenderRef.console.ref = console
+`;
+
+/** The package asks for a newer Java, on which it does not start. */
+async function download(log) {
+  const setting = process.env.OPENSEARCH_JAVA_HOME;
+  const conda = (name, ...packages) => condaPackages({ name, packages, log });
+  const prefix = await conda(`opensearch-${VERSION}`, '--no-deps', `opensearch=${VERSION}`);
+  if (setting && !fs.existsSync(join(setting, 'bin/java')))
+    throw new Error(`OPENSEARCH_JAVA_HOME is ${setting}, which has no bin/java.`);
+  return {
+    home: join(prefix, 'libexec/opensearch'),
+    java: setting ? resolve(setting) : await conda('java17', 'openjdk=17'),
+  };
+}
+
+/** OpenSearch refuses to run as root. */
+function account() {
+  if (process.getuid?.() !== 0) return {};
+  const id = (flag) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
+  return { uid: id('-u'), gid: id('-g') };
+}
+
+/** Root's cache is closed to the account that runs OpenSearch, so that gets copies, as links if it can. */
+function provide(from, to) {
+  try {
+    execFileSync('cp', ['-al', from, to], { stdio: 'ignore' });
+  } catch {
+    fs.rmSync(to, { recursive: true, force: true });
+    fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+  }
+}
+
+async function prepare(dir, log) {
+  const { home, java } = await download(log);
+  const { uid, gid } = account();
+  const own = ['.', 'config', 'data', 'logs', 'tmp'];
+  for (const folder of [...own, 'bin', 'modules', 'plugins'])
+    fs.mkdirSync(join(dir, folder), { recursive: true });
+  for (const part of ['lib', ...MODULES.map((name) => `modules/${name}`)])
+    provide(join(home, part), join(dir, part));
+  if (uid === undefined || process.env.OPENSEARCH_JAVA_HOME)
+    fs.symlinkSync(java, join(dir, 'java'));
+  else provide(java, join(dir, 'java'));
+  fs.writeFileSync(join(dir, 'config/log4j2.properties'), LOGGING);
+  if (uid !== undefined) for (const folder of own) fs.chownSync(join(dir, folder), uid, gid);
+}
+
+function javaArgs(dir, { port, transportPort, heap, quick }) {
+  const settings = {
+    'discovery.type': 'single-node',
+    'network.host': '127.0.0.1',
+    'http.port': port,
+    'transport.port': transportPort,
+    'cluster.routing.allocation.disk.threshold_enabled': false,
+  };
+  return [
+    `-Xms${heap}`,
+    `-Xmx${heap}`,
+    ...(quick ? ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'] : ['-XX:+UseG1GC']),
+    '-Djava.awt.headless=true',
+    '-Dfile.encoding=UTF-8',
+    '-Djava.locale.providers=SPI,COMPAT',
+    `-Djava.io.tmpdir=${join(dir, 'tmp')}`,
+    '-Djna.nosys=true',
+    '-Dio.netty.noUnsafe=true',
+    '-Dio.netty.noKeySetOptimization=true',
+    '-Dlog4j2.disable.jmx=true',
+    '-Dlog4j.shutdownHookEnabled=false',
+    `-Dopensearch.path.home=${dir}`,
+    `-Dopensearch.path.conf=${join(dir, 'config')}`,
+    '-Dopensearch.distribution.type=tar',
+    '-Dopensearch.bundled_jdk=false',
+    '-cp',
+    join(dir, 'lib/*'),
+    'org.opensearch.bootstrap.OpenSearch',
+    ...Object.entries(settings).map(([name, value]) => `-E${name}=${value}`),
+  ];
+}
+
+/**
+ * The node that lives in the empty or earlier used folder `dir`. `quick` gives up Java's optimising compiler
+ * for a faster start, so it is not for benchmarks.
+ */
+export function openSearchNode(dir, { port, transportPort, heap = '512m', quick = true }) {
+  const url = `http://127.0.0.1:${port}`;
+  const ports = [port, transportPort];
+  const answers = () =>
+    fetch(`${url}/_cluster/health?wait_for_status=yellow&timeout=1s`, {
+      signal: AbortSignal.timeout(10_000),
+    }).then(
+      (response) => response.ok,
+      () => false,
+    );
+  return {
+    url,
+    answers,
+    pid: () => runningPid(dir),
+    /** Starts it with the data that it had, unless it runs, and waits until it works. */
+    async start({ log = silent } = {}) {
+      const began = Date.now();
+      if (!runningPid(dir)) {
+        const taken = await firstTaken(ports);
+        if (taken)
+          throw new Error(
+            `Cannot start OpenSearch: port ${taken} is used by a process that this launcher did not start.`,
+          );
+        if (!fs.existsSync(join(dir, 'config/log4j2.properties'))) await prepare(dir, log);
+        const args = javaArgs(dir, { port, transportPort, heap, quick });
+        await spawnJava(dir, join(dir, 'java/bin/java'), args, account());
+      }
+      const output = join(dir, 'out.log');
+      await until(`OpenSearch to start (see ${output})`, START_TIMEOUT_MS, () => {
+        if (runningPid(dir)) return answers();
+        const last = fs.readFileSync(output, 'utf8').trim().split('\n').slice(-15).join('\n');
+        throw new Error(`OpenSearch ended while starting:\n${last}`);
+      });
+      log(`OpenSearch is up (${Math.round((Date.now() - began) / 1000)} s)`);
+    },
+    /** Kills it as a crash would, and keeps its data. */
+    kill: () => killProcess(dir, ports),
+  };
+}
+
+const USAGE = `Usage: npm run opensearch -- COMMAND
+
+  up      download OpenSearch ${VERSION} and start it, with the data that it had
+  kill    kill it, and keep its data
+  down    stop it and delete its data
+  status  exits with 1 unless it is up
+
+Settings: OPENSEARCH_PORT (9200), OPENSEARCH_JAVA_HOME (Java 17), GRAPHWARDEN_CACHE`;
+
+async function main([command]) {
+  const log = console.log;
+  const port = Number(process.env.OPENSEARCH_PORT || 9200);
+  if (!Number.isInteger(port) || port < 1024 || port > 65_435)
+    throw new Error('OPENSEARCH_PORT must be a whole number from 1024 to 65435.');
+  // The folder itself must be where another account can reach it.
+  const link = join(cacheDir(), `opensearch-run-${port}`);
+  if (command === 'up' && !fs.existsSync(link)) {
+    fs.mkdirSync(cacheDir(), { recursive: true });
+    fs.rmSync(link, { force: true });
+    fs.symlinkSync(fs.mkdtempSync(join(tmpdir(), 'graphwarden-opensearch-')), link);
+  }
+  const dir = fs.existsSync(link) ? fs.realpathSync(link) : link;
+  const node = openSearchNode(dir, { port, transportPort: port + 100 });
+  switch (command) {
+    case 'up':
+      await node.start({ log });
+      log(`It has no security plugin. To use it: export GRAPHWARDEN_OPENSEARCH_URL=${node.url}`);
+      return 0;
+    case 'kill':
+      await node.kill();
+      return 0;
+    case 'down':
+      await node.kill();
+      for (const path of [dir, link]) fs.rmSync(path, { recursive: true, force: true });
+      return 0;
+    case 'status': {
+      const state = !node.pid() ? 'down' : (await node.answers()) ? 'up' : 'not answering';
+      log(`${node.url}  ${state}`);
+      return state === 'up' ? 0 : 1;
+    }
+    default:
+      console.error(USAGE);
+      return 2;
+  }
+}
+
+if (
+  process.argv[1] &&
+  fs.existsSync(process.argv[1]) &&
+  fs.realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)
+) {
+  try {
+    process.exitCode = await main(process.argv.slice(2));
+  } catch (error) {
+    console.error(error.message);
+    process.exitCode = 1;
+  }
+}
