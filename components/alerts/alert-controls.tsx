@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { Alert } from '../../server/contract/alert.ts';
 import { api } from '../data/api.ts';
 import { RetryGraph } from '../graphs/graph-controls.tsx';
+import { IndexRemedy } from '../indexes/index-controls.tsx';
 import {
   DrainReplica,
   ForgetGateway,
@@ -72,6 +73,10 @@ function Remedy({ alert: { action, graph, replica, gateway } }: { alert: Alert }
       return replica && <ForgetReplica id={replica} />;
     case 'forgetGateway':
       return gateway && <ForgetGateway id={gateway} />;
+    case 'resumeIndex':
+    case 'retryIndex':
+    case 'repairIndex':
+      return graph && <IndexRemedy action={action} graph={graph} />;
     case null:
       return null;
   }

@@ -16,6 +16,7 @@ import { ChoiceCards } from './choice-cards.tsx';
 import { curlFor } from './curl.ts';
 import { checkDraft } from './draft.ts';
 import type { CreateCall, Draft } from './draft.ts';
+import { IndexChoices } from './index-choices.tsx';
 
 const TEMPLATES = [
   { value: undefined, label: 'None', description: 'Start empty, or from your own schema' },
@@ -132,6 +133,7 @@ export function CreateForm({ draft, onChange, onSend }: Props): ReactNode {
             errors={errors.config}
             hint="Optional JSON, passed to the engine as the graph’s configuration."
           />
+          <IndexChoices backend={bind('backend')} mode={bind('mode')} />
           <ChoiceCards legend="Wait for" {...bind('wait')} choices={WAITS} />
           {draft.wait !== 'none' && (
             <div className="sm:w-1/2">

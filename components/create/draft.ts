@@ -5,7 +5,8 @@ import type { RouteInput } from '../../server/contract/routes.ts';
 import { timeout } from '../../server/contract/routes/graphs.ts';
 import { schemaPatch } from '../../server/contract/schema.ts';
 import type { GraphSchema } from '../../server/contract/schema.ts';
-import { graphConfig, specSchema } from '../../server/contract/spec.ts';
+import { graphConfig, specIndex, specSchema } from '../../server/contract/spec.ts';
+import type { IndexBackend, IndexMode } from '../../server/contract/spec.ts';
 import type { TemplateName } from '../../server/contract/templates.ts';
 import type { WaitLevel } from '../../server/contract/wait.ts';
 import { describeErrors, readJson } from '../graphs/read-json.ts';
@@ -17,6 +18,8 @@ export interface Draft {
   template: TemplateName | undefined;
   schema: string;
   config: string;
+  backend: IndexBackend;
+  mode: IndexMode;
   wait: WaitLevel;
   timeout: string;
 }
@@ -27,6 +30,7 @@ export const BLANK_DRAFT: Draft = {
   template: undefined,
   schema: '',
   config: '',
+  ...specIndex({}),
   wait: 'all',
   timeout: '30s',
 };
@@ -46,10 +50,12 @@ function broken(form: z.ZodType, value: string, what: string): string[] {
 }
 
 export function checkDraft(cluster: string, draft: Draft): CheckedDraft {
-  const { name, space, template, wait } = draft;
+  const { name, space, template, backend, mode, wait } = draft;
   const schema = readJson(draft.schema, schemaPatch, 'schema');
   const config = readJson(draft.config, graphConfig, 'config');
-  const body = { template, schema: schema.value, config: config.value };
+  const usual = backend === BLANK_DRAFT.backend && mode === BLANK_DRAFT.mode;
+  const index = usual ? undefined : { backend, mode };
+  const body = { template, schema: schema.value, config: config.value, index };
   const merged = specSchema(body);
   const tooLarge = new Blob([JSON.stringify(body)]).size > limits.bodyBytes;
   const waits = wait !== 'none';

@@ -5,6 +5,8 @@ import { Watch } from '../../server/client/watch.ts';
 import { isProblem } from '../../server/contract/problem.ts';
 import type { Vitals } from '../../server/contract/replica.ts';
 import { origin } from './api.ts';
+import { EMPTY_FEED, feedWith, IndexFeedContext } from './index-feed.ts';
+import type { IndexFeed } from './index-feed.ts';
 import { Refresher } from './refresher.ts';
 
 export type Connection = { state: 'connecting' | 'live' } | { state: 'lost'; since: string };
@@ -42,9 +44,14 @@ function createQueryClient(): QueryClient {
 }
 
 /** Feeds the watch into the query cache. */
-function useWatch(client: QueryClient): { connection: Connection; vitals: VitalsByMember } {
+function useWatch(client: QueryClient): {
+  connection: Connection;
+  vitals: VitalsByMember;
+  feed: IndexFeed;
+} {
   const [connection, setConnection] = useState<Connection>({ state: 'connecting' });
   const [vitals, setVitals] = useState<VitalsByMember>(new Map());
+  const [feed, setFeed] = useState(EMPTY_FEED);
 
   useEffect(() => {
     const stop = new AbortController();
@@ -65,6 +72,7 @@ function useWatch(client: QueryClient): { connection: Connection; vitals: Vitals
           setVitals(
             (known) => new Map([...known, ...all.map((one) => [memberKey(one), one] as const)]),
           ),
+        onIndexes: (at, indexes) => setFeed((known) => feedWith(known, at, indexes)),
         onReconnect: () => {
           // The page is current only once it has read again what it shows.
           const before = disconnects;
@@ -83,16 +91,18 @@ function useWatch(client: QueryClient): { connection: Connection; vitals: Vitals
     return () => stop.abort();
   }, [client]);
 
-  return { connection, vitals };
+  return { connection, vitals, feed };
 }
 
 export function LiveProvider({ children }: { children: ReactNode }): ReactNode {
   const [client] = useState(createQueryClient);
-  const { connection, vitals } = useWatch(client);
+  const { connection, vitals, feed } = useWatch(client);
   return (
     <QueryClientProvider client={client}>
       <ConnectionContext value={connection}>
-        <VitalsContext value={vitals}>{children}</VitalsContext>
+        <VitalsContext value={vitals}>
+          <IndexFeedContext value={feed}>{children}</IndexFeedContext>
+        </VitalsContext>
       </ConnectionContext>
     </QueryClientProvider>
   );

@@ -17,6 +17,11 @@ const MADE_FROM = {
   listAlerts: ['alert'],
   getAlert: ['alert'],
   listEvents: EVERYTHING,
+  // Their figures come over the watch. An alert may change which is worst.
+  listIndexes: ['graph', 'alert'],
+  getIndex: ['graph'],
+  getIndexSamples: [],
+  listDeadLetters: ['graph'],
 } satisfies Partial<Record<RouteName, Kind[]>>;
 
 export type Read = keyof typeof MADE_FROM;

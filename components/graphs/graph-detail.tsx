@@ -9,6 +9,7 @@ import { addressOf, useParam } from '../data/address.ts';
 import { Old } from '../data/age.tsx';
 import { useCluster } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
+import { GraphIndexes } from '../indexes/graph-indexes.tsx';
 import { Page } from '../shell/page.tsx';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { CodeBlock } from '../ui/copy.tsx';
@@ -73,6 +74,7 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
         )}
       </Panel>
       <WorkUnderWay graph={graph} />
+      <GraphIndexes graph={graph} />
       <div className="grid items-start gap-4 lg:grid-cols-2">
         <div className="min-w-0 space-y-4">
           <SchemaPanel graph={graph} />

@@ -31,9 +31,11 @@ function AddToSchema({ graph }: { graph: GraphView }): ReactNode {
   const patch = readJson(text, schemaPatch, 'schema');
   const merged = mergeSchema(base, patch.value ?? {});
   const errors = [...patch.errors, ...describeErrors(merged.errors)];
-  const changes = diffSchema(merged.schema, base).map(
-    ({ name, actual }) => `${actual === null ? 'adds' : 'extends'} "${name}"`,
-  );
+  const changes = diffSchema(merged.schema, base).map(({ section, name, expected, actual }) => {
+    if (actual === null) return `adds "${name}"`;
+    if (section !== 'search') return `extends "${name}"`;
+    return `${expected === null ? 'drops' : 'replaces and refills'} "${name}"`;
+  });
   const unpublished = graph.publishedAt === null || graph.status.state === 'DROPPING';
 
   async function change(): Promise<void> {
@@ -66,7 +68,7 @@ function AddToSchema({ graph }: { graph: GraphView }): ReactNode {
         </Button>
       }
       title={`Add to the schema of ${name}`}
-      description={`Based on generation ${seen.generation}. Give only what is new: a label that exists can gain optional properties, and nothing can be changed or removed.`}
+      description={`Based on generation ${seen.generation}. Give only what is new: a label that exists can gain optional properties, and only a search index can be replaced, or dropped with null.`}
       submit="Apply"
       valid={!errors.length && changes.length > 0}
       onOpen={() => setSeen(graph)}

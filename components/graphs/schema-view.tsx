@@ -12,6 +12,7 @@ const SECTION_WORDS = {
   vertices: ['Vertex labels', 'Vertex label'],
   edges: ['Edge labels', 'Edge label'],
   indexes: ['Indexes', 'Index'],
+  search: ['Search indexes', 'Search index'],
 };
 
 function members({ properties = [], key, required }: VertexSchema): string {
@@ -43,6 +44,10 @@ export function SchemaView({ schema }: { schema: GraphSchema }): ReactNode {
     edges: described(schema.edges, (edge) => [`${edge.from} → ${edge.to}`, members(edge)]),
     indexes: described(schema.indexes, ({ kind, on, properties }) => [
       `${kind} on ${on}`,
+      properties.join(', '),
+    ]),
+    search: described(schema.search, ({ on, label, properties }) => [
+      `${label ?? 'all'} ${on}`,
       properties.join(', '),
     ]),
   };

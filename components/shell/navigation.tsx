@@ -1,4 +1,13 @@
-import { Bell, HeartCrack, LayoutGrid, ScrollText, Server, Moon, Waypoints } from 'lucide-react';
+import {
+  Bell,
+  HeartCrack,
+  LayoutGrid,
+  ScrollText,
+  Server,
+  Moon,
+  TextSearch,
+  Waypoints,
+} from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
@@ -14,6 +23,7 @@ const SECTIONS = [
   { label: 'Alerts', path: '/alerts/', owns: /^\/alerts\b/, icon: Bell },
   { label: 'Graphs', path: '/graphs/', owns: /^\/graphs?\b/, icon: Waypoints },
   { label: 'Replicas', path: '/replicas/', owns: /^\/replicas?\b/, icon: Server },
+  { label: 'Indexes', path: '/indexes/', owns: /^\/(indexes|search-index)\b/, icon: TextSearch },
   { label: 'Failures', path: '/failures/', owns: /^\/failures\b/, icon: HeartCrack },
   { label: 'Activity', path: '/activity/', owns: /^\/activity\b/, icon: ScrollText },
 ];

@@ -3,6 +3,7 @@ import {
   CircleCheck,
   CircleDashed,
   CircleHelp,
+  CirclePause,
   CircleX,
   History,
   LoaderCircle,
@@ -14,13 +15,21 @@ import {
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Severity } from '../../server/contract/finding.ts';
+import type { IndexState } from '../../server/contract/index-status.ts';
 import type { ReplicaState } from '../../server/contract/replica.ts';
 import type { BindingState, GraphState } from '../../server/contract/status.ts';
 import { useIsOld } from '../data/age.tsx';
 import { inWords } from './format.ts';
 
 export type State =
-  GraphState | BindingState | ReplicaState | Severity | 'resolved' | 'connected' | 'disconnected';
+  | GraphState
+  | BindingState
+  | ReplicaState
+  | IndexState
+  | Severity
+  | 'resolved'
+  | 'connected'
+  | 'disconnected';
 
 export const TONES = {
   good: { text: 'text-good', fill: 'bg-good-soft' },
@@ -51,6 +60,14 @@ const LOOKS: Record<State, [Tone, LucideIcon]> = {
   draining: ['neutral', CircleArrowDown],
   UNKNOWN: ['neutral', CircleHelp],
   unknown: ['neutral', CircleHelp],
+  current: ['good', CircleCheck],
+  indexing: ['busy', LoaderCircle],
+  filling: ['busy', LoaderCircle],
+  paused: ['warn', CirclePause],
+  incomplete: ['warn', TriangleAlert],
+  drifted: ['warn', TriangleAlert],
+  failing: ['bad', CircleX],
+  stalled: ['bad', Unplug],
 };
 
 interface Props {

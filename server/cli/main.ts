@@ -8,6 +8,7 @@ import { replicaCommand } from './commands/replica.ts';
 import { upCommand } from './commands/up.ts';
 import { databaseCommand } from './commands/database.ts';
 import { gatewayCommand } from './commands/gateway.ts';
+import { indexCommand } from './commands/index.ts';
 import { indexerCommand } from './commands/indexer.ts';
 import { serverCommand } from './commands/server.ts';
 import { doctorCommand } from './doctor/command.ts';
@@ -21,6 +22,7 @@ const commands = [
   upCommand(),
   graphCommand(),
   replicaCommand(),
+  indexCommand(),
   doctorCommand(),
   coordinatorCommand(),
   agentCommand(),

@@ -1,4 +1,5 @@
 import type { Change, Event, Kind } from '../contract/event.ts';
+import type { IndexView } from '../contract/index-status.ts';
 import { timing } from '../contract/limits.ts';
 import type { Position, Vitals, WatchHealth } from '../contract/replica.ts';
 import { WATCH_PATH } from '../contract/watch.ts';
@@ -34,6 +35,8 @@ export interface WatchOptions {
   /** Every later event, once and in order, in whole commits. */
   onEvents?: (events: Event[]) => void;
   onVitals?: (vitals: Vitals[]) => void;
+  /** Each reading of the search indexes, with those that are busy or have changed. */
+  onIndexes?: (at: string, indexes: IndexView[]) => void;
   /**
    * The watch is current, for the first time or again. When `missed` is true there were events that the
    * owner will never get, so whatever it has cached may be wrong.
@@ -78,12 +81,13 @@ export class Watch {
   }
 
   #address(base: string): string {
-    const { cluster, kinds, snapshot, replica, onVitals } = this.#options;
+    const { cluster, kinds, snapshot, replica, onVitals, onIndexes } = this.#options;
     const query = new URLSearchParams();
     if (cluster) query.set('cluster', cluster);
     if (kinds) query.set('kinds', kinds.join(','));
     if (snapshot === false) query.set('snapshot', 'false');
     if (onVitals) query.set('vitals', 'true');
+    if (onIndexes) query.set('indexes', 'true');
     if (replica) query.set('replica', replica);
     if (this.#position) {
       query.set('after', String(this.#position.revision));
@@ -152,6 +156,8 @@ export class Watch {
         return;
       case 'vitals':
         return this.#options.onVitals?.(message.vitals);
+      case 'indexes':
+        return this.#options.onIndexes?.(message.at, message.indexes);
     }
   }
 

@@ -13,10 +13,19 @@ export const alert = finding
     replica: memberId.nullable(),
     gateway: memberId.nullable(),
     action: z
-      .enum(['retryGraph', 'retryReplica', 'drainReplica', 'forgetReplica', 'forgetGateway'])
+      .enum([
+        'retryGraph',
+        'retryReplica',
+        'drainReplica',
+        'forgetReplica',
+        'forgetGateway',
+        'resumeIndex',
+        'retryIndex',
+        'repairIndex',
+      ])
       .nullable()
       .describe(
-        "The route that may cure it, to be called with the alert's graph, replica or gateway.",
+        "The route that may cure it, to be called with the alert's graph, replica or gateway, or for that graph's indexes.",
       ),
     since: timestamp,
     resolvedAt: timestamp.nullable(),

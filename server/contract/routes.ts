@@ -4,9 +4,12 @@ import { clusterRoutes } from './routes/clusters.ts';
 import { gatewayRoutes } from './routes/gateways.ts';
 import { graphRoutes } from './routes/graphs.ts';
 import { historyRoutes } from './routes/history.ts';
+import { indexRoutes, trialRoutes } from './routes/indexes.ts';
 
 export const routes = {
   ...graphRoutes,
+  ...indexRoutes,
+  ...trialRoutes,
   ...clusterRoutes,
   ...historyRoutes,
   ...agentRoutes,

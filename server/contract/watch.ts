@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { kind } from './event.ts';
 import type { Change, Event } from './event.ts';
+import type { IndexView } from './index-status.ts';
 import { clusterName, memberId, uid } from './names.ts';
 import type { Position, Vitals } from './replica.ts';
 
@@ -25,6 +26,7 @@ export const watchQuery = z.strictObject({
   /** False leaves a snapshot empty, for a client that reads what it shows from the API. */
   snapshot: flag.default(true),
   vitals: flag.default(false),
+  indexes: flag.default(false),
   /** An agent names its replica, whose lease is cut short when this socket closes. */
   replica: memberId.optional(),
 });
@@ -37,4 +39,6 @@ export type WatchMessage =
   | { type: 'events'; position: Position; events: Event[] }
   /** Nothing that the client asked for has happened up to `position`. */
   | { type: 'heartbeat'; position: Position }
-  | { type: 'vitals'; vitals: Vitals[] };
+  | { type: 'vitals'; vitals: Vitals[] }
+  /** A reading of the search indexes. Those that it leaves out have not changed. */
+  | { type: 'indexes'; at: string; indexes: IndexView[] };

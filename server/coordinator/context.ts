@@ -1,6 +1,7 @@
 import type { RouteName, RouteOutput, RouteRequest } from '../contract/routes.ts';
 import type { Database } from '../store/database.ts';
 import type { WithPrisma } from '../store/prisma.ts';
+import type { IndexMonitor } from './indexes/monitor.ts';
 import type { Leases } from './leases.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -8,6 +9,7 @@ import type { Ledger } from './ledger.ts';
 export interface Context {
   ledger: Ledger;
   leases: Leases;
+  indexes: IndexMonitor;
   database: Database;
   withPrisma: WithPrisma;
 }

@@ -14,7 +14,11 @@ import { clusterHandlers } from './handlers/clusters.ts';
 import { eventHandlers } from './handlers/events.ts';
 import { gatewayHandlers } from './handlers/gateways.ts';
 import { graphHandlers } from './handlers/graphs.ts';
+import { indexHandlers } from './handlers/indexes.ts';
+import { trialHandlers } from './handlers/trial.ts';
 import { createHttpServer } from './http/server.ts';
+import { exposeIndexes } from './indexes/metrics.ts';
+import { IndexMonitor } from './indexes/monitor.ts';
 import { Leases } from './leases.ts';
 import { Ledger } from './ledger.ts';
 import { exposeCoordinator } from './metrics.ts';
@@ -31,11 +35,15 @@ export interface CoordinatorSettings extends ListenSettings {
   publicUrl: string | undefined;
   destinations: readonly Destination[];
   alertRepeatMs: number;
+  /** The age at which an index's backlog is an alert. */
+  oldBacklogMs: number;
   log: Log;
 }
 
 const handlers = {
   ...graphHandlers,
+  ...indexHandlers,
+  ...trialHandlers,
   ...clusterHandlers,
   ...eventHandlers,
   ...alertHandlers,
@@ -52,7 +60,8 @@ export async function startCoordinator(
   const withPrisma = prismaOn(database);
   const leases = new Leases(database, settings.leaseMs);
   const ledger = new Ledger(database, withPrisma, leases);
-  const context = { ledger, leases, database, withPrisma, version };
+  const indexes = new IndexMonitor(database, ledger, leases, settings.oldBacklogMs);
+  const context = { ledger, leases, indexes, database, withPrisma, version };
   await ledger.sync();
   await leases.refresh();
 
@@ -69,6 +78,7 @@ export async function startCoordinator(
     (destination) => new Courier(destination, context, { publicUrl, repeatMs, leaseMs, log }),
   );
   exposeCoordinator(health.metrics, context, hub, couriers);
+  exposeIndexes(health.metrics, indexes);
 
   const onCommit = (id: string): void => {
     // The sweep reports a database that does not answer.
@@ -76,6 +86,7 @@ export async function startCoordinator(
   };
   const stopped = Promise.all([
     keepSweeping(context, settings.keepEvents, log, signal),
+    indexes.run(log, signal),
     ...couriers.map((courier) => courier.run(signal)),
     listenFor(databaseUrl, EVENTS_CHANNEL, onCommit, signal),
   ])

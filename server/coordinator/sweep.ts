@@ -38,7 +38,7 @@ async function sweep(context: Context, lookout: Lookout): Promise<void> {
         loseGateway(draft, gateway);
     }
     settleAll(draft);
-    lookout.review(draft, leases.conclusive);
+    lookout.review(draft, leases.conclusive, context.indexes.readingOf(draft.name));
   });
 }
 

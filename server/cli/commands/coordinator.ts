@@ -19,6 +19,7 @@ interface Flags {
   keepEvents: number;
   publicUrl?: string;
   alertRepeat: number;
+  alertBacklog: number;
 }
 
 /** The options that `up` takes too, and passes on. */
@@ -43,6 +44,13 @@ export function coordinatorOptions(): Option[] {
       '1m',
       '1s',
       '1h',
+    ),
+    durationOption(
+      '--alert-backlog <duration>',
+      'how long index work may wait before it is an alert',
+      '2m',
+      '1s',
+      '7d',
     ),
   ];
 }
@@ -69,6 +77,7 @@ export function coordinatorCommand(): Command {
           publicUrl,
           destinations: destinationsIn(process.env),
           alertRepeatMs: flags.alertRepeat,
+          oldBacklogMs: flags.alertBacklog,
           version,
           log,
         },

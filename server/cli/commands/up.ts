@@ -39,6 +39,7 @@ interface Flags extends ServerFlags, ClusterSettings {
   keepEvents: number;
   publicUrl?: string;
   alertRepeat: number;
+  alertBacklog: number;
 }
 
 const repeated = (flag: string, values: (string | number | undefined)[]): (string | number)[] =>
@@ -105,6 +106,7 @@ function planOf(flags: Flags): UpPlan {
     coordinatorArgs: [
       ...['--lease', formatDuration(flags.lease), '--keep-events', flags.keepEvents],
       ...['--alert-repeat', formatDuration(flags.alertRepeat)],
+      ...['--alert-backlog', formatDuration(flags.alertBacklog)],
       ...repeated('--public-url', [flags.publicUrl]),
     ],
   };

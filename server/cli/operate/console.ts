@@ -18,6 +18,8 @@ export interface ConsoleFlags {
 export interface Outcome {
   data: unknown;
   lines: string[];
+  /** For a command that ran and found something wrong. */
+  exitCode?: number;
 }
 
 function operator(): string {
@@ -42,8 +44,9 @@ export function operation<Flags extends ConsoleFlags>(
       const flags = command.opts<Flags>();
       try {
         const api = createApi({ urls: flags.coordinator, actor: operator() });
-        const { data, lines } = await run(api, flags, command.args[0] ?? '');
+        const { data, lines, exitCode } = await run(api, flags, command.args[0] ?? '');
         print(...(flags.json ? [JSON.stringify(data, null, 2)] : lines));
+        process.exitCode = exitCode;
       } catch (error) {
         if (flags.json && isProblem(error)) print(JSON.stringify(error.problem, null, 2));
         throw error;

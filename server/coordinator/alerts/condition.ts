@@ -2,6 +2,7 @@ import type { Alert } from '../../contract/alert.ts';
 import type { FindingKind } from '../../contract/finding.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { Draft } from '../draft.ts';
+import type { IndexReading } from '../indexes/monitor.ts';
 import type { Suspects } from './suspects.ts';
 
 /** What an alert is about. A cluster has at most one open alert for each. */
@@ -26,6 +27,8 @@ export interface Condition extends Subject, Pick<Alert, 'summary' | 'advice'> {
 /** What a rule knows besides the draft. */
 export interface Evidence {
   suspects: Suspects;
+  /** Absent until this coordinator has read them. */
+  indexes?: IndexReading;
   isOpen: (subject: Subject) => boolean;
 }
 
@@ -72,4 +75,8 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   answersCrossed: 'critical',
   dropMissed: 'warning',
   gatewayLost: 'critical',
+  noIndexer: 'critical',
+  indexBacklogOld: 'warning',
+  indexDeadLetters: 'warning',
+  indexDrift: 'warning',
 };

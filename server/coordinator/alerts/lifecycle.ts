@@ -3,10 +3,12 @@ import type { Alert } from '../../contract/alert.ts';
 import type { FindingKind } from '../../contract/finding.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { Draft } from '../draft.ts';
+import type { IndexReading } from '../indexes/monitor.ts';
 import { keyOf, SEVERITY } from './condition.ts';
 import type { Condition, Rule } from './condition.ts';
 import { bindingFailed, schemaDiverged } from './rules/bindings.ts';
 import { createStuck, deleteStuck, noReadyReplica } from './rules/graphs.ts';
+import { indexBacklogOld, indexDeadLetters, indexDrift, noIndexer } from './rules/indexes.ts';
 import {
   answersCrossed,
   dropMissed,
@@ -29,6 +31,10 @@ const RULES: Record<FindingKind, Rule> = {
   answersCrossed,
   dropMissed,
   gatewayLost,
+  noIndexer,
+  indexBacklogOld,
+  indexDeadLetters,
+  indexDrift,
 };
 
 /** What comes back within this time is the same alert again. */
@@ -38,6 +44,7 @@ export const HISTORY = { ms: 30 * 24 * 3_600_000, count: 500 } as const;
 
 export interface Outlook {
   suspects: Suspects;
+  indexes?: IndexReading;
   /** See `Leases.conclusive`. Until then much is amiss that mends itself. */
   conclusive: boolean;
   /** When an alert's words last changed, if that is known. */
@@ -131,6 +138,7 @@ export function reviewAlerts(draft: Draft, outlook: Outlook): void {
   for (const rule of Object.values(RULES)) {
     const found = rule(draft, {
       suspects: outlook.suspects,
+      indexes: outlook.indexes,
       isOpen: (subject) => open.has(keyOf(subject)),
     });
     for (const condition of found) conditions.set(keyOf(condition), condition);

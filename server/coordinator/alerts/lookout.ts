@@ -1,6 +1,7 @@
 import type { Event } from '../../contract/event.ts';
 import type { ClusterState } from '../../contract/state.ts';
 import type { Draft } from '../draft.ts';
+import type { IndexReading } from '../indexes/monitor.ts';
 import { reviewAlerts } from './lifecycle.ts';
 import { liveLeases } from './rules/watch.ts';
 import { Suspects } from './suspects.ts';
@@ -34,11 +35,16 @@ export class Lookout {
     }
   }
 
-  review(draft: Draft, conclusive: boolean): void {
+  review(draft: Draft, conclusive: boolean, indexes?: IndexReading): void {
     const suspects = this.#suspects.get(draft.name);
     if (!suspects) return;
     // Nobody's watch can be connected while the coordinators are away.
     suspects.hear(conclusive ? liveLeases(draft) : []);
-    reviewAlerts(draft, { suspects, conclusive, wordedAt: (id) => this.#wordedAt.get(id) });
+    reviewAlerts(draft, {
+      suspects,
+      conclusive,
+      indexes,
+      wordedAt: (id) => this.#wordedAt.get(id),
+    });
   }
 }

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import type { Change, Event } from '../../contract/event.ts';
+import type { IndexView } from '../../contract/index-status.ts';
 import { timing } from '../../contract/limits.ts';
 import { badInput, fieldErrors, ProblemError } from '../../contract/problem.ts';
 import type { ClusterState } from '../../contract/state.ts';
@@ -32,6 +33,7 @@ export class WatchHub {
     this.#context = context;
     this.#signal = signal;
     context.ledger.follow((events) => (events ? this.#publish(events) : this.#cutOffAll()));
+    context.indexes.listen((at, indexes) => this.#publishIndexes(at, indexes));
     const timers = [
       setInterval(() => this.#beat(), timing.heartbeatMs),
       setInterval(() => this.#watchers.forEach((watcher) => watcher.ping()), PING_MS),
@@ -122,6 +124,16 @@ export class WatchHub {
       const events = all.filter((event) => watcher.wants(event));
       return events.length ? { type: 'events', position, events } : undefined;
     });
+  }
+
+  #publishIndexes(at: string, all: IndexView[]): void {
+    this.#broadcast(
+      ({ query }) => {
+        const indexes = all.filter(({ cluster }) => !query.cluster || cluster === query.cluster);
+        return { type: 'indexes', at, indexes };
+      },
+      ({ query }) => query.indexes,
+    );
   }
 
   #beat(): void {

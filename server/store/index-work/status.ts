@@ -48,7 +48,12 @@ function iso(column: string): string {
 /** Indexes that are not dropped. It reads each one's backlog, so it is for every few seconds. */
 export function indexStatuses(
   sql: Sql,
-  { cluster, graph, name }: { cluster?: string; graph?: string; name?: string } = {},
+  {
+    cluster,
+    graph,
+    name,
+    ids,
+  }: { cluster?: string; graph?: string; name?: string; ids?: string[] } = {},
 ): Promise<IndexStatus[]> {
   return sql.query(
     `SELECT ${INDEX_COLUMNS}, i.cluster, i.done::float8, i."lastError", i.failing, work.*,
@@ -66,8 +71,9 @@ export function indexStatuses(
        FROM index_work WHERE ${IN_BACKLOG} AND index = i.id) work
      WHERE i."droppedAt" IS NULL AND ($1::text IS NULL OR i.cluster = $1)
        AND ($2::uuid IS NULL OR i.graph = $2) AND ($3::text IS NULL OR i.name = $3)
+       AND ($4::uuid[] IS NULL OR i.id = ANY($4))
      ORDER BY i.graph, i.name`,
-    [cluster ?? null, graph ?? null, name ?? null],
+    [cluster ?? null, graph ?? null, name ?? null, ids ?? null],
   );
 }
 

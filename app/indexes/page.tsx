@@ -1,0 +1,3 @@
+'use client';
+
+export { IndexList as default } from '../../components/indexes/index-list.tsx';

@@ -1,0 +1,3 @@
+'use client';
+
+export { IndexDetail as default } from '../../components/indexes/index-detail.tsx';

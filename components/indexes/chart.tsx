@@ -1,0 +1,127 @@
+import { useEffect, useRef } from 'react';
+import type { ReactNode } from 'react';
+import uPlot from 'uplot';
+import 'uplot/dist/uPlot.min.css';
+
+export interface Plot {
+  /** The first line is filled, and a second is dashed. */
+  lines: number;
+  tick: (value: number) => string;
+  /** The steps that the axis may take. */
+  steps?: number[];
+  /** The least that the axis reaches, so that a small figure looks small. */
+  floor: number;
+}
+
+interface Props {
+  plot: Plot;
+  label: string;
+  /** Seconds, and then each line's values. */
+  data: uPlot.AlignedData;
+  from: number;
+  to: number;
+  /** The time under the pointer, in seconds. */
+  onPoint: (at: number | undefined) => void;
+}
+
+const HEIGHT = 140;
+const FONT = '11px "Inter Variable", sans-serif';
+
+const minute = new Intl.DateTimeFormat('en', {
+  hour: '2-digit',
+  minute: '2-digit',
+  hourCycle: 'h23',
+});
+
+/** A canvas cannot read `light-dark()`, so each colour is resolved on an element as it is drawn. */
+function themed(name: string): (chart: uPlot) => string {
+  return ({ root }) => {
+    root.style.color = `var(--color-${name})`;
+    return getComputedStyle(root).color;
+  };
+}
+
+function optionsOf(plot: Plot, width: number, onPoint: Props['onPoint']): uPlot.Options {
+  const axis = { stroke: themed('muted'), font: FONT, ticks: { show: false } };
+  const lines: uPlot.Series[] = [
+    { stroke: themed('accent'), fill: themed('accent-soft') },
+    { stroke: themed('ink'), dash: [4, 3] },
+  ];
+  return {
+    width,
+    height: HEIGHT,
+    padding: [8, 16, 0, 0],
+    legend: { show: false },
+    cursor: { y: false, drag: { x: false }, points: { show: false }, sync: { key: 'index' } },
+    scales: { y: { range: (_, __, max) => [0, Math.max(plot.floor, 1.1 * (max || 0))] } },
+    axes: [
+      {
+        ...axis,
+        size: 24,
+        space: 64,
+        grid: { show: false },
+        incrs: [60, 120, 300, 600, 900, 1800],
+        values: (_, times) => times.map((at) => minute.format(at * 1000)),
+      },
+      {
+        ...axis,
+        size: 48,
+        space: 24,
+        grid: { stroke: themed('line'), width: 1 },
+        ...(plot.steps && { incrs: plot.steps }),
+        values: (_, values) => values.map(plot.tick),
+      },
+    ],
+    series: [
+      {},
+      ...lines
+        .slice(0, plot.lines)
+        .map((line) => ({ ...line, width: 1.5, points: { show: false } })),
+    ],
+    hooks: {
+      setCursor: [
+        (chart) => {
+          const { left = -1 } = chart.cursor;
+          onPoint(left < 0 ? undefined : chart.posToVal(left, 'x'));
+        },
+      ],
+    },
+  };
+}
+
+/** `plot` and `onPoint` must keep their identity, or the chart is made anew. */
+export function Chart({ plot, label, data, from, to, onPoint }: Props): ReactNode {
+  const frame = useRef<HTMLDivElement>(null);
+  const chart = useRef<uPlot>(null);
+
+  useEffect(() => {
+    const element = frame.current;
+    if (!element) return;
+    const made = new uPlot(optionsOf(plot, element.clientWidth, onPoint), undefined, element);
+    chart.current = made;
+    const repaint = (): void => made.redraw(false);
+    const resizes = new ResizeObserver(() =>
+      made.setSize({ width: element.clientWidth, height: HEIGHT }),
+    );
+    const switches = new MutationObserver(repaint);
+    const system = matchMedia('(prefers-color-scheme: dark)');
+    resizes.observe(element);
+    switches.observe(document.documentElement, { attributeFilter: ['data-theme'] });
+    system.addEventListener('change', repaint);
+    return () => {
+      resizes.disconnect();
+      switches.disconnect();
+      system.removeEventListener('change', repaint);
+      made.destroy();
+    };
+  }, [plot, onPoint]);
+
+  useEffect(() => {
+    chart.current?.batch((made: uPlot) => {
+      made.setData(data, false);
+      made.setScale('x', { min: from, max: to });
+    });
+  }, [plot, onPoint, data, from, to]);
+
+  return <div ref={frame} role="img" aria-label={label} className="h-35 overflow-hidden" />;
+}

@@ -1,0 +1,32 @@
+import type { IndexView } from '../../server/contract/index-status.ts';
+import type { RouteInput } from '../../server/contract/routes.ts';
+import type { IndexBackend } from '../../server/contract/spec.ts';
+import { formatCount, formatSpan } from '../ui/format.ts';
+
+export const BACKEND_WORDS: Record<IndexBackend, string> = {
+  postgres: 'PostgreSQL',
+  opensearch: 'OpenSearch',
+};
+
+export const MODE_WORDS = {
+  direct: 'A write waits until it is searchable',
+  deferred: 'A write returns at its commit',
+};
+
+export function paramsOf({ cluster, graph, name }: IndexView): RouteInput<'getIndex'>['params'] {
+  return { cluster, space: graph.space, name: graph.name, index: name };
+}
+
+export function formatRate(perSecond: number): string {
+  return `${formatCount(Number(perSecond.toFixed(perSecond < 10 ? 1 : 0)))}/s`;
+}
+
+export function drainWords({ backlog, drainMs }: Pick<IndexView, 'backlog' | 'drainMs'>): string {
+  if (!backlog) return 'Drained';
+  return drainMs === null ? 'Not draining' : formatSpan(Math.max(drainMs, 1000));
+}
+
+/** Totals are estimates, and may be passed. */
+export function progressWords(done: number, total: number | null): string {
+  return formatCount(done) + (total ? ` of about ${formatCount(Math.max(done, total))}` : '');
+}

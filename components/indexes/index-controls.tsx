@@ -1,0 +1,112 @@
+import { ArrowLeftRight, Pause, Play, RotateCw, ScanSearch, Wrench } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { driftOf } from '../../server/contract/index-status.ts';
+import type { IndexView } from '../../server/contract/index-status.ts';
+import type { GraphName } from '../../server/contract/names.ts';
+import { api } from '../data/api.ts';
+import { useCluster, useObserveReason } from '../data/cluster.ts';
+import { Button } from '../ui/button.tsx';
+import type { Look } from '../ui/button.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { MODE_WORDS, paramsOf } from './figures.ts';
+
+const ACTIONS = {
+  pauseIndex: { label: 'Pause', icon: Pause, done: 'Paused' },
+  resumeIndex: { label: 'Resume', icon: Play, done: 'Resumed' },
+  retryIndex: { label: 'Retry all', icon: RotateCw, done: 'Retrying the dead letters of' },
+  verifyIndex: { label: 'Verify', icon: ScanSearch, done: 'Verifying' },
+  repairIndex: { label: 'Repair', icon: Wrench, done: 'Repairing' },
+};
+type Action = keyof typeof ACTIONS;
+
+function run(action: Action, index: IndexView): Promise<unknown> {
+  return api[action]({ params: paramsOf(index), body: undefined });
+}
+
+interface ButtonProps {
+  action: Action;
+  subject: string;
+  call: () => Promise<unknown>;
+  look?: Look;
+  blocked?: string;
+}
+
+function ActionButton({ action, subject, call, look, blocked }: ButtonProps): ReactNode {
+  const { label, icon, done } = ACTIONS[action];
+  const observed = useObserveReason();
+  const { isPending, mutate } = useAction(call, () => `${done} ${subject}.`);
+  return (
+    <Button
+      {...{ look, icon }}
+      blocked={(action === 'verifyIndex' ? undefined : observed) ?? blocked}
+      disabled={isPending}
+      onClick={() => mutate()}
+    >
+      {label}
+    </Button>
+  );
+}
+
+export function IndexAction({
+  index,
+  ...rest
+}: Pick<ButtonProps, 'action' | 'look' | 'blocked'> & { index: IndexView }): ReactNode {
+  return <ActionButton {...rest} subject={index.name} call={() => run(rest.action, index)} />;
+}
+
+export function PauseOrResume({ index }: { index: IndexView }): ReactNode {
+  return (
+    <IndexAction
+      index={index}
+      action={index.paused ? 'resumeIndex' : 'pauseIndex'}
+      look={index.paused ? 'primary' : 'plain'}
+    />
+  );
+}
+
+const NEEDS = {
+  resumeIndex: (index: IndexView) => index.paused,
+  retryIndex: (index: IndexView) => index.deadLetters > 0,
+  repairIndex: (index: IndexView) => driftOf(index) > 0,
+};
+
+/** An alert is about a graph, so its cure goes to each of the graph's indexes that needs it. */
+export function IndexRemedy({
+  action,
+  graph: { space, name },
+}: {
+  action: keyof typeof NEEDS;
+  graph: GraphName;
+}): ReactNode {
+  const cluster = useCluster().name;
+  async function call(): Promise<void> {
+    const { items } = await api.listIndexes({ params: { cluster }, query: { space, name } });
+    await Promise.all(items.filter(NEEDS[action]).map((index) => run(action, index)));
+  }
+  return (
+    <ActionButton action={action} look="primary" subject={`the indexes of ${name}`} call={call} />
+  );
+}
+
+export function ChangeMode({ index }: { index: IndexView }): ReactNode {
+  const mode = index.mode === 'direct' ? 'deferred' : 'direct';
+  const effect =
+    mode === 'direct'
+      ? 'A slow or paused index then slows every write that it covers.'
+      : 'A search may then miss a recent write, unless it waits for that write’s token.';
+  return (
+    <FormDialog
+      trigger={
+        <Button icon={ArrowLeftRight} blocked={useObserveReason()}>
+          Change mode
+        </Button>
+      }
+      title={`Make ${index.name} ${mode}?`}
+      description={`${MODE_WORDS[mode]}. ${effect}`}
+      submit={`Make it ${mode}`}
+      run={() => api.setIndexMode({ params: paramsOf(index), body: { mode } })}
+      done={`Changed the mode of ${index.name}.`}
+    />
+  );
+}

@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import { differencesOf, driftOf } from '../../server/contract/index-status.ts';
+import type { IndexVerify, IndexView } from '../../server/contract/index-status.ts';
+import { Callout, EngineMessage } from '../ui/callout.tsx';
+import { countOf, formatCount, inWords } from '../ui/format.ts';
+import { Empty } from '../ui/loaded.tsx';
+import { Panel } from '../ui/panel.tsx';
+import { fixedRows, Table } from '../ui/table.tsx';
+import type { Column } from '../ui/table.tsx';
+import { Ago } from '../ui/time.tsx';
+import { progressWords } from './figures.ts';
+import { IndexAction } from './index-controls.tsx';
+import { Progress } from './progress.tsx';
+
+const EXAMPLE_COLUMNS: Column<IndexVerify['examples'][number]>[] = [
+  {
+    name: 'Element',
+    className: 'wrap-anywhere',
+    cell: ({ element }) => <code className="text-xs">{element}</code>,
+  },
+  { name: 'Its document is', className: 'w-32', cell: ({ kind }) => inWords(kind) },
+];
+
+function Verdict({ verify, indexers }: { verify: IndexVerify; indexers: number }): ReactNode {
+  const { repair, checked, total, missing, stale, orphaned, error, finishedAt } = verify;
+  const found = `${formatCount(missing)} missing, ${formatCount(stale)} stale, ${formatCount(orphaned)} orphaned`;
+  if (verify.state !== 'done') {
+    const doing = repair ? 'Repairing' : 'Verifying';
+    const waits = verify.state === 'waiting' || !indexers;
+    return (
+      <Callout
+        tone={error || !indexers ? 'warn' : 'busy'}
+        title={waits ? 'Waiting for an indexer' : doing}
+      >
+        <Progress label={doing} done={checked} total={total} />
+        <p className="tabular-nums">
+          Checked {progressWords(checked, total)}. So far {found}.
+        </p>
+        {error && <EngineMessage>{error}</EngineMessage>}
+      </Callout>
+    );
+  }
+  const differences = differencesOf(verify);
+  const title = `${repair ? 'Queued' : 'Found'} ${countOf(differences, 'difference')}`;
+  return (
+    <Callout
+      tone={differences && !repair ? 'warn' : 'good'}
+      title={differences ? title : 'The index matched the graph'}
+    >
+      <p>
+        {differences > 0 && `${found}. `}Checked {formatCount(checked)} elements and documents{' '}
+        {finishedAt && <Ago at={finishedAt} />}.
+      </p>
+    </Callout>
+  );
+}
+
+export function VerifyPanel({ index }: { index: IndexView }): ReactNode {
+  const { verify } = index;
+  const busy = verify && verify.state !== 'done' ? 'One is under way.' : undefined;
+  return (
+    <Panel
+      title="Verify"
+      aside={
+        <div className="flex gap-2">
+          <IndexAction index={index} action="verifyIndex" blocked={busy} />
+          <IndexAction
+            index={index}
+            action="repairIndex"
+            look={driftOf(index) ? 'primary' : 'plain'}
+            blocked={verify?.repair ? busy : undefined}
+          />
+        </div>
+      }
+    >
+      {verify ? (
+        <div className="p-3">
+          <Verdict verify={verify} indexers={index.indexers} />
+        </div>
+      ) : (
+        <Empty title="Never verified">
+          Verify compares the index with the graph while both are in use. Repair also queues what
+          differs.
+        </Empty>
+      )}
+      {verify && verify.examples.length > 0 && (
+        <Table
+          what="the first differences"
+          columns={EXAMPLE_COLUMNS}
+          rows={fixedRows(verify.examples, ({ kind, element }) => kind + element)}
+        />
+      )}
+    </Panel>
+  );
+}

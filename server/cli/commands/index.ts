@@ -1,0 +1,168 @@
+import { Argument, Command, Option } from 'commander';
+import type { Api } from '../../client/api.ts';
+import { duration, parseDuration } from '../../contract/duration.ts';
+import type { IndexView } from '../../contract/index-status.ts';
+import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
+import { ProblemError } from '../../contract/problem.ts';
+import { indexMode } from '../../contract/spec.ts';
+import { everyPage, operation } from '../operate/console.ts';
+import type { ConsoleFlags, Outcome } from '../operate/console.ts';
+import { indexNotes, indexTable, titleOf } from '../operate/index-lines.ts';
+import { paramsOf, verifyOutcome } from '../operate/index-verify.ts';
+import type { VerifyFlags } from '../operate/index-verify.ts';
+import { checkedBy } from '../options.ts';
+
+interface Flags extends VerifyFlags {
+  space?: string;
+  state?: string;
+  element?: string[];
+}
+
+const DEAD_LETTERS_SHOWN = 10;
+
+/** The named index, or else every index of the graph. */
+async function chosen(
+  api: Api,
+  { cluster, space = DEFAULT_SPACE }: ConsoleFlags & { space?: string },
+  [name = '', index]: string[],
+): Promise<IndexView[]> {
+  if (index !== undefined) return [await api.getIndex({ params: { cluster, space, name, index } })];
+  const indexes = await everyPage((page) =>
+    api.listIndexes({ params: { cluster }, query: { ...page, space, name } }),
+  );
+  if (indexes.length) return indexes;
+  await api.getGraph({ params: { cluster, space, name } });
+  throw new ProblemError('not-found', `${graphPath({ space, name })} has no search index.`);
+}
+
+/** A command about a graph's indexes. Its own arguments come before theirs. */
+function about(
+  command: Command,
+  run: (api: Api, indexes: IndexView[], flags: Flags, first: string) => Promise<Outcome>,
+): void {
+  const own = command.registeredArguments.length;
+  command
+    .argument('<graph>', 'the graph')
+    .argument('[index]', 'one of its search indexes; the default is all of them')
+    .option('--space <name>', 'its graph space', DEFAULT_SPACE);
+  operation<Flags>(command, async (api, flags, first) =>
+    run(api, await chosen(api, flags, command.args.slice(own)), flags, first),
+  );
+}
+
+async function status(api: Api, flags: Flags, names: string[]): Promise<Outcome> {
+  const { cluster, space, state } = flags;
+  if (!names.length) {
+    const indexes = await everyPage((page) =>
+      api.listIndexes({ params: { cluster }, query: { ...page, space, state } }),
+    );
+    return { data: indexes, lines: indexTable(indexes) };
+  }
+  const indexes = await chosen(api, flags, names);
+  const query = { limit: DEAD_LETTERS_SHOWN };
+  const notes = await Promise.all(
+    indexes.map(async (index) =>
+      indexNotes(
+        index,
+        index.deadLetters
+          ? await api.listDeadLetters({ params: paramsOf(index), query })
+          : undefined,
+      ),
+    ),
+  );
+  return { data: indexes, lines: [...indexTable(indexes), ...notes.flat()] };
+}
+
+async function changed(
+  calls: Promise<IndexView>[],
+  words: (index: IndexView) => string,
+): Promise<Outcome> {
+  const indexes = await Promise.all(calls);
+  return { data: indexes, lines: indexes.map((index) => `${titleOf(index)} ${words(index)}`) };
+}
+
+async function retry(api: Api, indexes: IndexView[], { element }: Flags): Promise<Outcome> {
+  const results = await Promise.all(
+    indexes.map(async (index) => ({
+      index,
+      ...(await api.retryIndex({ params: paramsOf(index), body: { elements: element } })),
+    })),
+  );
+  return {
+    data: results.map(({ index, retried }) => ({ graph: index.graph, name: index.name, retried })),
+    lines: results.map(
+      ({ index, retried }) =>
+        `${titleOf(index)}: ${retried} dead letter${retried === 1 ? '' : 's'} queued again.`,
+    ),
+  };
+}
+
+export function indexCommand(): Command {
+  const index = new Command('index').description('Inspect, verify and control search indexes');
+  const verb = (name: string, description: string): Command =>
+    index.command(name).description(description);
+
+  const show = verb('status', "Show each index's backlog, and for one graph its errors too")
+    .argument('[graph]', 'the graph; the default is all of them')
+    .argument('[index]', 'one of its search indexes')
+    .option('--space <name>', 'only this graph space')
+    .option('--state <states>', 'without a graph: only these states, with commas between');
+  operation<Flags>(show, (api, flags) => status(api, flags, show.args));
+
+  for (const [name, route, description] of [
+    ['verify', 'verifyIndex', 'Compare indexes with their graph, and exit with 1 if they differ'],
+    ['repair', 'repairIndex', 'Compare indexes with their graph, and queue what differs'],
+  ] as const) {
+    about(
+      verb(name, description)
+        .option('--no-wait', 'only begin it')
+        .addOption(
+          new Option('--timeout <duration>', 'how long to wait')
+            .argParser(checkedBy(duration(parseDuration('7d'))))
+            .default('1h'),
+        ),
+      async (api, indexes, flags) => {
+        const begun = indexes.map((one) => api[route]({ params: paramsOf(one) }));
+        return verifyOutcome(api, await Promise.all(begun), flags);
+      },
+    );
+  }
+  about(verb('pause', 'Stop writing documents; writes are still queued'), (api, indexes) =>
+    changed(
+      indexes.map((one) => api.pauseIndex({ params: paramsOf(one) })),
+      ({ mode }) =>
+        mode === 'direct'
+          ? 'is paused. It is direct, so writes now answer that they are not yet searchable.'
+          : 'is paused.',
+    ),
+  );
+  about(verb('resume', 'Write documents again'), (api, indexes) =>
+    changed(
+      indexes.map((one) => api.resumeIndex({ params: paramsOf(one) })),
+      ({ backlog }) => `is resumed, with a backlog of ${backlog}.`,
+    ),
+  );
+  about(
+    verb('retry', 'Queue dead letters again').option(
+      '--element <id>',
+      'only this one, as `status` shows it; repeat it for several',
+      (id, earlier: string[] = []) => [...earlier, id],
+    ),
+    retry,
+  );
+  about(
+    verb('mode', 'Choose whether writes wait for the index').addArgument(
+      new Argument('<mode>', 'direct waits; deferred returns at the commit').choices(
+        indexMode.options,
+      ),
+    ),
+    (api, indexes, _, mode) => {
+      const body = { mode: indexMode.parse(mode) };
+      return changed(
+        indexes.map((one) => api.setIndexMode({ params: paramsOf(one), body })),
+        () => `is ${mode}.`,
+      );
+    },
+  );
+  return index;
+}

@@ -1,0 +1,69 @@
+import { differencesOf } from '../../contract/index-status.ts';
+import type { DeadLetter, IndexVerify, IndexView } from '../../contract/index-status.ts';
+import { graphPath } from '../../contract/names.ts';
+import type { Page } from '../../contract/route.ts';
+import { printable, table } from '../terminal.ts';
+
+function span(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 120) return `${seconds}s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)}m` : `${Math.round(seconds / 3600)}h`;
+}
+
+const rate = (perSecond: number): string => perSecond.toFixed(perSecond < 10 ? 1 : 0);
+
+const progress = (done: number, total: number | null): string =>
+  total === null ? String(done) : `${done} of about ${Math.max(done, total)}`;
+
+export function titleOf({ graph, name }: IndexView): string {
+  return printable(`${graphPath(graph)} ${name}`);
+}
+
+export function indexTable(indexes: IndexView[]): string[] {
+  const head = 'GRAPH INDEX STATE BACKEND MODE BACKLOG OLDEST IN/S OUT/S DRAIN DEAD'.split(' ');
+  const rows = indexes.map((index) => [
+    graphPath(index.graph),
+    index.name,
+    index.state,
+    index.backend,
+    index.mode,
+    String(index.backlog),
+    index.backlog ? span(index.oldestMs) : '-',
+    rate(index.inRate),
+    rate(index.outRate),
+    index.drainMs ? span(index.drainMs) : '-',
+    String(index.deadLetters),
+  ]);
+  return table([head, ...rows]);
+}
+
+export function verifyWords(verify: IndexVerify, indexers: number): string {
+  const { state, repair, missing, stale, orphaned, checked, total, error } = verify;
+  const found = `${missing} missing, ${stale} stale, ${orphaned} orphaned`;
+  if (state === 'done') {
+    if (!differencesOf(verify)) return `no drift in ${checked} elements and documents`;
+    return repair ? `${found}, all queued` : found;
+  }
+  if (!indexers) return 'waiting, as no indexer is running';
+  if (state === 'waiting') return 'waiting for an indexer to begin';
+  return `checked ${progress(checked, total)}: ${found}${error ? `; retrying after: ${error}` : ''}`;
+}
+
+export function exampleLines({ examples }: IndexVerify): string[] {
+  return table(examples.map(({ kind, element }) => [`  ${kind}`, element]));
+}
+
+/** What a row of the table has no room for. */
+export function indexNotes(index: IndexView, letters: Page<DeadLetter> | undefined): string[] {
+  const { fill, lastError, verify, indexers, backend } = index;
+  const unlisted = letters ? letters.total - letters.items.length : 0;
+  const notes = [
+    !indexers && `No indexer is running for the backend ${backend}.`,
+    fill && `Filling: ${progress(fill.scanned, fill.total)} elements queued.`,
+    lastError && `Last error, at ${lastError.at}: ${lastError.message}`,
+    verify && `${verify.repair ? 'Repair' : 'Verify'}: ${verifyWords(verify, indexers)}`,
+    ...(letters?.items ?? []).map(({ element, reason }) => `Dead letter ${element}: ${reason}`),
+    unlisted > 0 && `and ${unlisted} more dead letters`,
+  ].flatMap((note) => (note ? [`  ${printable(note)}`] : []));
+  return notes.length ? ['', titleOf(index), ...notes] : [];
+}

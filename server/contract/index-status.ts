@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { clusterName, graphName, spaceName, timestamp, uid } from './names.ts';
+import { indexBackend, indexMode } from './spec.ts';
+
+export const SAMPLE_MS = 2000;
+export const SAMPLES_KEPT_MS = 3_600_000;
+
+export const indexSample = z
+  .object({
+    at: timestamp,
+    backlog: z.int().describe('The elements whose documents have yet to be written.'),
+    oldestMs: z.number().describe('How long the oldest of them has waited.'),
+    inRate: z.number().describe('Elements queued per second.'),
+    outRate: z.number().describe('Elements that left the backlog per second.'),
+  })
+  .meta({ id: 'IndexSample' });
+export type IndexSample = z.infer<typeof indexSample>;
+
+export const indexVerify = z.object({
+  id: uid,
+  repair: z.boolean().describe('It also queues each difference that it finds.'),
+  state: z.enum(['waiting', 'running', 'done']),
+  checked: z.int().describe('Elements, and then documents.'),
+  total: z.int().nullable().describe('An estimate.'),
+  missing: z.int(),
+  stale: z.int(),
+  orphaned: z.int(),
+  examples: z.array(
+    z.object({ element: z.string(), kind: z.enum(['missing', 'stale', 'orphaned']) }),
+  ),
+  error: z.string().nullable().describe('Why its current page is being tried again.'),
+  requestedAt: timestamp,
+  startedAt: timestamp.nullable(),
+  finishedAt: timestamp.nullable(),
+});
+export type IndexVerify = z.infer<typeof indexVerify>;
+
+/** Worst first. */
+export const indexState = z.enum([
+  'stalled',
+  'failing',
+  'paused',
+  'incomplete',
+  'drifted',
+  'filling',
+  'indexing',
+  'current',
+]);
+export type IndexState = z.infer<typeof indexState>;
+
+export const indexView = z
+  .object({
+    uid: uid.describe('New for each definition of the index.'),
+    cluster: clusterName,
+    graph: z.object({ uid, space: spaceName, name: graphName }),
+    name: z.string(),
+    on: z.enum(['vertices', 'edges']),
+    label: z.string().nullable(),
+    properties: z.array(z.string()),
+    backend: indexBackend,
+    mode: indexMode,
+    paused: z.boolean(),
+    state: indexState,
+    ...indexSample.shape,
+    drainMs: z.number().nullable().describe('Null while the backlog is not falling.'),
+    deadLetters: z.int(),
+    indexers: z.int().describe('The live indexers that have its backend.'),
+    lastError: z
+      .object({
+        message: z.string(),
+        at: timestamp,
+        ongoing: z.boolean().describe('Nothing has succeeded since.'),
+      })
+      .nullable(),
+    fill: z
+      .object({ scanned: z.int(), total: z.int().nullable() })
+      .nullable()
+      .describe('While the elements that the graph already had are being queued.'),
+    verify: indexVerify.nullable().describe('The latest one.'),
+    createdAt: timestamp,
+  })
+  .meta({ id: 'Index' });
+export type IndexView = z.infer<typeof indexView>;
+
+export const deadLetter = z.object({
+  element: z.string(),
+  reason: z.string(),
+  queuedAt: timestamp,
+});
+export type DeadLetter = z.infer<typeof deadLetter>;
+
+export function isIdle({ backlog, inRate, outRate }: IndexSample): boolean {
+  return !backlog && !inRate && !outRate;
+}
+
+/** How long the backlog lasts at these rates. */
+export function drainMsOf({ backlog, inRate, outRate }: IndexSample): number | null {
+  if (!backlog) return 0;
+  return outRate > inRate ? Math.round((1000 * backlog) / (outRate - inRate)) : null;
+}
+
+export function differencesOf({ missing, stale, orphaned }: IndexVerify): number {
+  return missing + stale + orphaned;
+}
+
+/** The differences that the latest verify found and nothing has queued. */
+export function driftOf({ verify }: Pick<IndexView, 'verify'>): number {
+  return verify?.state === 'done' && !verify.repair ? differencesOf(verify) : 0;
+}
+
+export function stateOfIndex(
+  index: Pick<
+    IndexView,
+    'indexers' | 'lastError' | 'paused' | 'deadLetters' | 'verify' | 'fill' | 'backlog'
+  >,
+): IndexState {
+  if (index.paused) return 'paused';
+  if (!index.indexers) return 'stalled';
+  if (index.lastError?.ongoing && (index.backlog || index.fill)) return 'failing';
+  if (index.deadLetters) return 'incomplete';
+  if (driftOf(index)) return 'drifted';
+  if (index.fill) return 'filling';
+  return index.backlog ? 'indexing' : 'current';
+}

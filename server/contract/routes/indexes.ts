@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import { deadLetter, indexSample, indexState, indexView } from '../index-status.ts';
+import { limits } from '../limits.ts';
+import { graphName, spaceName, text, timestamp } from '../names.ts';
+import { anyOf, CLUSTER, GRAPH, inCluster, ofGraph, pageOf, pageQuery } from '../route.ts';
+import type { Route } from '../route.ts';
+import { schemaName } from '../schema.ts';
+import { indexMode } from '../spec.ts';
+
+const INDEX = `${GRAPH}/indexes/:index`;
+const ofIndex = ofGraph.extend({ index: schemaName });
+
+const control = { method: 'POST', role: 'operator', params: ofIndex, response: indexView } as const;
+
+export const indexRoutes = {
+  listIndexes: {
+    method: 'GET',
+    path: `${CLUSTER}/indexes`,
+    summary: "List a cluster's search indexes",
+    role: 'viewer',
+    params: inCluster,
+    query: pageQuery.extend({
+      space: spaceName.optional(),
+      name: graphName.optional().describe('A graph name.'),
+      state: anyOf(indexState.options).optional(),
+      search: text(100).optional().describe("Part of the index's or the graph's name."),
+      sort: z
+        .enum(['name', 'trouble'])
+        .default('name')
+        .describe('`trouble` puts the worst state first.'),
+    }),
+    response: pageOf(indexView),
+  },
+  getIndex: {
+    method: 'GET',
+    path: INDEX,
+    summary: 'Get a search index with its status',
+    role: 'viewer',
+    params: ofIndex,
+    response: indexView,
+  },
+  getIndexSamples: {
+    method: 'GET',
+    path: `${INDEX}/samples`,
+    summary: "Get the last hour of an index's figures. An idle index has no samples",
+    role: 'viewer',
+    params: ofIndex,
+    response: z.object({ at: timestamp, samples: z.array(indexSample) }),
+  },
+  listDeadLetters: {
+    method: 'GET',
+    path: `${INDEX}/dead-letters`,
+    summary: 'List the elements that an index refused',
+    role: 'viewer',
+    params: ofIndex,
+    query: pageQuery,
+    response: pageOf(deadLetter),
+  },
+  retryIndex: {
+    ...control,
+    path: `${INDEX}/retry`,
+    summary: 'Queue dead letters again: all, or those of the given elements',
+    body: z
+      .strictObject({ elements: z.array(text(10_000)).min(1).max(limits.pageSize).optional() })
+      .optional(),
+    response: z.object({ retried: z.int() }),
+  },
+  pauseIndex: {
+    ...control,
+    path: `${INDEX}/pause`,
+    summary: 'Stop writing documents. Writes to the graph are still queued',
+  },
+  resumeIndex: { ...control, path: `${INDEX}/resume`, summary: 'Write documents again' },
+  setIndexMode: {
+    ...control,
+    method: 'PUT',
+    path: `${INDEX}/mode`,
+    summary: 'Choose whether writes wait for an index',
+    body: z.strictObject({ mode: indexMode }),
+  },
+  verifyIndex: {
+    ...control,
+    path: `${INDEX}/verify`,
+    summary: 'Begin to compare an index with its graph',
+    statuses: [202],
+  },
+  repairIndex: {
+    ...control,
+    path: `${INDEX}/repair`,
+    summary: 'Begin to compare an index with its graph, and queue what differs',
+    statuses: [202],
+  },
+} as const satisfies Record<string, Route>;
+
+/** The two calls that the dashboard makes as a graph client. Values are text, so that longs keep their digits. */
+export const trialRoutes = {
+  addVertex: {
+    method: 'POST',
+    path: `${GRAPH}/vertices`,
+    summary: 'Add one vertex through a gateway, to try a graph out',
+    role: 'operator',
+    params: ofGraph,
+    body: z.strictObject({
+      label: text(1000).min(1),
+      properties: z
+        .record(text(1000), text(10_000))
+        .describe('Numbers, booleans, lists and sets are written as JSON.'),
+    }),
+    response: z.object({
+      id: z.string(),
+      notice: z.string().nullable().describe('Why a direct write is not yet searchable.'),
+    }),
+    statuses: [201],
+  },
+  searchIndex: {
+    method: 'GET',
+    path: `${INDEX}/matches`,
+    summary: 'Get the first matches of some words through a gateway, to try an index out',
+    role: 'operator',
+    params: ofIndex,
+    query: z.strictObject({ text: text(200).optional() }),
+    response: z.object({
+      matches: z.array(
+        z.object({
+          id: z.string(),
+          label: z.string(),
+          properties: z.record(z.string(), z.string()),
+        }),
+      ),
+      more: z.boolean(),
+    }),
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,140 @@
+import type { FindingKind } from '../../../contract/finding.ts';
+import { driftOf } from '../../../contract/index-status.ts';
+import type { IndexView } from '../../../contract/index-status.ts';
+import { graphPath } from '../../../contract/names.ts';
+import type { Draft } from '../../draft.ts';
+import { keyOf, patienceWith } from '../condition.ts';
+import type { Condition, Evidence, Rule, Subject } from '../condition.ts';
+import { collect, gather, graphsOf } from '../crowd.ts';
+
+type Affected = [IndexView, ...IndexView[]];
+
+/** Such as `the index "a" of DEFAULT/shop`. */
+function titleOf(indexes: Affected): string {
+  const names = indexes.map(({ name }) => `"${name}"`).join(', ');
+  return `${indexes.length > 1 ? 'indexes' : 'index'} ${names} of ${graphPath(indexes[0].graph)}`;
+}
+
+/**
+ * Each coordinator reads the indexes for itself. An alert that it did not know of when it last read was
+ * raised on a newer reading, and stands until this coordinator has read again.
+ */
+function measured(kind: FindingKind, rule: Rule): Rule {
+  return (draft, evidence) => {
+    const { indexes } = evidence;
+    const standing = [...draft.state.alerts.values()].filter(
+      (alert) => alert.kind === kind && !alert.resolvedAt && !indexes?.knownAlerts.has(alert.id),
+    );
+    const found = indexes ? rule(draft, evidence) : [];
+    return [
+      ...found.map((condition) => ({ ...condition, measuredAt: indexes?.at })),
+      ...standing.filter((alert) => !found.some((one) => keyOf(one) === keyOf(alert))),
+    ];
+  };
+}
+
+interface GraphRule {
+  kind: FindingKind;
+  affects: (index: IndexView, subject: Subject, evidence: Evidence) => boolean;
+  /** With no counts in them, or every reading would reword the alert. */
+  words: (indexes: Affected, draft: Draft) => Omit<Condition, keyof Subject>;
+  crowded: (graphs: string) => string;
+}
+
+/** One alert for each graph, which names its indexes. */
+function perGraph({ kind, affects, words, crowded }: GraphRule): Rule {
+  const subjectOf = ({ graph: { space, name } }: IndexView): Subject => ({
+    kind,
+    graph: { space, name },
+  });
+  return measured(kind, (draft, evidence) => {
+    const byGraph = new Map<string, Affected>();
+    for (const index of evidence.indexes?.suspects ?? []) {
+      if (draft.state.graphs.get(index.graph.uid)?.phase !== 'published') continue;
+      if (!affects(index, subjectOf(index), evidence)) continue;
+      byGraph.set(index.graph.uid, [...(byGraph.get(index.graph.uid) ?? []), index] as Affected);
+    }
+    const conditions = collect(byGraph.values(), (indexes) => ({
+      ...subjectOf(indexes[0]),
+      ...words(indexes, draft),
+    }));
+    return gather(conditions, evidence, { kind }, () => ({
+      summary: crowded(graphsOf(conditions)),
+      advice: 'The Indexes page lists the worst first, and each has its own page with the cure.',
+    }));
+  });
+}
+
+export const indexBacklogOld = perGraph({
+  kind: 'indexBacklogOld',
+  affects(index, subject, evidence) {
+    const { indexes, isOpen } = evidence;
+    const oldBacklogMs = indexes?.oldBacklogMs ?? Infinity;
+    // Half the age ends it, so that a backlog near the limit does not flap.
+    if (isOpen(subject)) return index.oldestMs >= oldBacklogMs / 2;
+    const limit = patienceWith(evidence, oldBacklogMs, subject, [{ kind: subject.kind }]);
+    // A missing indexer has an alert of its own.
+    return index.oldestMs >= limit && (index.indexers > 0 || index.paused);
+  },
+  words(indexes) {
+    const paused = indexes.some((index) => index.paused);
+    const error = indexes.find(({ state }) => state === 'failing')?.lastError?.message;
+    const oldest = Math.min(...indexes.map(({ at, oldestMs }) => Date.parse(at) - oldestMs));
+    const cause = paused ? 'Indexing is paused.' : error ? 'The backend is failing.' : '';
+    return {
+      summary: `Searches in the ${titleOf(indexes)} miss recent writes. ${cause}`.trim(),
+      detail: error,
+      advice: paused
+        ? 'Resume it. Every write is queued, and none is lost.'
+        : error
+          ? 'Mend what the message names. The indexers retry by themselves, and no write is lost.'
+          : 'Compare its rates in and out. If more comes in than goes out, start another indexer or give the backend more room.',
+      action: paused ? 'resumeIndex' : null,
+      since: new Date(oldest).toISOString(),
+      sampled: true,
+    };
+  },
+  crowded: (graphs) => `Searches in ${graphs} miss recent writes.`,
+});
+
+export const indexDeadLetters = perGraph({
+  kind: 'indexDeadLetters',
+  affects: ({ deadLetters }) => deadLetters > 0,
+  words: (indexes, draft) => ({
+    summary: `Some elements were refused by the ${titleOf(indexes)}, and searches miss them.`,
+    advice:
+      "The index's page gives each reason. Correct or delete those elements, or mend the backend and retry.",
+    action: 'retryIndex',
+    since: draft.at,
+  }),
+  crowded: (graphs) => `Some elements were refused by the indexes of ${graphs}.`,
+});
+
+export const indexDrift = perGraph({
+  kind: 'indexDrift',
+  // A verify that is under way has not yet shown that the drift is gone.
+  affects: (index, subject, { isOpen }) =>
+    driftOf(index) > 0 || (isOpen(subject) && !!index.verify && index.verify.state !== 'done'),
+  words: (indexes, draft) => ({
+    summary: `A verify found that documents in the ${titleOf(indexes)} differ from the graph.`,
+    advice:
+      'Repair it, which queues each difference. Then find what else writes to the backend, or whether it was restored.',
+    action: 'repairIndex',
+    since: indexes[0].verify?.finishedAt ?? draft.at,
+  }),
+  crowded: (graphs) => `A verify found drift in the indexes of ${graphs}.`,
+});
+
+export const noIndexer = measured('noIndexer', (draft, { indexes }) => {
+  const unserved = (indexes?.suspects ?? []).filter(({ indexers }) => !indexers);
+  if (!unserved.length) return [];
+  const backends = [...new Set(unserved.map(({ backend }) => backend))].sort().join(' or ');
+  return [
+    {
+      kind: 'noIndexer',
+      summary: `No indexer is running for the backend ${backends}. Writes are queued, and do not become searchable.`,
+      advice: `Run "graphwarden indexer --cluster ${draft.name}" with the backend's settings. It catches up by itself.`,
+      since: draft.at,
+    },
+  ];
+});

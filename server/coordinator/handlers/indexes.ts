@@ -1,0 +1,139 @@
+import type { EventType } from '../../contract/event.ts';
+import { indexState, SAMPLES_KEPT_MS } from '../../contract/index-status.ts';
+import type { IndexView } from '../../contract/index-status.ts';
+import { graphPath } from '../../contract/names.ts';
+import { badInput, ProblemError } from '../../contract/problem.ts';
+import { whyNotDeferred } from '../../contract/replica.ts';
+import type { RouteRequest } from '../../contract/routes.ts';
+import type { indexRoutes } from '../../contract/routes/indexes.ts';
+import {
+  requestVerify,
+  retryDeadLetters,
+  setMode,
+  setPaused,
+} from '../../store/index-work/controls.ts';
+import { readSamples } from '../../store/index-work/samples.ts';
+import { listDeadLetters } from '../../store/index-work/status.ts';
+import type { Call, Handlers } from '../context.ts';
+import { among, decodeCursor, encodeCursor, natural, paginate } from '../paging.ts';
+import { requireGraph, requireManaged } from '../rules/lookup.ts';
+
+type Params = RouteRequest<'getIndex'>['params'];
+
+export async function requireIndex({ ledger, indexes }: Call, params: Params): Promise<IndexView> {
+  const graph = requireGraph(await ledger.read(params.cluster), params);
+  const [index] = await indexes.read({ graph: graph.uid, name: params.index });
+  if (index) return index;
+  throw new ProblemError(
+    'not-found',
+    `The graph ${graphPath(params)} has no search index "${params.index}".`,
+  );
+}
+
+async function requireChangeable(call: Call, params: Params): Promise<IndexView> {
+  await call.ledger.decide(params.cluster, call.actor, requireManaged);
+  return requireIndex(call, params);
+}
+
+const titleOf = ({ name, graph }: IndexView): string => `index "${name}" of ${graphPath(graph)}`;
+
+/** Indexes are not in the ledger, so what was done to one is recorded as an event of its graph. */
+function record(call: Call, index: IndexView, type: EventType, message: string): Promise<void> {
+  return call.ledger.decide(index.cluster, call.actor, (draft) => {
+    const graph = draft.state.graphs.get(index.graph.uid);
+    if (graph) draft.put(type, 'graph', graph, message);
+  });
+}
+
+async function pause(call: Call, params: Params, paused: boolean): Promise<IndexView> {
+  const index = await requireChangeable(call, params);
+  if (index.paused === paused) return index;
+  await setPaused(call.database, index.uid, paused);
+  const done = paused ? 'paused' : 'resumed';
+  await record(call, index, `index.${done}`, `The ${titleOf(index)} was ${done}.`);
+  return requireIndex(call, params);
+}
+
+async function verify(call: Call, params: Params, repair: boolean): Promise<IndexView> {
+  const index = await (repair ? requireChangeable : requireIndex)(call, params);
+  if ((await requestVerify(call.database, index.uid, repair)) !== index.verify?.id) {
+    const message = `A ${repair ? 'repair' : 'verify'} of the ${titleOf(index)} was asked for.`;
+    await record(call, index, repair ? 'index.repairing' : 'index.verifying', message);
+  }
+  call.reply.code(202);
+  return requireIndex(call, params);
+}
+
+export const indexHandlers: Handlers<typeof indexRoutes> = {
+  async listIndexes({ params: { cluster }, query }, { ledger, indexes }) {
+    const state = await ledger.read(cluster);
+    const { space, name, sort } = query;
+    const search = query.search?.toLowerCase() ?? '';
+    const graph = space && name ? state.graphNamed({ space, name })?.uid : undefined;
+    const found = (await indexes.read({ cluster, graph })).filter(
+      (index) =>
+        among(space, index.graph.space) &&
+        among(name, index.graph.name) &&
+        among(query.state, index.state) &&
+        [index.name, index.graph.name].some((words) => words.toLowerCase().includes(search)),
+    );
+    // A busy index is indexing one moment and current the next, and must keep its place.
+    const rank = ({ state }: IndexView): number =>
+      sort === 'trouble' ? indexState.options.indexOf(state === 'indexing' ? 'current' : state) : 0;
+    // The names are cut short so that the key fits in a cursor.
+    const keyOf = (index: IndexView): string =>
+      `${rank(index)}${natural(graphPath(index.graph)).slice(0, 130)}${natural(index.name)
+        .replace(/[^ -~]/g, '~')
+        .slice(0, 100)}${index.uid}`;
+    return paginate(found, query, keyOf, (index) => index);
+  },
+
+  getIndex: ({ params }, call) => requireIndex(call, params),
+
+  async getIndexSamples({ params }, call) {
+    const { uid, at } = await requireIndex(call, params);
+    const after = new Date(Date.parse(at) - SAMPLES_KEPT_MS).toISOString();
+    return { at, samples: await readSamples(call.database, uid, after) };
+  },
+
+  async listDeadLetters({ params, query: { cursor, limit } }, call) {
+    const after = cursor === undefined ? undefined : decodeCursor(cursor);
+    if (after !== undefined && !/^\d{1,18}$/.test(after))
+      throw badInput([{ field: 'cursor', rule: 'must be the `next` of an earlier page' }]);
+    const index = await requireIndex(call, params);
+    const letters = await listDeadLetters(call.database, index.uid, { after, limit: limit + 1 });
+    const last = letters.length > limit ? letters[limit - 1] : undefined;
+    return {
+      items: letters
+        .slice(0, limit)
+        .map(({ element, reason, queuedAt }) => ({ element, reason, queuedAt })),
+      next: last ? encodeCursor(last.cursor) : null,
+      total: index.deadLetters,
+    };
+  },
+
+  async retryIndex({ params, body }, call) {
+    const index = await requireChangeable(call, params);
+    const retried = await retryDeadLetters(call.database, index.uid, body?.elements);
+    const letters = retried === 1 ? 'A dead letter' : `${retried} dead letters`;
+    const message = `${letters} of the ${titleOf(index)} went back to the queue.`;
+    if (retried) await record(call, index, 'index.retried', message);
+    return { retried };
+  },
+
+  pauseIndex: ({ params }, call) => pause(call, params, true),
+  resumeIndex: ({ params }, call) => pause(call, params, false),
+  verifyIndex: ({ params }, call) => verify(call, params, false),
+  repairIndex: ({ params }, call) => verify(call, params, true),
+
+  async setIndexMode({ params, body: { mode } }, call) {
+    const index = await requireChangeable(call, params);
+    const replicas = [...call.ledger.state(params.cluster).replicaList()];
+    const refusal = mode === 'deferred' && whyNotDeferred(replicas);
+    if (refusal) throw new ProblemError('engine-refused', refusal);
+    if (index.mode === mode) return index;
+    await setMode(call.database, index.uid, mode);
+    await record(call, index, 'index.modeChanged', `The ${titleOf(index)} is now ${mode}.`);
+    return requireIndex(call, params);
+  },
+};

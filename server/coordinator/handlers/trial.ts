@@ -1,0 +1,131 @@
+/**
+ * A browser cannot call a gateway, which refuses other origins. So the coordinator makes two fixed calls
+ * for it, as any graph client would: to a registered gateway, and with no credentials.
+ */
+import { parse, stringify } from 'lossless-json';
+import { asMessage } from '../../contract/names.ts';
+import type { GraphName } from '../../contract/names.ts';
+import { ProblemError } from '../../contract/problem.ts';
+import type { ProblemCode } from '../../contract/problem.ts';
+import type { trialRoutes } from '../../contract/routes/indexes.ts';
+import { own, propertyShape } from '../../contract/schema.ts';
+import type { PropertySchema } from '../../contract/schema.ts';
+import { codeOf, messageOf } from '../../runtime/errors.ts';
+import { isJsonObject } from '../../runtime/json.ts';
+import { withDeadline } from '../../runtime/pause.ts';
+import type { Call, Handlers } from '../context.ts';
+import { requireGraph, requireManaged } from '../rules/lookup.ts';
+import { requireIndex } from './indexes.ts';
+
+/** Longer than a direct write waits for its index, and shorter than the API's client waits. */
+const DEADLINE_MS = 9000;
+const MATCHES = 10;
+const WRITTEN_AS_TEXT = ['text', 'date', 'uuid', 'blob'];
+
+interface Answer {
+  body: Record<string, unknown>;
+  headers: Headers;
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** What is not JSON is sent as it was typed, and the server says what it wanted. */
+function valueOf(typed: string, property: PropertySchema | undefined): unknown {
+  const { type, cardinality } = propertyShape(property ?? 'text');
+  return cardinality === 'single' && WRITTEN_AS_TEXT.includes(type)
+    ? typed
+    : (jsonIn(typed) ?? typed);
+}
+
+const asText = (value: unknown): string =>
+  typeof value === 'string' ? value : (stringify(value) ?? '');
+
+function problemOf(status: number): ProblemCode {
+  if (status === 504) return 'timeout';
+  return status === 429 || status >= 500 ? 'unavailable' : 'engine-refused';
+}
+
+async function askGateway(
+  { ledger, signal }: Call,
+  { cluster, space, name }: GraphName & { cluster: string },
+  path: string,
+  init: RequestInit = {},
+): Promise<Answer> {
+  let reason = 'none is live';
+  for (const { id, url, presence } of [...ledger.state(cluster).gateways.values()]) {
+    if (presence !== 'live') continue;
+    const address = new URL(`/graphspaces/${space}/graphs/${name}/${path}`, url);
+    let response: Response, body: unknown;
+    try {
+      [response, body] = await withDeadline(DEADLINE_MS, signal, async (deadline) => {
+        const answer = await fetch(address, { ...init, redirect: 'error', signal: deadline });
+        return [answer, jsonIn(await answer.text())] as const;
+      });
+    } catch (error) {
+      reason = `${id} did not answer: ${messageOf(error)}`;
+      // Only a call that never arrived may be made again.
+      if (error instanceof Error && codeOf(error.cause) === 'ECONNREFUSED') continue;
+      const doubt = init.body ? ' The write may have been committed.' : '';
+      throw new ProblemError('unavailable', `The gateway ${reason}.${doubt}`);
+    }
+    if (response.ok && isJsonObject(body)) return { body, headers: response.headers };
+    const said = isJsonObject(body) ? asText(body.message) : '';
+    throw new ProblemError(
+      problemOf(response.status),
+      asMessage(said || `The gateway ${id} answered ${response.status}.`),
+    );
+  }
+  throw new ProblemError('unavailable', `This needs a gateway, and ${reason}.`);
+}
+
+function mapValues<T, U>(
+  record: Record<string, T>,
+  change: (value: T, name: string) => U,
+): Record<string, U> {
+  return Object.fromEntries(
+    Object.entries(record).map(([name, value]) => [name, change(value, name)]),
+  );
+}
+
+export const trialHandlers: Handlers<typeof trialRoutes> = {
+  async addVertex({ params, body: { label, properties } }, call) {
+    const { schema } = await call.ledger.decide(params.cluster, call.actor, (draft) => {
+      requireManaged(draft);
+      return requireGraph(draft.state, params);
+    });
+    const { body, headers } = await askGateway(call, params, 'graph/vertices', {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: stringify({
+        label,
+        properties: mapValues(properties, (typed, name) =>
+          valueOf(typed, own(schema?.properties, name)),
+        ),
+      }),
+    });
+    call.reply.code(201);
+    return { id: asText(body.id), notice: headers.get('graphwarden-notice') };
+  },
+
+  async searchIndex({ params, query: { text } }, call) {
+    const { name, on } = await requireIndex(call, params);
+    const query = new URLSearchParams({ ...(text ? { text } : {}), limit: String(MATCHES) });
+    const path = `search/${encodeURIComponent(name)}?${query.toString()}`;
+    const { body } = await askGateway(call, params, path);
+    const found: unknown = body[on];
+    return {
+      matches: (Array.isArray(found) ? found : []).filter(isJsonObject).map((element) => ({
+        id: asText(element.id),
+        label: asText(element.label),
+        properties: isJsonObject(element.properties) ? mapValues(element.properties, asText) : {},
+      })),
+      more: typeof body.page === 'string',
+    };
+  },
+};

@@ -1,0 +1,117 @@
+import { Gauge } from 'prom-client';
+import type { Registry } from 'prom-client';
+import { driftOf, indexState } from '../../contract/index-status.ts';
+import type { IndexView } from '../../contract/index-status.ts';
+import { graphPath } from '../../contract/names.ts';
+import type { IndexMonitor } from './monitor.ts';
+
+const PREFIX = 'graphwarden_coordinator_';
+
+/** The indexes of a cluster that get series of their own. The rest share one, with empty labels. */
+export const LABELLED = 100;
+
+interface Figure {
+  help: string;
+  of: (index: IndexView) => number;
+  merge?: (a: number, b: number) => number;
+}
+
+const FIGURES: Record<string, Figure> = {
+  backlog: { help: 'Elements whose documents have yet to be written.', of: (i) => i.backlog },
+  oldest_seconds: {
+    help: 'How long the oldest of them has waited.',
+    of: (i) => i.oldestMs / 1000,
+    merge: Math.max,
+  },
+  in_per_second: { help: 'Elements queued per second.', of: (i) => i.inRate },
+  out_per_second: { help: 'Elements that left the backlog per second.', of: (i) => i.outRate },
+  drain_seconds: {
+    help: 'The time left to drain; +Inf while the backlog is not falling.',
+    of: (i) => (i.drainMs ?? Infinity) / 1000,
+    merge: Math.max,
+  },
+  dead_letters: { help: 'Elements that the index refused.', of: (i) => i.deadLetters },
+  drift: { help: 'Differences that the latest verify found and did not queue.', of: driftOf },
+  last_error_timestamp_seconds: {
+    help: 'When the index last failed, or 0.',
+    of: (i) => (i.lastError ? Date.parse(i.lastError.at) / 1000 : 0),
+    merge: Math.max,
+  },
+  indexers: {
+    help: 'Live indexers that have its backend.',
+    of: (i) => i.indexers,
+    merge: Math.min,
+  },
+};
+
+interface Series {
+  labels: Record<'cluster' | 'graph' | 'index', string>;
+  indexes: IndexView[];
+}
+
+function byCluster(indexes: Iterable<IndexView>): [string, IndexView[]][] {
+  const clusters = new Map<string, IndexView[]>();
+  for (const index of indexes) {
+    if (!clusters.get(index.cluster)?.push(index)) clusters.set(index.cluster, [index]);
+  }
+  return [...clusters];
+}
+
+/** The worst indexes get the labels, and among equals the oldest, so that series seldom come and go. */
+export function seriesOf(all: Iterable<IndexView>): Series[] {
+  const calm = indexState.options.indexOf('indexing');
+  const rank = ({ state }: IndexView): number => Math.min(indexState.options.indexOf(state), calm);
+  return byCluster(all).flatMap(([cluster, indexes]) => {
+    const key = (index: IndexView): string => rank(index) + index.createdAt + index.uid;
+    const rest = indexes
+      .map((index) => ({ index, key: key(index) }))
+      .sort((a, b) => (a.key < b.key ? -1 : 1))
+      .map(({ index }) => index);
+    const own = rest.splice(0, LABELLED).map((index) => ({
+      labels: { cluster, graph: graphPath(index.graph), index: index.name },
+      indexes: [index],
+    }));
+    const shared = { labels: { cluster, graph: '', index: '' }, indexes: rest };
+    return rest.length ? [...own, shared] : own;
+  });
+}
+
+export function exposeIndexes(registry: Registry, monitor: IndexMonitor): void {
+  // One scrape collects every figure before anything else runs, so they share one ranking.
+  let ranked: Series[] | undefined;
+  const series = (): Series[] => {
+    if (!ranked) queueMicrotask(() => (ranked = undefined));
+    return (ranked ??= seriesOf(monitor.indexes()));
+  };
+  for (const [name, { help, of, merge = (a: number, b: number) => a + b }] of Object.entries(
+    FIGURES,
+  )) {
+    new Gauge({
+      name: `${PREFIX}index_${name}`,
+      help,
+      labelNames: ['cluster', 'graph', 'index'],
+      registers: [registry],
+      collect(): void {
+        this.reset();
+        for (const { labels, indexes } of series())
+          this.set(
+            labels,
+            indexes.map(of).reduce((a, b) => merge(a, b)),
+          );
+      },
+    });
+  }
+  new Gauge({
+    name: `${PREFIX}indexes`,
+    help: 'Search indexes, by state.',
+    labelNames: ['cluster', 'state'],
+    registers: [registry],
+    collect(): void {
+      this.reset();
+      for (const [cluster, indexes] of byCluster(monitor.indexes())) {
+        for (const state of indexState.options)
+          this.set({ cluster, state }, indexes.filter((index) => index.state === state).length);
+      }
+    },
+  });
+}

@@ -1,0 +1,176 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isIdle, SAMPLE_MS, SAMPLES_KEPT_MS } from '../../contract/index-status.ts';
+import type { IndexView } from '../../contract/index-status.ts';
+import type { Log } from '../../runtime/log.ts';
+import { repeat } from '../../runtime/repeat.ts';
+import type { Sql } from '../../store/database.ts';
+import { activeIndexes, keepSamples, pruneSamples } from '../../store/index-work/samples.ts';
+import { indexStatuses, liveIndexers } from '../../store/index-work/status.ts';
+import type { IndexStatus } from '../../store/index-work/status.ts';
+import type { Leases } from '../leases.ts';
+import type { Ledger } from '../ledger.ts';
+import { AT_REST, extendTrail, ratesOf } from './flow.ts';
+import type { Tally } from './flow.ts';
+import { viewOfIndex } from './view.ts';
+
+/** Idle indexes are read this often, or when indexers come or go. It also mends a restored database. */
+const READ_ALL_MS = 60_000;
+/** Counting a huge backlog is slow, and must not take the database from the indexers that drain it. */
+const REST_PER_READ = 10;
+const LONGEST_REST_MS = 10_000;
+
+const iso = (ms: number): string => new Date(ms).toISOString();
+
+/** What one coordinator last saw of a cluster's indexes. */
+export interface IndexReading {
+  at: string;
+  /** Those that are not plainly well, in the order of their names. */
+  suspects: IndexView[];
+  /** The alerts that were open before it began. It is too old to end any other. */
+  knownAlerts: ReadonlySet<string>;
+  /** The age at which a backlog is an alert. */
+  oldBacklogMs: number;
+}
+
+/** Gets each reading's time, and the indexes that it found changed or with dead letters. */
+export type Listener = (at: string, changed: IndexView[]) => void;
+
+/** Follows the figures of every index, for the watch, the alerts and the metrics, and keeps samples of them. */
+export class IndexMonitor {
+  readonly #sql: Sql;
+  readonly #ledger: Ledger;
+  readonly #leases: Leases;
+  readonly #oldBacklogMs: number;
+  readonly #listeners = new Set<Listener>();
+  readonly #known = new Map<string, { view: IndexView; trail: Tally[] }>();
+  /** Those that were not idle, which must be read again even if nothing has touched them. */
+  #busy: string[] = [];
+  #readings = new Map<string, IndexReading>();
+  #mark: string | undefined;
+  #indexers = '';
+  #readAt = 0;
+  #readAllAt = -Infinity;
+  #dueAt = 0;
+
+  constructor(sql: Sql, ledger: Ledger, leases: Leases, oldBacklogMs: number) {
+    this.#sql = sql;
+    this.#ledger = ledger;
+    this.#leases = leases;
+    this.#oldBacklogMs = oldBacklogMs;
+  }
+
+  /** As of the last reading. */
+  *indexes(): Generator<IndexView> {
+    for (const { view } of this.#known.values()) yield view;
+  }
+
+  readingOf(cluster: string): IndexReading | undefined {
+    return this.#readings.get(cluster);
+  }
+
+  listen(listener: Listener): void {
+    this.#listeners.add(listener);
+  }
+
+  /** As the database has them now, with the rates of the last reading. */
+  async read(filter: Parameters<typeof indexStatuses>[1]): Promise<IndexView[]> {
+    const at = iso(this.#leases.now());
+    return (await indexStatuses(this.#sql, filter)).flatMap(
+      (status) => this.#view(status, this.#known.get(status.id)?.trail, at) ?? [],
+    );
+  }
+
+  run(log: Log, signal: AbortSignal): Promise<void> {
+    const step = async (): Promise<void> => {
+      const now = this.#leases.now();
+      // The second test is for a database whose clock was set back.
+      if (now < this.#dueAt && now >= this.#readAt) return;
+      await this.#sample(now);
+      const rest = Math.min(REST_PER_READ * (this.#leases.now() - now), LONGEST_REST_MS);
+      this.#dueAt = Math.max(now - (now % SAMPLE_MS) + SAMPLE_MS, now + rest);
+    };
+    return repeat('sampling the indexes', SAMPLE_MS / 10, step, log, signal);
+  }
+
+  #view(status: IndexStatus, trail: Tally[] | undefined, at: string): IndexView | undefined {
+    const graph = this.#ledger.clusters.get(status.cluster)?.graphs.get(status.graph);
+    return graph && viewOfIndex(status, graph, trail ? ratesOf(trail) : AT_REST, at);
+  }
+
+  async #sample(now: number): Promise<void> {
+    const knownAlerts = new Set<string>();
+    for (const { alerts } of this.#ledger.clusters.values()) {
+      for (const alert of alerts.values()) if (!alert.resolvedAt) knownAlerts.add(alert.id);
+    }
+    const active = await activeIndexes(this.#sql, this.#mark);
+    const indexers = this.#known.size ? JSON.stringify(await liveIndexers(this.#sql)) : '';
+    const all = Math.abs(now - this.#readAllAt) >= READ_ALL_MS || indexers !== this.#indexers;
+    const ids = all ? undefined : [...new Set([...active.ids, ...this.#busy])];
+    const statuses = ids?.length === 0 ? [] : await indexStatuses(this.#sql, { ids });
+    // An index may be of a graph that another coordinator has only just made.
+    if (statuses.length) await this.#ledger.sync();
+
+    const { changed, sampled } = this.#absorb(ids ?? [...this.#known.keys()], statuses, now);
+    this.#mark = active.mark;
+    this.#indexers = indexers;
+    this.#readAt = now;
+    if (all) this.#readAllAt = now;
+    this.#noteSuspects(iso(now), knownAlerts);
+    if (this.#known.size) for (const listener of this.#listeners) listener(iso(now), changed);
+
+    const at = iso(now - (now % SAMPLE_MS));
+    const samples = sampled.map(({ uid, backlog, oldestMs, inRate, outRate }) => {
+      return { index: uid, at, backlog, oldestMs, inRate, outRate };
+    });
+    if (samples.length) await keepSamples(this.#sql, samples);
+    if (all) await pruneSamples(this.#sql, iso(now - SAMPLES_KEPT_MS));
+  }
+
+  /** What was `asked` for and is not among `statuses` has been dropped. */
+  #absorb(
+    asked: string[],
+    statuses: IndexStatus[],
+    now: number,
+  ): Record<'changed' | 'sampled', IndexView[]> {
+    const gone = new Set(asked);
+    const changed: IndexView[] = [];
+    const sampled: IndexView[] = [];
+    for (const status of statuses) {
+      const { id, backlog, done, deadLetters } = status;
+      const before = this.#known.get(id);
+      const wasIdle = !before || isIdle(before.view);
+      // An idle index was as it is remembered until the reading before this one.
+      const earlier = wasIdle
+        ? before?.trail.slice(-1).map((tally) => ({ ...tally, at: this.#readAt }))
+        : before.trail;
+      const trail = extendTrail(earlier ?? [], { at: now, backlog, done, deadLetters });
+      const view = this.#view(status, trail, iso(now));
+      if (!view) continue;
+      gone.delete(id);
+      this.#known.set(id, { view, trail });
+      // A reader may have seen a dead letter leave that has come back since.
+      if (deadLetters || !isDeepStrictEqual(view, { ...before?.view, at: view.at }))
+        changed.push(view);
+      // The first idle sample is kept, to tell an idle stretch from one that nobody watched.
+      if (!wasIdle || !isIdle(view)) sampled.push(view);
+    }
+    for (const id of gone) this.#known.delete(id);
+    this.#busy = sampled.map(({ uid }) => uid);
+    return { changed, sampled };
+  }
+
+  #noteSuspects(at: string, knownAlerts: ReadonlySet<string>): void {
+    this.#readings = new Map(
+      [...this.#ledger.clusters.keys()].map((name) => [
+        name,
+        { at, suspects: [], knownAlerts, oldBacklogMs: this.#oldBacklogMs },
+      ]),
+    );
+    for (const index of this.indexes()) {
+      if (index.state !== 'current' || (index.verify && index.verify.state !== 'done'))
+        this.#readings.get(index.cluster)?.suspects.push(index);
+    }
+    for (const { suspects } of this.#readings.values())
+      suspects.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+  }
+}

@@ -1,0 +1,43 @@
+import type { Graph } from '../../contract/graph.ts';
+import { drainMsOf, stateOfIndex } from '../../contract/index-status.ts';
+import type { IndexView } from '../../contract/index-status.ts';
+import type { IndexStatus } from '../../store/index-work/status.ts';
+import type { Rates } from './flow.ts';
+
+export function viewOfIndex(
+  status: IndexStatus,
+  graph: Graph,
+  rates: Rates,
+  at: string,
+): IndexView {
+  const { id, cluster, name, definition, backend, mode, paused, lastError, lastErrorAt } = status;
+  const sample = { at, backlog: status.backlog, oldestMs: status.oldestMs, ...rates };
+  const facts = {
+    paused,
+    ...sample,
+    drainMs: paused && sample.backlog ? null : drainMsOf(sample),
+    deadLetters: status.deadLetters,
+    indexers: status.indexers,
+    lastError:
+      lastError === null || lastErrorAt === null
+        ? null
+        : { message: lastError, at: lastErrorAt, ongoing: status.failing },
+    fill:
+      status.phase === 'ready' ? null : { scanned: status.fillScanned, total: status.fillTotal },
+    verify: status.verify,
+  };
+  return {
+    uid: id,
+    cluster,
+    graph: { uid: graph.uid, space: graph.space, name: graph.name },
+    name,
+    on: definition.on,
+    label: definition.label ?? null,
+    properties: definition.properties,
+    backend,
+    mode,
+    state: stateOfIndex(facts),
+    ...facts,
+    createdAt: status.createdAt,
+  };
+}
