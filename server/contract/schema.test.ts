@@ -104,3 +104,29 @@ test('any words can be made a message, and any duration survives being written',
     { seed: 1 },
   );
 });
+
+test('a search index can be added, replaced and dropped', () => {
+  const index = (...properties: string[]) => ({ on: 'vertices' as const, properties });
+  const added = mergeSchema(social, { search: { a: index('name'), b: index('age') } }).schema;
+  const changed = mergeSchema(added, { search: { a: index('city'), b: null } });
+  expect([changed.errors, changed.schema.search]).toEqual([[], { a: index('city') }]);
+  expect(diffSchema(added, changed.schema).map(({ name }) => name)).toEqual(['a', 'b']);
+  expect([extendsSchema(added, social), extendsSchema(changed.schema, added)]).toEqual([
+    true,
+    false,
+  ]);
+});
+
+test.each([
+  [{ properties: ['height'] }, 'properties'],
+  [{ properties: ['name', 'name'] }, 'properties'],
+  [{ properties: ['photo'] }, 'properties'],
+  [{ properties: ['since'], label: 'person' }, 'properties'],
+  [{ properties: ['since'], label: 'knows' }, 'label'],
+])('refuses the search index %j', (index, field) => {
+  const { errors } = mergeSchema(social, {
+    properties: { photo: 'blob' },
+    search: { a: { on: 'vertices', ...index } },
+  });
+  expect(errors.map((error) => error.field)).toEqual([`schema.search.a.${field}`]);
+});

@@ -244,3 +244,11 @@ describe('a schema', () => {
     expect(spread(false)).toEqual({ safe: true, catchingUp: false });
   });
 });
+
+test('refuses the mode deferred where a commit can exist without its index work', () => {
+  const spec = { index: { mode: 'deferred' as const } };
+  expect(() => decide((draft) => reserveGraph(draft, name, randomUUID(), spec))).toThrow(
+    /needs the capability atomicIndexWork, which (master|worker) lacks/,
+  );
+  expect(state.graphNamed(name)).toBeUndefined();
+});

@@ -114,3 +114,10 @@ describe('schemaWrites', () => {
     );
   });
 });
+
+it('refuses a search index by name', () => {
+  const search = { people: { on: 'vertices' as const, properties: ['a'] } };
+  expect(() => schemaWrites({}, { properties: { a: 'text' }, search })).toThrow(
+    'schema.search.people: HugeGraph keeps',
+  );
+});
