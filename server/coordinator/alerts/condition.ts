@@ -46,6 +46,7 @@ export const patience = {
   unservedMs: 10_000,
   workMs: 60_000,
   watchMs: 10_000,
+  indexerMs: 15_000,
 } as const;
 
 /**

@@ -26,6 +26,8 @@ export interface IndexReading {
   at: string;
   /** Those that are not plainly well, in the order of their names. */
   suspects: IndexView[];
+  /** The first of an unbroken run of readings in which some index had no indexer. */
+  unservedSince?: string;
   /** The alerts that were open before it began. It is too old to end any other. */
   knownAlerts: ReadonlySet<string>;
   /** The age at which a backlog is an alert. */
@@ -160,6 +162,7 @@ export class IndexMonitor {
   }
 
   #noteSuspects(at: string, knownAlerts: ReadonlySet<string>): void {
+    const before = this.#readings;
     this.#readings = new Map(
       [...this.#ledger.clusters.keys()].map((name) => [
         name,
@@ -170,7 +173,10 @@ export class IndexMonitor {
       if (index.state !== 'current' || (index.verify && index.verify.state !== 'done'))
         this.#readings.get(index.cluster)?.suspects.push(index);
     }
-    for (const { suspects } of this.#readings.values())
-      suspects.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+    for (const [cluster, reading] of this.#readings) {
+      reading.suspects.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+      if (reading.suspects.some(({ indexers }) => !indexers))
+        reading.unservedSince = before.get(cluster)?.unservedSince ?? at;
+    }
   }
 }

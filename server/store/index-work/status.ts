@@ -1,6 +1,6 @@
 import type { IndexBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
-import { IN_BACKLOG, INDEX_COLUMNS, STATE } from './rows.ts';
+import { IN_BACKLOG, INDEX_COLUMNS, ofIndex, STATE } from './rows.ts';
 import type { Drift, StoredIndex } from './rows.ts';
 
 /** Times are ISO 8601 text. */
@@ -58,7 +58,7 @@ export function indexStatuses(
   return sql.query(
     `SELECT ${INDEX_COLUMNS}, i.cluster, i.done::float8, i."lastError", i.failing, work.*,
        ${iso('i."lastErrorAt"')} AS "lastErrorAt", ${iso('i."createdAt"')} AS "createdAt",
-       (SELECT count(*)::int FROM index_work WHERE state = ${STATE.dead} AND index = i.id) AS "deadLetters",
+       (SELECT count(*)::int FROM index_work WHERE state = ${STATE.dead} AND ${ofIndex('i.id')}) AS "deadLetters",
        (SELECT count(*)::int FROM indexers
         WHERE cluster = i.cluster AND "expiresAt" > now() AND i.backend = ANY(backends)) AS indexers,
        (SELECT to_jsonb(v) - '{index,side,after}'::text[] || jsonb_build_object(
@@ -68,7 +68,7 @@ export function indexStatuses(
      FROM search_indexes i, LATERAL (
        SELECT count(*)::int AS backlog,
               round(greatest(0, extract(epoch FROM now() - min("queuedAt")) * 1000))::float8 AS "oldestMs"
-       FROM index_work WHERE ${IN_BACKLOG} AND index = i.id) work
+       FROM index_work WHERE ${IN_BACKLOG} AND ${ofIndex('i.id')}) work
      WHERE i."droppedAt" IS NULL AND ($1::text IS NULL OR i.cluster = $1)
        AND ($2::uuid IS NULL OR i.graph = $2) AND ($3::text IS NULL OR i.name = $3)
        AND ($4::uuid[] IS NULL OR i.id = ANY($4))
@@ -104,7 +104,7 @@ export function listDeadLetters(
 ): Promise<DeadLetter[]> {
   return sql.query(
     `SELECT element, reason, ${iso('"queuedAt"')} AS "queuedAt", token::text AS cursor
-     FROM index_work WHERE state = ${STATE.dead} AND index = $1 AND token > $2
+     FROM index_work WHERE state = ${STATE.dead} AND ${ofIndex('$1')} AND token > $2
      ORDER BY token LIMIT $3`,
     [index, after, limit],
   );

@@ -3,7 +3,7 @@ import { driftOf } from '../../../contract/index-status.ts';
 import type { IndexView } from '../../../contract/index-status.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Draft } from '../../draft.ts';
-import { keyOf, patienceWith } from '../condition.ts';
+import { keyOf, patience, patienceWith } from '../condition.ts';
 import type { Condition, Evidence, Rule, Subject } from '../condition.ts';
 import { collect, gather, graphsOf } from '../crowd.ts';
 
@@ -125,16 +125,21 @@ export const indexDrift = perGraph({
   crowded: (graphs) => `A verify found drift in the indexes of ${graphs}.`,
 });
 
-export const noIndexer = measured('noIndexer', (draft, { indexes }) => {
-  const unserved = (indexes?.suspects ?? []).filter(({ indexers }) => !indexers);
-  if (!unserved.length) return [];
+export const noIndexer = measured('noIndexer', (draft, evidence) => {
+  if (evidence.indexes?.unservedSince === undefined) return [];
+  const { at, suspects, unservedSince: since, oldBacklogMs } = evidence.indexes;
+  // An indexer that is only being restarted wakes nobody.
+  const limit = Math.min(patience.indexerMs, oldBacklogMs);
+  const lasted = Date.parse(at) - Date.parse(since);
+  if (lasted < patienceWith(evidence, limit, { kind: 'noIndexer' })) return [];
+  const unserved = suspects.filter(({ indexers }) => !indexers);
   const backends = [...new Set(unserved.map(({ backend }) => backend))].sort().join(' or ');
   return [
     {
       kind: 'noIndexer',
       summary: `No indexer is running for the backend ${backends}. Writes are queued, and do not become searchable.`,
       advice: `Run "graphwarden indexer --cluster ${draft.name}" with the backend's settings. It catches up by itself.`,
-      since: draft.at,
+      since,
     },
   ];
 });
