@@ -98,12 +98,14 @@ export function testProcessFaults(rigOf: () => IndexRig) {
     const old = await graph.index();
     expect(old.backlog).toBeGreaterThan(1);
 
-    await rig.cluster.api.patchSchema({
+    await rig.cluster.api.changeSchema({
       params: graph.params,
       body: {
-        properties: { nick: 'text' },
-        vertices: { person: { properties: ['nick'] } },
-        search: { people: { on: 'vertices', properties: ['nick', 'age', 'city'] } },
+        schema: {
+          properties: { nick: 'text' },
+          vertices: { person: { properties: ['nick'] } },
+          search: { people: { on: 'vertices', properties: ['nick', 'age', 'city'] } },
+        },
       },
     });
     await graph.post('/graph/vertices', person('later', { nick: 'Lee' }));

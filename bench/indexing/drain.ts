@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { http } from '../../e2e/support/http.ts';
+import { createBuiltinSource } from '../../server/engines/builtin/source.ts';
+import { bulkLines } from '../../server/search/opensearch/bulk.ts';
+import { aliasName } from '../../server/search/opensearch/layout.ts';
+import { setPaused } from '../../server/store/index-work/controls.ts';
+import type { StoredIndex } from '../../server/store/index-work/rows.ts';
+import { indexShape } from '../../server/store/index-work/shape.ts';
+import { percentile, report, verdict } from '../report.ts';
+import { prepareGraphile } from './graphile.ts';
+import { signal } from './stage.ts';
+import type { Stage } from './stage.ts';
+
+const TARGETS = { plain: 0.7, graphile: 1.5 };
+/** The indexer's defaults. */
+const [BATCH, AT_ONCE] = [2000, 3];
+/** The first size is run so often, after a warm-up, and its median is given. */
+const ROUNDS = 3;
+
+/** Gets its backlog ready, and gives the function that drains it and says how many milliseconds that took. */
+type Contender = (stage: Stage, index: StoredIndex, size: number) => Promise<() => Promise<number>>;
+
+/** Vertices with a title of 3 words, a body of 20 and a number. Of the 5,000 words, a few are common. */
+async function seed({ sql }: Stage, { graph }: StoredIndex, size: number) {
+  const word = 'to_hex((1 + floor(5000 * random() ^ 3))::int * 40503)';
+  const words = (count: number) => `concat_ws(' ', ${Array(count).fill(word).join(', ')})`;
+  await sql.query(
+    `INSERT INTO data_vertices (graph, id, label, properties)
+     SELECT $1, 'Sitem' || lpad(n::text, 9, '0'), 1,
+            jsonb_build_object('title', ${words(3)}, 'body', ${words(20)}, 'stock', n % 1000)
+     FROM generate_series(1, $2::int) n`,
+    [graph, size],
+  );
+  await sql.query('VACUUM ANALYZE data_vertices');
+}
+
+const preparePlain: Contender = async ({ sql, plainBulk }, index) => {
+  const source = createBuiltinSource(sql);
+  const bulks: Buffer[] = [];
+  let after: string | undefined;
+  do {
+    const { ids, next } = await source.scan(index, { limit: BATCH, after }, signal);
+    const documents = await source.read(index, ids, signal);
+    const lines = ids.map((id, place) => bulkLines({ id, version: 1, document: documents[place] }));
+    if (ids.length) bulks.push(Buffer.from(lines.join('')));
+    after = next;
+  } while (after);
+
+  return async () => {
+    const began = performance.now();
+    const send = async () => {
+      while (bulks.length) await plainBulk(index.id, bulks.shift()!);
+    };
+    await Promise.all(Array.from({ length: AT_ONCE }, send));
+    return performance.now() - began;
+  };
+};
+
+const prepareIndexer: Contender = async ({ sql }, { id, graph }, size) => {
+  const done = async () =>
+    Number((await sql.query<any>('SELECT done FROM search_indexes WHERE id = $1', [id]))[0].done);
+  await setPaused(sql, id, true);
+  await sql.query(
+    `INSERT INTO index_work (index, element, state, token)
+     SELECT $1, id, 0, nextval('index_tokens') FROM data_vertices WHERE graph = $2 ORDER BY id`,
+    [id, graph],
+  );
+  const goal = (await done()) + size;
+
+  return async () => {
+    const began = performance.now();
+    await setPaused(sql, id, false);
+    while ((await done()) < goal) await sleep(20);
+    return performance.now() - began;
+  };
+};
+
+/** Elements a second, into an empty index that must then hold them all. */
+async function rateOf(contender: Contender, stage: Stage, index: StoredIndex, size: number) {
+  const drain = await contender(stage, index, size);
+  await stage.sql.query('CHECKPOINT');
+  const tookMs = await drain();
+  await stage.backend.refresh(index.id, signal);
+  const { count } = (await http('GET', `${stage.node.url}/${aliasName(index.id)}/_count`)).body;
+  if (count !== size) throw new Error(`The index holds ${count} documents of ${size}.`);
+  // Its merges and the queue's dead rows must not be the next contender's burden.
+  await stage.backend.drop(index.id, signal);
+  await stage.backend.create(indexShape(index), signal);
+  await stage.sql.query('VACUUM');
+  return size / (tookMs / 1000);
+}
+
+export async function measureDrains(stage: Stage, sizes: number[]) {
+  const contenders = [prepareIndexer, preparePlain, prepareGraphile];
+  const rows = [
+    ['backlog', 'indexer', 'of first size', 'plain _bulk', 'ratio', `target ${TARGETS.plain}`],
+  ];
+  rows[0].push('graphile-worker', 'ratio', `target ${TARGETS.graphile}`);
+  let first: number | undefined;
+  for (const size of sizes) {
+    const { index } = await stage.createGraph();
+    await seed(stage, index, size);
+    const rounds: number[][] = [];
+    for (let round = first ? ROUNDS : 0; round <= ROUNDS; round++) {
+      const rates = [];
+      for (const contender of contenders) rates.push(await rateOf(contender, stage, index, size));
+      console.error(
+        `${size} elements, round ${round}: ${rates.map(Math.round).join(', ')} a second`,
+      );
+      if (round > 0) rounds.push(rates);
+    }
+    const [ours, plain, graphile] = contenders.map((_, place) =>
+      percentile(
+        rounds.map((rates) => rates[place]),
+        0.5,
+      ),
+    );
+    const beside = (theirs: number, target: number) => [
+      theirs.toFixed(0),
+      (ours / theirs).toFixed(2),
+      verdict(target, ours / theirs),
+    ];
+    first ??= ours;
+    rows.push([
+      String(size),
+      ours.toFixed(0),
+      (ours / first).toFixed(2),
+      ...beside(plain, TARGETS.plain),
+      ...beside(graphile, TARGETS.graphile),
+    ]);
+  }
+  report('Draining a backlog into OpenSearch, in elements a second', rows);
+}
