@@ -106,12 +106,15 @@ export async function runBatch(
   const settled = [
     await settleAll(context, lease, by.done, (part) => acknowledge(sql, part)),
     await settleAll(context, lease, by.dead, (part) => bury(sql, part, reasons)),
+  ];
+  // Before the items are given back, so that their success is what clears it.
+  if (error !== undefined && !signal.aborted) await recordError(sql, index.id, error);
+  settled.push(
     await settleAll(context, lease, by.retry, (part) => release(sql, part, { pauseMs, recheckMs })),
     await settleAll(context, lease, unwritten, (part) =>
       release(sql, part, { pauseMs: 0, recheckMs: null }),
     ),
-  ];
-  if (error !== undefined && !signal.aborted) await recordError(sql, index.id, error);
+  );
   if (settled.includes(false)) await requeue(context, claim);
 
   metrics.batchSeconds.observe(

@@ -51,7 +51,10 @@ CREATE TABLE "index_work" (
     vacuum_truncate = false
 );
 
-CREATE INDEX "index_work_state_index_token_idx" ON "index_work"("state", "index", "token");
+-- After a vacuum of the empty queue, the planner believes that it holds no rows however many it has, and
+-- finds all indexes equally good. With the expression, each statement can use only the one meant for it.
+CREATE INDEX "index_work_in_order" ON "index_work"("state", uuid_send("index"), "token");
+ALTER INDEX "index_work_in_order" ALTER 2 SET STATISTICS 0;
 
 -- A queue's statistics are wrong a moment after they are taken.
 ALTER TABLE "index_work"

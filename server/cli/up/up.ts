@@ -136,7 +136,7 @@ async function bringUp(plan: UpPlan, stages: Stages, signal: AbortSignal): Promi
   if (!stock) {
     const own = ['--id', 'indexer', '--port', await metricsPort(1)];
     // The embedded database sends no notifications, so there the poll is what a direct write waits for.
-    if (!process.env.DATABASE_URL) own.push('--poll', '50ms');
+    if (!process.env.DATABASE_URL) own.push('--poll', '100ms');
     parts.push(['indexer', ['indexer', '--cluster', cluster, ...plan.everyPartArgs, ...own]]);
   }
   for (const id of stock ? [] : BUILT_IN_SERVERS) {

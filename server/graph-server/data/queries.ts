@@ -75,11 +75,12 @@ export async function listElements(
   return elements;
 }
 
-/** The elements that exist, in the order of `ids`. */
+/** The elements that exist, in the order of `ids`. `field` is the part of the request that chose how many. */
 export async function getElements(
   view: View,
   kind: ElementKind,
   ids: string[],
+  field = 'ids',
 ): Promise<ElementRow[]> {
   const { rows, cut } = await findElements(view, kind, {
     ids,
@@ -87,7 +88,10 @@ export async function getElements(
     budget: limits.pageBytes,
   });
   if (cut)
-    throw invalid('ids', `name more than ${limits.pageBytes} bytes of elements; ask for fewer`);
+    throw invalid(
+      field,
+      `would give more than ${limits.pageBytes} bytes of elements; ask for fewer`,
+    );
   const byId = new Map(rows.map((row) => [row.id, row]));
   return [...new Set(ids)].flatMap((id) => byId.get(id) ?? []);
 }

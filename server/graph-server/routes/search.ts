@@ -26,7 +26,7 @@ export const searchRoute: GraphRoute = {
     );
     const kind = kindOf(index.definition);
     const elements = await graph.read(async (view) =>
-      (await getElements(view, kind, ids)).map((row) => showRow(view.schema, kind, row)),
+      (await getElements(view, kind, ids, 'limit')).map((row) => showRow(view.schema, kind, row)),
     );
     return { [index.definition.on]: elements, page: next ?? null, complete };
   },

@@ -1,6 +1,6 @@
 /** Questions about the queue. None of them locks anything. */
 import type { Sql } from '../database.ts';
-import { STATE } from './rows.ts';
+import { ofIndex, STATE } from './rows.ts';
 import type { StoredIndex } from './rows.ts';
 
 export interface Progress extends Pick<StoredIndex, 'id' | 'build' | 'phase' | 'paused'> {
@@ -14,7 +14,7 @@ export interface Progress extends Pick<StoredIndex, 'id' | 'build' | 'phase' | '
 }
 
 function firstToken(state: number): string {
-  return `(SELECT token::float8 FROM index_work w WHERE state = ${state} AND index = $1 ORDER BY w.token LIMIT 1)`;
+  return `(SELECT token::float8 FROM index_work w WHERE state = ${state} AND ${ofIndex('$1')} ORDER BY w.token LIMIT 1)`;
 }
 
 /** Undefined once the index is dropped. */
@@ -39,7 +39,7 @@ export async function countWork(
 ): Promise<number> {
   const [row] = await sql.query<{ count: number }>(
     `SELECT count(*)::int FROM (
-       SELECT FROM index_work WHERE state = ${STATE[state]} AND index = $1 AND token < $2
+       SELECT FROM index_work WHERE state = ${STATE[state]} AND ${ofIndex('$1')} AND token < $2
        ORDER BY token LIMIT (SELECT $3::bigint)) counted`,
     [index, before, limit],
   );

@@ -1,5 +1,5 @@
 import type { Sql } from '../database.ts';
-import { IN_BACKLOG, later, UNFLUSHED } from './rows.ts';
+import { CLAIMABLE, later, ofIndex, UNFLUSHED } from './rows.ts';
 
 /** PostgreSQL sends its answer before it commits, so an answer that a frozen reader blocks would keep its locks. */
 const ANSWER_BYTES = 96 * 1024;
@@ -32,7 +32,7 @@ export async function claimWork(
   const [claim] = await sql.query<Claim>(
     `WITH free AS (
        SELECT ctid AS place, octet_length(to_json(element)::text) + 2 AS bytes FROM index_work
-       WHERE ${IN_BACKLOG} AND index = $1 AND ("heldUntil" IS NULL OR "heldUntil" <= now())
+       WHERE ${CLAIMABLE} AND ${ofIndex('$1')}
          AND EXISTS (SELECT FROM search_indexes
                      WHERE id = $1 AND NOT paused AND phase <> 'creating' AND "droppedAt" IS NULL)
        ORDER BY state, token LIMIT (SELECT $2::bigint) FOR UPDATE SKIP LOCKED),

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { IndexMode } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
-import { STATE } from './rows.ts';
+import { likely, ofIndex, STATE } from './rows.ts';
 
 /** No claim begins after a pause has returned. Writes go on being queued. */
 export async function setPaused(sql: Sql, index: string, paused: boolean): Promise<void> {
@@ -25,7 +25,8 @@ export async function retryDeadLetters(
        UPDATE index_work SET state = ${STATE.background}, reason = NULL, "queuedAt" = now()
        WHERE ctid = ANY(ARRAY(
          SELECT ctid FROM index_work
-         WHERE state = ${STATE.dead} AND index = $1 AND ($2::text[] IS NULL OR element = ANY($2))
+         WHERE state = ${STATE.dead} AND ${ofIndex('$1')}
+           AND ${likely('$2::text[] IS NULL OR element = ANY($2)')}
          FOR UPDATE SKIP LOCKED))
        RETURNING 1)
      SELECT count(*)::int FROM retried`,

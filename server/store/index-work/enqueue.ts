@@ -2,7 +2,7 @@
 import { codeOf } from '../../runtime/errors.ts';
 import type { Sql } from '../database.ts';
 import type { Build } from './catalog.ts';
-import { STATE, WORK_CHANNEL } from './rows.ts';
+import { ofIndex, STATE, WORK_CHANNEL } from './rows.ts';
 
 /**
  * A row that is waiting already covers the new change, and is left as it is. It is locked all the same,
@@ -94,13 +94,15 @@ export async function queueFill(
   return moved.length > 0;
 }
 
-/** Queues parked rows whose time has come. */
+/** Queues those of the longest parked rows whose time has come. */
 export async function queueRechecks(sql: Sql, index: string): Promise<void> {
   await sql.query(
     `UPDATE index_work SET state = ${STATE.background}, "recheckAt" = NULL, "queuedAt" = now()
      WHERE ctid = ANY(ARRAY(
-       SELECT ctid FROM index_work WHERE state = ${STATE.parked} AND index = $1 AND "recheckAt" <= now()
-       LIMIT 5000 FOR UPDATE SKIP LOCKED))`,
+       SELECT ctid FROM (
+         SELECT ctid, "recheckAt" FROM index_work WHERE state = ${STATE.parked} AND ${ofIndex('$1')}
+         ORDER BY token LIMIT (SELECT 5000::bigint) FOR UPDATE SKIP LOCKED) first
+       WHERE "recheckAt" <= now()))`,
     [index],
   );
 }

@@ -1,6 +1,6 @@
 import type { IndexBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
-import { IN_BACKLOG, INDEX_COLUMNS, later, STATE } from './rows.ts';
+import { CLAIMABLE, INDEX_COLUMNS, later, ofIndex, STATE } from './rows.ts';
 import type { StoredIndex } from './rows.ts';
 import type { LiveIndexer } from './status.ts';
 
@@ -32,8 +32,8 @@ export function dueIndexes(
   backends: IndexBackend[],
   purgeAgainMs: number,
 ): Promise<DueIndex[]> {
-  const work = (test: string): string =>
-    `(SELECT true FROM index_work WHERE index = i.id AND ${test} ORDER BY state, token LIMIT 1)`;
+  const first = (value: string, test: string): string =>
+    `(SELECT ${value} FROM index_work WHERE ${ofIndex('i.id')} AND ${test} ORDER BY state, token LIMIT 1)`;
   return sql.query(
     `WITH looked AS MATERIALIZED (
        SELECT ${INDEX_COLUMNS}, array_remove(CASE
@@ -41,10 +41,9 @@ export function dueIndexes(
            CASE WHEN "purgedAt" IS NULL OR "purgedAt" + $3::float8 * interval '1 ms' <= now() THEN 'purge' END]
          WHEN phase = 'creating' THEN ARRAY['build']
          ELSE ARRAY[
-           CASE WHEN NOT paused AND ${work(`${IN_BACKLOG} AND ("heldUntil" IS NULL OR "heldUntil" <= now())`)}
-                THEN 'drain' END,
+           CASE WHEN NOT paused AND ${first('true', CLAIMABLE)} THEN 'drain' END,
            CASE WHEN NOT paused AND phase = 'filling' THEN 'build' END,
-           CASE WHEN NOT paused AND ${work(`state = ${STATE.parked} AND "recheckAt" <= now()`)}
+           CASE WHEN NOT paused AND ${first('"recheckAt"', `state = ${STATE.parked}`)} <= now()
                 THEN 'recheck' END,
            CASE WHEN phase = 'ready' AND (SELECT state <> 'done' FROM index_verifies WHERE index = i.id)
                 THEN 'verify' END]

@@ -20,6 +20,21 @@ export const STATE = {
 
 export const IN_BACKLOG = `state IN (${STATE.written}, ${STATE.background})`;
 
+/**
+ * For a statement that reads rows by state, in the order of their tokens. One that looks up elements says
+ * `index =` instead. Each form matches only one of the table's two indexes.
+ */
+export function ofIndex(id: string): string {
+  return `uuid_send(index) = uuid_send(${id}::uuid)`;
+}
+
+/** A test that the planner takes to pass nearly all rows. Expecting few, it would sort a backlog to take its head. */
+export function likely(test: string): string {
+  return `CASE WHEN ${test} THEN 1 END IS NOT NULL`;
+}
+
+export const CLAIMABLE = `${IN_BACKLOG} AND ${likely('"heldUntil" IS NULL OR "heldUntil" <= now()')}`;
+
 /** Its payload is an index's id. */
 export const WORK_CHANNEL = 'graphwarden_index_work';
 

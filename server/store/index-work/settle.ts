@@ -17,9 +17,12 @@ const HELD = `
 
 const UNCLAIMED = 'claim = NULL, "changedToken" = NULL, "changedAt" = NULL';
 
-/** The index has answered for all that came before the claim, so the row now stands for what came after. */
-const MOVED_ON = `${UNCLAIMED}, "heldUntil" = NULL, token = coalesce("changedToken", token),
-  "queuedAt" = coalesce("changedAt", "queuedAt")`;
+/**
+ * The index has answered for all that came before the claim, so the row now stands for what came after.
+ * If nothing did, it goes to the end of the parked rows or the dead letters.
+ */
+const MOVED_ON = `${UNCLAIMED}, "heldUntil" = NULL, "queuedAt" = coalesce("changedAt", "queuedAt"),
+  token = coalesce("changedToken", nextval('index_tokens'))`;
 
 async function count(sql: Sql, text: string, values: unknown[]): Promise<number> {
   const [row] = await sql.query<{ count: number }>(text, values);
