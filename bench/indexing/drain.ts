@@ -60,6 +60,8 @@ const prepareIndexer: Contender = async ({ sql }, { id, graph }, size) => {
   const done = async () =>
     Number((await sql.query<any>('SELECT done FROM search_indexes WHERE id = $1', [id]))[0].done);
   await setPaused(sql, id, true);
+  // A lease that ran out in an earlier round has left rows for a recheck.
+  await sql.query('DELETE FROM index_work WHERE index = $1', [id]);
   await sql.query(
     `INSERT INTO index_work (index, element, state, token)
      SELECT $1, id, 0, nextval('index_tokens') FROM data_vertices WHERE graph = $2 ORDER BY id`,

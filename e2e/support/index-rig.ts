@@ -25,7 +25,10 @@ export async function startIndexRig(openSearchUrl?: string) {
   const cluster = await startCluster({ servers: 0, database: postgres });
   const server = { flags: ['--index-wait', '500ms'], env: reaching(proxy?.url) };
   const [gated, other] = await Promise.all([
-    cluster.addIndexer({ flags: INDEXER, env: proxy ? reaching(gate.url) : { DATABASE_URL: gate.url } }),
+    cluster.addIndexer({
+      flags: INDEXER,
+      env: proxy ? reaching(gate.url) : { DATABASE_URL: gate.url },
+    }),
     cluster.addIndexer({ flags: INDEXER, env: reaching(proxy?.url) }),
     cluster.addServer(server),
     cluster.addServer(server),

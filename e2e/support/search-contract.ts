@@ -123,13 +123,23 @@ export function testSearchContract(open: () => SearchBackend) {
     await fill({
       fox: documentOf({ [TITLE]: ['The quick-brown Fox'], [BODY]: ['jumps', "o'clock 3.14"] }),
       dog: documentOf({ [TITLE]: ['lazy dog'], [BODY]: ['not a fox'], [TAG]: ['quick'] }),
-      far: titled('ΟΔΟΣ İzmir Ärger 東京都abc हिन्दी'),
+      far: titled('ΟΔΟΣ İzmir Ärger 東京都abc हिन्दी。left😀𐐀𐐁\u00a0right𠀋'),
     });
     expect(await words('FOX')).toEqual(['dog', 'fox']);
     expect(await words('fox', [TITLE])).toEqual(['fox']);
     for (const text of ['jumps brown', 'quick', 'clock 14', `fox:* & !"quick' | (\\`])
       expect(await words(text), text).toEqual(['fox']);
-    for (const text of ['οδοσ', 'ΟΔΟΣ', 'izmir', 'ärger', '東京', 'abc', 'हिन्दी'])
+    for (const text of [
+      'οδοσ',
+      'ΟΔΟΣ',
+      'izmir',
+      'ärger',
+      '東京',
+      'abc',
+      'हिन्दी',
+      'left 𐐨𐐩 right',
+      '𠀋',
+    ])
       expect(await words(text), text).toEqual(['far']);
     for (const text of ['fo*', 'fox OR cat', '*', '', '\0', 'arger'])
       expect(await words(text), text).toEqual([]);

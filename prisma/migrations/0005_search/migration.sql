@@ -16,6 +16,7 @@ CREATE TABLE "search_documents" (
     CONSTRAINT "search_documents_pkey" PRIMARY KEY ("index", "id")
 );
 
-CREATE INDEX "search_documents_index_deletedAt_idx" ON "search_documents"("index", "deletedAt");
+-- It must not begin with "index": the planner would take it for the primary key's equal on a new uid.
+CREATE INDEX "search_documents_deletedAt_idx" ON "search_documents"("deletedAt");
 
 CREATE INDEX "search_documents_terms_idx" ON "search_documents" USING GIN ("terms");

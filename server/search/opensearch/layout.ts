@@ -3,7 +3,7 @@ import { DELETION_MEMORY_MS } from '../backend.ts';
 import type { FieldType, IndexShape } from '../backend.ts';
 import { EXACT_LENGTH } from '../query.ts';
 import { fieldName } from '../stored.ts';
-import { JAVA_WORD, WORD_LENGTH } from '../words.ts';
+import { luceneWord, WORD_LENGTH } from '../words.ts';
 
 export const indexName = (uid: string): string => `graphwarden-${uid}`;
 
@@ -43,7 +43,7 @@ export function indexBody({ uid, fields }: IndexShape): Record<string, unknown> 
     settings: {
       gc_deletes: `${DELETION_MEMORY_MS}ms`,
       analysis: {
-        tokenizer: { words: { type: 'pattern', pattern: JAVA_WORD, group: 0 } },
+        tokenizer: { words: { type: 'simple_pattern', pattern: luceneWord() } },
         filter: { shorten: { type: 'truncate', length: WORD_LENGTH } },
         analyzer: { words: { tokenizer: 'words', filter: ['lowercase', 'shorten'] } },
       },

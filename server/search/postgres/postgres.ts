@@ -80,7 +80,7 @@ export class PostgresBackend implements SearchBackend {
       if (deletions)
         await this.#run(
           statements.FORGET_DELETIONS,
-          [uid, DELETION_MEMORY_MS, 2 * deletions + 100],
+          [DELETION_MEMORY_MS, 2 * deletions + 100],
           signal,
         );
       const live = await this.#run(statements.WRITE, [uid, ...columns], signal);

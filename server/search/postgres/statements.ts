@@ -38,8 +38,8 @@ export const WRITE = `
 export const FORGET_DELETIONS = `
   DELETE FROM search_documents WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM search_documents
-    WHERE index = $1 AND "deletedAt" < now() - $2 * interval '1 millisecond'
-    LIMIT $3 FOR UPDATE SKIP LOCKED))`;
+    WHERE "deletedAt" < now() - $1 * interval '1 millisecond'
+    ORDER BY "deletedAt" LIMIT $2 FOR UPDATE SKIP LOCKED))`;
 
 export const SCAN = `
   SELECT id FROM search_documents
