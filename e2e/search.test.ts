@@ -318,6 +318,17 @@ test('past the backlog, a write is refused before its commit and leaves no work'
   expect((await graph.strict.post('/graph/vertices', person('late'))).status).toBe(201);
 });
 
+test('documents too large to read at once are written in several batches', async () => {
+  const graph = await createGraph('large');
+  const city = `Rome${' '.repeat(800_000)}`;
+  await graph.post(
+    '/graph/vertices/batch',
+    [...'abcde'].map((name) => person(name, { city })),
+  );
+  expect(await graph.names({ text: 'rome' })).toEqual([...'abcde']);
+  expect(await graph.verify(false)).toMatchObject({ checked: 10, examples: [] });
+});
+
 test('a graph without a search index makes no work', async () => {
   const graph = await createGraph('plain', {});
   const written = await graph.post('/graph/vertices', person('a'));
