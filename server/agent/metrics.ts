@@ -2,6 +2,7 @@ import { Gauge } from 'prom-client';
 import type { Registry } from 'prom-client';
 import type { Mirror } from '../client/mirror.ts';
 import { bindingReport } from '../contract/graph.ts';
+import { readings } from '../runtime/readings.ts';
 import type { Reconciler } from './reconciler.ts';
 import type { Session } from './session.ts';
 
@@ -10,23 +11,15 @@ export function exposeAgent(
   parts: { mirror: Mirror; session: Session; reconciler: Reconciler },
 ): void {
   const { mirror, session, reconciler } = parts;
-  const gauge = (name: string, help: string, read: () => number | boolean): Gauge =>
-    new Gauge({
-      name: `graphwarden_agent_${name}`,
-      help,
-      registers: [registry],
-      collect() {
-        this.set(Number(read()));
-      },
-    });
+  const { gauge, counter } = readings(registry, 'graphwarden_agent_');
   gauge(
     'server_up',
     'Whether the server is usable and the coordinator knows this incarnation.',
     () => !!session.standing,
   );
   gauge('watch_connected', 'Whether the watch is connected.', () => mirror.health.connected);
-  gauge(
-    'watch_reconnects',
+  counter(
+    'watch_reconnects_total',
     'How often the watch has connected again.',
     () => mirror.health.reconnects,
   );

@@ -46,6 +46,7 @@ export const eventType = z.enum([
   'graph.dropped',
   'graph.rolledBack',
   'binding.reported',
+  'binding.retried',
   'binding.removed',
   'tombstone.set',
   'tombstone.expired',

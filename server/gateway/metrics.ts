@@ -1,5 +1,6 @@
 import { Counter, Gauge, Histogram } from 'prom-client';
 import type { Registry } from 'prom-client';
+import { readings } from '../runtime/readings.ts';
 import type { Context } from './context.ts';
 import type { TableSaver } from './saved-table.ts';
 import type { Tasks } from './tasks.ts';
@@ -16,21 +17,7 @@ export function registerMetrics(
   saver: TableSaver,
 ): Measure {
   const registers = [registry];
-  const gauge = (name: string, help: string, read: () => number): void => {
-    const metric = new Gauge({
-      name: PREFIX + name,
-      help,
-      registers,
-      collect: (): void => metric.set(read()),
-    });
-  };
-  const counter = (name: string, help: string, read: () => number): void => {
-    const collect = (): void => {
-      metric.reset();
-      metric.inc(read());
-    };
-    const metric = new Counter({ name: PREFIX + name, help, registers, collect });
-  };
+  const { gauge, counter } = readings(registry, PREFIX);
   const byReplica = (name: string, help: string, read: (address: string) => number): void => {
     const collect = (): void => {
       metric.reset();

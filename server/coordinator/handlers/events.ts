@@ -1,8 +1,12 @@
+import { eventType } from '../../contract/event.ts';
 import { badInput } from '../../contract/problem.ts';
 import type { historyRoutes } from '../../contract/routes/history.ts';
 import { listEvents } from '../../store/events.ts';
 import type { Handlers } from '../context.ts';
 import { decodeCursor, encodeCursor } from '../paging.ts';
+
+/** A retry that fails as before tells a reader nothing, and would bury the rest. */
+const NEWS = eventType.options.filter((type) => type !== 'binding.retried');
 
 function revisionIn(cursor: string): number {
   const digits = decodeCursor(cursor);
@@ -15,7 +19,7 @@ export const eventHandlers: Handlers<Pick<typeof historyRoutes, 'listEvents'>> =
     const events = await listEvents(withPrisma, {
       ...about,
       kinds: kind?.split(','),
-      types: type?.split(','),
+      types: type?.split(',') ?? NEWS,
       before: cursor === undefined ? undefined : revisionIn(cursor),
       limit: limit + 1,
     });

@@ -25,7 +25,8 @@ function putBinding(draft: Draft, graph: Graph, report: Omit<Binding, 'cluster' 
       : '';
   const ending = binding.error === null ? '.' : `: ${binding.error}`;
   const message = `${graphPath(graph)} ${WORDS[binding.state]} on ${binding.replica}${generation}${ending}`;
-  draft.put('binding.reported', 'binding', binding, message);
+  const again = continues && binding.attempts > 1 && binding.error === was.error;
+  draft.put(again ? 'binding.retried' : 'binding.reported', 'binding', binding, message);
 }
 
 /** Records that a replica has proven the graph's current schema. */
@@ -68,7 +69,9 @@ export function reportBinding(
 ): void {
   const graph = draft.state.graphs.get(report.graph);
   if (!graph?.publishedAt || graph.phase === 'releasing') return;
-  const { fingerprint, schema } = report;
+  const { schema } = report;
+  const proven = report.state === 'READY' || report.state === 'STALE';
+  const fingerprint = proven ? report.fingerprint : null;
   const current = report.generation === graph.generation;
   const differs = current && fingerprint !== null && fingerprint !== graph.fingerprint;
 

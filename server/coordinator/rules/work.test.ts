@@ -81,13 +81,14 @@ function report(replica: string, fingerprint: string, more: Partial<Report> = {}
     authoritative: false,
   } as const;
   const { incarnation } = state.replicas.get(replica)!;
-  decide((draft) =>
+  return decide((draft) => {
     reportBinding(
       draft,
       { replica, incarnation: incarnation! },
       { graph: uid, generation, ...proof(fingerprint), ...rest, ...more },
-    ),
-  );
+    );
+    return draft.events[0]?.type;
+  });
 }
 
 function create() {
@@ -205,6 +206,17 @@ describe('a drop', () => {
     decide((draft) => adoptFound(draft, { ...found, revision }));
     expect(graph().origin).toBe('adopted');
   });
+});
+
+test('a failure stays one whatever fingerprint it carries, and its repeats are told apart', () => {
+  create();
+  const fail = (attempts: number) =>
+    report('worker', 'one', { state: 'FAILED', error: 'no', attempts });
+  expect([fail(1), fail(2), states()]).toEqual([
+    'binding.reported',
+    'binding.retried',
+    'READY FAILED',
+  ]);
 });
 
 describe('a schema', () => {
