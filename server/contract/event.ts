@@ -52,6 +52,7 @@ export const eventType = z.enum([
   'index.verifying',
   'index.repairing',
   'binding.reported',
+  'binding.retried',
   'binding.removed',
   'tombstone.set',
   'tombstone.expired',
