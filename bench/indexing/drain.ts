@@ -132,4 +132,13 @@ export async function measureDrains(stage: Stage, sizes: number[]) {
     ]);
   }
   report('Draining a backlog into OpenSearch, in elements a second', rows);
+
+  const size = Math.ceil(sizes[0] / 10);
+  const { index } = await stage.createGraph();
+  await seed(stage, index, size);
+  const unpooled = await rateOf((...args) => prepareGraphile(...args, 1), stage, index, size);
+  report('Above, graphile-worker tasks share reads and bulks. With only its own batching', [
+    ['backlog', 'graphile-worker', "the indexer's ratio"],
+    [size, unpooled.toFixed(0), (first! / unpooled).toFixed(2)],
+  ]);
 }

@@ -1,5 +1,5 @@
-// The same job on graphile-worker: a job for each element, with its batching on. Its tasks also pool their
-// elements, and read and write them with the indexer's own code, so that only the queues differ.
+// The same job on graphile-worker: a job for each element, with its batching on. Its tasks read and write
+// with the indexer's own code, and can pool their elements into bulks, so that only the queues differ.
 import { Logger, run, runMigrations } from 'graphile-worker';
 import { createBuiltinSource } from '../../server/engines/builtin/source.ts';
 import type { StoredIndex } from '../../server/store/index-work/rows.ts';
@@ -7,16 +7,9 @@ import { indexShape } from '../../server/store/index-work/shape.ts';
 import { signal } from './stage.ts';
 import type { Stage } from './stage.ts';
 
-const BATCH = 1000;
 const GATHER_MS = 20;
-const WORKER = {
-  concurrentJobs: 3 * BATCH,
-  localQueue: { size: 3 * BATCH + 1 },
-  completeJobBatchDelay: 50,
-  failJobBatchDelay: 50,
-};
 
-function pooledTask({ sql, backend }: Stage, index: StoredIndex) {
+function pooledTask({ sql, backend }: Stage, index: StoredIndex, pool: number) {
   const source = createBuiltinSource(sql);
   async function write(ids: string[]) {
     const version = Date.now() * 1000;
@@ -37,14 +30,14 @@ function pooledTask({ sql, backend }: Stage, index: StoredIndex) {
   return async (id: string) => {
     const batch = (open ??= gather());
     const place = batch.ids.push(id) - 1;
-    if (batch.ids.length === BATCH) batch.close();
+    if (batch.ids.length === pool) batch.close();
     const { result } = (await batch.written)[place];
     if (result !== 'done') throw new Error(result);
   };
 }
 
 /** Queues the graph's vertices, and gives the function that drains them. */
-export async function prepareGraphile(stage: Stage, index: StoredIndex, size: number) {
+export async function prepareGraphile(stage: Stage, index: StoredIndex, size: number, pool = 1000) {
   const { sql } = stage;
   const options = { connectionString: sql.url, logger: new Logger(() => () => {}) };
   await runMigrations(options);
@@ -61,13 +54,17 @@ export async function prepareGraphile(stage: Stage, index: StoredIndex, size: nu
   await sql.query('ANALYZE graphile_worker._private_jobs');
 
   return async () => {
-    const write = pooledTask(stage, index);
+    const write = pooledTask(stage, index, pool);
     let [left, began, finish] = [size, 0, () => {}];
     const finished = new Promise<void>((resolve) => (finish = resolve));
+    const concurrentJobs = Math.max(24, 3 * pool);
+    const localQueue = { size: Math.max(500, concurrentJobs + 1) };
     const runner = await run({
       ...options,
       noHandleSignals: true,
-      preset: { worker: WORKER },
+      preset: {
+        worker: { concurrentJobs, localQueue, completeJobBatchDelay: 50, failJobBatchDelay: 50 },
+      },
       taskList: {
         async index(payload) {
           // Its start is not counted, nor the removal of its last jobs.

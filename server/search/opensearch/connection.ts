@@ -70,12 +70,12 @@ export class Connection {
   async send<Body>(request: Request, signal = this.#closing.signal): Promise<Answer<Body>> {
     try {
       const { transport } = await (this.#client ??= this.#open());
-      const { body, statusCode } = await withDeadline(this.#settings.timeoutMs, signal, (limit) => {
+      const answer = await withDeadline(this.#settings.timeoutMs, signal, (limit) => {
         limit.throwIfAborted();
         const call = transport.request({ ...request });
         return unlessAborted(call, limit, () => call.abort());
       });
-      return answerOf(statusCode ?? 0, body);
+      return answerOf(answer.statusCode ?? 0, answer.body);
     } catch (error) {
       if (error instanceof Error && error.name === 'ResponseError') {
         const { statusCode, body } = error as Error & { statusCode: number; body: unknown };
