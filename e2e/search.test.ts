@@ -523,7 +523,7 @@ test('a fill stays near the drain, and goes on after a restart', async () => {
   await sql.query(`DELETE FROM index_work WHERE index = $1 AND element LIKE 'held%'`, [id]);
   await setPaused(sql, id, false);
   await indexer.start();
-  expect(await graph.settled()).toMatchObject({ fillScanned: 400, done: 400 });
+  expect(await graph.settled()).toMatchObject({ build: 1, fillScanned: 400 });
   expect(await graph.documents()).toHaveLength(400);
   expect((await graph.get('/search/people')).body.complete).toBe(true);
 });

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import type { Running } from '../../runtime/listen.ts';
 import {
@@ -35,6 +36,8 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
   const { openDatabase } = await import('../../store/open.ts');
   const { connectSearch } = await import('../search-pool.ts');
 
+  // A drain makes garbage fast, and V8 would answer that by letting the heap grow to four times what is live.
+  setFlagsFromString('--heap-growing-percent=50');
   const { cluster, port, connections, batch, concurrency, verifyRate } = flags;
   const search = connectSearch(log, connections);
   const database = await openDatabase({ url: databaseUrl(), log, connections }, signal);

@@ -9,9 +9,8 @@ import type { Source } from '../source.ts';
 const READ_BYTES = 2 * 1024 * 1024;
 const COUNT_LIMIT = 20_000_000;
 
-/** `json` lists the stored value of each indexed property, with null for one that the element lacks. */
-export function toDocument(types: DataType[], json: string): Document | null {
-  const stored = readJson(json) as unknown[];
+/** `stored` lists the stored value of each indexed property, with null for one that the element lacks. */
+function toDocument(types: DataType[], stored: unknown[]): Document | null {
   const document = types.map((type, place) => {
     const value = stored[place];
     if (Array.isArray(value)) return value.map((item) => indexValue(type, item));
@@ -24,8 +23,13 @@ export function toDocument(types: DataType[], json: string): Document | null {
 export function createBuiltinSource(sql: Sql): Source {
   return {
     async read(index, ids) {
-      const rows = await readIndexed(sql, index, ids, READ_BYTES);
-      return rows.map((json) => (json === null ? null : toDocument(index.definition.types, json)));
+      const { types } = index.definition;
+      const json = await readIndexed(sql, index, ids, READ_BYTES);
+      // Only a long needs the slower reader, which keeps every digit.
+      const rows = (types.includes('long') ? readJson(json) : JSON.parse(json)) as (
+        unknown[] | null
+      )[];
+      return rows.map((stored) => stored && toDocument(types, stored));
     },
     async scan(index, page) {
       const ids = await scanIndexed(sql, index, page);

@@ -9,27 +9,27 @@ type Index = Pick<StoredIndex, 'graph' | 'definition'>;
 const COVERED = 'graph = $1 AND ($2::int IS NULL OR label = $2)';
 
 /**
- * For each id in turn, the indexed properties as a JSON list, or null where the index covers no such
- * element. It stops after the one that takes it past `budget` bytes.
+ * One JSON list that has, for each id in turn, the list of its indexed properties, or null where the index
+ * covers no such element. It stops after the one that takes it past `budget` bytes.
  */
 export async function readIndexed(
   sql: Sql,
   { graph, definition }: Index,
   ids: readonly string[],
   budget: number,
-): Promise<(string | null)[]> {
+): Promise<string> {
   const values = definition.properties.map((_, place) => `properties -> $${place + 5}::text`);
-  const rows = await sql.query<{ json: string | null }>(
-    `SELECT json FROM (
+  const [row] = await sql.query<{ json: string | null }>(
+    `SELECT string_agg(coalesce(json, 'null'), ',' ORDER BY place) AS json FROM (
        SELECT place, json, sum(octet_length(json)) OVER (ORDER BY place ROWS UNBOUNDED PRECEDING) AS bytes
        FROM (SELECT place, (SELECT CASE WHEN $2::int IS NULL OR label = $2
                                         THEN jsonb_build_array(${values.join(', ')})::text END
                             FROM ${TABLES[kindOf(definition)]} WHERE graph = $1 AND id = given.id) AS json
              FROM unnest($3::text[]) WITH ORDINALITY given(id, place) OFFSET 0) found) sized
-     WHERE coalesce(bytes, 0) - coalesce(octet_length(json), 0) < $4 ORDER BY place`,
+     WHERE coalesce(bytes, 0) - coalesce(octet_length(json), 0) < $4`,
     [graph, definition.labelId ?? null, ids, budget, ...definition.properties],
   );
-  return rows.map((row) => row.json);
+  return `[${row?.json ?? ''}]`;
 }
 
 export async function scanIndexed(
