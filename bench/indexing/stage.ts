@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import pino from 'pino';
 import { Pool } from 'undici';
 import { startCluster } from '../../e2e/support/cluster.ts';
@@ -11,6 +12,7 @@ import { Database } from '../../server/store/database.ts';
 import { readIndex } from '../../server/store/index-work/catalog.ts';
 
 export const signal = new AbortController().signal;
+setMaxListeners(0, signal);
 
 /** OpenSearch, PostgreSQL, a coordinator, one built-in server and one indexer with its default settings. */
 export async function startStage() {
