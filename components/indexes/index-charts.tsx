@@ -62,7 +62,7 @@ const FIGURES: Figure[] = [
     title: 'Age of the oldest item',
     plot: times,
     lines: [({ oldestMs }) => oldestMs],
-    show: ({ backlog, oldestMs }) => (backlog ? formatSpan(oldestMs) : 'None waits'),
+    show: ({ backlog, oldestMs }) => (backlog ? formatSpan(oldestMs) : 'Nothing queued'),
     format: formatSpan,
   },
   {

@@ -92,7 +92,7 @@ function IndexBody({ index }: { index: IndexView }): ReactNode {
       <Conditions index={index} />
       <IndexCharts index={index} />
       <RelatedAlerts about={{ space, name }} />
-      <div className="grid items-start gap-4 lg:grid-cols-2">
+      <div className="grid gap-4 lg:grid-cols-2">
         <DeadLetters index={index} />
         <VerifyPanel index={index} />
       </div>

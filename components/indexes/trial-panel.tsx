@@ -130,7 +130,7 @@ function SearchIndex({ indexes }: { indexes: [IndexView, ...IndexView[]] }): Rea
   });
   const { data } = search;
   const count = data?.matches.length ?? 0;
-  const found = data?.more ? `The first ${count} found.` : `Found ${countOf(count, 'element')}.`;
+  const found = data?.more ? `Showing the first ${count}.` : `Found ${countOf(count, 'element')}.`;
   return (
     <form
       aria-label="Search"
@@ -149,7 +149,12 @@ function SearchIndex({ indexes }: { indexes: [IndexView, ...IndexView[]] }): Rea
             onChange={setName}
           />
         )}
-        <Field label="Words" placeholder="none finds everything" value={text} onChange={setText} />
+        <Field
+          label="Words"
+          placeholder="leave empty to list all"
+          value={text}
+          onChange={setText}
+        />
       </div>
       <div className="flex items-center gap-3">
         <Button type="submit" icon={Search} disabled={search.isPending}>

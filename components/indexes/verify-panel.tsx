@@ -12,9 +12,11 @@ import { progressWords } from './figures.ts';
 import { IndexAction } from './index-controls.tsx';
 import { Progress } from './progress.tsx';
 
+const EXAMPLES_SHOWN = 6;
+
 const EXAMPLE_COLUMNS: Column<IndexVerify['examples'][number]>[] = [
   {
-    name: 'Element',
+    name: 'For example',
     className: 'wrap-anywhere',
     cell: ({ element }) => <code className="text-xs">{element}</code>,
   },
@@ -87,7 +89,10 @@ export function VerifyPanel({ index }: { index: IndexView }): ReactNode {
         <Table
           what="the first differences"
           columns={EXAMPLE_COLUMNS}
-          rows={fixedRows(verify.examples, ({ kind, element }) => kind + element)}
+          rows={fixedRows(
+            verify.examples.slice(0, EXAMPLES_SHOWN),
+            ({ kind, element }) => kind + element,
+          )}
         />
       )}
     </Panel>
