@@ -7,10 +7,12 @@ import type { Entities, Kind } from '../../contract/event.ts';
 import { finding } from '../../contract/finding.ts';
 import type { Finding } from '../../contract/finding.ts';
 import type { Binding, Graph, Work } from '../../contract/graph.ts';
+import type { IndexView } from '../../contract/index-status.ts';
 import type { Replica } from '../../contract/replica.ts';
 import { ClusterState } from '../../contract/state.ts';
 import type { Lease } from '../../store/leases.ts';
 import { Draft } from '../draft.ts';
+import type { IndexReading } from '../indexes/monitor.ts';
 import { newWork } from '../rules/assignment.ts';
 import { expireAlerts, HISTORY, REOPEN_MS, REWORD_MS } from './lifecycle.ts';
 import { Lookout } from './lookout.ts';
@@ -27,6 +29,7 @@ class Scene {
   now = Date.parse('2030-01-01T00:00:00Z');
   conclusive = true;
   #vitals = new Map<string, Partial<Lease>>();
+  #index: { change: Partial<IndexView>; since: number } | undefined;
 
   constructor({ replicas = 3, graphs = 1 } = {}) {
     this.settings({});
@@ -82,7 +85,9 @@ class Scene {
   sweep(ms = 0) {
     this.now += ms;
     return this.lookouts
-      .flatMap((lookout) => this.decide((draft) => lookout.review(draft, this.conclusive)))
+      .flatMap((lookout) =>
+        this.decide((draft) => lookout.review(draft, this.conclusive, this.#reading())),
+      )
       .map(({ type }) => type);
   }
 
@@ -93,6 +98,29 @@ class Scene {
   settings(change: Partial<ClusterSettings>) {
     const settings = { ...DEFAULT_SETTINGS, ...change };
     this.put('cluster', { name: cluster, engine: 'any', settings, createdAt: this.at });
+  }
+
+  /** How the search index of g1 differs from a healthy one, from now on. */
+  index(change: Partial<IndexView>) {
+    this.#index = { change, since: this.now };
+  }
+
+  #reading(): IndexReading | undefined {
+    if (!this.#index) return undefined;
+    const { change, since } = this.#index;
+    const { uid, space, name } = [...this.state.graphs.values()][0]!;
+    const index = {
+      ...{ at: this.at, graph: { uid, space, name }, name: 'people', backend: 'postgres' },
+      ...{ indexers: 1, deadLetters: 0, oldestMs: change.backlog ? this.now - since : 0 },
+      ...change,
+    } as IndexView;
+    return {
+      at: this.at,
+      suspects: [index],
+      unservedSince: index.indexers ? undefined : new Date(since).toISOString(),
+      knownAlerts: new Set(this.open.map(({ id }) => id)),
+      oldBacklogMs: 120_000,
+    };
   }
 
   vitals(id: string, vitals: Partial<Lease>) {
@@ -262,6 +290,31 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
       null,
       (s) => s.replica('r2', { findings: [found('dropMissed', 'old')] }),
       (s) => s.replica('r2', {}),
+    ],
+    ['noIndexer', 15_000, null, (s) => s.index({ indexers: 0 }), (s) => s.index({})],
+    [
+      'indexBacklogOld g1',
+      120_000,
+      'resumeIndex',
+      (s) => s.index({ backlog: 1, paused: true }),
+      (s) => s.index({}),
+    ],
+    [
+      'indexDeadLetters g1',
+      0,
+      'retryIndex',
+      (s) => s.index({ deadLetters: 1 }),
+      (s) => s.index({}),
+    ],
+    [
+      'indexDrift g1',
+      0,
+      'repairIndex',
+      (s) =>
+        s.index({
+          verify: { state: 'done', missing: 1, stale: 0, orphaned: 0 } as IndexView['verify'],
+        }),
+      (s) => s.index({}),
     ],
   ];
 
