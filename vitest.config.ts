@@ -9,6 +9,15 @@ const onProcesses = {
 /** It installs from the registry, so it has a command of its own. */
 const PACKAGE = 'e2e/package.test.ts';
 
+/** These choose their database or have none, so a run on PostgreSQL would only repeat them. */
+const OWN_DATABASE = [
+  'builtin-schema-cache',
+  'database',
+  'embedded-database',
+  'gateway-transport',
+  'up',
+].map((name) => `e2e/${name}.test.ts`);
+
 export default defineConfig({
   test: {
     projects: [
@@ -23,7 +32,7 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['e2e/*.test.ts'],
-          exclude: [PACKAGE],
+          exclude: [PACKAGE, ...(process.env.GRAPHWARDEN_TEST_DATABASE ? OWN_DATABASE : [])],
           ...onProcesses,
           // Each file runs a cluster, and leases end when too many compete for the processor.
           maxWorkers: 2,

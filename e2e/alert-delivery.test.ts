@@ -161,7 +161,8 @@ it('lets no destination delay another, and carries on after a crash that the hea
   const [beats, told] = [heartbeat.calls.length, webhook.calls.length];
   slack.heal();
   await coordinator.start();
-  await expect.poll(() => slack.taken(alert.id)[0]?.text).toMatch(/^\[RESOLVED\]/);
+  // One message may tell of several alerts, a line each.
+  await expect.poll(() => slack.taken(alert.id)[0]?.text).toMatch(/^\[RESOLVED\].* crash /m);
   await until('the heartbeat is back', () => heartbeat.calls.length > beats + 1);
   expect(webhook.calls).toHaveLength(told);
 });

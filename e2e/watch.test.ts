@@ -9,6 +9,7 @@ import { isProblem } from '../server/contract/problem.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { connect } from './support/events.ts';
+import { scrape } from './support/metrics.ts';
 import { hasPostgres, startPostgres } from './support/postgres.ts';
 import type { Postgres } from './support/postgres.ts';
 import { startProxy } from './support/proxy.ts';
@@ -167,11 +168,7 @@ describe('the watch', () => {
     await once(slow, 'message');
     slow.pause();
     const watchers = async () =>
-      Number(
-        /^graphwarden_watchers (\d+)/m.exec(
-          await (await fetch(`${cluster.coordinators[0].url}/metrics`)).text(),
-        )![1],
-      );
+      (await scrape(cluster.coordinators[0])).graphwarden_coordinator_watchers;
     const before = await watchers();
     const ids = Array.from({ length: 800 }, (_, place) => `${'r'.repeat(90)}${1000 + place}`);
     for (let port = 1; (await watchers()) >= before; port++)
