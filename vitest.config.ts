@@ -15,6 +15,7 @@ const OWN_DATABASE = [
   'database',
   'embedded-database',
   'gateway-transport',
+  'index-faults',
   'up',
 ].map((name) => `e2e/${name}.test.ts`);
 

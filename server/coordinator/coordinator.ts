@@ -82,7 +82,7 @@ export async function startCoordinator(
 
   const onCommit = (id: string): void => {
     // The sweep reports a database that does not answer.
-    if (id !== ledger.position.id) ledger.sync().catch(() => undefined);
+    if (!ledger.knows(id)) ledger.sync().catch(() => undefined);
   };
   const stopped = Promise.all([
     keepSweeping(context, settings.keepEvents, log, signal),

@@ -18,6 +18,8 @@ export type Follower = (events: Event[] | null) => void;
 interface Request {
   /** Absent for a caller that only wants the state to be current. */
   decision?: { cluster: string; actor: string; rule: (draft: Draft) => unknown };
+  /** It is made again soon, so finding nothing to do needs no confirming while the state is recent. */
+  routine?: boolean;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -25,6 +27,7 @@ interface Request {
 const QUEUE_LIMIT = 10_000;
 const BATCH_LIMIT = 64;
 const CONTENTION_MS = 10_000;
+const RECENT_MS = 200;
 
 /**
  * The database's state, in memory, and the one way to change it. A rule decides on the state as known
@@ -42,6 +45,7 @@ export class Ledger {
   readonly #queue: Request[] = [];
   #clusters = new Map<string, ClusterState>();
   #busy = false;
+  #committing: string | undefined;
   #currentAt = -Infinity;
 
   constructor(database: Database, withPrisma: WithPrisma, leases: Leases) {
@@ -87,14 +91,24 @@ export class Ledger {
     return this.#enqueue({ cluster, actor, rule }) as Promise<T>;
   }
 
-  #enqueue(decision?: Request['decision']): Promise<unknown> {
+  /** As `decide`, for a rule that is run again and again. It keeps no commit waiting behind a needless read. */
+  async review(cluster: string, actor: string, rule: (draft: Draft) => void): Promise<void> {
+    await this.#enqueue({ cluster, actor, rule }, true);
+  }
+
+  /** Whether the state has the commit that ends in the event `id`, or is about to. */
+  knows(id: string): boolean {
+    return id === this.position.id || id === this.#committing;
+  }
+
+  #enqueue(decision?: Request['decision'], routine = false): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.#queue.length >= QUEUE_LIMIT) {
         return reject(
           new ProblemError('unavailable', 'The coordinator is overloaded. Try again shortly.'),
         );
       }
-      this.#queue.push({ decision, resolve, reject });
+      this.#queue.push({ decision, routine, resolve, reject });
       if (!this.#busy) void this.#drain();
     });
   }
@@ -118,8 +132,10 @@ export class Ledger {
     // One slow catch-up, as at a start, is not contention: a second try always follows it.
     for (let tries = 0; tries < 2 || performance.now() - began < CONTENTION_MS; tries++) {
       const { events, answers } = this.#draft(batch);
+      this.#committing = events.at(-1)?.id;
       if (!events.length) {
-        if (tries > 0 || !(await this.#catchUp())) return answers;
+        const recent = this.ageMs < RECENT_MS && batch.every(({ routine }) => routine);
+        if (tries > 0 || recent || !(await this.#catchUp())) return answers;
       } else if (await commitEvents(this.#database, this.position, events)) {
         this.#currentAt = performance.now();
         this.#apply(events);

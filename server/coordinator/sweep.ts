@@ -19,7 +19,7 @@ const TIDY_MS = 5000;
 
 async function forEachCluster({ ledger }: Context, rule: (draft: Draft) => void): Promise<void> {
   const decisions = [...ledger.clusters.keys()].map((cluster) =>
-    ledger.decide(cluster, COORDINATOR, rule),
+    ledger.review(cluster, COORDINATOR, rule),
   );
   await (decisions.length ? Promise.all(decisions) : ledger.sync());
 }

@@ -122,7 +122,8 @@ export function serverCommand(): Command {
         'the unconfirmed writes of a search index at which more are refused',
       )
         .argParser(checkedBy(wholeNumber(1, 1_000_000_000)))
-        .default(1_000_000),
+        .default(1_000_000)
+        .env('GRAPHWARDEN_MAX_BACKLOG'),
     )
     .addOption(
       durationOption(
@@ -131,7 +132,7 @@ export function serverCommand(): Command {
         '5s',
         '1ms',
         '1m',
-      ),
+      ).env('GRAPHWARDEN_INDEX_WAIT'),
     )
     .addOption(allowHostOption())
     .action((flags: Flags, command: Command) =>
