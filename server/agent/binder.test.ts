@@ -13,11 +13,16 @@ afterEach(() => void vi.useRealTimers());
 /** A binder beside a server that caches its schema, with each call and report in one log. */
 function setUp({ settings = {}, graph = {}, cached = 'one' } = {}) {
   const log: string[] = [];
+  let bound = 'observe' in settings;
   const server = { cached, stored: 'one', failure: undefined as Error | undefined };
   const admin = {
-    bind: async () => void log.push('bind'),
+    async bind() {
+      log.push('bind');
+      bound = true;
+    },
     async prove() {
       if (server.failure) throw server.failure;
+      if (!bound) throw new EngineError('refused', 'not bound');
       return { fingerprint: server.cached, schema: {} };
     },
     async refresh(_: unknown, { mayWrite }: { mayWrite: boolean }) {
@@ -82,7 +87,7 @@ test('a refusal is reported at once, and tried again only after its backoff', as
   expect([await check(), await check()]).toEqual(['bind FAILED', '']);
   server.failure = undefined;
   vi.advanceTimersByTime(250);
-  expect(await check()).toBe('bind READY');
+  expect(await check()).toBe('READY');
 });
 
 test('a server that is briefly away does not fail its ready bindings, and one that stays away does', async () => {

@@ -4,7 +4,7 @@ import { extendsSchema } from '../contract/schema-diff.ts';
 import { isRefusal } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { Attempts } from './attempts.ts';
-import { refreshSchema } from './pass.ts';
+import { bindAndProve, refreshSchema } from './pass.ts';
 import type { Pass } from './pass.ts';
 
 /** A server that does not answer is most often about to be found lost, which is one fault and not many. */
@@ -20,7 +20,6 @@ export class Binder {
   readonly #attempts = new Attempts();
   readonly #report: (incarnation: string, report: Report) => void;
   readonly #inTouch: () => boolean;
-  #boundIn: string | undefined;
   #lastProof: { incarnation: string; generation: number; fingerprint: string } | undefined;
   #checkDue = false;
   #unreported = true;
@@ -52,25 +51,10 @@ export class Binder {
     else if (!attempts.failures && (!this.#checkDue || graph.work)) return undefined;
     this.#checkDue = false;
     try {
-      return await this.#judge(pass, await this.#prove(pass));
+      return await this.#judge(pass, await bindAndProve(pass));
     } catch (error) {
       return this.#fail(pass, error);
     }
-  }
-
-  async #prove({ graph, admin, settings, incarnation, signal }: Pass): Promise<Proof> {
-    if (this.#boundIn === incarnation) {
-      try {
-        return await admin.prove(graph, signal);
-      } catch (error) {
-        if (!isRefusal(error)) throw error;
-        this.#boundIn = undefined;
-      }
-    }
-    if (!settings.observe) await admin.bind(graph, signal);
-    const proof = await admin.prove(graph, signal);
-    this.#boundIn = incarnation;
-    return proof;
   }
 
   async #judge(pass: Pass, first: Proof): Promise<number | undefined> {

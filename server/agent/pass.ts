@@ -1,5 +1,7 @@
 import type { ClusterSettings } from '../contract/cluster.ts';
 import type { Graph } from '../contract/graph.ts';
+import type { Proof } from '../contract/routes/agents.ts';
+import { isRefusal } from '../engines/engine.ts';
 import type { Admin } from '../engines/engine.ts';
 import type { Standing } from './session.ts';
 
@@ -20,4 +22,15 @@ export function refreshSchema({ graph, settings, admin, signal }: Pass): Promise
     { expected: graph.schema, mayWrite: allowed && !settings.observe },
     signal,
   );
+}
+
+/** A server has often bound the graph by itself, so it is asked to only when the proof is refused. */
+export async function bindAndProve({ graph, admin, settings, signal }: Pass): Promise<Proof> {
+  try {
+    return await admin.prove(graph, signal);
+  } catch (error) {
+    if (!isRefusal(error) || settings.observe) throw error;
+  }
+  await admin.bind(graph, signal);
+  return admin.prove(graph, signal);
 }

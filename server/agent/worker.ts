@@ -9,7 +9,7 @@ import { EngineError, isRefusal } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { withDeadline } from '../runtime/pause.ts';
 import { Attempts } from './attempts.ts';
-import { refreshSchema } from './pass.ts';
+import { bindAndProve, refreshSchema } from './pass.ts';
 import type { Pass } from './pass.ts';
 
 /** Reports a step under the work's fence. It fails with `fenced` when another attempt has replaced this one. */
@@ -76,31 +76,32 @@ export class Worker {
 
   async #prepare(pass: Pass, work: Work): Promise<WorkStep> {
     const { graph, admin, signal } = pass;
+    let proof: Proof | null;
     try {
       if (work.native) {
-        if (!(await admin.exists(graph, signal)))
+        // Only a call that went wrong leaves it open whether the graph is there.
+        if (work.error !== null && !(await admin.exists(graph, signal)))
           return { step: 'refused', error: NOT_MADE, proof: null };
         await this.#takeStep(pass, work, { step: 'start' });
-        await admin.acceptCreated(graph, signal);
+        proof = await admin.acceptCreated(graph, signal);
       } else {
         if (!work.owned && (await admin.exists(graph, signal))) return { step: 'taken' };
         const { config } = await this.#takeStep(pass, work, { step: 'start' });
         this.#secrets = Object.entries(config).flatMap(([name, value]) =>
           isSecret(name, value) ? [String(value)] : [],
         );
-        await admin.create(graph, config, signal);
-        if (graph.spec.schema ?? graph.spec.template)
+        proof = await admin.create(graph, config, signal);
+        if (graph.spec.schema ?? graph.spec.template) {
           await admin.applySchema(graph, specSchema(graph.spec).schema, signal);
+          proof = null;
+        }
       }
     } catch (error) {
       if (!isRefusal(error)) throw error;
       return { step: 'refused', error: this.#words(error), proof: null };
     }
     // That this one replica cannot bind the graph is no reason to roll it back.
-    return {
-      step: 'done',
-      proof: await unlessRefused(admin.bind(graph, signal).then(() => admin.prove(graph, signal))),
-    };
+    return { step: 'done', proof: proof ?? (await unlessRefused(bindAndProve(pass))) };
   }
 
   async #changeSchema(pass: Pass, work: Work): Promise<WorkStep> {

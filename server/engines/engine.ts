@@ -79,11 +79,12 @@ export interface Admin {
   /**
    * Makes the storage, or finds what an earlier attempt made, and leaves it with no schema and no data.
    * Refuses, with the reason, when an earlier graph of the name could show through on any replica.
+   * Gives the schema as `prove` would, if it has read that anyway.
    */
-  create(graph: GraphRef, config: GraphConfig, signal: AbortSignal): Promise<void>;
+  create(graph: GraphRef, config: GraphConfig, signal: AbortSignal): Promise<Proof | null>;
 
   /** As `create`, for storage that a caller's own call has just made: what that call put in it stays. */
-  acceptCreated(graph: GraphRef, signal: AbortSignal): Promise<void>;
+  acceptCreated(graph: GraphRef, signal: AbortSignal): Promise<Proof | null>;
 
   /** Adds what the graph lacks of `schema`. Refuses by name what the engine cannot express. */
   applySchema(graph: GraphRef, schema: GraphSchema, signal: AbortSignal): Promise<void>;

@@ -24,11 +24,12 @@ export function endTurn(
   // A delete that got no answer may still arrive, and the name stays reserved until it cannot.
   const notBefore =
     outcome === 'unknown' && work.kind === 'drop' ? draft.after(timing.deleteMs) : null;
+  const doubt = outcome === 'unknown' ? "The gateway's call got no answer." : null;
   const message = `The call through the gateway has ended, and ${work.replica} is checking ${graphPath(graph)}.`;
   draft.put(
     'graph.assigned',
     'graph',
-    { ...graph, work: { ...work, turn: null, notBefore } },
+    { ...graph, work: { ...work, turn: null, notBefore, error: doubt } },
     message,
   );
 }

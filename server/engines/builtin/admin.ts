@@ -83,11 +83,11 @@ export function createBuiltinAdmin({
     atomicIndexWork: true,
   };
 
-  function makeStorage(graph: GraphRef): Promise<void> {
+  function makeStorage(graph: GraphRef): Promise<null> {
     return attempt('outcomeUnknown', async () => {
       await insertGraph(database, cluster, graph, specIndex(graph.spec ?? {}));
       const holder = await findGraph(database, cluster, graph);
-      if (holder === graph.uid) return;
+      if (holder === graph.uid) return null;
       const reason = holder ? 'another graph has the name' : 'it has been dropped';
       throw new EngineError('refused', `${graphPath(graph)} cannot be created: ${reason}.`);
     });
@@ -120,7 +120,7 @@ export function createBuiltinAdmin({
     async create(graph, config) {
       checkConfig(config);
       graphs.checkBackend(specIndex(graph.spec ?? {}).backend);
-      await makeStorage(graph);
+      return makeStorage(graph);
     },
     acceptCreated: makeStorage,
     applySchema: (graph, schema) =>

@@ -8,6 +8,7 @@ import { fingerprintOf } from './fingerprint.ts';
 import { fromNative } from './from-native.ts';
 import { isFromLocalFile, isStored, opens } from './inventory.ts';
 import { elementsOf, readSchema } from './native-schema.ts';
+import type { NativeSchema } from './native-schema.ts';
 import { holdsWithin } from './poll.ts';
 import { graphRoute, SCRIPTS } from './server.ts';
 import type { Server, Servers } from './server.ts';
@@ -53,6 +54,10 @@ export async function prove(server: Server, graph: GraphName, signal: AbortSigna
       return settled();
     });
   }
+  return proofOf(schema);
+}
+
+export function proofOf(schema: NativeSchema): Proof {
   return { schema: fromNative(schema), fingerprint: fingerprintOf(schema) };
 }
 

@@ -1,8 +1,9 @@
 import type { GraphName } from '../../contract/names.ts';
+import type { Proof } from '../../contract/routes/agents.ts';
 import type { GraphConfig } from '../../contract/spec.ts';
 import { EngineError, isRefusal } from '../engine.ts';
 import type { GraphRef } from '../engine.ts';
-import { bind, deleteGraph, refuseLocalFile, release } from './binding.ts';
+import { bind, deleteGraph, proofOf, refuseLocalFile, release } from './binding.ts';
 import { clear, makeEmpty, reuseRefused } from './emptiness.ts';
 import { isException, succeeds } from './failures.ts';
 import { withCreateDefaults } from './graph-config.ts';
@@ -29,7 +30,7 @@ export async function create(
   graph: GraphRef,
   config: GraphConfig,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<Proof | null> {
   const { self } = servers;
   if (graph.spec?.index?.backend) throw new EngineError('refused', `index.backend: ${NO_SEARCH}`);
   const body = withCreateDefaults(graph.name, config);
@@ -52,9 +53,10 @@ export async function create(
     }
   }
   // Whatever held data had a schema, and a drop that was not ours leaves that behind.
-  const reused =
-    graph.nameDroppedAt !== null || elementsOf(await readSchema(self, graph, signal)).length > 0;
-  if (reused) await makeEmpty(servers, graph, signal);
+  const schema = await readSchema(self, graph, signal);
+  if (elementsOf(schema).length === 0 && graph.nameDroppedAt === null) return proofOf(schema);
+  await makeEmpty(servers, graph, signal);
+  return null;
 }
 
 /** False when the server has a graph of the name. */
@@ -87,10 +89,11 @@ export async function acceptCreated(
   servers: Servers,
   graph: GraphRef,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<Proof | null> {
   const { self } = servers;
-  const elements = elementsOf(await readSchema(self, graph, signal));
-  if (elements.length === 0 && graph.nameDroppedAt === null) return;
+  const schema = await readSchema(self, graph, signal);
+  const elements = elementsOf(schema);
+  if (elements.length === 0 && graph.nameDroppedAt === null) return proofOf(schema);
 
   await bind(self, graph, signal);
   // Both times are this server's, in a form that sorts as text.
@@ -99,13 +102,14 @@ export async function acceptCreated(
     const madeAt = element.user_data['~create_time'];
     return !isMarker(element) && typeof madeAt === 'string' && madeAt >= String(createdAt);
   });
-  if (own.length === 0) return makeEmpty(servers, graph, signal);
-  if (own.length < elements.length || graph.nameDroppedAt !== null) {
+  if (own.length === 0) await makeEmpty(servers, graph, signal);
+  else if (own.length < elements.length || graph.nameDroppedAt !== null) {
     throw reuseRefused(
       graph,
       'it has a schema of its own already, so it cannot be emptied. Create it without one.',
     );
   }
+  return null;
 }
 
 export async function drop(
