@@ -33,6 +33,9 @@ const tasks = {
   build() {},
   // In this process, so that no wrapper stands between `up` and the signals meant for it.
   async up(args) {
+    // npm passes SIGTERM to the shell that runs this, which dies of it and tells nobody.
+    const shell = process.ppid;
+    setInterval(() => process.ppid === shell || process.emit('SIGTERM'), 500).unref();
     process.argv.splice(2, Infinity, 'up', ...args);
     await import('../dist/cli/main.js');
   },
