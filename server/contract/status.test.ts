@@ -59,6 +59,11 @@ test.each<[string, Parameters<typeof statusOf>, string]>([
   );
 });
 
+test('a binding shows only a generation that it has proven', () => {
+  const generationOf = (binding: object) => statusOf({ binding }).replicas[1].generation;
+  expect([{}, { generation: 1 }, { state: 'STALE' }].map(generationOf)).toEqual([2, 1, null]);
+});
+
 test('a failed graph names the replica and its error', () => {
   expect(statusOf(failed).error).toBe('b: no disk');
 });

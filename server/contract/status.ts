@@ -64,7 +64,8 @@ export function statusOfBinding(graph: Graph, replica: Replica, binding?: Bindin
     state: behind ? 'STALE' : binding.state,
     error: binding.error,
     counted: !replica.draining,
-    generation: binding.generation,
+    // Any other report names the generation that was tried, which the replica does not hold.
+    generation: binding.state === 'READY' ? binding.generation : null,
     attempts: binding.attempts,
     nextTryAt: binding.nextTryAt,
     since: binding.since,

@@ -104,11 +104,9 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
   async getSchema({ params }, { ledger, reply }) {
     const state = await ledger.read(params.cluster);
     const graph = requireGraph(state, params);
-    const replicas = state.statusOf(graph).replicas.map(({ id, state, generation }) => ({
-      id,
-      // One that is stale at the current generation has been told of it, but does not hold it.
-      generation: state === 'READY' || generation !== graph.generation ? generation : null,
-    }));
+    const replicas = state
+      .statusOf(graph)
+      .replicas.map(({ id, generation }) => ({ id, generation }));
     reply.header('etag', `"${graph.generation}"`);
     return { generation: graph.generation, schema: graph.schema, replicas };
   },
