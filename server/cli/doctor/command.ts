@@ -1,5 +1,7 @@
 import { Command, Option } from 'commander';
 import { withDeadline } from '../../runtime/pause.ts';
+import { stockAdmins } from '../engines.ts';
+import type { StockEngine } from '../engines.ts';
 import { EXIT } from '../exit-codes.ts';
 import { durationOption } from '../options.ts';
 import { serverOptions, serverSettings } from '../server-flags.ts';
@@ -8,12 +10,8 @@ import { print } from '../terminal.ts';
 import { doctor, isHealthy } from './doctor.ts';
 import { renderReport } from './render.ts';
 
-const ADMINS = {
-  hugegraph: async () => (await import('../../engines/hugegraph/admin.ts')).hugegraphAdmin,
-};
-
 interface Flags extends ServerFlags {
-  engine: keyof typeof ADMINS;
+  engine: StockEngine;
   timeout: number;
   json?: true;
 }
@@ -25,7 +23,7 @@ export function doctorCommand(): Command {
     )
     .addOption(
       new Option('--engine <name>', 'the engine')
-        .choices(Object.keys(ADMINS))
+        .choices(Object.keys(stockAdmins))
         .makeOptionMandatory(),
     );
   for (const option of serverOptions()) command.addOption(option);
@@ -42,7 +40,7 @@ export function doctorCommand(): Command {
     .option('--json', 'print the report as JSON')
     .addHelpText('after', '\nExits with 0 when the cluster is healthy, and with 1 otherwise.')
     .action(async (flags: Flags) => {
-      const adminOf = await ADMINS[flags.engine]();
+      const adminOf = await stockAdmins[flags.engine]();
       const patients = serverSettings(flags).map((settings) => ({
         id: settings.id,
         admin: adminOf(settings),
