@@ -19,11 +19,10 @@ import {
 import { stopSignal } from '../run-part.ts';
 import { serverOptions, serverSettings } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
+import { BUILT_IN, flagged } from '../up/plan.ts';
+import type { StockPlan, UpPlan } from '../up/plan.ts';
 import { up } from '../up/up.ts';
-import type { UpPlan } from '../up/up.ts';
 import { coordinatorOptions } from './coordinator.ts';
-
-const BUILT_IN = 'builtin';
 
 interface Flags extends ServerFlags, ClusterSettings {
   cluster: string;
@@ -42,10 +41,7 @@ interface Flags extends ServerFlags, ClusterSettings {
   alertBacklog: number;
 }
 
-const repeated = (flag: string, values: (string | number | undefined)[]): (string | number)[] =>
-  values.flatMap((value) => (value === undefined ? [] : [flag, value]));
-
-function stockOf(flags: Flags): UpPlan['stock'] {
+function stockOf(flags: Flags): StockPlan | undefined {
   if (flags.engine === BUILT_IN) {
     if (flags.server.length)
       throw new StartError(
@@ -63,51 +59,51 @@ function stockOf(flags: Flags): UpPlan['stock'] {
   );
   if (stranger)
     throw new StartError(`${stranger} is not among the servers. Name it with --server too.`);
-  const args = [
-    ...repeated('--server', flags.server),
-    ...repeated('--gremlin-port', flags.gremlinPort),
-    ...repeated('--master', [flags.master]),
-    ...repeated('--username', [flags.username]),
-    ...repeated('--password-file', [flags.passwordFile]),
-  ];
   return {
     servers,
     withAgent: servers.filter(({ url }) => !flags.withoutAgent.includes(url)),
-    args,
+    serverArgs: [
+      ...flagged('--server', ...flags.server),
+      ...flagged('--gremlin-port', ...flags.gremlinPort),
+      ...flagged('--master', flags.master),
+    ],
+    loginArgs: [
+      ...flagged('--username', flags.username),
+      ...flagged('--password-file', flags.passwordFile),
+    ],
   };
 }
 
 function planOf(flags: Flags): UpPlan {
-  const {
-    cluster,
-    engine,
-    port,
-    gatewayPort,
-    metricsPort,
-    observe,
-    routeToUnknown,
-    routing,
-    markers,
-  } = flags;
+  const { engine, port, gatewayPort, metricsPort, observe, routeToUnknown, routing, markers } =
+    flags;
   if (port !== 0 && port === gatewayPort)
     throw new StartError('--port and --gateway-port must differ.');
-  if (process.env.DATABASE_URL) databaseUrl();
   return {
-    cluster,
-    engine,
-    settings: { observe, routeToUnknown, routing, markers },
     dataDir: flags.dataDir ?? join(DEFAULT_DATA_DIR, engine),
-    port,
-    gatewayPort,
-    metricsPort,
-    sample: flags.sample && engine === BUILT_IN,
-    stock: stockOf(flags),
-    everyPartArgs: repeated('--allow-host', flags.allowHost),
-    coordinatorArgs: [
-      ...['--lease', formatDuration(flags.lease), '--keep-events', flags.keepEvents],
-      ...['--alert-repeat', formatDuration(flags.alertRepeat)],
-      ...['--alert-backlog', formatDuration(flags.alertBacklog)],
-      ...repeated('--public-url', [flags.publicUrl]),
+    databaseUrl: process.env.DATABASE_URL ? databaseUrl() : undefined,
+    coordinator: {
+      port,
+      args: [
+        ...['--lease', formatDuration(flags.lease), '--keep-events', flags.keepEvents],
+        ...['--alert-repeat', formatDuration(flags.alertRepeat)],
+        ...['--alert-backlog', formatDuration(flags.alertBacklog)],
+        ...flagged('--public-url', flags.publicUrl),
+      ],
+      env: {},
+    },
+    everyPartArgs: flagged('--allow-host', ...flags.allowHost),
+    clusters: [
+      {
+        name: flags.cluster,
+        engine,
+        settings: { observe, routeToUnknown, routing, markers },
+        gatewayPort,
+        metricsPort,
+        sample: flags.sample && engine === BUILT_IN,
+        stock: stockOf(flags),
+        env: {},
+      },
     ],
   };
 }
