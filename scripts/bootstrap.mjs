@@ -49,9 +49,9 @@ const tasks = {
     return vitest(['--project', 'e2e', ...args]);
   },
   'test:package': () => vitest(['--project', 'package']),
-  // One stock cluster at a time. A filter may leave either with nothing to run.
+  // One stock cluster at a time. A filter may leave one with nothing to run.
   async 'test:engines'(args) {
-    for (const folder of ['e2e/opensearch', 'e2e/engines'])
+    for (const folder of ['e2e/opensearch', 'e2e/engines', 'e2e/janusgraph'])
       await vitest([
         '--config',
         `${folder}/vitest.config.ts`,

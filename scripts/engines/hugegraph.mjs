@@ -1,10 +1,16 @@
 // A stock HugeGraph cluster on this machine: PD, one store and three servers. A command, and a module for tests.
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import * as config from './hugegraph-config.mjs';
-import { firstTaken, killProcess, runningPid, spawnJava, until } from './processes.mjs';
+import {
+  firstTaken,
+  killProcess,
+  runAsCommand,
+  runningPid,
+  spawnJava,
+  until,
+} from './processes.mjs';
 import { cacheDir, java11, mavenDownload } from './toolchain.mjs';
 
 const START_TIMEOUT_MS = 300_000;
@@ -219,15 +225,4 @@ async function main([command, name]) {
   }
 }
 
-if (
-  process.argv[1] &&
-  existsSync(process.argv[1]) &&
-  realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)
-) {
-  try {
-    process.exitCode = await main(process.argv.slice(2));
-  } catch (error) {
-    console.error(error.message);
-    process.exitCode = 1;
-  }
-}
+await runAsCommand(import.meta.url, main);

@@ -2,9 +2,15 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { firstTaken, killProcess, runningPid, spawnJava, until } from './processes.mjs';
+import { dirname, join, resolve } from 'node:path';
+import {
+  firstTaken,
+  killProcess,
+  runAsCommand,
+  runningPid,
+  spawnJava,
+  until,
+} from './processes.mjs';
 import { cacheDir, condaPackages } from './toolchain.mjs';
 
 export const VERSION = '2.19.1';
@@ -66,13 +72,14 @@ async function prepare(dir, log) {
   if (uid !== undefined) for (const folder of own) fs.chownSync(join(dir, folder), uid, gid);
 }
 
-function javaArgs(dir, { port, transportPort, heap, quick }) {
+function javaArgs(dir, { port, transportPort, heap, quick, more }) {
   const settings = {
     'discovery.type': 'single-node',
     'network.host': '127.0.0.1',
     'http.port': port,
     'transport.port': transportPort,
     'cluster.routing.allocation.disk.threshold_enabled': false,
+    ...more,
   };
   return [
     `-Xms${heap}`,
@@ -100,9 +107,9 @@ function javaArgs(dir, { port, transportPort, heap, quick }) {
 
 /**
  * The node that lives in the empty or earlier used folder `dir`. `quick` gives up Java's optimising compiler
- * for a faster start, so it is not for benchmarks.
+ * for a faster start, so it is not for benchmarks. `more` has further settings.
  */
-export function openSearchNode(dir, { port, transportPort, heap = '512m', quick = true }) {
+export function openSearchNode(dir, { port, transportPort, heap = '512m', quick = true, more }) {
   const url = `http://127.0.0.1:${port}`;
   const ports = [port, transportPort];
   const answers = () =>
@@ -126,7 +133,7 @@ export function openSearchNode(dir, { port, transportPort, heap = '512m', quick 
             `Cannot start OpenSearch: port ${taken} is used by a process that this launcher did not start.`,
           );
         if (!fs.existsSync(join(dir, 'config/log4j2.properties'))) await prepare(dir, log);
-        const args = javaArgs(dir, { port, transportPort, heap, quick });
+        const args = javaArgs(dir, { port, transportPort, heap, quick, more });
         await spawnJava(dir, join(dir, 'java/bin/java'), args, account());
       }
       const output = join(dir, 'out.log');
@@ -140,6 +147,16 @@ export function openSearchNode(dir, { port, transportPort, heap = '512m', quick 
     /** Kills it as a crash would, and keeps its data. */
     kill: () => killProcess(dir, ports),
   };
+}
+
+/** A node's folder must be where another account can reach it, so `link` only points to it. */
+export function linkedFolder(link, make) {
+  if (make && !fs.existsSync(link)) {
+    fs.mkdirSync(dirname(link), { recursive: true });
+    fs.rmSync(link, { force: true });
+    fs.symlinkSync(fs.mkdtempSync(join(tmpdir(), 'graphwarden-opensearch-')), link);
+  }
+  return fs.existsSync(link) ? fs.realpathSync(link) : link;
 }
 
 const USAGE = `Usage: npm run opensearch -- COMMAND
@@ -156,14 +173,8 @@ async function main([command]) {
   const port = Number(process.env.OPENSEARCH_PORT || 9200);
   if (!Number.isInteger(port) || port < 1024 || port > 65_435)
     throw new Error('OPENSEARCH_PORT must be a whole number from 1024 to 65435.');
-  // The folder itself must be where another account can reach it.
   const link = join(cacheDir(), `opensearch-run-${port}`);
-  if (command === 'up' && !fs.existsSync(link)) {
-    fs.mkdirSync(cacheDir(), { recursive: true });
-    fs.rmSync(link, { force: true });
-    fs.symlinkSync(fs.mkdtempSync(join(tmpdir(), 'graphwarden-opensearch-')), link);
-  }
-  const dir = fs.existsSync(link) ? fs.realpathSync(link) : link;
+  const dir = linkedFolder(link, command === 'up');
   const node = openSearchNode(dir, { port, transportPort: port + 100 });
   switch (command) {
     case 'up':
@@ -188,15 +199,4 @@ async function main([command]) {
   }
 }
 
-if (
-  process.argv[1] &&
-  fs.existsSync(process.argv[1]) &&
-  fs.realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)
-) {
-  try {
-    process.exitCode = await main(process.argv.slice(2));
-  } catch (error) {
-    console.error(error.message);
-    process.exitCode = 1;
-  }
-}
+await runAsCommand(import.meta.url, main);

@@ -1,10 +1,19 @@
 // Java processes that outlive the launcher. Each has a folder of its own, with its pid and its output.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 
 const POLL_MS = 250;
 
@@ -46,28 +55,28 @@ export async function spawnJava(dir, java, args, account = {}) {
   }
 }
 
-/** Sends SIGKILL, and returns once the process is gone and has let go of `ports`. */
-export async function killProcess(dir, ports) {
+/** Returns once the process is gone and has let go of `ports`. */
+export async function killProcess(dir, ports, signal = 'SIGKILL') {
   const pid = runningPid(dir);
   if (pid === undefined) return;
-  process.kill(pid, 'SIGKILL');
+  process.kill(pid, signal);
   await until(
     `process ${pid} to end`,
-    30_000,
+    120_000,
     async () => !runningPid(dir) && !(await firstTaken(ports)),
   );
   rmSync(join(dir, 'pid'));
 }
 
 /** The first of `ports` on which something listens on loopback. */
-export async function firstTaken(ports) {
-  const taken = await Promise.all(ports.map(listening));
+export async function firstTaken(ports, host = '127.0.0.1') {
+  const taken = await Promise.all(ports.map((port) => listening(port, host)));
   return ports[taken.indexOf(true)];
 }
 
-function listening(port) {
+function listening(port, host) {
   return new Promise((resolve) => {
-    const socket = connect(port, '127.0.0.1');
+    const socket = connect(port, host);
     socket.once('error', () => resolve(false));
     socket.once('connect', () => {
       socket.destroy();
@@ -81,5 +90,17 @@ export async function until(what, timeoutMs, condition) {
   while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`Waited ${timeoutMs / 1000} s for ${what}.`);
     await sleep(POLL_MS);
+  }
+}
+
+/** Runs `main` when the module at `url` is the program, and takes its result for the exit code. */
+export async function runAsCommand(url, main) {
+  const [, program, ...args] = process.argv;
+  if (!program || !existsSync(program) || realpathSync(program) !== fileURLToPath(url)) return;
+  try {
+    process.exitCode = await main(args);
+  } catch (error) {
+    console.error(error.message);
+    process.exitCode = 1;
   }
 }
