@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { WebSocket } from 'ws';
+import { z } from 'zod';
+import { messageOf } from '../../runtime/errors.ts';
+import { tryJson } from '../../runtime/json.ts';
+import { EngineError } from '../engine.ts';
+import type { ServerSettings } from '../engine.ts';
+
+const MIME = 'application/vnd.gremlin-v3.0+json';
+const CHALLENGE = 407;
+/** The shipped configuration closes the connection on a larger request. */
+export const REQUEST_BYTES = 65_536;
+
+const response = z.object({
+  requestId: z.string().nullable(),
+  status: z.object({ code: z.number(), message: z.string().nullish() }),
+  result: z.object({ data: z.object({ '@value': z.array(z.unknown()) }).nullish() }),
+});
+export type Response = z.infer<typeof response>;
+
+export function frameOf(id: string, op: string, args: Record<string, unknown>): Buffer {
+  const request = { requestId: id, op, processor: '', args };
+  return Buffer.from(String.fromCharCode(MIME.length) + MIME + JSON.stringify(request));
+}
+
+/**
+ * One signed-in WebSocket, for requests that have one result. The makers' driver is not used here, as it can
+ * give up neither a connect nor a request.
+ */
+export class Connection {
+  readonly #socket: WebSocket;
+  readonly #waiting = new Map<string, (answer: Response | Error) => void>();
+
+  private constructor(socket: WebSocket) {
+    this.#socket = socket;
+    socket.on('message', (data: Buffer) => {
+      const answer = response.safeParse(tryJson(data.toString())).data;
+      if (answer?.requestId) this.#waiting.get(answer.requestId)?.(answer);
+      else this.#end(new Error(answer?.status.message ?? 'it does not answer in GraphSON 3'));
+    });
+    socket.on('error', (error) => this.#end(error));
+    socket.on('close', () => this.#end(new Error('the connection was closed')));
+  }
+
+  static async open(
+    { url, credentials }: Pick<ServerSettings, 'url' | 'credentials'>,
+    signal: AbortSignal,
+  ): Promise<Connection> {
+    const address = new URL('/gremlin', url.replace(/^http/, 'ws'));
+    const socket = new WebSocket(address, { perMessageDeflate: false });
+    const connection = new Connection(socket);
+    try {
+      await once(socket, 'open', { signal });
+      await connection.#signIn(url, credentials, signal);
+      return connection;
+    } catch (error) {
+      connection.close();
+      if (error instanceof EngineError) throw error;
+      const reason = messageOf(signal.aborted ? signal.reason : error);
+      throw new EngineError('unavailable', `${url} cannot be reached: ${reason}`);
+    }
+  }
+
+  get open(): boolean {
+    return this.#socket.readyState === WebSocket.OPEN;
+  }
+
+  /** Rejects when the answer is lost or `signal` aborts. The request may have run. */
+  send(id: string, frame: Buffer, signal: AbortSignal): Promise<Response> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const giveUp = (): void => settle(new Error(messageOf(signal.reason)));
+      const settle = (answer: Response | Error): void => {
+        this.#waiting.delete(id);
+        signal.removeEventListener('abort', giveUp);
+        if (answer instanceof Error) reject(answer);
+        else resolve(answer);
+      };
+      this.#waiting.set(id, settle);
+      signal.addEventListener('abort', giveUp);
+      this.#socket.send(frame, (error) => error && settle(error));
+    });
+  }
+
+  close(): void {
+    this.#end(new Error('the connection was closed'));
+  }
+
+  #end(error: Error): void {
+    for (const settle of [...this.#waiting.values()]) settle(error);
+    this.#socket.terminate();
+  }
+
+  /** A server asks for credentials at the first request, and an unknown operation needs none of its threads. */
+  async #signIn(
+    url: string,
+    credentials: ServerSettings['credentials'],
+    signal: AbortSignal,
+  ): Promise<void> {
+    const id = randomUUID();
+    const first = await this.send(id, frameOf(id, 'graphwarden', {}), signal);
+    if (first.status.code !== CHALLENGE) return;
+    if (!credentials) {
+      const advice = 'Set GRAPHWARDEN_ENGINE_PASSWORD, or give --password-file.';
+      throw new EngineError('refused', `${url} asks for credentials. ${advice}`);
+    }
+    const sasl = Buffer.from(`\0${credentials.username}\0${credentials.password}`);
+    const args = { sasl: sasl.toString('base64'), saslMechanism: 'PLAIN' };
+    const { status } = await this.send(id, frameOf(id, 'authentication', args), signal);
+    if (status.code === 401 || status.code === CHALLENGE)
+      throw new EngineError('refused', `${url} refused the credentials: ${status.message}`);
+  }
+}
