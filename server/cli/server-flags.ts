@@ -2,20 +2,31 @@ import { readFileSync } from 'node:fs';
 import { Option } from 'commander';
 import type { ServerSettings } from '../engines/engine.ts';
 import { messageOf, StartError } from '../runtime/errors.ts';
-import { address, checkedBy, listOption, wholeNumber } from './options.ts';
+import { hostOf, isLookedUp, plainUrl, resolverAddress, serverAddress } from './dns/flags.ts';
+import { checkedBy, listOption, wholeNumber } from './options.ts';
 
 /** The flags that name the servers of a stock engine. */
 export interface ServerFlags {
   server: string[];
   gremlinPort: number[];
   master?: string;
+  dnsServer?: string[];
   username: string;
   passwordFile?: string;
 }
 
 export function serverOptions(): Option[] {
   return [
-    listOption('--server <url>', "a stock server's REST address; repeat it for each", address),
+    listOption(
+      '--server <url>',
+      "a stock server's REST address, or dns+http://NAME:PORT for every address of NAME; repeat it for each",
+      serverAddress,
+    ),
+    listOption(
+      '--dns-server <address>',
+      "a resolver for dns+ names, in place of the system's",
+      resolverAddress,
+    ),
     listOption(
       '--gremlin-port <port>',
       'the Gremlin port of every server, or of each in the order of --server',
@@ -23,7 +34,7 @@ export function serverOptions(): Option[] {
       [8182],
     ),
     new Option('--master <url>', "the master's REST address (default: the first server)").argParser(
-      checkedBy(address),
+      checkedBy(serverAddress),
     ),
     new Option('--username <name>', "the engine's administrator")
       .default('admin')
@@ -45,11 +56,12 @@ function readPassword(file: string | undefined): string | undefined {
 }
 
 /** A stock server is known by its address. */
-function idOf(url: string): string {
+export function idOf(url: string): string {
   return new URL(url).host.replace(/^\[/, 'ipv6-').replace(']', '');
 }
 
-export function serverSettings(flags: ServerFlags): ServerSettings[] {
+/** One for each `--server`. One with a `dnsName` is the pattern for every address of that name. */
+export function serverEntries(flags: ServerFlags): ServerSettings[] {
   const { server: urls, gremlinPort: ports, master = urls[0], username } = flags;
   if (!urls.length)
     throw new StartError('Name each server with --server, as in --server http://127.0.0.1:8080.');
@@ -59,11 +71,14 @@ export function serverSettings(flags: ServerFlags): ServerSettings[] {
     );
   }
   const password = readPassword(flags.passwordFile);
-  const servers = urls.map((url, place) => {
+  const servers = urls.map((given, place) => {
+    const url = plainUrl(given);
     const gremlin = new URL(url);
     gremlin.port = String(ports[place] ?? ports[0]);
     const credentials = password === undefined ? null : { username, password };
-    return { id: idOf(url), url, gremlinUrl: gremlin.origin, master: url === master, credentials };
+    const found = isLookedUp(given) ? { dnsName: hostOf(url) } : {};
+    const gremlinUrl = gremlin.origin;
+    return { id: idOf(url), url, gremlinUrl, master: given === master, credentials, ...found };
   });
   if (new Set(servers.map(({ id }) => id)).size < servers.length) {
     throw new StartError('A server is named twice with --server.');
@@ -74,6 +89,13 @@ export function serverSettings(flags: ServerFlags): ServerSettings[] {
       'Servers on one host cannot share a Gremlin port. Give --gremlin-port for each server.',
     );
   }
+  return servers;
+}
+
+/** The servers that are listed. Those of a `dns+` name are known only once it is looked up. */
+export function serverSettings(flags: ServerFlags): ServerSettings[] {
+  const servers = serverEntries(flags);
+  if (servers.some(({ dnsName }) => dnsName)) return servers.filter(({ dnsName }) => !dnsName);
   // One server named alone may well have others beside it, so its peers stay unknown.
   if (servers.length === 1) return servers;
   return servers.map((server) => ({

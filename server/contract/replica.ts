@@ -31,10 +31,20 @@ export const replica = replicaAddress.extend({
   presence: z
     .enum(['live', 'silent', 'down', 'declared'])
     .describe(
-      '`silent`: its lease ended. `down`: its agent cannot use the server. `declared`: it never had an agent.',
+      '`silent`: its lease ended. `down`: its agent cannot use the server. `declared`: it has no agent that can report.',
     ),
   since: timestamp.describe('When its presence last changed.'),
   draining: z.boolean(),
+  planned: z
+    .enum(['start', 'restart', 'handover'])
+    .nullable()
+    .describe(
+      'Why its absence is no fault, for a while. `start`: its server has yet to answer for the first time. `restart`: it is drained until its server has started again. `handover`: its agent was stopped.',
+    ),
+  dnsName: text(253)
+    .nullable()
+    .describe('The name under which its address was found, which its certificate has.'),
+  bootId: text(200).nullable().describe('Tells one run of its server from another.'),
   incarnation: uid.nullable(),
   version: text(100).nullable(),
   capabilities: capabilities.nullable(),

@@ -26,18 +26,20 @@ export function isRefusal(error: unknown): error is EngineError {
   return error instanceof EngineError && error.failure === 'refused';
 }
 
-/** How to reach one stock server. */
+/** How to reach one stock server. Under DNS `master` and `peers` change, so read them at each use. */
 export interface ServerSettings {
   id: string;
   url: string;
   gremlinUrl: string | null;
+  /** The name under which its address was found. Under TLS, its certificate has this name. */
+  dnsName?: string;
   master: boolean;
   credentials: { username: string; password: string } | null;
   /**
    * Every other server of the cluster, which takes the same credentials. Some caches can be reached or
    * refreshed only through another server. Absent when they are not known, which is not the same as none.
    */
-  peers?: Pick<ServerSettings, 'url' | 'gremlinUrl' | 'master'>[];
+  peers?: Pick<ServerSettings, 'url' | 'gremlinUrl' | 'dnsName' | 'master'>[];
 }
 
 export interface GraphRef extends GraphName {
@@ -47,6 +49,8 @@ export interface GraphRef extends GraphName {
   nameDroppedAt: string | null;
   /** What its create asked for its search indexes. */
   spec?: Pick<GraphSpec, 'index'>;
+  /** The attempt that a change belongs to, for an engine that can fence it in storage. */
+  work?: { id: string; attempt: number } | null;
 }
 
 export interface ServerInfo {

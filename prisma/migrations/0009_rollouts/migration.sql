@@ -1,0 +1,1 @@
+ALTER TABLE "replicas" ADD COLUMN "dnsName" TEXT, ADD COLUMN "bootId" TEXT, ADD COLUMN "planned" TEXT;
