@@ -1,7 +1,7 @@
 import type { Registry } from 'prom-client';
-import WebSocket from 'ws';
 import { createApi } from '../client/api.ts';
 import { Mirror } from '../client/mirror.ts';
+import { connectWith } from '../client/node-socket.ts';
 import type { GraphName } from '../contract/names.ts';
 import type { Admin } from '../engines/engine.ts';
 import { Bell } from '../runtime/bell.ts';
@@ -17,6 +17,7 @@ import { Session } from './session.ts';
 
 export interface AgentOptions {
   coordinators: readonly string[];
+  token?: string | undefined;
   cluster: string;
   engine: string;
   id: string;
@@ -47,8 +48,8 @@ const FIRST_CONNECT_MS = 2000;
 
 /** Makes one replica match the coordinator's state, and reports what it proves, until `signal` aborts. */
 export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
-  const { coordinators: urls, cluster, id, admin, log } = options;
-  const api = createApi({ urls, actor: `agent ${id}` });
+  const { coordinators: urls, token, cluster, id, admin, log } = options;
+  const api = createApi({ urls, token, actor: `agent ${id}` });
   const joined = new Bell();
 
   const mirror: Mirror = new Mirror(
@@ -57,7 +58,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       cluster,
       replica: id,
       kinds: ['cluster', 'space', 'replica', 'graph'],
-      connect: (url) => new WebSocket(url),
+      connect: connectWith(token),
       onEvents(events) {
         for (const event of events) {
           if (event.kind === 'graph') reconciler.wake(event.value);

@@ -93,7 +93,11 @@ export function allowHostOption(): Option {
     .string()
     .toLowerCase()
     .regex(/^[\w.-]+$/, 'must be a host name, without a port');
-  return listOption('--allow-host <name>', 'a Host that requests may use, besides loopback', host);
+  return listOption(
+    '--allow-host <name>',
+    'a Host that requests may use, besides IP addresses',
+    host,
+  );
 }
 
 export function dataDirOption(): Option {

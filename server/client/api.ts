@@ -12,6 +12,8 @@ export interface ApiOptions {
   urls: readonly string[];
   /** Who is calling, for the history. */
   actor: string;
+  /** Sent as a bearer token. A browser has its cookie instead. */
+  token?: string | undefined;
 }
 
 export interface CallOptions {
@@ -71,7 +73,7 @@ function readAnswer(status: number, text: string, url: string): unknown {
   );
 }
 
-export function createApi({ urls, actor }: ApiOptions): Api {
+export function createApi({ urls, actor, token }: ApiOptions): Api {
   let preferred = 0;
 
   async function call(name: RouteName, input: AnyInput): Promise<unknown> {
@@ -84,6 +86,7 @@ export function createApi({ urls, actor }: ApiOptions): Api {
       ...given(input.headers),
       [ACTOR_HEADER, encodeURIComponent(actor)],
     ]);
+    if (token !== undefined) headers.set('authorization', `Bearer ${token}`);
     const body = input.body === undefined ? undefined : JSON.stringify(input.body);
     if (body) headers.set('content-type', 'application/json');
 

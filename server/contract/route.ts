@@ -10,6 +10,8 @@ export interface Route {
   summary: string;
   /** Whom it is for. */
   role: 'viewer' | 'operator' | 'agent';
+  /** An agent's token may call it too, for the cluster in its path. */
+  alsoAgent?: true;
   params?: z.ZodObject;
   query?: z.ZodObject;
   headers?: z.ZodObject;

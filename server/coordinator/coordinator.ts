@@ -1,5 +1,5 @@
 import { createMetrics } from '../runtime/health.ts';
-import { closeServer, listen } from '../runtime/listen.ts';
+import { closeServer, listen, requireLoopback } from '../runtime/listen.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { EVENTS_CHANNEL } from '../store/commit.ts';
@@ -56,6 +56,7 @@ export async function startCoordinator(
   signal: AbortSignal,
 ): Promise<Running> {
   const { databaseUrl, log, version } = settings;
+  requireLoopback(settings, 'Create a token first.');
   const database = await openDatabase({ url: databaseUrl, log, statementMs: 10_000 }, signal);
   const withPrisma = prismaOn(database);
   const leases = new Leases(database, settings.leaseMs);
@@ -71,7 +72,7 @@ export async function startCoordinator(
     unready: () => (ledger.ageMs > CURRENT_MS ? 'The database does not answer.' : undefined),
   };
   const server = await createHttpServer({ ...settings, context, handlers, hub, health }, signal);
-  const url = await listen(server, settings.port);
+  const url = await listen(server, settings);
 
   const { publicUrl = url, alertRepeatMs: repeatMs, leaseMs } = settings;
   const couriers = settings.destinations.map(

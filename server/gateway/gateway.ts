@@ -1,14 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { mkdir } from 'node:fs/promises';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { WebSocket } from 'ws';
 import { createApi } from '../client/api.ts';
 import { Mirror } from '../client/mirror.ts';
+import { connectWith } from '../client/node-socket.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import { messageOf, StartError } from '../runtime/errors.ts';
 import { createMetrics, listenForHealth } from '../runtime/health.ts';
-import { closeServer, listen } from '../runtime/listen.ts';
+import { closeServer, createListener, listen, requireLoopback } from '../runtime/listen.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { aborted } from '../runtime/pause.ts';
@@ -31,6 +30,8 @@ export interface GatewaySettings extends ListenSettings {
   engine: string;
   protocol: Protocol;
   coordinators: readonly string[];
+  /** For the coordinators alone: it is never sent to a replica. */
+  token?: string | undefined;
   metricsPort: number;
   /** Where the table is saved. */
   dataDir: string;
@@ -46,7 +47,10 @@ export async function startGateway(
   log: Log,
   stopping: AbortSignal,
 ): Promise<Running & { metricsUrl: string }> {
-  const { id, cluster, protocol, coordinators: urls, allowedHosts } = settings;
+  const { id, cluster, protocol, coordinators: urls, token, allowedHosts } = settings;
+  // A gateway that needs no token belongs to a cluster whose built-in servers check nobody.
+  if (token === undefined)
+    requireLoopback(settings, 'Give the gateway an agent token, in GRAPHWARDEN_TOKEN.');
   const file = join(settings.dataDir, `gateway-${cluster}-${encodeURIComponent(id)}.table`);
   await mkdir(settings.dataDir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     throw new StartError(`Cannot use the data folder ${settings.dataDir}: ${messageOf(error)}`);
@@ -63,7 +67,7 @@ export async function startGateway(
       urls,
       cluster,
       kinds: ['cluster', 'replica', 'graph', 'binding'],
-      connect: (url) => new WebSocket(url),
+      connect: connectWith(token),
       saved: await readTable(file, cluster, log),
       onEvents(events) {
         if (events.some(({ kind }) => kind === 'replica')) router.review();
@@ -86,7 +90,7 @@ export async function startGateway(
   );
   const router = new Router(mirror, protocol.ping, log);
   const holds = new Holds(settings.holdMs, stopping);
-  const api = createApi({ urls, actor: `gateway ${id}` });
+  const api = createApi({ urls, token, actor: `gateway ${id}` });
   const context: Context = { id, cluster, protocol, api, mirror, router, holds, log, halt };
 
   const forwarder = new Forwarder(context);
@@ -95,7 +99,8 @@ export async function startGateway(
   const metrics = createMetrics();
   const measure = registerMetrics(metrics, context, tasks, saver);
   const handle = createHandler(context, { forwarder, changes, tasks, measure, allowedHosts });
-  const server = createServer(
+  const server = createListener(
+    settings,
     { keepAliveTimeout: KEEP_ALIVE_MS },
     (request, response) => void handle(request, response),
   );
@@ -121,11 +126,11 @@ export async function startGateway(
     const mistake = wrongEngine();
     if (mistake) throw new StartError(mistake);
     monitor = await listenForHealth(
-      { port: settings.metricsPort, allowedHosts },
+      { ...settings, port: settings.metricsPort, advertise: undefined },
       { metrics, unready },
       halt,
     );
-    url = await listen(server, settings.port);
+    url = await listen(server, settings);
   } catch (error) {
     halting.abort();
     throw error;

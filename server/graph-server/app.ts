@@ -1,4 +1,3 @@
-import { createServer } from 'node:http';
 import Fastify from 'fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Histogram } from 'prom-client';
@@ -6,6 +5,8 @@ import { codeOf, messageOf } from '../runtime/errors.ts';
 import { guardRequest } from '../runtime/guard.ts';
 import { serveHealth } from '../runtime/health.ts';
 import type { Health } from '../runtime/health.ts';
+import { createListener } from '../runtime/listen.ts';
+import type { ListenSettings } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { DatabaseAwayError } from '../store/database.ts';
 import { bodyTooLarge, readBody } from './body.ts';
@@ -38,7 +39,7 @@ function explain(error: unknown): ApiError | undefined {
 
 /** A Fastify that guards, reads, answers and fails as HugeGraph's clients expect. It has no routes yet. */
 export function createApp(
-  { allowedHosts, health, log }: { allowedHosts: readonly string[]; health: Health; log: Log },
+  { listener, health, log }: { listener: ListenSettings; health: Health; log: Log },
   signal: AbortSignal,
 ): FastifyInstance {
   function fail(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
@@ -62,17 +63,21 @@ export function createApp(
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 8192 },
     frameworkErrors: fail,
     serverFactory: (handle) =>
-      createServer({ keepAliveTimeout: 65_000, requestTimeout: 60_000 }, (request, response) => {
-        const refusal = guardRequest(request.headers, allowedHosts);
-        if (refusal !== undefined) {
-          const { status, body } = new ApiError('forbidden', refusal);
-          response.writeHead(status, { 'content-type': JSON_TYPE }).end(writeJson(body));
-        } else if (!serveHealth(request, response, health)) {
-          open++;
-          response.once('close', () => open--);
-          handle(request, response);
-        }
-      }),
+      createListener(
+        listener,
+        { keepAliveTimeout: 65_000, requestTimeout: 60_000 },
+        (request, response) => {
+          const refusal = guardRequest(request.headers, listener.allowedHosts);
+          if (refusal !== undefined) {
+            const { status, body } = new ApiError('forbidden', refusal);
+            response.writeHead(status, { 'content-type': JSON_TYPE }).end(writeJson(body));
+          } else if (!serveHealth(request, response, health)) {
+            open++;
+            response.once('close', () => open--);
+            handle(request, response);
+          }
+        },
+      ),
   });
 
   const durations = new Histogram({

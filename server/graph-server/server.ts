@@ -3,7 +3,7 @@ import type { Api } from '../client/api.ts';
 import type { GraphName } from '../contract/names.ts';
 import { coalesce } from '../runtime/coalesce.ts';
 import { messageOf } from '../runtime/errors.ts';
-import { closeServer, listen } from '../runtime/listen.ts';
+import { closeServer, listen, requireLoopback } from '../runtime/listen.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { aborted, pause } from '../runtime/pause.ts';
@@ -43,7 +43,8 @@ export async function startGraphServer(
   options: GraphServerOptions,
   signal: AbortSignal,
 ): Promise<GraphServer> {
-  const { cluster, database, api, metrics, log, allowedHosts } = options;
+  const { cluster, database, api, metrics, log } = options;
+  requireLoopback(options, 'Create a token first.');
   const graphs = new BoundGraphs(
     database,
     { ...options.indexing, signal },
@@ -56,7 +57,7 @@ export async function startGraphServer(
     return (await Promise.race([probe(), silence])) ?? options.unready();
   };
 
-  const app = createApp({ allowedHosts, health: { metrics, unready }, log }, signal);
+  const app = createApp({ listener: options, health: { metrics, unready }, log }, signal);
   addGraphsRoutes(app, { cluster, graphs, api }, signal);
   addGraphRoutes(app, graphs, [
     ...schemaRoutes(options.onSchemaChange, signal),
@@ -64,6 +65,6 @@ export async function startGraphServer(
     searchRoute,
   ]);
   await app.ready();
-  const url = await listen(app.server, options.port);
+  const url = await listen(app.server, options);
   return { url, graphs, stopped: aborted(signal).then(() => closeServer(app.server, GRACE_MS)) };
 }

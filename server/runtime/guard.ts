@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/;
+/** Nobody can point these at another address, so they need no check. Probes and scrapers call by IP address. */
+const FIXED = /^(localhost|\d{1,3}(\.\d{1,3}){3}|\[[\da-f:.]+\])$/;
 
 /**
  * Why a request must be refused, or undefined. The Host check stops DNS rebinding, and the Origin
@@ -12,8 +13,8 @@ export function guardRequest(
 ): string | undefined {
   const host = (headers.host ?? '').toLowerCase();
   const name = host.replace(/:\d+$/, '');
-  if (!LOOPBACK.test(name) && !allowedHosts.includes(name)) {
-    return `The Host "${name}" is not allowed. Use a loopback address, or name it with --allow-host.`;
+  if (!FIXED.test(name) && !allowedHosts.includes(name)) {
+    return `The Host "${name}" is not allowed. Use an IP address, or name it with --allow-host.`;
   }
   const origin = headers.origin?.toLowerCase();
   if (origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`) {

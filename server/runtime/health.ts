@@ -1,9 +1,9 @@
-import { createServer } from 'node:http';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { collectDefaultMetrics, Registry } from 'prom-client';
+import { bearerOf, isSecret } from './credentials.ts';
 import { messageOf } from './errors.ts';
 import { guardRequest } from './guard.ts';
-import { closeServer, listen } from './listen.ts';
+import { closeServer, createListener, isLoopback, listen } from './listen.ts';
 import type { ListenSettings, Running } from './listen.ts';
 import { aborted } from './pause.ts';
 
@@ -46,20 +46,42 @@ export function serveHealth(
   return true;
 }
 
+export function isScrape({ url = '' }: IncomingMessage): boolean {
+  return /^\/metrics(\?|$)/.test(url);
+}
+
+export function hasMetricsToken(
+  { headers }: IncomingMessage,
+  { metricsToken }: Pick<ListenSettings, 'metricsToken'>,
+): boolean {
+  return metricsToken !== undefined && isSecret(bearerOf(headers), metricsToken);
+}
+
+/** For a part that knows no API tokens: its metrics are open only on loopback, with no metrics token set. */
+export function mayScrape(request: IncomingMessage, settings: ListenSettings): boolean {
+  if (settings.metricsToken === undefined) return isLoopback(settings.host);
+  return hasMetricsToken(request, settings);
+}
+
 /** A port for health and metrics alone, for a part whose own port is not free for them. */
 export async function listenForHealth(
-  { port, allowedHosts }: ListenSettings,
+  settings: ListenSettings,
   health: Health,
   signal: AbortSignal,
 ): Promise<Running> {
-  const server = createServer((request, response) => {
-    const forbidden = guardRequest(request.headers, allowedHosts);
+  const server = createListener(settings, {}, (request, response) => {
+    const forbidden = guardRequest(request.headers, settings.allowedHosts);
+    if (!forbidden && isScrape(request) && !mayScrape(request, settings)) {
+      response.writeHead(401, { 'content-type': 'text/plain', 'www-authenticate': 'Bearer' });
+      response.end("Send this part's GRAPHWARDEN_METRICS_TOKEN as a bearer token.\n");
+      return;
+    }
     if (!forbidden && serveHealth(request, response, health)) return;
     response.writeHead(forbidden ? 403 : 404, { 'content-type': 'text/plain; charset=utf-8' });
     response.end(`${forbidden ?? 'This port serves /healthz, /readyz and /metrics.'}\n`);
   });
   return {
-    url: await listen(server, port),
+    url: await listen(server, settings),
     stopped: aborted(signal).then(() => closeServer(server, 0)),
   };
 }

@@ -3,29 +3,25 @@ import { StartError } from '../../runtime/errors.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { stockAdmins } from '../engines.ts';
 import type { StockEngine } from '../engines.ts';
-import {
-  address,
-  allowHostOption,
-  checkedBy,
-  clusterOption,
-  coordinatorOption,
-  portOption,
-} from '../options.ts';
+import { listenSettings, withListenOptions } from '../listen-flags.ts';
+import type { ListenFlags } from '../listen-flags.ts';
+import { address, checkedBy, clusterOption, coordinatorOption, portOption } from '../options.ts';
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
 import { serverOptions, serverSettings } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
+import { readToken, tokenFileOption } from '../token-flags.ts';
+import type { TokenFlags } from '../token-flags.ts';
 
-interface Flags extends ServerFlags {
+interface Flags extends ServerFlags, ListenFlags, TokenFlags {
   coordinator: string[];
   cluster: string;
   engine: StockEngine;
   for?: string;
-  port: number;
-  allowHost: string[];
 }
 
 async function start(flags: Flags, { signal, log }: PartContext): Promise<Running> {
+  const [listener, token] = [listenSettings(flags), readToken(flags)];
   const servers = serverSettings(flags);
   const server = servers.find(
     ({ url }) => url === flags.for || (!flags.for && servers.length === 1),
@@ -39,10 +35,9 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
   const { id, url, gremlinUrl } = server;
   const admin = (await stockAdmins[engine]())(server);
   const agent = startAgent(
-    { coordinators, cluster, engine, id, url, gremlinUrl, admin, metrics, log },
+    { coordinators, token, cluster, engine, id, url, gremlinUrl, admin, metrics, log },
     signal,
   );
-  const listener = { port: flags.port, allowedHosts: flags.allowHost };
   const health = await listenForHealth(
     listener,
     { metrics, unready: () => agent.unready() },
@@ -52,7 +47,7 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
 }
 
 export function agentCommand(): Command {
-  const command = new Command('agent')
+  const command = withListenOptions(new Command('agent'))
     .description(
       "Run the agent of one stock server. Name all the cluster's servers: a refresh needs a second one",
     )
@@ -67,7 +62,7 @@ export function agentCommand(): Command {
       new Option('--for <url>', "which --server is this agent's").argParser(checkedBy(address)),
     )
     .addOption(portOption('--port <port>', 'for /healthz, /readyz and /metrics', 0))
-    .addOption(allowHostOption());
+    .addOption(tokenFileOption());
   for (const option of serverOptions()) command.addOption(option);
   return command.action((flags: Flags) => runPart('agent', (context) => start(flags, context)));
 }

@@ -1,7 +1,8 @@
 import { Command, Option } from 'commander';
+import { listenSettings, withListenOptions } from '../listen-flags.ts';
+import type { ListenFlags } from '../listen-flags.ts';
 import {
   address,
-  allowHostOption,
   checkedBy,
   databaseUrl,
   DEFAULT_PORT,
@@ -12,9 +13,7 @@ import {
 import { runPart } from '../run-part.ts';
 import { version } from '../version.ts';
 
-interface Flags {
-  port: number;
-  allowHost: string[];
+interface Flags extends ListenFlags {
   lease: number;
   keepEvents: number;
   publicUrl?: string;
@@ -56,20 +55,23 @@ export function coordinatorOptions(): Option[] {
 }
 
 export function coordinatorCommand(): Command {
-  const command = new Command('coordinator')
+  const command = withListenOptions(new Command('coordinator'))
     .description('Run a coordinator: the API, the watch and the dashboard, on DATABASE_URL')
-    .addOption(portOption('--port <port>', 'the port of the API and the dashboard', DEFAULT_PORT))
-    .addOption(allowHostOption());
+    .addOption(portOption('--port <port>', 'the port of the API and the dashboard', DEFAULT_PORT));
   for (const option of coordinatorOptions()) command.addOption(option);
   return command.action((flags: Flags) =>
     runPart('coordinator', async ({ signal, log }) => {
       const { startCoordinator } = await import('../../coordinator/coordinator.ts');
       const { destinationsIn } = await import('../../coordinator/alerts/delivery/destinations.ts');
       const { publicUrl } = flags;
+      const listener = listenSettings(flags);
       return startCoordinator(
         {
-          port: flags.port,
-          allowedHosts: [...flags.allowHost, ...(publicUrl ? [new URL(publicUrl).hostname] : [])],
+          ...listener,
+          allowedHosts: [
+            ...listener.allowedHosts,
+            ...(publicUrl ? [new URL(publicUrl).hostname] : []),
+          ],
           leaseMs: flags.lease,
           keepEvents: flags.keepEvents,
           databaseUrl: databaseUrl(),

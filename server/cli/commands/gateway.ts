@@ -1,8 +1,9 @@
 import { hostname } from 'node:os';
 import { Command, Option } from 'commander';
 import type { Protocol } from '../../engines/protocol.ts';
+import { listenSettings, withListenOptions } from '../listen-flags.ts';
+import type { ListenFlags } from '../listen-flags.ts';
 import {
-  allowHostOption,
   clusterOption,
   coordinatorOption,
   dataDirOption,
@@ -11,6 +12,8 @@ import {
   portOption,
 } from '../options.ts';
 import { runPart } from '../run-part.ts';
+import { readToken, tokenFileOption } from '../token-flags.ts';
+import type { TokenFlags } from '../token-flags.ts';
 
 const protocols = {
   builtin: async (): Promise<Protocol> =>
@@ -19,16 +22,14 @@ const protocols = {
     (await import('../../engines/hugegraph/protocol.ts')).hugegraphProtocol,
 };
 
-interface Flags {
+interface Flags extends ListenFlags, TokenFlags {
   coordinator: string[];
   cluster: string;
   engine: keyof typeof protocols;
   id?: string;
-  port: number;
   metricsPort: number;
   dataDir: string;
   hold: number;
-  allowHost: string[];
 }
 
 /** It is the same after a restart, so the gateway finds its table and is not reported as lost. */
@@ -41,7 +42,7 @@ function defaultId(port: number): string {
 }
 
 export function gatewayCommand(): Command {
-  return new Command('gateway')
+  return withListenOptions(new Command('gateway'))
     .description("Take graph clients' requests, and send each to a replica that is ready for it")
     .addOption(coordinatorOption())
     .addOption(clusterOption())
@@ -63,17 +64,18 @@ export function gatewayCommand(): Command {
         '5m',
       ),
     )
-    .addOption(allowHostOption())
-    .action(({ coordinator, id, hold, allowHost, ...flags }: Flags) =>
+    .addOption(tokenFileOption())
+    .action(({ coordinator, id, hold, ...flags }: Flags) =>
       runPart('gateway', async ({ signal, log }) => {
         const { startGateway } = await import('../../gateway/gateway.ts');
         const settings = {
           ...flags,
+          ...listenSettings(flags),
+          token: readToken(flags),
           id: id ?? defaultId(flags.port),
           protocol: await protocols[flags.engine](),
           coordinators: coordinator,
           holdMs: hold,
-          allowedHosts: allowHost,
         };
         return startGateway(settings, log, signal);
       }),

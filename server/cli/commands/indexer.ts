@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import type { Running } from '../../runtime/listen.ts';
+import { listenSettings, withListenOptions } from '../listen-flags.ts';
+import type { ListenFlags } from '../listen-flags.ts';
 import {
-  allowHostOption,
   checkedBy,
   clusterOption,
   databaseUrl,
@@ -15,10 +16,9 @@ import {
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
 
-interface Flags {
+interface Flags extends ListenFlags {
   cluster: string;
   id?: string;
-  port: number;
   lease: number;
   batch: number;
   concurrency: number;
@@ -26,7 +26,6 @@ interface Flags {
   recheck: number;
   verifyRate: number;
   connections: number;
-  allowHost: string[];
 }
 
 async function start(flags: Flags, { signal, log }: PartContext): Promise<Running> {
@@ -38,15 +37,14 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
 
   // A drain makes garbage fast, and V8 would answer that by letting the heap grow to four times what is live.
   setFlagsFromString('--heap-growing-percent=50');
-  const { cluster, port, connections, batch, concurrency, verifyRate } = flags;
+  const { cluster, connections, batch, concurrency, verifyRate } = flags;
   const search = connectSearch(log, connections);
   const database = await openDatabase({ url: databaseUrl(), log, connections }, signal);
   const { url, stopped } = await startIndexer(
     {
       cluster,
       id: flags.id ?? `indexer-${randomBytes(4).toString('hex')}`,
-      port,
-      allowedHosts: flags.allowHost,
+      ...listenSettings(flags),
       database,
       source: createBuiltinSource(database),
       backends: search.backends,
@@ -71,7 +69,7 @@ function countOption(flags: string, description: string, fallback: number, max: 
 }
 
 export function indexerCommand(): Command {
-  return new Command('indexer')
+  return withListenOptions(new Command('indexer'))
     .description(
       "Write a cluster's queued changes to its search indexes, on the database at DATABASE_URL",
     )
@@ -128,6 +126,5 @@ export function indexerCommand(): Command {
         1000,
       ),
     )
-    .addOption(allowHostOption())
     .action((flags: Flags) => runPart('indexer', (context) => start(flags, context)));
 }

@@ -1,8 +1,9 @@
 import { Command, Option } from 'commander';
 import type { Agent } from '../../agent/agent.ts';
 import type { Running } from '../../runtime/listen.ts';
+import { listenSettings, withListenOptions } from '../listen-flags.ts';
+import type { ListenFlags } from '../listen-flags.ts';
 import {
-  allowHostOption,
   checkedBy,
   clusterOption,
   coordinatorOption,
@@ -14,17 +15,17 @@ import {
 } from '../options.ts';
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
+import { readToken, tokenFileOption } from '../token-flags.ts';
+import type { TokenFlags } from '../token-flags.ts';
 
-interface Flags {
+interface Flags extends ListenFlags, TokenFlags {
   coordinator: string[];
   cluster: string;
   id: string;
-  port: number;
   maxGraphs?: number;
   connections: number;
   maxBacklog: number;
   indexWait: number;
-  allowHost: string[];
 }
 
 async function startServer(
@@ -33,6 +34,7 @@ async function startServer(
   { signal, log }: PartContext,
 ): Promise<Running> {
   const { coordinator: coordinators, cluster, id } = flags;
+  const [listener, token] = [listenSettings(flags), readToken(flags)];
   const { startAgent } = await import('../../agent/agent.ts');
   const { createApi } = await import('../../client/api.ts');
   const { createBuiltinAdmin } = await import('../../engines/builtin/admin.ts');
@@ -52,8 +54,7 @@ async function startServer(
   const { url, graphs, stopped } = await startGraphServer(
     {
       cluster,
-      port: flags.port,
-      allowedHosts: flags.allowHost,
+      ...listener,
       maxGraphs: flags.maxGraphs ?? Infinity,
       database,
       indexing: {
@@ -61,7 +62,7 @@ async function startServer(
         maxBacklog: flags.maxBacklog,
         waitMs: flags.indexWait,
       },
-      api: createApi({ urls: coordinators, actor: `a client of ${id}` }),
+      api: createApi({ urls: coordinators, token, actor: `a client of ${id}` }),
       metrics,
       log,
       unready: () => (started.agent ? started.agent.unready() : 'The agent is starting.'),
@@ -72,6 +73,7 @@ async function startServer(
   const agent = startAgent(
     {
       coordinators,
+      token,
       cluster,
       engine: 'builtin',
       id,
@@ -92,7 +94,7 @@ async function startServer(
 }
 
 export function serverCommand(): Command {
-  return new Command('server')
+  return withListenOptions(new Command('server'))
     .description(
       'Run a built-in graph server, with its agent inside, on the database at DATABASE_URL',
     )
@@ -134,7 +136,7 @@ export function serverCommand(): Command {
         '1m',
       ).env('GRAPHWARDEN_INDEX_WAIT'),
     )
-    .addOption(allowHostOption())
+    .addOption(tokenFileOption())
     .action((flags: Flags, command: Command) =>
       runPart('server', (context) =>
         startServer(flags, `Graphwarden ${command.parent?.version() ?? ''}`.trim(), context),

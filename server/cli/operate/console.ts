@@ -7,8 +7,10 @@ import { isProblem } from '../../contract/problem.ts';
 import type { Page } from '../../contract/route.ts';
 import { clusterOption, coordinatorOption } from '../options.ts';
 import { print } from '../terminal.ts';
+import { readToken, tokenFileOption } from '../token-flags.ts';
+import type { TokenFlags } from '../token-flags.ts';
 
-export interface ConsoleFlags {
+export interface ConsoleFlags extends TokenFlags {
   coordinator: string[];
   cluster: string;
   json?: true;
@@ -38,12 +40,17 @@ export function operation<Flags extends ConsoleFlags>(
 ): Command {
   return command
     .addOption(coordinatorOption())
+    .addOption(tokenFileOption())
     .addOption(clusterOption())
     .option('--json', 'print the answer as JSON')
     .action(async () => {
       const flags = command.opts<Flags>();
       try {
-        const api = createApi({ urls: flags.coordinator, actor: operator() });
+        const api = createApi({
+          urls: flags.coordinator,
+          actor: operator(),
+          token: readToken(flags),
+        });
         const { data, lines, exitCode } = await run(api, flags, command.args[0] ?? '');
         print(...(flags.json ? [JSON.stringify(data, null, 2)] : lines));
         process.exitCode = exitCode;

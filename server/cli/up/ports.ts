@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { listen } from '../../runtime/listen.ts';
+import { listen, LOOPBACK_HOST } from '../../runtime/listen.ts';
 import { pause } from '../../runtime/pause.ts';
 
 /** The parts of an `up` that was killed hold their ports for at most this long. */
@@ -11,7 +11,7 @@ export async function claimPort(port: number, patienceMs = ORPHAN_MS): Promise<n
   for (;;) {
     const server = createServer();
     try {
-      const url = await listen(server, port);
+      const url = await listen(server, { port, host: LOOPBACK_HOST });
       await new Promise((resolve) => server.close(resolve));
       return Number(url.split(':').at(-1));
     } catch (error) {

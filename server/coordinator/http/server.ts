@@ -1,4 +1,4 @@
-import { createServer, STATUS_CODES } from 'node:http';
+import { STATUS_CODES } from 'node:http';
 import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import Fastify from 'fastify';
@@ -9,6 +9,8 @@ import { WATCH_PATH } from '../../contract/watch.ts';
 import { guardRequest } from '../../runtime/guard.ts';
 import { serveHealth } from '../../runtime/health.ts';
 import type { Health } from '../../runtime/health.ts';
+import { createListener } from '../../runtime/listen.ts';
+import type { ListenSettings } from '../../runtime/listen.ts';
 import type { Log } from '../../runtime/log.ts';
 import { RUNBOOK_PATH, serveRunbook } from '../alerts/runbook.ts';
 import type { Context, Handlers } from '../context.ts';
@@ -18,12 +20,11 @@ import { serveApi } from './api.ts';
 import { proxyPage, proxySocket, serveDashboard } from './dashboard.ts';
 import { problemFor, sendProblem } from './problems.ts';
 
-export interface ServerOptions {
+export interface ServerOptions extends ListenSettings {
   context: Context & { version: string };
   handlers: Handlers<typeof routes>;
   hub: WatchHub;
   health: Health;
-  allowedHosts: readonly string[];
   /** Next's development server, in place of the exported pages. */
   dashboardUrl: string | undefined;
   log: Log;
@@ -53,7 +54,8 @@ export async function createHttpServer(
     routerOptions: { maxParamLength: 20_000 },
     frameworkErrors: (error, _, reply) => void sendProblem(reply, explain(error)),
     serverFactory: (handle) =>
-      createServer(
+      createListener(
+        options,
         { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: 30_000 },
         (request, response) => {
           const refusal = guardRequest(request.headers, allowedHosts);
