@@ -61,13 +61,12 @@ function useWatch(client: QueryClient): {
     new Watch(
       {
         urls: [origin],
-        snapshot: false,
         connect: (url) => {
           const socket = new WebSocket(url);
           socket.addEventListener('message', () => (heardAt = Date.now()));
           return socket;
         },
-        onEvents: (events) => refresher.note(events),
+        onDigest: (touched) => refresher.note(touched),
         onVitals: (all) =>
           setVitals(
             (known) => new Map([...known, ...all.map((one) => [memberKey(one), one] as const)]),

@@ -1,5 +1,6 @@
-import type { EventSummary, Kind } from '../../server/contract/event.ts';
+import type { Kind } from '../../server/contract/event.ts';
 import type { RouteName } from '../../server/contract/routes.ts';
+import type { Touch } from '../../server/contract/watch.ts';
 
 const STATUS: Kind[] = ['graph', 'binding', 'replica'];
 const EVERYTHING: Kind[] = [...STATUS, 'cluster', 'space', 'gateway', 'tombstone', 'alert'];
@@ -9,6 +10,7 @@ const MADE_FROM = {
   listClusters: [...STATUS, 'cluster', 'alert'],
   listSpaces: ['space', 'graph'],
   listGraphs: STATUS,
+  listGraphSummaries: STATUS,
   getGraph: STATUS,
   listReplicas: STATUS,
   getReplica: STATUS,
@@ -26,17 +28,18 @@ const MADE_FROM = {
 
 export type Read = keyof typeof MADE_FROM;
 
-type Subject = Partial<Record<'cluster' | 'space' | 'name' | 'graph' | 'replica', string>>;
+type Subject = Partial<Record<'cluster' | 'space' | 'name' | 'graph' | 'replica' | 'kind', string>>;
 
 /** The key of a query: its route and what it was asked. */
 export type ReadKey = readonly [Read, { params?: Subject; query?: Subject }];
 
 /** Whether `event` may have changed the answer to a read. When in doubt, it has. */
-export function affects(event: EventSummary, [route, { params, query }]: ReadKey): boolean {
+export function affects(event: Touch, [route, { params, query }]: ReadKey): boolean {
   const kinds: Kind[] = MADE_FROM[route];
   if (!kinds.includes(event.kind)) return false;
   const asked = { ...params, ...query };
-  const elsewhere = (field: keyof Subject): boolean =>
+  if (route === 'listEvents' && asked.kind?.split(',').includes(event.kind) === false) return false;
+  const elsewhere = (field: keyof Subject & keyof Touch): boolean =>
     asked[field] !== undefined && event[field] !== null && asked[field] !== event[field];
   // A graph's event names the replica that did the work, yet bears on all of them.
   const otherReplica = event.kind === 'binding' && elsewhere('replica');

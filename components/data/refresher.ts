@@ -1,5 +1,5 @@
 import type { Query, QueryClient } from '@tanstack/react-query';
-import type { EventSummary } from '../../server/contract/event.ts';
+import type { Touch } from '../../server/contract/watch.ts';
 import { affects } from './reads.ts';
 import type { ReadKey } from './reads.ts';
 
@@ -21,7 +21,7 @@ export class Refresher {
     signal.addEventListener('abort', () => clearTimeout(this.#timer));
   }
 
-  note(events: readonly EventSummary[]): void {
+  note(events: readonly Touch[]): void {
     for (const query of this.#client.getQueryCache().getAll()) {
       if (this.#marked.has(query)) continue;
       const key = query.queryKey as ReadKey;

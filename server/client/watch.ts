@@ -3,7 +3,7 @@ import type { IndexView } from '../contract/index-status.ts';
 import { timing } from '../contract/limits.ts';
 import type { Position, Vitals, WatchHealth } from '../contract/replica.ts';
 import { WATCH_PATH } from '../contract/watch.ts';
-import type { WatchMessage } from '../contract/watch.ts';
+import type { Touch, WatchMessage } from '../contract/watch.ts';
 import { backoffMs } from '../runtime/backoff.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
@@ -34,6 +34,8 @@ export interface WatchOptions {
   onSnapshot?: (changes: Change[]) => void;
   /** Every later event, once and in order, in whole commits. */
   onEvents?: (events: Event[]) => void;
+  /** What events have touched, a few times a second. It takes the place of snapshots and events. */
+  onDigest?: (touched: Touch[]) => void;
   onVitals?: (vitals: Vitals[]) => void;
   /** Each reading of the search indexes, with those that are busy or have changed. */
   onIndexes?: (at: string, indexes: IndexView[]) => void;
@@ -86,6 +88,7 @@ export class Watch {
     if (cluster) query.set('cluster', cluster);
     if (kinds) query.set('kinds', kinds.join(','));
     if (snapshot === false) query.set('snapshot', 'false');
+    if (this.#options.onDigest) query.set('digest', 'true');
     if (onVitals) query.set('vitals', 'true');
     if (onIndexes) query.set('indexes', 'true');
     if (replica) query.set('replica', replica);
@@ -154,6 +157,8 @@ export class Watch {
       case 'heartbeat':
         this.#position = message.position;
         return;
+      case 'digest':
+        return this.#options.onDigest?.(message.touched);
       case 'vitals':
         return this.#options.onVitals?.(message.vitals);
       case 'indexes':

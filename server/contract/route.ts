@@ -48,6 +48,21 @@ export const pageQuery = z.strictObject({
 });
 export type PageQuery = z.infer<typeof pageQuery>;
 
+/** For a long list that is read at any place, as a scrolled one is. */
+export const windowQuery = pageQuery.extend({
+  offset: z.coerce
+    .number<number>()
+    .int()
+    .nonnegative()
+    .default(0)
+    .describe('How many items to skip. Unlike a cursor, it shifts when the list changes.'),
+});
+
+/** A query parameter that names a few items of a list, with commas between. */
+export const someKeys = z
+  .string()
+  .regex(/^[^,]{1,200}(,[^,]{1,200}){0,99}$/, 'must be 1 to 100 keys, with commas between');
+
 export interface Page<T> {
   items: T[];
   next: string | null;

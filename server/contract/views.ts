@@ -20,6 +20,14 @@ export const graphRow = graph
   .extend({ status: graphStatus });
 export type GraphRow = z.infer<typeof graphRow>;
 
+/** A graph in a long list or a matrix. Its errors are cut short. */
+export const graphSummary = graphRow.omit({ status: true }).extend({
+  ...graphStatus.omit({ replicas: true }).shape,
+  bindings: z.record(memberId, bindingState).describe('By replica. Empty unless it is published.'),
+  errors: z.record(memberId, z.string()).describe('By replica.'),
+});
+export type GraphSummary = z.infer<typeof graphSummary>;
+
 export const graphView = graphRow
   .extend({
     ...graph.pick({ spec: true, schema: true, fingerprint: true, publishedAt: true, work: true })

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { kind } from './event.ts';
-import type { Change, Event } from './event.ts';
+import type { Change, Event, EventSummary } from './event.ts';
 import type { IndexView } from './index-status.ts';
 import { clusterName, memberId, uid } from './names.ts';
 import type { Position, Vitals } from './replica.ts';
@@ -25,12 +25,17 @@ export const watchQuery = z.strictObject({
   afterId: uid.optional(),
   /** False leaves a snapshot empty, for a client that reads what it shows from the API. */
   snapshot: flag.default(true),
+  /** True sends digests in place of events, with no snapshot and no replay. */
+  digest: flag.default(false),
   vitals: flag.default(false),
   indexes: flag.default(false),
   /** An agent names its replica, whose lease is cut short when this socket closes. */
   replica: memberId.optional(),
 });
 export type WatchQuery = z.infer<typeof watchQuery>;
+
+/** What an event was about. In a digest, a null also stands for any. */
+export type Touch = Pick<EventSummary, 'kind' | 'cluster' | 'graph' | 'space' | 'name' | 'replica'>;
 
 export type WatchMessage =
   /** One part of the state at `position`. The last part is `done`. */
@@ -39,6 +44,8 @@ export type WatchMessage =
   | { type: 'events'; position: Position; events: Event[] }
   /** Nothing that the client asked for has happened up to `position`. */
   | { type: 'heartbeat'; position: Position }
+  /** What events have touched since the last digest. */
+  | { type: 'digest'; touched: Touch[] }
   | { type: 'vitals'; vitals: Vitals[] }
   /** A reading of the search indexes. Those that it leaves out have not changed. */
   | { type: 'indexes'; at: string; indexes: IndexView[] };

@@ -8,6 +8,7 @@ import type { Database } from '../store/database.ts';
 import { eventsAfter } from '../store/events.ts';
 import type { WithPrisma } from '../store/prisma.ts';
 import { readSnapshot } from '../store/snapshot.ts';
+import { Census } from './census/census.ts';
 import { Draft, noSuchCluster } from './draft.ts';
 import type { Leases } from './leases.ts';
 import { settleAfter } from './rules/settle.ts';
@@ -42,6 +43,7 @@ export class Ledger {
   readonly #withPrisma: WithPrisma;
   readonly #leases: Leases;
   readonly #followers = new Set<Follower>();
+  readonly #censuses = new WeakMap<ClusterState, Census>();
   readonly #queue: Request[] = [];
   #clusters = new Map<string, ClusterState>();
   #busy = false;
@@ -67,6 +69,14 @@ export class Ledger {
     const state = this.#clusters.get(cluster);
     if (!state) throw noSuchCluster(cluster);
     return state;
+  }
+
+  /** A cluster's graphs, counted and in order. It knows only commits, so a rule must not read it. */
+  census(cluster: string): Census {
+    const state = this.state(cluster);
+    const census = this.#censuses.get(state) ?? new Census(state);
+    this.#censuses.set(state, census);
+    return census;
   }
 
   /** Gives the function that stops the following. */
@@ -195,7 +205,11 @@ export class Ledger {
   #apply(events: Event[]): void {
     const last = events.at(-1);
     if (!last) return;
-    for (const event of events) this.#stateFor(event.cluster).apply(event);
+    for (const event of events) {
+      const state = this.#stateFor(event.cluster);
+      state.apply(event);
+      this.#censuses.get(state)?.note(event);
+    }
     this.position = { revision: last.revision, id: last.id };
     this.#announce(events);
   }

@@ -5,7 +5,6 @@ import { finding } from '../contract/finding.ts';
 import { replicaState, stateOfReplica } from '../contract/replica.ts';
 import type { Vitals } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state.ts';
-import { bindingState, graphState } from '../contract/status.ts';
 import { SEVERITY } from './alerts/condition.ts';
 import type { Courier } from './alerts/delivery/courier.ts';
 import type { Context } from './context.ts';
@@ -16,31 +15,13 @@ const PREFIX = 'graphwarden_coordinator_';
 type Labels = Record<string, string>;
 type Sample = [labels: Labels, value: number];
 
-interface Census {
-  graphs: Sample[];
-  bindings: Sample[];
-}
-
 /** A sample for every state, so that none is missing when its count is 0. */
 function byState(states: readonly string[], found: readonly string[], labels: Labels): Sample[] {
   return states.map((state) => [{ ...labels, state }, found.filter((one) => one === state).length]);
 }
 
-function takeCensus(cluster: string, state: ClusterState): Census {
-  const graphs: string[] = [];
-  const bindings = new Map(state.replicaList().map(({ id }) => [id, [] as string[]]));
-  for (const graph of state.graphs.values()) {
-    const status = state.statusOf(graph);
-    graphs.push(status.state);
-    if (graph.phase !== 'published') continue;
-    for (const binding of status.replicas) bindings.get(binding.id)?.push(binding.state);
-  }
-  return {
-    graphs: byState(graphState.options, graphs, { cluster }),
-    bindings: [...bindings].flatMap(([replica, found]) =>
-      byState(bindingState.options, found, { cluster, replica }),
-    ),
-  };
+function counted(counts: Record<string, number>, labels: Labels): Sample[] {
+  return Object.entries(counts).map(([state, count]) => [{ ...labels, state }, count]);
 }
 
 /** Everything is read from memory, so a scrape works while the database is away. */
@@ -69,21 +50,23 @@ export function exposeCoordinator(
   const perCluster = (read: (cluster: string, state: ClusterState) => Sample[]) => (): Sample[] =>
     [...ledger.clusters].flatMap(([cluster, state]) => read(cluster, state));
 
-  // A census visits every binding, so it is taken again only when something has changed.
-  let taken = { at: '', clusters: [] as Census[] };
-  const census = (part: keyof Census) => (): Sample[] => {
-    if (taken.at !== ledger.position.id) {
-      const clusters = [...ledger.clusters].map(([name, state]) => takeCensus(name, state));
-      taken = { at: ledger.position.id, clusters };
-    }
-    return taken.clusters.flatMap((each) => each[part]);
-  };
-  gauge('graphs', 'Graphs, by state.', ['cluster', 'state'], census('graphs'));
+  gauge(
+    'graphs',
+    'Graphs, by state.',
+    ['cluster', 'state'],
+    perCluster((cluster) => counted(ledger.census(cluster).graphs, { cluster })),
+  );
   gauge(
     'bindings',
     'Bindings of published graphs, by state.',
     ['cluster', 'replica', 'state'],
-    census('bindings'),
+    perCluster((cluster, state) =>
+      state
+        .replicaList()
+        .flatMap(({ id }) =>
+          counted(ledger.census(cluster).bindingsOn(id), { cluster, replica: id }),
+        ),
+    ),
   );
   gauge(
     'replicas',

@@ -8,25 +8,55 @@ export function natural(text: string): string {
   return `${text.replace(/\d+/g, (digits) => String.fromCharCode(48 + Math.min(digits.length, 9)) + digits)} `;
 }
 
+/** The place of the first of `sorted` whose key comes after `key`. */
+export function placeAfter<T>(
+  sorted: readonly T[],
+  key: string,
+  keyOf: (item: T) => string,
+): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (keyOf(sorted[middle] as T) > key) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 /**
- * One page of `items` in the order of their keys, which must be unique. The cursor is the last key, so
- * paging neither skips nor repeats an item that stays, however the list changes.
+ * One page of items that are in the order of their keys, which must be unique. The cursor is the last
+ * key, so paging neither skips nor repeats an item that stays, however the list changes.
  */
-export function paginate<T, View>(
-  items: Iterable<T>,
-  { limit, cursor }: PageQuery,
+export function pageOfSorted<T, View>(
+  sorted: readonly T[],
+  { limit, cursor, offset = 0 }: PageQuery & { offset?: number },
   keyOf: (item: T) => string,
   view: (item: T) => View,
 ): Page<View> {
-  const after = cursor === undefined ? '' : decodeCursor(cursor);
-  const all = Array.from(items, (item) => ({ item, key: keyOf(item) }));
-  const rest = all.filter(({ key }) => key > after).sort((a, b) => (a.key < b.key ? -1 : 1));
-  const last = rest.length > limit ? rest[limit - 1] : undefined;
+  const from =
+    offset + (cursor === undefined ? 0 : placeAfter(sorted, decodeCursor(cursor), keyOf));
+  const last = sorted.length > from + limit ? sorted[from + limit - 1] : undefined;
   return {
-    items: rest.slice(0, limit).map(({ item }) => view(item)),
-    next: last ? encodeCursor(last.key) : null,
-    total: all.length,
+    items: sorted.slice(from, from + limit).map((item) => view(item)),
+    next: last === undefined ? null : encodeCursor(keyOf(last)),
+    total: sorted.length,
   };
+}
+
+/** As `pageOfSorted`, for items in any order. */
+export function paginate<T, View>(
+  items: Iterable<T>,
+  query: PageQuery,
+  keyOf: (item: T) => string,
+  view: (item: T) => View,
+): Page<View> {
+  const keyed = Array.from(items, (item) => ({ item, key: keyOf(item) }));
+  return pageOfSorted(
+    keyed.sort((a, b) => (a.key < b.key ? -1 : 1)),
+    query,
+    ({ key }) => key,
+    ({ item }) => view(item),
+  );
 }
 
 /** Whether `value` passes a filter made by `anyOf`. */

@@ -4,24 +4,19 @@ import type { Graph } from '../contract/graph.ts';
 import { replicaState, stateOfReplica } from '../contract/replica.ts';
 import type { Replica, Vitals } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state.ts';
-import { bindingState, graphState, statusOfBinding } from '../contract/status.ts';
+import { statusOfBinding } from '../contract/status.ts';
 import type {
   BindingView,
   ClusterView,
   GraphRow,
+  GraphSummary,
   GraphView,
   ReplicaView,
 } from '../contract/views.ts';
+import { tally } from './census/census.ts';
+import type { Census } from './census/census.ts';
 
-function tally<T extends string>(options: readonly T[], values: T[]): Record<T, number> {
-  const counts = Object.fromEntries(options.map((option) => [option, 0])) as Record<T, number>;
-  for (const value of values) counts[value]++;
-  return counts;
-}
-
-export function publishedGraphs(state: ClusterState): Graph[] {
-  return [...state.graphs.values()].filter(({ phase }) => phase === 'published');
-}
+const EXCERPT = 200;
 
 export function rowOfGraph(state: ClusterState, graph: Graph): GraphRow {
   const { uid, cluster, space, name, origin, generation, createdAt } = graph;
@@ -34,6 +29,25 @@ export function rowOfGraph(state: ClusterState, graph: Graph): GraphRow {
     generation,
     createdAt,
     status: state.statusOf(graph),
+  };
+}
+
+function excerpt(text: string): string {
+  return text.length > EXCERPT ? `${[...text].slice(0, EXCERPT).join('')}…` : text;
+}
+
+export function summaryOfGraph(state: ClusterState, graph: Graph): GraphSummary {
+  const { status, ...row } = rowOfGraph(state, graph);
+  const { replicas, error, ...counts } = status;
+  const bound = graph.phase === 'published' ? replicas : [];
+  return {
+    ...row,
+    ...counts,
+    error: error && excerpt(error),
+    bindings: Object.fromEntries(bound.map(({ id, state }) => [id, state])),
+    errors: Object.fromEntries(
+      bound.flatMap(({ id, error }) => (error === null ? [] : [[id, excerpt(error)]])),
+    ),
   };
 }
 
@@ -67,31 +81,30 @@ export function viewOfBinding(state: ClusterState, graph: Graph, replica: Replic
 }
 
 export function viewOfReplica(
-  state: ClusterState,
+  census: Census,
   replica: Replica,
   vitals: Vitals | null,
 ): ReplicaView {
-  const states = publishedGraphs(state).map(
-    (graph) => statusOfBinding(graph, replica, state.bindingsOf(graph).get(replica.id)).state,
-  );
   return {
     ...replica,
     state: stateOfReplica(replica),
-    bindings: tally(bindingState.options, states),
+    bindings: census.bindingsOn(replica.id),
     vitals,
   };
 }
 
-export function viewOfCluster(state: ClusterState, cluster: Cluster, now: number): ClusterView {
+export function viewOfCluster(
+  state: ClusterState,
+  census: Census,
+  cluster: Cluster,
+  now: number,
+): ClusterView {
   const open = [...state.alerts.values()].filter(({ resolvedAt }) => resolvedAt === null);
   const attended = ({ acknowledged, silenced }: Alert): boolean =>
     [acknowledged, silenced].some((mute) => mute && Date.parse(mute.until) > now);
   return {
     ...cluster,
-    graphs: tally(
-      graphState.options,
-      [...state.graphs.values()].map((graph) => state.statusOf(graph).state),
-    ),
+    graphs: census.graphs,
     replicas: tally(replicaState.options, state.replicaList().map(stateOfReplica)),
     alerts: { open: open.length, unattended: open.filter((alert) => !attended(alert)).length },
   };

@@ -13,6 +13,8 @@ import {
   pageOf,
   pageQuery,
   REPLICA,
+  someKeys,
+  windowQuery,
 } from '../route.ts';
 import type { Route } from '../route.ts';
 import { bindingState } from '../status.ts';
@@ -90,7 +92,8 @@ export const clusterRoutes = {
     summary: 'List bindings: each published graph on each replica',
     role: 'viewer',
     params: inCluster,
-    query: pageQuery.extend({
+    query: windowQuery.extend({
+      only: someKeys.optional().describe('The bindings to list, each as `uid/replica`.'),
       replica: memberId.optional(),
       state: anyOf(bindingState.options).optional(),
     }),

@@ -2,24 +2,36 @@ import { z } from 'zod';
 import { duration } from '../duration.ts';
 import { limits } from '../limits.ts';
 import { memberId, newGraphName, spaceName, text } from '../names.ts';
-import { anyOf, CLUSTER, GRAPH, inCluster, inSpace, ofGraph, pageOf, pageQuery } from '../route.ts';
+import {
+  anyOf,
+  CLUSTER,
+  GRAPH,
+  inCluster,
+  inSpace,
+  ofGraph,
+  pageOf,
+  pageQuery,
+  someKeys,
+  windowQuery,
+} from '../route.ts';
 import type { Route } from '../route.ts';
 import { graphSchema, schemaPatch } from '../schema.ts';
 import { graphSpec } from '../spec.ts';
 import { graphState } from '../status.ts';
 import { templateName } from '../templates.ts';
-import { graphRow, graphView } from '../views.ts';
+import { graphRow, graphSummary, graphView } from '../views.ts';
 import { waitLevel } from '../wait.ts';
 
 export const timeout = duration(limits.waitMs).default('30s');
 
-const graphFilter = pageQuery.extend({
+const graphFilter = windowQuery.extend({
   state: anyOf(graphState.options).optional(),
-  search: text(100).optional().describe('Part of the name.'),
+  search: text(100).optional().describe('Part of the name or, with a slash, of `space/name`.'),
+  only: someKeys.optional().describe('The uids of the graphs to list.'),
   sort: z
-    .enum(['name', 'trouble'])
+    .enum(['name', 'trouble', 'match'])
     .default('name')
-    .describe('`trouble` puts the worst state first.'),
+    .describe('`trouble` puts the worst state first, and `match` the names closest to `search`.'),
 });
 
 export const graphRoutes = {
@@ -31,6 +43,15 @@ export const graphRoutes = {
     params: inCluster,
     query: graphFilter.extend({ space: spaceName.optional() }),
     response: pageOf(graphRow),
+  },
+  listGraphSummaries: {
+    method: 'GET',
+    path: `${CLUSTER}/graph-summaries`,
+    summary: "List a cluster's graphs in brief, with one word for each binding",
+    role: 'viewer',
+    params: inCluster,
+    query: graphFilter.extend({ space: spaceName.optional() }),
+    response: pageOf(graphSummary),
   },
   listSpaceGraphs: {
     method: 'GET',

@@ -1,7 +1,7 @@
-import { graphPath } from '../../contract/names.ts';
 import { stateOfReplica } from '../../contract/replica.ts';
 import type { clusterRoutes } from '../../contract/routes/clusters.ts';
 import type { ClusterView, ReplicaView } from '../../contract/views.ts';
+import { pageOfBindings } from '../census/lists.ts';
 import type { Call, Context, Handlers } from '../context.ts';
 import { noSuchCluster } from '../draft.ts';
 import type { Draft } from '../draft.ts';
@@ -11,14 +11,14 @@ import { forgetGateway } from '../rules/gateways.ts';
 import { requireReplica } from '../rules/lookup.ts';
 import { forgetReplica, setDraining } from '../rules/replicas.ts';
 import { retryReplica } from '../rules/retry.ts';
-import { publishedGraphs, viewOfBinding, viewOfCluster, viewOfReplica } from '../views.ts';
+import { viewOfCluster, viewOfReplica } from '../views.ts';
 
 type OfReplica = { cluster: string; replica: string };
 
 function clusterView({ ledger, leases }: Context, name: string): ClusterView {
   const state = ledger.state(name);
   if (!state.cluster) throw noSuchCluster(name);
-  return viewOfCluster(state, state.cluster, leases.now());
+  return viewOfCluster(state, ledger.census(name), state.cluster, leases.now());
 }
 
 function replicaView(
@@ -27,7 +27,7 @@ function replicaView(
 ): ReplicaView {
   const state = ledger.state(cluster);
   return viewOfReplica(
-    state,
+    ledger.census(cluster),
     requireReplica(state, id),
     leases.vitalsOf({ cluster, role: 'replica', id }),
   );
@@ -93,19 +93,7 @@ export const clusterHandlers: Handlers<typeof clusterRoutes> = {
 
   async listBindings({ params, query }, { ledger }) {
     const state = await ledger.read(params.cluster);
-    const replicas =
-      query.replica === undefined ? state.replicaList() : [requireReplica(state, query.replica)];
-    const bindings = publishedGraphs(state).flatMap((graph) =>
-      replicas
-        .map((replica) => viewOfBinding(state, graph, replica))
-        .filter((binding) => among(query.state, binding.state)),
-    );
-    return paginate(
-      bindings,
-      query,
-      ({ graph, id }) => natural(graphPath(graph)) + natural(id),
-      (binding) => binding,
-    );
+    return pageOfBindings(state, ledger.census(params.cluster), query);
   },
 
   drainReplica: ({ params }, call) =>

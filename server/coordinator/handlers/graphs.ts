@@ -1,62 +1,42 @@
 import { randomUUID } from 'node:crypto';
 import type { Graph } from '../../contract/graph.ts';
-import { graphPath } from '../../contract/names.ts';
 import { badInput } from '../../contract/problem.ts';
 import type { Page } from '../../contract/route.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { graphRoutes } from '../../contract/routes/graphs.ts';
 import { hideSecrets, isSecret, specSchema } from '../../contract/spec.ts';
 import type { ClusterState } from '../../contract/state.ts';
-import type { GraphState } from '../../contract/status.ts';
 import { templateName, templates } from '../../contract/templates.ts';
-import type { GraphRow } from '../../contract/views.ts';
 import { keepSecretConfig } from '../../store/secrets.ts';
-import type { Handlers } from '../context.ts';
+import { pageOfGraphs } from '../census/lists.ts';
+import type { Context, Handlers } from '../context.ts';
 import { GraphWait } from '../graph-wait.ts';
-import { among, natural, paginate } from '../paging.ts';
+import { natural, paginate } from '../paging.ts';
 import { reserveGraph } from '../rules/creation.ts';
 import { requireGraph } from '../rules/lookup.ts';
 import { beginDrop } from '../rules/removal.ts';
 import { retryGraph } from '../rules/retry.ts';
 import { queueSchemaChange, untilSchemaSpread } from '../schema-wait.ts';
-import { rowOfGraph, viewOfGraph } from '../views.ts';
+import { rowOfGraph, summaryOfGraph, viewOfGraph } from '../views.ts';
 
-const WORST_FIRST: GraphState[] = [
-  'FAILED',
-  'DEGRADED',
-  'PENDING',
-  'CREATING',
-  'DROPPING',
-  'READY',
-];
-
-function listGraphs(
-  state: ClusterState,
+async function listGraphs<View>(
+  { ledger }: Context,
+  cluster: string,
   query: RouteRequest<'listGraphs'>['query'],
-): Page<GraphRow> {
-  const search = query.search?.toLowerCase() ?? '';
-  const graphs = [...state.graphs.values()].filter(
-    (graph) =>
-      among(query.space, graph.space) &&
-      graph.name.toLowerCase().includes(search) &&
-      (query.state === undefined || among(query.state, state.statusOf(graph).state)),
-  );
-  const rank = (graph: Graph): string =>
-    query.sort === 'trouble' ? String(WORST_FIRST.indexOf(state.statusOf(graph).state)) : '';
-  return paginate(
-    graphs,
-    query,
-    (graph) => rank(graph) + natural(graphPath(graph)),
-    (graph) => rowOfGraph(state, graph),
-  );
+  view: (state: ClusterState, graph: Graph) => View,
+): Promise<Page<View>> {
+  const state = await ledger.read(cluster);
+  return pageOfGraphs(ledger.census(cluster), query, (graph) => view(state, graph));
 }
 
 export const graphHandlers: Handlers<typeof graphRoutes> = {
-  listGraphs: async ({ params, query }, { ledger }) =>
-    listGraphs(await ledger.read(params.cluster), query),
+  listGraphs: ({ params, query }, call) => listGraphs(call, params.cluster, query, rowOfGraph),
 
-  listSpaceGraphs: async ({ params, query }, { ledger }) =>
-    listGraphs(await ledger.read(params.cluster), { ...query, space: params.space }),
+  listGraphSummaries: ({ params, query }, call) =>
+    listGraphs(call, params.cluster, query, summaryOfGraph),
+
+  listSpaceGraphs: ({ params, query }, call) =>
+    listGraphs(call, params.cluster, { ...query, space: params.space }, rowOfGraph),
 
   async createGraph({ params, query, body = {} }, call) {
     const { errors } = specSchema(body);

@@ -7,9 +7,10 @@ import { timing } from '../../contract/limits.ts';
 import { badInput, fieldErrors, ProblemError } from '../../contract/problem.ts';
 import type { ClusterState } from '../../contract/state.ts';
 import { watchQuery } from '../../contract/watch.ts';
-import type { WatchMessage, WatchQuery } from '../../contract/watch.ts';
+import type { Touch, WatchMessage, WatchQuery } from '../../contract/watch.ts';
 import { eventsAfter } from '../../store/events.ts';
 import type { Context } from '../context.ts';
+import { Digests } from './digests.ts';
 import { encode, snapshotParts, Watcher } from './watcher.ts';
 
 const WATCHER_LIMIT = 10_000;
@@ -33,6 +34,8 @@ export class WatchHub {
     this.#context = context;
     this.#signal = signal;
     context.ledger.follow((events) => (events ? this.#publish(events) : this.#cutOffAll()));
+    const digests = new Digests((touched) => this.#publishDigest(touched), signal);
+    context.ledger.follow((events) => digests.note(events ?? []));
     context.indexes.listen((at, indexes) => this.#publishIndexes(at, indexes));
     const timers = [
       setInterval(() => this.#beat(), timing.heartbeatMs),
@@ -70,6 +73,7 @@ export class WatchHub {
     this.#watchers.add(watcher);
     // Both are taken now: what follows this position is already being held for the watcher.
     const { position } = ledger;
+    if (watcher.query.digest) return watcher.begin(snapshotParts(position, []));
     if (afterId === position.id) {
       return watcher.begin([{ type: 'events', position, events: [] }]);
     }
@@ -120,10 +124,26 @@ export class WatchHub {
 
   #publish(all: Event[]): void {
     const { position } = this.#context.ledger;
-    this.#broadcast((watcher) => {
-      const events = all.filter((event) => watcher.wants(event));
-      return events.length ? { type: 'events', position, events } : undefined;
-    });
+    this.#broadcast(
+      (watcher) => {
+        const events = all.filter((event) => watcher.wants(event));
+        return events.length ? { type: 'events', position, events } : undefined;
+      },
+      ({ query }) => !query.digest,
+    );
+  }
+
+  #publishDigest(all: Touch[]): void {
+    this.#broadcast(
+      ({ query: { cluster, kinds } }) => {
+        const touched = all.filter(
+          (touch) =>
+            (!cluster || touch.cluster === cluster) && (!kinds || kinds.includes(touch.kind)),
+        );
+        return touched.length ? { type: 'digest', touched } : undefined;
+      },
+      ({ query }) => query.digest,
+    );
   }
 
   #publishIndexes(at: string, all: IndexView[]): void {
