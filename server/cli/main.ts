@@ -11,6 +11,7 @@ import { gatewayCommand } from './commands/gateway.ts';
 import { indexCommand } from './commands/index.ts';
 import { indexerCommand } from './commands/indexer.ts';
 import { serverCommand } from './commands/server.ts';
+import { shieldCommand } from './commands/shield.ts';
 import { doctorCommand } from './doctor/command.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
 import { tellParent } from './run-part.ts';
@@ -28,6 +29,7 @@ const commands = [
   agentCommand(),
   gatewayCommand(),
   indexerCommand(),
+  shieldCommand(),
   serverCommand(),
   databaseCommand(),
 ];

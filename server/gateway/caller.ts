@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ProblemError } from '../contract/problem.ts';
 import type { Reply, Route } from '../engines/protocol.ts';
+import { headersForServer } from '../runtime/proxy-headers.ts';
 import { bounds } from './bounds.ts';
 import type { Call } from './exchange.ts';
-import { headersForReplica } from './headers.ts';
 
 /** Ends a request with an answer that is already in the engine's words. */
 export class Refusal extends Error {
@@ -86,7 +86,7 @@ export class Caller {
   /** The caller's request, as a replica gets it. */
   call(route: Route): Call {
     const { headers: given } = this.request;
-    const headers = route.dialect?.requestHeaders(given) ?? headersForReplica(given);
+    const headers = route.dialect?.requestHeaders(given) ?? headersForServer(given);
     const { method, streams } = this;
     if (streams && this.#length < Infinity) headers.push('content-length', String(this.#length));
     const body = route.body ?? (streams ? upload(this.request) : this.body);

@@ -1,53 +1,14 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { headersForClient } from '../runtime/proxy-headers.ts';
 
 /** Names the replica that gave an answer. */
 export const REPLICA_HEADER = 'x-graphwarden-replica';
-
-const HOP_BY_HOP = [
-  'connection',
-  'keep-alive',
-  'proxy-authenticate',
-  'proxy-authorization',
-  'proxy-connection',
-  'te',
-  'trailer',
-  'transfer-encoding',
-  'upgrade',
-];
-const NOT_FOR_CALLER = new Set(HOP_BY_HOP);
-/** Host and Origin speak of the gateway, which has checked them; it has answered Expect too. */
-const NOT_FOR_REPLICA = new Set([...HOP_BY_HOP, 'host', 'origin', 'expect', 'content-length']);
-
-function namedHopByHop({ connection }: IncomingHttpHeaders): string[] | undefined {
-  if (connection === undefined || connection === 'keep-alive') return undefined;
-  return String(connection)
-    .toLowerCase()
-    .split(',')
-    .map((name) => name.trim());
-}
-
-/** As names and values in turn. The length is left to whoever sends the body. */
-export function headersForReplica(headers: IncomingHttpHeaders): string[] {
-  const named = namedHopByHop(headers);
-  const kept: string[] = [];
-  for (const name in headers) {
-    const value = headers[name];
-    if (value === undefined || NOT_FOR_REPLICA.has(name) || named?.includes(name)) continue;
-    if (typeof value === 'string') kept.push(name, value);
-    else for (const each of value) kept.push(name, each);
-  }
-  return kept;
-}
 
 export function headersForCaller(
   headers: IncomingHttpHeaders,
   replica: string,
 ): IncomingHttpHeaders {
-  const named = namedHopByHop(headers);
-  const kept: IncomingHttpHeaders = {};
-  for (const name in headers) {
-    if (!NOT_FOR_CALLER.has(name) && !named?.includes(name)) kept[name] = headers[name];
-  }
+  const kept = headersForClient(headers);
   kept[REPLICA_HEADER] = replica;
   return kept;
 }

@@ -8,7 +8,7 @@ import { ofIndex, STATE, WORK_CHANNEL } from './rows.ts';
  * A row that is waiting already covers the new change, and is left as it is. It is locked all the same,
  * which keeps a claim from it until the change can be read.
  */
-const MERGE = `
+export const MERGE = `
   ON CONFLICT (index, element) DO UPDATE SET
     state = least(w.state, excluded.state),
     token = CASE WHEN w.state > excluded.state THEN excluded.token ELSE least(w.token, excluded.token) END,

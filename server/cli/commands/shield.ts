@@ -1,0 +1,54 @@
+import { Command } from 'commander';
+import { StartError } from '../../runtime/errors.ts';
+import { listenSettings, withListenOptions } from '../listen-flags.ts';
+import type { ListenFlags } from '../listen-flags.ts';
+import { clusterOption, databaseUrl, durationOption, portOption } from '../options.ts';
+import { runPart } from '../run-part.ts';
+
+interface Flags extends ListenFlags {
+  cluster: string;
+  metricsPort: number;
+  queueTimeout: number;
+}
+
+export function shieldCommand(): Command {
+  return withListenOptions(new Command('shield'))
+    .description(
+      'Stand between JanusGraph and the search engine at GRAPHWARDEN_OPENSEARCH_URL, and queue the writes to deferred indexes in the database at DATABASE_URL',
+    )
+    .addOption(clusterOption())
+    .addOption(portOption('--port <port>', 'what index.[X].hostname names', 7404))
+    .addOption(portOption('--metrics-port <port>', 'for /healthz, /readyz and /metrics', 7405))
+    .addOption(
+      durationOption(
+        '--queue-timeout <time>',
+        'how long a write waits for a database that has gone silent',
+        '3s',
+        '100ms',
+        '1m',
+      ),
+    )
+    .action((flags: Flags) =>
+      runPart('shield', async ({ signal, log }) => {
+        const { startShield } = await import('../../shield/shield.ts');
+        const { openSearchSettings } = await import('../search-backends.ts');
+        const search = openSearchSettings(process.env);
+        if (!search)
+          throw new StartError(
+            'Set GRAPHWARDEN_OPENSEARCH_URL to the search engine that the servers use now.',
+          );
+        const username = process.env.GRAPHWARDEN_SHIELD_USERNAME || 'janusgraph';
+        const password = process.env.GRAPHWARDEN_SHIELD_PASSWORD;
+        const settings = {
+          ...listenSettings(flags),
+          cluster: flags.cluster,
+          metricsPort: flags.metricsPort,
+          queueTimeoutMs: flags.queueTimeout,
+          databaseUrl: databaseUrl(),
+          credentials: password ? { username, password } : undefined,
+          search,
+        };
+        return startShield(settings, log, signal);
+      }),
+    );
+}

@@ -1,0 +1,71 @@
+/** What a shield asks of the database. Each step is one statement, so a frozen shield holds no lock. */
+import type { Sql } from '../database.ts';
+import { MERGE } from './enqueue.ts';
+import { later, STATE } from './rows.ts';
+
+export interface DeferredIndex {
+  id: string;
+  /** Its name in the search engine. */
+  name: string;
+}
+
+const DEFERRED = `backend = 'engine' AND mode = 'deferred' AND "droppedAt" IS NULL`;
+
+/** Keeps the shield `id` alive for `ms`, and gives the indexes whose writes it must queue. */
+export function renewShield(
+  sql: Sql,
+  { id, cluster }: { id: string; cluster: string },
+  ms: number,
+): Promise<DeferredIndex[]> {
+  return sql.query(
+    `WITH renewed AS (
+       INSERT INTO shields (id, cluster, "expiresAt") VALUES ($1, $2, ${later('$3')})
+       ON CONFLICT (id) DO UPDATE SET "expiresAt" = excluded."expiresAt")
+     SELECT id, definition->'engine'->>'index' AS name FROM search_indexes
+     WHERE cluster = $2 AND ${DEFERRED}`,
+    [id, cluster, ms],
+  );
+}
+
+export async function knownShields(sql: Sql, cluster: string): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>('SELECT id FROM shields WHERE cluster = $1', [
+    cluster,
+  ]);
+  return rows.map(({ id }) => id);
+}
+
+/** The shields that ended without saying what they had refused. */
+export async function lostShields(sql: Sql, cluster: string): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>(
+    'SELECT id FROM shields WHERE cluster = $1 AND "expiresAt" < now()',
+    [cluster],
+  );
+  return rows.map(({ id }) => id);
+}
+
+export async function forgetShields(sql: Sql, ids: string[]): Promise<void> {
+  await sql.query('DELETE FROM shields WHERE id = ANY($1)', [ids]);
+}
+
+/**
+ * Queues the pairs of `indexes` and `elements`, but only for indexes that are deferred at this moment, and
+ * gives those. They are on disk when it returns.
+ */
+export async function queueDeferred(
+  sql: Sql,
+  indexes: string[],
+  elements: string[],
+): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>(
+    `WITH deferred AS (SELECT id FROM search_indexes WHERE id = ANY($3) AND ${DEFERRED}),
+     given AS (SELECT DISTINCT * FROM unnest($1::uuid[], $2::text[]) given(index, element)),
+     queued AS (
+       INSERT INTO index_work AS w (index, element, state, token)
+       SELECT index, element, ${STATE.written}, nextval('index_tokens') FROM given
+       WHERE index IN (SELECT id FROM deferred) ORDER BY index, element COLLATE "C"
+       ${MERGE})
+     SELECT id FROM deferred`,
+    [indexes, elements, [...new Set(indexes)]],
+  );
+  return rows.map(({ id }) => id);
+}
