@@ -2,6 +2,13 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { GraphName } from '../contract/names.ts';
 import type { Problem } from '../contract/problem.ts';
 import type { GraphConfig } from '../contract/spec.ts';
+import type { Query } from '../gremlin/aliases.ts';
+
+/** How many graphs one request may name. */
+export const MOST_GRAPHS = 16;
+
+/** Whether the gateway's table has the graph. */
+export type Listed = (graph: GraphName) => boolean;
 
 export interface ClientRequest {
   method: string;
@@ -30,8 +37,8 @@ export interface Need {
 
 /** How a port's ways differ from those of the address that the client believes it is calling. */
 export interface Dialect {
-  /** The only headers to send, as names and values in turn. */
-  requestHeaders(headers: IncomingHttpHeaders): string[];
+  /** The only headers to send, as names and values in turn. Without it the caller's own are sent. */
+  requestHeaders?(headers: IncomingHttpHeaders): string[];
   /** Set on an answer that is not an error. */
   responseHeaders: IncomingHttpHeaders;
   /** An error, as the client expects it. */
@@ -46,6 +53,32 @@ interface Sending extends Need {
   /** Sent in place of the caller's body. */
   body?: Buffer;
   dialect?: Dialect;
+  /** See `Aim`. */
+  unlisted?: readonly GraphName[];
+  /** For the words of a refusal. */
+  query?: Query;
+}
+
+/** The graphs that a Gremlin request is for. */
+export interface Aim {
+  graphs: readonly GraphName[];
+  /**
+   * Names that the table lacks, and that may be graphs or anything else that the servers have bound. The
+   * request waits for those that the coordinator knows. Of the rest the servers are the judges: it goes to
+   * one after another until one does not refuse its aliases.
+   */
+  unlisted: readonly GraphName[];
+  /** The graph whose schema the script changes. */
+  changes: GraphName | undefined;
+}
+
+/** Gremlin over WebSocket, on the replicas' Gremlin port. */
+export interface SocketProtocol {
+  path: string;
+  /** It never throws, whatever the query. */
+  aim(query: Query, listed: Listed): Aim;
+  /** How the query named this graph. */
+  aliasOf(query: Query, graph: GraphName): [alias: string, target: string];
 }
 
 /** A request that leaves the set of graphs and their schemas as they are. */
@@ -77,8 +110,11 @@ export interface Protocol {
   /** The target of a cheap GET. Any answer to it shows that a port is serving. */
   ping: string;
 
+  /** Undefined for an engine that takes no WebSockets. */
+  socket: SocketProtocol | undefined;
+
   /** It never throws, whatever the request. */
-  classify(request: ClientRequest): Classified;
+  classify(request: ClientRequest, listed: Listed): Classified;
 
   /** The gateway's own refusal, in the shape of the engine's errors. */
   refuse(problem: Problem): Reply;

@@ -4,6 +4,7 @@ import type { Reply, Route } from '../engines/protocol.ts';
 import { headersForServer } from '../runtime/proxy-headers.ts';
 import { bounds } from './bounds.ts';
 import type { Call } from './exchange.ts';
+import type { Waiter } from './holds.ts';
 
 /** Ends a request with an answer that is already in the engine's words. */
 export class Refusal extends Error {
@@ -33,14 +34,24 @@ function tooLarge(): ProblemError {
   );
 }
 
-/** One request to the gateway, and its answer. */
-export class Caller {
+/** A GET of the gateway's own, with the caller's credentials: it has no others. */
+export function questionOf({ authorization }: Waiter, path: string): Call {
+  return {
+    method: 'GET',
+    path,
+    headers: authorization === undefined ? [] : ['authorization', authorization],
+    headersTimeout: bounds.checkMs,
+    bodyTimeout: bounds.checkMs,
+  };
+}
+
+/** One HTTP request to the gateway, and its answer. */
+export class Caller implements Waiter {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   readonly method: string;
   /** Undefined while it is unread, or when there is none. */
   body: Buffer | undefined;
-  /** When holding must end. It is set by the first hold, so that holds do not add up. */
   heldUntil: number | undefined;
   /** Infinite for a body that comes in chunks. */
   readonly #length: number;
@@ -55,6 +66,19 @@ export class Caller {
 
   get gone(): boolean {
     return this.response.destroyed;
+  }
+
+  get bytes(): number {
+    return this.body?.length ?? 0;
+  }
+
+  get authorization(): string | undefined {
+    return this.request.headers.authorization;
+  }
+
+  onLeave(listener: () => void): () => void {
+    this.response.on('close', listener);
+    return () => this.response.off('close', listener);
   }
 
   /** Whether the body can be sent only once. */
@@ -86,24 +110,11 @@ export class Caller {
   /** The caller's request, as a replica gets it. */
   call(route: Route): Call {
     const { headers: given } = this.request;
-    const headers = route.dialect?.requestHeaders(given) ?? headersForServer(given);
+    const headers = route.dialect?.requestHeaders?.(given) ?? headersForServer(given);
     const { method, streams } = this;
     if (streams && this.#length < Infinity) headers.push('content-length', String(this.#length));
     const body = route.body ?? (streams ? upload(this.request) : this.body);
     return { method, path: route.target, headers, body };
-  }
-
-  /** A GET of the gateway's own, with the caller's credentials: it has no others. */
-  question(path: string): Call {
-    const { authorization } = this.request.headers;
-    const headers = authorization === undefined ? [] : ['authorization', authorization];
-    return {
-      method: 'GET',
-      path,
-      headers,
-      headersTimeout: bounds.checkMs,
-      bodyTimeout: bounds.checkMs,
-    };
   }
 
   answer({ status, headers, body }: Reply): void {

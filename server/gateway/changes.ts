@@ -3,7 +3,7 @@ import { isProblem, ProblemError } from '../contract/problem.ts';
 import type { ChangeRoute, Need, Reply } from '../engines/protocol.ts';
 import { pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
-import { Refusal } from './caller.ts';
+import { questionOf, Refusal } from './caller.ts';
 import type { Caller } from './caller.ts';
 import type { Context } from './context.ts';
 import { isLeaving } from './discovery.ts';
@@ -93,7 +93,7 @@ export class Changes {
     const published = (): boolean => mirror.state.graphNamed(graph)?.phase === 'published';
     const wasPublished = published();
     const need: Need = { graphs: route.graphs, provisioner: true, port: 'rest' };
-    const call = caller.question(protocol.check(graph, kind === 'schema' ? 'use' : 'manage'));
+    const call = questionOf(caller, protocol.check(graph, kind === 'schema' ? 'use' : 'manage'));
     const reply = await this.#forwarder
       .fetch(caller, route, { need, call, repeatable: true })
       .catch((error: unknown) => {
@@ -159,7 +159,7 @@ export class Changes {
       return reply;
     }
     const task = protocol.taskOf(route, reply);
-    const question = task === undefined ? undefined : caller.question(task);
+    const question = task === undefined ? undefined : questionOf(caller, task);
     if (question && !(await this.#tasks.endsSoon(question)))
       this.#tasks.follow(route.graph, question);
     const trouble = await turn.end('applied');

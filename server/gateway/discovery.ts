@@ -6,10 +6,10 @@ import type { GraphView } from '../contract/views.ts';
 import type { Reply } from '../engines/protocol.ts';
 import { pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
-import { Refusal } from './caller.ts';
-import type { Caller } from './caller.ts';
+import { questionOf, Refusal } from './caller.ts';
 import type { Context } from './context.ts';
 import type { Call } from './exchange.ts';
+import type { Waiter } from './holds.ts';
 import { Pacer } from './pacer.ts';
 import { SharedRuns } from './shared-runs.ts';
 
@@ -17,6 +17,7 @@ const COORDINATOR_MS = 3000;
 const MOST_QUEUED_MS = 2000;
 const CATCH_UP_MS = 1000;
 const AGAIN_MS = 100;
+const MOST_SERVED = 1000;
 
 type Recorded = GraphView | 'unrecorded' | 'unanswered';
 type Sighting = 'found' | 'absent' | 'unanswered' | Reply;
@@ -40,13 +41,15 @@ export class Discovery {
   readonly #records = new SharedRuns<Recorded>();
   readonly #sightings = new SharedRuns<Sighting>();
   readonly #pacer = new Pacer(bounds.lookupsPerSecond, MOST_QUEUED_MS);
+  /** Unlisted names that a server has taken, such as a start script's traversal sources. */
+  readonly #served = new Set<string>();
 
   constructor(context: Context) {
     this.#context = context;
   }
 
   /** True when the graph is proven not to exist. Otherwise the table is worth another look. */
-  async provesMissing(name: GraphName, caller: Caller, signal: AbortSignal): Promise<boolean> {
+  async provesMissing(name: GraphName, waiter: Waiter, signal: AbortSignal): Promise<boolean> {
     const { protocol } = this.#context;
     if (!spaceName.safeParse(name.space).success || !graphName.safeParse(name.name).success) {
       return true;
@@ -59,7 +62,7 @@ export class Discovery {
     }
     if (recorded === 'unrecorded' && protocol.coordinated) return true;
 
-    const question = caller.question(protocol.check(name, 'use'));
+    const question = questionOf(waiter, protocol.check(name, 'use'));
     // An answer is shared only among callers with the same credentials.
     const key = [graphPath(name), ...question.headers].join(' ');
     const sighting = await this.#sightings.share(key, () => this.#askEngine(name, question));
@@ -68,6 +71,37 @@ export class Discovery {
     if (sighting === 'found') await this.#appear(name, signal);
     else await pause(AGAIN_MS, signal);
     return false;
+  }
+
+  /** Those of a request's unlisted names that are graphs, which the table has yet to hear of. */
+  async recorded(unlisted: readonly GraphName[]): Promise<GraphName[]> {
+    if (!this.#context.mirror.health.connected) return [];
+    const asked = unlisted.filter((name) => !this.#served.has(graphPath(name)));
+    const records = await Promise.all(
+      asked.map((name) => this.#records.share(graphPath(name), () => this.#askCoordinator(name))),
+    );
+    return asked.filter((_, at) => typeof records[at] === 'object');
+  }
+
+  /** Notes whether a server took these names, which spares the coordinator a question for each request. */
+  noteServed(unlisted: readonly GraphName[], served: boolean): void {
+    if (this.#served.size >= MOST_SERVED) this.#served.clear();
+    for (const name of unlisted) {
+      if (served) this.#served.add(graphPath(name));
+      else this.#served.delete(graphPath(name));
+    }
+  }
+
+  /** Waits for leave to trouble the engine about an unknown name. */
+  async pace(name: GraphName): Promise<void> {
+    const waitMs = this.#pacer.book(performance.now());
+    if (waitMs === undefined) {
+      throw new ProblemError(
+        'unavailable',
+        `The gateway does not know the graph ${graphPath(name)}, and too many requests name unknown graphs for it to ask the engine now. Try again.`,
+      );
+    }
+    if (waitMs > 0) await pause(waitMs, this.#context.halt);
   }
 
   async #appear(name: GraphName, signal: AbortSignal): Promise<void> {
@@ -88,14 +122,7 @@ export class Discovery {
 
   async #askEngine(name: GraphName, question: Call): Promise<Sighting> {
     const { api, cluster, mirror, protocol, router, halt } = this.#context;
-    const waitMs = this.#pacer.book(performance.now());
-    if (waitMs === undefined) {
-      throw new ProblemError(
-        'unavailable',
-        `The gateway does not know the graph ${graphPath(name)}, and too many requests name unknown graphs for it to ask the engine now. Try again.`,
-      );
-    }
-    if (waitMs > 0) await pause(waitMs, halt);
+    await this.pace(name);
 
     const revision = mirror.health.position?.revision ?? 0;
     // The replica that runs drops is the least likely to remember a graph that is gone.

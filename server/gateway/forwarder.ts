@@ -3,10 +3,9 @@ import type { Need, PlainRoute, Reply, Route } from '../engines/protocol.ts';
 import { Refusal } from './caller.ts';
 import type { Caller } from './caller.ts';
 import type { Context } from './context.ts';
-import { Discovery, isGone } from './discovery.ts';
 import type { Call, Failure, Relay } from './exchange.ts';
 import { REPLICA_HEADER } from './headers.ts';
-import { obstacle } from './routing.ts';
+import type { Usher } from './usher.ts';
 
 /** A read that brings replicas down must not go round them all. */
 const MOST_READ_TRIES = 3;
@@ -39,18 +38,18 @@ interface Errand {
 /** Gets calls to a replica that can take them. It holds them until there is one, and repeats what is safe. */
 export class Forwarder {
   readonly #context: Context;
-  readonly #discovery: Discovery;
+  readonly #usher: Usher;
 
-  constructor(context: Context) {
+  constructor(context: Context, usher: Usher) {
     this.#context = context;
-    this.#discovery = new Discovery(context);
+    this.#usher = usher;
   }
 
   /** Sends the caller's request, and streams the answer back. */
   async relay(caller: Caller, route: PlainRoute): Promise<void> {
     const repeatable = route.read && !caller.streams;
     const reply = await this.#deliver(caller, route, {
-      need: route,
+      need: route.unlisted?.length ? await this.#usher.complete(route, route.unlisted) : route,
       call: caller.call(route),
       repeatable,
       relay: { response: caller.response, dialect: route.dialect, repeatable },
@@ -67,30 +66,15 @@ export class Forwarder {
 
   /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */
   async holdUntil(caller: Caller, route: Route, need: Need, ready: () => boolean): Promise<void> {
-    const { holds, mirror, protocol } = this.#context;
-    if (ready()) return;
-    await holds.hold(caller, async (signal) => {
-      while (!ready()) {
-        if (signal.aborted) throw this.#notServed(need);
-        const { state } = mirror;
-        const gone = state.cluster && need.graphs.find((name) => isGone(state.graphNamed(name)));
-        if (!gone) await mirror.changed.wait(holds.leftMs(caller), signal);
-        else if (await this.#discovery.provesMissing(gone, caller, signal)) {
-          throw new Refusal(protocol.missing(route, gone));
-        }
-      }
-    });
-  }
-
-  #notServed(need: Need): ProblemError {
-    const why = obstacle(this.#context.mirror.state, need);
-    return new ProblemError('unavailable', `${why} The request was not run: try again.`);
+    const missing = await this.#usher.holdUntil(caller, need, ready);
+    if (missing) throw new Refusal(this.#context.protocol.missing(route, missing));
   }
 
   /** Undefined when the answer has been relayed. */
   async #deliver(caller: Caller, route: Route, errand: Errand): Promise<Reply | undefined> {
     const { router, holds } = this.#context;
     const { need, call, repeatable, relay } = errand;
+    const { unlisted = [] } = route;
     let unbound: { addresses: Set<string>; reply: Reply } | undefined;
     for (let tries = 0; ;) {
       const upstream = router.pick(need, unbound?.addresses);
@@ -100,15 +84,17 @@ export class Forwarder {
         continue;
       }
       const result = await upstream.send(call, relay);
-      if (result.ending === 'relayed') return undefined;
+      if (result.ending === 'relayed') return void this.#usher.noteServed(unlisted);
       if (result.ending === 'replied') {
         const { reply } = result;
         // A server that has restarted lacks graphs for which the table still calls it ready.
-        const lacksGraph = need.graphs.length > 0 && relay?.dialect?.unbound(reply);
+        const lacksGraph =
+          need.graphs.length + unlisted.length > 0 && relay?.dialect?.unbound(reply);
         if (!lacksGraph || caller.streams) return reply;
+        if (!unbound) await this.#usher.beforeTryingOthers(unlisted);
         unbound = { addresses: (unbound?.addresses ?? new Set()).add(upstream.address), reply };
       } else if (result.ending === 'unsent') {
-        if (holds.leftMs(caller) === 0) throw this.#notServed(need);
+        if (holds.leftMs(caller) === 0) throw this.#usher.notServed(need);
       } else {
         const answerable = !caller.gone && !caller.response.headersSent;
         const again = repeatable && answerable && result.ending === 'broken';

@@ -22,6 +22,7 @@ import { registerMetrics } from './metrics.ts';
 import { Router } from './router.ts';
 import { readTable, TableSaver } from './saved-table.ts';
 import { Tasks } from './tasks.ts';
+import { Usher } from './usher.ts';
 
 export interface GatewaySettings extends ListenSettings {
   id: string;
@@ -93,7 +94,8 @@ export async function startGateway(
   const api = createApi({ urls, token, actor: `gateway ${id}` });
   const context: Context = { id, cluster, protocol, api, mirror, router, holds, log, halt };
 
-  const forwarder = new Forwarder(context);
+  const usher = new Usher(context);
+  const forwarder = new Forwarder(context, usher);
   const tasks = new Tasks(context);
   const changes = new Changes(context, forwarder, tasks);
   const metrics = createMetrics();

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { GraphName } from '../contract/names.ts';
 import { isProblem, ProblemError } from '../contract/problem.ts';
-import type { Classified, PlainRoute, Reply, Route } from '../engines/protocol.ts';
+import type { Classified, Listed, PlainRoute, Reply, Route } from '../engines/protocol.ts';
 import { guardRequest } from '../runtime/guard.ts';
 import { jsonObject } from '../runtime/json.ts';
 import { bounds } from './bounds.ts';
@@ -31,13 +31,15 @@ export function createHandler(
   { protocol, mirror, router, log }: Context,
   { forwarder, changes, tasks, measure, allowedHosts }: HandlerParts,
 ): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+  const listed: Listed = (graph) => mirror.state.graphNamed(graph) !== undefined;
+
   function classify({ request, method, body }: Caller): Classified {
     const { headers, url: target = '' } = request;
     const forbidden = guardRequest(headers, allowedHosts);
     if (forbidden) throw new ProblemError('forbidden', forbidden);
     // Any other offer, such as h2c, may be ignored.
     if (headers.upgrade?.toLowerCase().includes('websocket')) throw NO_WEBSOCKET;
-    return protocol.classify({ method, target, headers, body });
+    return protocol.classify({ method, target, headers, body }, listed);
   }
 
   function whole(caller: Caller, route: PlainRoute, need = route): Promise<Reply> {

@@ -2,11 +2,13 @@ import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
 import { aborted } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
-import type { Caller } from './caller.ts';
+import { Caller } from './caller.ts';
 import { Holds } from './holds.ts';
 
 const callerWith = (length: number) =>
-  ({ body: { length }, response: new EventEmitter() }) as unknown as Caller;
+  Object.assign(new Caller({ headers: {} } as any, new EventEmitter() as any), {
+    body: { length },
+  });
 
 test.each([
   ['count', bounds.heldRequests, 0],

@@ -51,7 +51,7 @@ export class Router implements Sight {
     const upstream = new Upstream({
       replica: replica.id,
       address,
-      closeAfterError: port === 'gremlin',
+      closeAfterError: address === replica.gremlinUrl,
       ping: this.#ping,
       opensLater: () => {
         const current = this.#mirror.state.replicas.get(replica.id);

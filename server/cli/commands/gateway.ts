@@ -20,6 +20,8 @@ const protocols = {
     (await import('../../engines/builtin/protocol.ts')).builtinProtocol,
   hugegraph: async (): Promise<Protocol> =>
     (await import('../../engines/hugegraph/protocol.ts')).hugegraphProtocol,
+  janusgraph: async (): Promise<Protocol> =>
+    (await import('../../engines/janusgraph/protocol.ts')).janusgraphProtocol,
 };
 
 interface Flags extends ListenFlags, TokenFlags {

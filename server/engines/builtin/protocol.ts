@@ -15,6 +15,7 @@ function classify({ method, target }: ClientRequest): Classified {
 export const builtinProtocol: Protocol = {
   ...hugegraphProtocol,
   coordinated: true,
+  socket: undefined,
   classify,
   check: graphTarget,
   taskOf: () => undefined,

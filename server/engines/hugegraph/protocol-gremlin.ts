@@ -1,11 +1,21 @@
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import { isJsonObject, jsonObject } from '../../runtime/json.ts';
-import type { Classified, ClientRequest, Dialect, Reply } from '../protocol.ts';
+import type { Query } from '../../gremlin/aliases.ts';
+import { queryOfBody, queryOfParameters } from '../../gremlin/http-query.ts';
+import { jsonObject } from '../../runtime/json.ts';
+import { jsonReply } from '../json-reply.ts';
+import { MOST_GRAPHS } from '../protocol.ts';
+import type {
+  Aim,
+  Classified,
+  ClientRequest,
+  Dialect,
+  Reply,
+  SocketProtocol,
+} from '../protocol.ts';
 import type { Path } from './protocol-path.ts';
-import { badRequest, errorReply, jsonReply, unlessJson } from './protocol-replies.ts';
+import { badRequest, errorReply, unlessJson } from './protocol-replies.ts';
 
-const MOST_GRAPHS = 16;
 const ALIAS = /^(?:__g_)?(\w+)-([\w.-]+)$/;
 const OPENS_SCHEMA = /\bschema\s*\(\s*\)/;
 const CHANGES_SCHEMA = /\.\s*(create|append|eliminate|remove|rebuild)\s*\(\s*\)/;
@@ -52,25 +62,34 @@ export const gremlinDialect: Dialect = {
   },
 };
 
-function fromQuery(query: string): { script: unknown; aliases: unknown[] } {
-  const parameters = new URLSearchParams(query);
-  const aliases = [...parameters].filter(([name]) => name.startsWith('aliases.'));
-  return { script: parameters.get('gremlin'), aliases: aliases.map(([, value]) => value) };
+function graphOf(target: string): GraphName | undefined {
+  const [, space, name] = ALIAS.exec(target) ?? [];
+  return space && name ? { space, name } : undefined;
 }
 
-function fromBody(body: Buffer): { script: unknown; aliases: unknown[] } {
-  const { gremlin, aliases } = jsonObject(body) ?? {};
-  return { script: gremlin, aliases: isJsonObject(aliases) ? Object.values(aliases) : [] };
-}
-
-function graphsOf(aliases: unknown[]): GraphName[] {
-  const graphs = new Map<string, GraphName>();
-  for (const alias of aliases) {
-    const [, space, name] = ALIAS.exec(text(alias)) ?? [];
-    if (space && name) graphs.set(graphPath({ space, name }), { space, name });
+/** A graph's name holds a hyphen, so a script can reach it only by an alias. */
+function aim({ script = '', aliases }: Query): Aim {
+  const byPath = new Map<string, GraphName>();
+  for (const target of aliases.values()) {
+    const graph = graphOf(target);
+    if (graph) byPath.set(graphPath(graph), graph);
   }
-  return [...graphs.values()];
+  const graphs = [...byPath.values()];
+  const changes = graphs.length === 1 && OPENS_SCHEMA.test(script) && CHANGES_SCHEMA.test(script);
+  return { graphs, unlisted: [], changes: changes ? graphs[0] : undefined };
 }
+
+export const gremlinSocket: SocketProtocol = {
+  path: '/gremlin',
+  aim,
+  aliasOf({ aliases }, { space, name }) {
+    const given = [...aliases].find(([, target]) => {
+      const graph = graphOf(target);
+      return graph?.space === space && graph.name === name;
+    });
+    return given ?? ['g', `__g_${space}-${name}`];
+  },
+};
 
 /** Whatever is not understood here goes to the port too, which refuses it in its own words. */
 export function classifyGremlin({ method, headers, body }: ClientRequest, path: Path): Classified {
@@ -84,15 +103,14 @@ export function classifyGremlin({ method, headers, body }: ClientRequest, path: 
   if (notJson) return notJson;
   if (method === 'POST' && !body) return { kind: 'needsBody' };
 
-  const { script, aliases } = body && method === 'POST' ? fromBody(body) : fromQuery(path.query);
-  const graphs = graphsOf(aliases);
+  const query = body && method === 'POST' ? queryOfBody(body) : queryOfParameters(path.query);
+  const { graphs, changes } = aim(query);
   if (graphs.length > MOST_GRAPHS) {
     return badRequest(`aliases: must name at most ${MOST_GRAPHS} graphs`);
   }
   const target = method === 'GET' ? `/?${path.query}` : '/';
   const sending = { graphs, port: 'gremlin', target, dialect: gremlinDialect } as const;
-  const graph = graphs.length === 1 ? graphs[0] : undefined;
-  return graph && OPENS_SCHEMA.test(text(script)) && CHANGES_SCHEMA.test(text(script))
-    ? { kind: 'schema', graph, provisioner: true, ...sending }
+  return changes
+    ? { kind: 'schema', graph: changes, provisioner: true, ...sending }
     : { kind: 'script', read: false, provisioner: false, ...sending };
 }

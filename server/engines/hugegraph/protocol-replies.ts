@@ -1,21 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { GraphName } from '../../contract/names.ts';
 import type { Problem } from '../../contract/problem.ts';
+import { unboundWords } from '../../gremlin/aliases.ts';
 import { jsonObject } from '../../runtime/json.ts';
+import { jsonReply } from '../json-reply.ts';
 import type { ChangeRoute, Classified, Reply, Route } from '../protocol.ts';
 
 export const ILLEGAL_ARGUMENT = 'class java.lang.IllegalArgumentException';
 const EXISTED = 'class org.apache.hugegraph.exception.ExistedException';
 const NOT_FOUND = 'class org.apache.hugegraph.exception.NotFoundException';
 const ENDED_TASKS = new Set(['success', 'failed', 'cancelled']);
-
-export function jsonReply(status: number, body: object): Reply {
-  return {
-    status,
-    headers: { 'content-type': 'application/json' },
-    body: Buffer.from(JSON.stringify(body)),
-  };
-}
 
 export function errorReply(status: number, exception: string, message: string): Reply {
   return jsonReply(status, { exception, message, cause: '' });
@@ -40,10 +34,7 @@ export function refuse({ status, type, detail }: Problem): Reply {
 /** Clients match on these words: Hubble looks for `Could not rebind [g]`. */
 export function missing(route: Route, { space, name }: GraphName): Reply {
   const alias = `__g_${space}-${name}`;
-  if (route.port === 'gremlin') {
-    const where = 'not in the Graph or TraversalSource global bindings';
-    return errorReply(400, '', `Could not rebind [g] to [${alias}] as [${alias}] ${where}`);
-  }
+  if (route.port === 'gremlin') return errorReply(400, '', unboundWords('http', 'g', alias));
   if (route.kind === 'script') {
     const message = `org.apache.tinkerpop.gremlin.driver.exception.ResponseException: Traversable alias '${alias}' not found`;
     return jsonReply(200, {
@@ -59,11 +50,6 @@ export function missing(route: Route, { space, name }: GraphName): Reply {
 
 export function taken({ space, name }: GraphName): Reply {
   return errorReply(400, EXISTED, `The graph '${space}-${name}' has existed`);
-}
-
-export function complaint({ status, body }: Reply): string {
-  const message = jsonObject(body)?.message;
-  return typeof message === 'string' && message ? message : `The server answered ${status}.`;
 }
 
 export function readCheck({ status }: Reply): 'exists' | 'absent' | 'rejected' {

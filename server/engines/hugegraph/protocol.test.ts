@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { builtinProtocol } from '../builtin/protocol.ts';
 import type { ChangeRoute, Protocol, Route } from '../protocol.ts';
 import { gremlinDialect } from './protocol-gremlin.ts';
-import { jsonReply } from './protocol-replies.ts';
+import { jsonReply } from '../json-reply.ts';
 import { hugegraphProtocol } from './protocol.ts';
 
 const G = '/graphspaces/s/graphs/g';

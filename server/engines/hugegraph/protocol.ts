@@ -4,9 +4,10 @@ import type { GraphName } from '../../contract/names.ts';
 import { badInput, fieldErrors } from '../../contract/problem.ts';
 import { graphConfig } from '../../contract/spec.ts';
 import { jsonObject } from '../../runtime/json.ts';
+import { complaint } from '../json-reply.ts';
 import type { Classified, ClientRequest, Protocol } from '../protocol.ts';
 import { withCreateDefaults } from './graph-config.ts';
-import { classifyGremlin } from './protocol-gremlin.ts';
+import { classifyGremlin, gremlinSocket } from './protocol-gremlin.ts';
 import { graphTarget, readPath } from './protocol-path.ts';
 import type { Path } from './protocol-path.ts';
 import * as replies from './protocol-replies.ts';
@@ -65,6 +66,7 @@ function classify(request: ClientRequest): Classified {
 export const hugegraphProtocol: Protocol = {
   coordinated: false,
   ping: '/versions',
+  socket: gremlinSocket,
   classify,
   refuse: replies.refuse,
   missing: replies.missing,
@@ -73,7 +75,7 @@ export const hugegraphProtocol: Protocol = {
   check: (graph, right) => graphTarget(graph) + (right === 'manage' ? '/conf' : ''),
   readCheck: replies.readCheck,
   outcome: replies.outcome,
-  complaint: replies.complaint,
+  complaint,
   taskOf({ graph }, { status, body }) {
     // A property key answers 202 with the task 0 when there is nothing to wait for.
     const id = status === 202 ? jsonObject(body)?.task_id : undefined;
