@@ -54,7 +54,8 @@ export function checkDraft(cluster: string, draft: Draft): CheckedDraft {
   const schema = readJson(draft.schema, schemaPatch, 'schema');
   const config = readJson(draft.config, graphConfig, 'config');
   const usual = backend === BLANK_DRAFT.backend && mode === BLANK_DRAFT.mode;
-  const index = usual ? undefined : { backend, mode };
+  // An engine that keeps its own indexes refuses any backend, so the default goes unsaid.
+  const index = usual ? undefined : backend === BLANK_DRAFT.backend ? { mode } : { backend, mode };
   const body = { template, schema: schema.value, config: config.value, index };
   const merged = specSchema(body);
   const tooLarge = new Blob([JSON.stringify(body)]).size > limits.bodyBytes;

@@ -1,11 +1,12 @@
 import type { IndexView } from '../../server/contract/index-status.ts';
 import type { RouteInput } from '../../server/contract/routes.ts';
-import type { IndexBackend } from '../../server/contract/spec.ts';
+import type { AnyBackend } from '../../server/contract/spec.ts';
 import { formatCount, formatSpan } from '../ui/format.ts';
 
-export const BACKEND_WORDS: Record<IndexBackend, string> = {
+export const BACKEND_WORDS: Record<AnyBackend, string> = {
   postgres: 'PostgreSQL',
   opensearch: 'OpenSearch',
+  engine: "The engine's own",
 };
 
 export const MODE_WORDS = {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { clusterName, graphName, spaceName, timestamp, uid } from './names.ts';
-import { indexBackend, indexMode } from './spec.ts';
+import { anyBackend, indexMode } from './spec.ts';
 
 export const SAMPLE_MS = 2000;
 export const SAMPLES_KEPT_MS = 3_600_000;
@@ -54,10 +54,10 @@ export const indexView = z
     cluster: clusterName,
     graph: z.object({ uid, space: spaceName, name: graphName }),
     name: z.string(),
-    on: z.enum(['vertices', 'edges']),
+    on: z.enum(['vertices', 'edges', 'properties']),
     label: z.string().nullable(),
     properties: z.array(z.string()),
-    backend: indexBackend,
+    backend: anyBackend,
     mode: indexMode,
     paused: z.boolean(),
     state: indexState,

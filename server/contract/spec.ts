@@ -22,8 +22,16 @@ export const graphConfig = z
   );
 export type GraphConfig = z.infer<typeof graphConfig>;
 
+/** Where Graphwarden can keep an index of its own. An engine that keeps its own refuses a spec that names one. */
 export const indexBackend = z.enum(['postgres', 'opensearch']);
 export type IndexBackend = z.infer<typeof indexBackend>;
+
+export const anyBackend = z
+  .enum([...indexBackend.options, 'engine'])
+  .describe(
+    '`engine`: the engine owns the index and also writes it. Graphwarden never creates or deletes it.',
+  );
+export type AnyBackend = z.infer<typeof anyBackend>;
 
 export const indexMode = z
   .enum(['direct', 'deferred'])
@@ -47,7 +55,9 @@ export const graphSpec = z
     index: z
       .strictObject({ backend: indexBackend.optional(), mode: indexMode.optional() })
       .optional()
-      .describe('For its search indexes. The defaults are postgres and direct.'),
+      .describe(
+        'For its search indexes. The defaults are postgres and direct. Only the built-in engine takes a backend.',
+      ),
   })
   .meta({ id: 'Spec' });
 export type GraphSpec = z.infer<typeof graphSpec>;

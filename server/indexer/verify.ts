@@ -3,6 +3,7 @@ import { IndexMissingError } from '../search/backend.ts';
 import type { Document } from '../search/backend.ts';
 import { findWork } from '../store/index-work/backlog.ts';
 import { markMissing, readIndex } from '../store/index-work/catalog.ts';
+import { beginScheduledRepair } from '../store/index-work/controls.ts';
 import { STATE } from '../store/index-work/rows.ts';
 import type { Drift, StoredIndex } from '../store/index-work/rows.ts';
 import { indexShape } from '../store/index-work/shape.ts';
@@ -68,6 +69,7 @@ async function checkPage(
 /** Goes on with the verify that was asked for, from wherever any indexer left it. */
 export async function verify(context: Context, id: string): Promise<void> {
   const { sql, source, settings, signal } = context;
+  await beginScheduledRepair(sql, id);
   for (const end = performance.now() + TURN_MS; !signal.aborted && performance.now() < end;) {
     const began = performance.now();
     const [index, open] = [await readIndex(sql, id), await readOpenVerify(sql, id)];

@@ -34,7 +34,8 @@ export async function claimWork(
        SELECT ctid AS place, octet_length(to_json(element)::text) + 2 AS bytes FROM index_work
        WHERE ${CLAIMABLE} AND ${ofIndex('$1')}
          AND EXISTS (SELECT FROM search_indexes
-                     WHERE id = $1 AND NOT paused AND phase <> 'creating' AND "droppedAt" IS NULL)
+                     WHERE id = $1 AND NOT paused AND phase <> 'creating' AND "droppedAt" IS NULL
+                       AND refusal IS NULL)
        ORDER BY state, token LIMIT (SELECT $2::bigint) FOR UPDATE SKIP LOCKED),
      drawn AS (
        UPDATE search_indexes

@@ -35,6 +35,33 @@ export async function retryDeadLetters(
   return row?.count ?? 0;
 }
 
+const FROM_THE_START = `state = DEFAULT, side = DEFAULT, after = NULL, checked = 0, total = NULL,
+  missing = 0, stale = 0, orphaned = 0, examples = DEFAULT, error = NULL,
+  "requestedAt" = now(), "startedAt" = NULL, "finishedAt" = NULL`;
+
+/**
+ * Has these indexes repaired by a verify that reads nothing before this call. One that is running ends
+ * first, so that frequent calls cannot keep it from ever reaching the end of the graph.
+ */
+export async function scheduleRepair(sql: Sql, indexes: readonly string[]): Promise<void> {
+  await sql.query(
+    `INSERT INTO index_verifies AS v (index, id, repair)
+     SELECT id, gen_random_uuid(), true FROM search_indexes
+     WHERE id = ANY($1) AND "droppedAt" IS NULL ORDER BY id
+     ON CONFLICT (index) DO UPDATE SET again = true WHERE NOT (v.state = 'waiting' AND v.repair)`,
+    [indexes],
+  );
+}
+
+/** Begins the repair that `scheduleRepair` left behind a verify, if that has ended. */
+export async function beginScheduledRepair(sql: Sql, index: string): Promise<void> {
+  await sql.query(
+    `UPDATE index_verifies SET id = gen_random_uuid(), repair = true, again = false, ${FROM_THE_START}
+     WHERE index = $1 AND again AND state = 'done'`,
+    [index],
+  );
+}
+
 /**
  * Asks the indexers for a verify, which with `repair` also queues what differs, and gives its id. One that
  * is under way and does as much is joined instead.
@@ -44,9 +71,7 @@ export async function requestVerify(sql: Sql, index: string, repair: boolean): P
   await sql.query(
     `INSERT INTO index_verifies AS v (index, id, repair) VALUES ($1, $2, $3)
      ON CONFLICT (index) DO UPDATE
-     SET id = $2, repair = $3, state = DEFAULT, side = DEFAULT, after = NULL, checked = 0, total = NULL,
-         missing = 0, stale = 0, orphaned = 0, examples = DEFAULT, error = NULL,
-         "requestedAt" = now(), "startedAt" = NULL, "finishedAt" = NULL
+     SET id = $2, repair = $3, again = v.again AND NOT $3, ${FROM_THE_START}
      WHERE v.state = 'done' OR ($3 AND NOT v.repair)`,
     [index, id, repair],
   );

@@ -39,13 +39,14 @@ export function dueIndexes(
        SELECT ${INDEX_COLUMNS}, array_remove(CASE
          WHEN "droppedAt" IS NOT NULL THEN ARRAY[
            CASE WHEN "purgedAt" IS NULL OR "purgedAt" + $3::float8 * interval '1 ms' <= now() THEN 'purge' END]
+         WHEN refusal IS NOT NULL THEN '{}'
          WHEN phase = 'creating' THEN ARRAY['build']
          ELSE ARRAY[
            CASE WHEN NOT paused AND ${first('true', CLAIMABLE)} THEN 'drain' END,
            CASE WHEN NOT paused AND phase = 'filling' THEN 'build' END,
            CASE WHEN NOT paused AND ${first('"recheckAt"', `state = ${STATE.parked}`)} <= now()
                 THEN 'recheck' END,
-           CASE WHEN phase = 'ready' AND (SELECT state <> 'done' FROM index_verifies WHERE index = i.id)
+           CASE WHEN phase = 'ready' AND (SELECT state <> 'done' OR again FROM index_verifies WHERE index = i.id)
                 THEN 'verify' END]
          END, NULL) AS duties
        FROM search_indexes i WHERE cluster = $1 AND backend = ANY($2))

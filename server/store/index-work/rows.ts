@@ -4,7 +4,7 @@
  * rows that a writer has, or gives way at once. Writers never lock a row of `search_indexes`.
  */
 import type { DataType, SearchSchema } from '../../contract/schema.ts';
-import type { IndexBackend, IndexMode } from '../../contract/spec.ts';
+import type { AnyBackend, IndexBackend, IndexMode } from '../../contract/spec.ts';
 import type { ElementKind } from '../graph-data/rows.ts';
 
 /** Where a row of `index_work` stands. Work that arrives for it can only lower the number. */
@@ -52,13 +52,43 @@ export interface IndexDefinition extends SearchSchema {
   labelId?: number;
 }
 
-/** The definition under an id never changes. */
-export interface StoredIndex {
+/** An index that the engine owns and also writes. Its queued elements are its documents' `_id`s. */
+export interface EngineDefinition {
+  on: 'vertices' | 'edges' | 'properties';
+  label?: string;
+  /** The keys that the engine writes. Unlike `engine`, they may change under one id. */
+  properties: string[];
+  engine: {
+    /** The graph's name on its servers. */
+    graph: string;
+    /** The engine's name for the index. */
+    store: string;
+    /** Its name in OpenSearch. */
+    index: string;
+    /** Which of the graph's index backends has it: `search` in `index.search.hostname`. */
+    backing: string;
+  };
+}
+
+/** One of Graphwarden's own indexes. The definition under an id never changes. */
+export interface StoredIndex extends AnyIndex {
+  definition: IndexDefinition;
+  backend: IndexBackend;
+}
+
+export interface EngineIndex extends AnyIndex {
+  definition: EngineDefinition;
+  backend: 'engine';
+}
+
+export interface AnyIndex {
   id: string;
   graph: string;
   name: string;
-  definition: IndexDefinition;
-  backend: IndexBackend;
+  definition: IndexDefinition | EngineDefinition;
+  backend: AnyBackend;
+  /** Why nothing may read or write it, and what to do. Its work waits meanwhile. */
+  refusal: string | null;
   mode: IndexMode;
   paused: boolean;
   build: number;
@@ -69,7 +99,7 @@ export interface StoredIndex {
 }
 
 export const INDEX_COLUMNS = `i.id, i.graph, i.name, i.definition, i.backend, i.mode, i.paused, i.build,
-  i.phase, i."fillAfter", i."fillScanned", i."fillTotal"`;
+  i.refusal, i.phase, i."fillAfter", i."fillScanned", i."fillTotal"`;
 
 export type DriftKind = 'missing' | 'stale' | 'orphaned';
 

@@ -1,7 +1,7 @@
-import type { IndexBackend } from '../../contract/spec.ts';
+import type { AnyBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
 import { IN_BACKLOG, INDEX_COLUMNS, ofIndex, STATE } from './rows.ts';
-import type { Drift, StoredIndex } from './rows.ts';
+import type { AnyIndex, Drift } from './rows.ts';
 
 /** Times are ISO 8601 text. */
 export interface VerifyStatus {
@@ -23,7 +23,7 @@ export interface VerifyStatus {
   finishedAt: string | null;
 }
 
-export interface IndexStatus extends StoredIndex {
+export interface IndexStatus extends AnyIndex {
   cluster: string;
   backlog: number;
   /** 0 without a backlog. */
@@ -61,7 +61,7 @@ export function indexStatuses(
        (SELECT count(*)::int FROM index_work WHERE state = ${STATE.dead} AND ${ofIndex('i.id')}) AS "deadLetters",
        (SELECT count(*)::int FROM indexers
         WHERE cluster = i.cluster AND "expiresAt" > now() AND i.backend = ANY(backends)) AS indexers,
-       (SELECT to_jsonb(v) - '{index,side,after}'::text[] || jsonb_build_object(
+       (SELECT to_jsonb(v) - '{index,side,after,again}'::text[] || jsonb_build_object(
                  'requestedAt', ${iso('"requestedAt"')}, 'startedAt', ${iso('"startedAt"')},
                  'finishedAt', ${iso('"finishedAt"')})
         FROM index_verifies v WHERE v.index = i.id) AS verify
@@ -80,7 +80,7 @@ export function indexStatuses(
 export interface LiveIndexer {
   cluster: string;
   id: string;
-  backends: IndexBackend[];
+  backends: AnyBackend[];
 }
 
 export function liveIndexers(sql: Sql): Promise<LiveIndexer[]> {

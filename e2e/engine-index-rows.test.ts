@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import { pino } from 'pino';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { uid } from '../server/contract/names.ts';
+import type { Database } from '../server/store/database.ts';
+import { claimWork } from '../server/store/index-work/claim.ts';
+import { beginScheduledRepair, scheduleRepair } from '../server/store/index-work/controls.ts';
+import {
+  defineEngineIndexes,
+  readEngineIndexes,
+} from '../server/store/index-work/engine-indexes.ts';
+import { queueInBackground } from '../server/store/index-work/enqueue.ts';
+import { advanceVerify, readOpenVerify, startVerify } from '../server/store/index-work/verifies.ts';
+import { openDatabase } from '../server/store/open.ts';
+import { startDatabase } from './support/database.ts';
+import type { TestDatabase } from './support/database.ts';
+
+let storage: TestDatabase;
+let sql: Database;
+
+beforeAll(async () => {
+  storage = await startDatabase();
+  sql = await openDatabase(
+    { url: storage.url, log: pino({ enabled: false }) },
+    new AbortController().signal,
+  );
+});
+afterAll(async () => {
+  await sql.close();
+  await storage.stop();
+});
+
+function newGraph() {
+  const graph = { cluster: 'local', uid: randomUUID(), generation: 1, mode: 'direct' as const };
+  const engine = { graph: 'shop', store: 'byName', index: 'shop_byname', backing: 'search' };
+  return async (...found: { properties?: string[]; refusal?: string; fill?: boolean }[]) => {
+    await defineEngineIndexes(
+      sql,
+      graph,
+      found.map(({ properties = ['name'], ...rest }) => ({
+        definition: { on: 'vertices', properties, engine },
+        ...rest,
+      })),
+    );
+    return (await readEngineIndexes(sql, 'local', graph.uid))[0]!;
+  };
+}
+
+test('a row keeps its id while its keys change, is filled only for a new key, and goes with its index', async () => {
+  const define = newGraph();
+  const { id } = await define({});
+  expect(uid.parse(id)).toBe(id);
+  expect(await define({ fill: true })).toMatchObject({ id, name: 'byName', phase: 'ready' });
+  expect(await define({ fill: true, properties: ['age', 'name'] })).toMatchObject({
+    id,
+    phase: 'filling',
+    build: 2,
+  });
+  expect(await define()).toBeUndefined();
+});
+
+test('the work of a refused index waits', async () => {
+  const define = newGraph();
+  const { id } = await define({ refusal: 'It is shared.' });
+  await queueInBackground(sql, id, ['a']);
+  const claim = () => claimWork(sql, id, { limit: 10, leaseMs: 1000, recheckMs: 1000 });
+  expect(await claim()).toBeUndefined();
+  await define({});
+  expect(await claim()).toMatchObject({ elements: ['a'] });
+});
+
+test('a repair that is scheduled during a verify lets it end, and then starts from the beginning', async () => {
+  const index = await newGraph()({});
+  await scheduleRepair(sql, [index.id]);
+  const first = (await readOpenVerify(sql, index.id))!;
+  await startVerify(sql, index.id, first.id, 0);
+  await scheduleRepair(sql, [index.id]);
+  await beginScheduledRepair(sql, index.id);
+  expect(await advanceVerify(sql, index, first, { checked: 0, drift: [], next: undefined })).toBe(
+    true,
+  );
+  await beginScheduledRepair(sql, index.id);
+  const second = await readOpenVerify(sql, index.id);
+  expect(second).toMatchObject({ repair: true, side: 'graph', after: null, total: null });
+  expect(second!.id).not.toBe(first.id);
+});

@@ -1,0 +1,3 @@
+ALTER TABLE "search_indexes" ADD COLUMN "refusal" TEXT;
+
+ALTER TABLE "index_verifies" ADD COLUMN "again" BOOLEAN NOT NULL DEFAULT false;
