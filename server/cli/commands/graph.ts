@@ -6,7 +6,6 @@ import { duration } from '../../contract/duration.ts';
 import { limits } from '../../contract/limits.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import { badInput } from '../../contract/problem.ts';
-import type { SchemaPatch } from '../../contract/schema.ts';
 import { templateName } from '../../contract/templates.ts';
 import type { TemplateName } from '../../contract/templates.ts';
 import type { GraphView } from '../../contract/views.ts';
@@ -15,7 +14,7 @@ import type { WaitLevel } from '../../contract/wait.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
 import { statusLines, withProgress } from '../operate/progress.ts';
-import { readSchemaFile } from '../operate/spec-file.ts';
+import { withSchemaFile } from '../operate/spec-file.ts';
 import { checkedBy } from '../options.ts';
 import { table } from '../terminal.ts';
 
@@ -62,12 +61,12 @@ const shown = (graph: GraphView): Outcome => ({ data: graph, lines: statusLines(
 
 async function create(api: Api, params: Params, flags: Flags): Promise<Outcome> {
   const { wait, timeout, template, set: config } = flags;
-  // The coordinator checks it, and names what is wrong.
-  const schema =
-    flags.schema === undefined ? undefined : ((await readSchemaFile(flags.schema)) as SchemaPatch);
-  const call = (): Promise<GraphView> =>
-    api.createGraph({ params, query: { wait, timeout }, body: { schema, template, config } });
-  return shown(await withProgress(api, flags, params, call));
+  const graph = await withSchemaFile(flags.schema, (schema) =>
+    withProgress(api, flags, params, () =>
+      api.createGraph({ params, query: { wait, timeout }, body: { schema, template, config } }),
+    ),
+  );
+  return shown(graph);
 }
 
 async function confirmDrop(params: Params): Promise<void> {

@@ -1,33 +1,43 @@
-import { readFile } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
-import { badInput } from '../../contract/problem.ts';
-import { messageOf } from '../../runtime/errors.ts';
+import { z } from 'zod';
+import { isProblem } from '../../contract/problem.ts';
+import { schemaPatch } from '../../contract/schema.ts';
+import type { SchemaPatch } from '../../contract/schema.ts';
+import { pathOf } from '../files/tree.ts';
+import type { UserFile } from '../files/user-file.ts';
 
-/** Editors and shells on Windows save UTF-16, with or without its mark. */
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  const encoding =
-    first === 0xff || second === 0
-      ? 'utf-16le'
-      : first === 0xfe || first === 0
-        ? 'utf-16be'
-        : 'utf-8';
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+const wrappedPatch = z.strictObject({ schema: schemaPatch });
+
+/** The schema may stand under `schema`, as in the API. */
+function isWrapped({ tree }: UserFile): boolean {
+  return tree.kind === 'map' && tree.entries.some(({ key }) => key === 'schema');
 }
 
-/** The schema in a JSON or YAML file, or on standard input for `-`. It may stand under `schema`, as in the API. */
-export async function readSchemaFile(path: string): Promise<unknown> {
-  const { parse } = await import('yaml');
-  let document: unknown;
+export function schemaIn(file: UserFile): SchemaPatch {
+  // An empty file is more likely a failed download or pipe than the wish for a graph with no schema.
+  if (file.tree.kind !== 'map')
+    throw file.error([{ path: [], rule: 'must hold a map with properties, vertices and edges' }]);
+  return isWrapped(file) ? file.as(wrappedPatch).schema : file.as(schemaPatch);
+}
+
+/**
+ * Calls the API with the schema in a file, or on standard input for `-`. What the coordinator finds wrong
+ * with it is reported by line too.
+ */
+export async function withSchemaFile<T>(
+  path: string | undefined,
+  call: (schema: SchemaPatch | undefined) => Promise<T>,
+): Promise<T> {
+  if (path === undefined) return call(undefined);
+  const file = await (await import('../files/user-file.ts')).UserFile.read(path);
+  const schema = schemaIn(file);
   try {
-    document = parse(decode(await (path === '-' ? buffer(process.stdin) : readFile(path))));
+    return await call(schema);
   } catch (error) {
-    throw badInput([{ field: path, rule: messageOf(error).replace(/:?\n.*/s, '') }]);
+    const errors = isProblem(error, 'bad-input') ? (error.problem.errors ?? []) : [];
+    if (!errors.length || !errors.every(({ field }) => field.startsWith('schema.'))) throw error;
+    const skipped = isWrapped(file) ? 0 : 'schema.'.length;
+    throw file.error(
+      errors.map(({ field, rule }) => ({ path: pathOf(file.tree, field.slice(skipped)), rule })),
+    );
   }
-  if (typeof document !== 'object' || document === null || Array.isArray(document)) {
-    throw badInput([
-      { field: path, rule: 'must hold an object with properties, vertices and edges' },
-    ]);
-  }
-  return 'schema' in document && Object.keys(document).length === 1 ? document.schema : document;
 }

@@ -1,0 +1,116 @@
+import { createReadStream } from 'node:fs';
+import { LineCounter } from 'yaml';
+import type { z } from 'zod';
+import { codeOf, messageOf } from '../../runtime/errors.ts';
+import { conform } from './conform.ts';
+import type { Mistake } from './conform.ts';
+import { FileError } from './file-error.ts';
+import { mistakesOf, plainWords } from './issues.ts';
+import { jsonTree } from './json-tree.ts';
+import { Malformed, offsetOf } from './tree.ts';
+import type { Path, Tree } from './tree.ts';
+import { yamlTree } from './yaml-tree.ts';
+
+const MAX_MB = 4;
+/** It opens with a comment of JSON's kind, or with a brace and a quoted key. YAML's own `{a: 1}` does not. */
+const JSON_START = /^\s*(\/[/*]|\{\s*["/])/;
+
+/** Editors and shells on Windows save UTF-16, with or without its mark. It throws for bytes that are not text. */
+export function decode(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  const encoding =
+    first === 0xff || second === 0
+      ? 'utf-16le'
+      : first === 0xfe || first === 0
+        ? 'utf-16be'
+        : 'utf-8';
+  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+}
+
+/** A key with a space or an invisible character in it is quoted, so that the reader can see why it is wrong. */
+function shown(key: string): string {
+  return /^[^\s\p{C}]{1,100}$/u.test(key) ? key : JSON.stringify(key.slice(0, 100));
+}
+
+function named(path: Path): string {
+  return path
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${shown(step)}`))
+    .join('')
+    .replace(/^\./, '');
+}
+
+/** A YAML or JSON file that a person wrote. Whatever is wrong with it is thrown as a `FileError`. */
+export class UserFile {
+  readonly name: string;
+  readonly tree: Tree;
+  readonly #lines = new LineCounter();
+
+  /** `-` is standard input. */
+  static async read(path: string): Promise<UserFile> {
+    const name = path === '-' ? 'standard input' : path;
+    const chunks: Buffer[] = [];
+    let size = 0;
+    try {
+      for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
+        chunks.push(chunk as Buffer);
+        size += (chunk as Buffer).length;
+        if (size > MAX_MB << 20) throw new Error(`it is larger than ${MAX_MB} MB`);
+      }
+    } catch (error) {
+      const why = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
+      throw new FileError([{ field: name, rule: `cannot be read: ${why}` }]);
+    }
+    return new UserFile(name, Buffer.concat(chunks));
+  }
+
+  constructor(name: string, bytes: Uint8Array) {
+    this.name = name;
+    let text: string;
+    try {
+      text = decode(bytes).replace(/\r\n?/g, '\n');
+    } catch {
+      throw new FileError([{ field: name, rule: 'is not UTF-8 or UTF-16. Save it as UTF-8' }]);
+    }
+    this.#lines.addNewLine(0);
+    for (const { index } of text.matchAll(/\n/g)) this.#lines.addNewLine(index + 1);
+    try {
+      this.tree = JSON_START.test(text) ? jsonTree(text) : yamlTree(text);
+    } catch (error) {
+      if (!(error instanceof Malformed)) throw error;
+      throw new FileError([{ field: this.#place(error.at), rule: error.message }]);
+    }
+  }
+
+  /** Its content, checked by `schema`. All mistakes are reported at once. */
+  as<T>(schema: z.ZodType<T>): T {
+    const lineOf = (at: number): number => this.#lines.linePos(at).line;
+    const { value, mistakes } = conform(this.tree, schema, lineOf);
+    const { success, data, error } = schema.safeParse(value, { error: plainWords });
+    if (success && !mistakes.length) return data;
+    const misspelt = new Set(mistakes.flatMap(({ meant }) => (meant ? named(meant) : [])));
+    const broken = mistakesOf(error?.issues ?? []).filter(({ path }) => !misspelt.has(named(path)));
+    throw this.error([...mistakes, ...broken]);
+  }
+
+  lineOf(path: Path): number {
+    return this.#lines.linePos(offsetOf(this.tree, path)).line;
+  }
+
+  /** In the order of their lines. */
+  error(mistakes: Mistake[]): FileError {
+    return new FileError(
+      mistakes
+        .map(({ path, rule, at }) => ({ path, rule, at: at ?? offsetOf(this.tree, path) }))
+        .sort((a, b) => a.at - b.at)
+        .map(({ path, rule, at }) => ({
+          field: [this.#place(at), named(path)].filter(Boolean).join(': '),
+          rule,
+        })),
+    );
+  }
+
+  #place(at: number): string {
+    const { line, col } = this.#lines.linePos(at);
+    return `${this.name}:${line}:${col}`;
+  }
+}
