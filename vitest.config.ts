@@ -17,6 +17,7 @@ const OWN_DATABASE = [
   'gateway-transport',
   'index-faults',
   'up',
+  'up-config',
 ].map((name) => `e2e/${name}.test.ts`);
 
 export default defineConfig({

@@ -34,10 +34,10 @@ export async function startUp(
   child.stdout.on('data', (text) => (printed.stdout += text));
   child.stderr.on('data', (text) => (printed.stderr += text));
 
-  const addresses = () => printed.stdout.match(/http:\S+/g) ?? [];
+  const addresses = () => printed.stdout.match(/https?:\S+/g) ?? [];
   await until(
-    'up prints its two addresses',
-    () => addresses().length === 2 || child.exitCode !== null,
+    'up prints its addresses',
+    () => addresses().length >= 2 || child.exitCode !== null,
     100_000,
   );
   const [url, gatewayUrl] = addresses();
@@ -45,6 +45,7 @@ export async function startUp(
   return {
     url,
     gatewayUrl,
+    addresses: addresses(),
     printed,
     api: createApi({ urls: [url], actor: 'test' }),
     parts: () => processes().filter(({ parent }) => parent === child.pid),

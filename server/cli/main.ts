@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { isProblem } from '../contract/problem.ts';
 import { StartError } from '../runtime/errors.ts';
 import { agentCommand } from './commands/agent.ts';
+import { configCommand } from './commands/config.ts';
 import { coordinatorCommand } from './commands/coordinator.ts';
 import { graphCommand } from './commands/graph.ts';
 import { replicaCommand } from './commands/replica.ts';
@@ -14,6 +15,7 @@ import { serverCommand } from './commands/server.ts';
 import { shieldCommand } from './commands/shield.ts';
 import { doctorCommand } from './doctor/command.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
+import { FileError } from './files/file-error.ts';
 import { tellParent } from './run-part.ts';
 import { printable } from './terminal.ts';
 import { version } from './version.ts';
@@ -25,6 +27,7 @@ const commands = [
   replicaCommand(),
   indexCommand(),
   doctorCommand(),
+  configCommand(),
   coordinatorCommand(),
   agentCommand(),
   gatewayCommand(),
@@ -49,7 +52,8 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? EXIT.ok : EXIT.usage);
   if (!(error instanceof StartError) && !isProblem(error)) throw error;
+  const lines = error instanceof FileError ? error.lines : [error.message];
   if (process.connected) await tellParent({ startError: error.message });
-  else process.stderr.write(`graphwarden: ${printable(error.message)}\n`);
+  else process.stderr.write(lines.map((line) => `graphwarden: ${printable(line)}\n`).join(''));
   process.exit(exitCodeOf(error));
 }

@@ -3,11 +3,15 @@ import { limits } from '../../contract/limits.ts';
 import { isProblem } from '../../contract/problem.ts';
 import type { ReplicaView } from '../../contract/views.ts';
 import { messageOf } from '../../runtime/errors.ts';
+import { LOOPBACK_HOST } from '../../runtime/listen.ts';
 import { pause } from '../../runtime/pause.ts';
-import { GATEWAY, partsOf } from './parts.ts';
+import { listenArgs } from '../listen-flags.ts';
+import { localAddress } from './local-address.ts';
+import type { OwnTokens } from './own-tokens.ts';
+import { gapsOf, GATEWAY, partsOf } from './parts.ts';
 import type { Site } from './parts.ts';
-import type { ClusterPlan } from './plan.ts';
-import { claimPort, reclaimPort } from './ports.ts';
+import type { ClusterPlan, UpPlan } from './plan.ts';
+import type { Ports } from './ports.ts';
 import { createSample } from './sample.ts';
 import type { Launch, Stages } from './stages.ts';
 import { say } from './supervisor.ts';
@@ -15,7 +19,10 @@ import { say } from './supervisor.ts';
 const JOIN_MS = 30_000;
 
 export interface Surroundings {
-  site: Site;
+  site: Omit<Site, 'token'>;
+  listen: UpPlan['listen'];
+  tokens: OwnTokens;
+  ports: Ports;
   api: Api;
   stages: Stages;
   /** Whether there are other clusters, from whose parts the log must tell these. */
@@ -46,7 +53,7 @@ async function untilJoined(
 /** Declares the cluster and starts its parts. Gives the addresses that its users need. */
 export async function bringUpCluster(
   plan: ClusterPlan,
-  { site, api, stages, several }: Surroundings,
+  { site, listen, tokens, ports, api, stages, several }: Surroundings,
   signal: AbortSignal,
 ): Promise<[label: string, url: string][]> {
   const { name: cluster, engine, settings, stock } = plan;
@@ -58,28 +65,32 @@ export async function bringUpCluster(
   await api.declareCluster({ params: { cluster }, body: { engine, settings, replicas }, signal });
   const before = await replicasOf(api, cluster);
 
-  const parts = partsOf(plan, site);
+  const who = (name: string): string => (several ? `${name} (${cluster})` : name);
+  for (const gap of gapsOf(plan)) say(who('up'), gap);
+  const parts = partsOf(plan, { ...site, token: tokens.envOf(cluster) });
   const launches: Launch[] = [];
-  for (const { name, args, ports, env } of parts) {
-    const launch = { name: several ? `${name} (${cluster})` : name, args: [...args], env };
-    for (const [flag, wish] of Object.entries(ports)) {
+  let gatewayPort = 0;
+  for (const part of parts) {
+    const args = [...part.args, ...(part.exposed ? listenArgs(listen) : [])];
+    for (const [flag, wish] of Object.entries(part.ports)) {
       const port =
         typeof wish === 'number'
-          ? await claimPort(wish)
-          : await reclaimPort(before.find(({ id }) => id === wish.ofReplica)?.url);
-      launch.args.push(flag, port);
+          ? await ports.claim(wish, part.exposed ? listen.host : LOOPBACK_HOST)
+          : await ports.reclaim(before.find(({ id }) => id === wish.ofReplica)?.url);
+      args.push(flag, port);
+      if (part.name === GATEWAY && flag === '--port') gatewayPort = port;
     }
-    launches.push(launch);
+    launches.push({ name: who(part.name), args, env: part.env });
   }
   const urls = await stages.start(launches);
   const awaited = parts.flatMap(({ replica }) => replica ?? []);
   await untilJoined(api, cluster, awaited, before, signal);
 
   if (first && plan.sample) {
-    const gatewayUrl = urls[parts.findIndex(({ name }) => name === GATEWAY)] ?? '';
-    await createSample(api, cluster, gatewayUrl, signal).catch((error: unknown) => {
+    const door = { gatewayUrl: await localAddress(listen, gatewayPort), token: tokens.operator };
+    await createSample(api, cluster, door, signal).catch((error: unknown) => {
       signal.throwIfAborted();
-      say('up', `The sample graph was not made: ${messageOf(error)}`);
+      say(who('up'), `The sample graph was not made: ${messageOf(error)}`);
     });
   }
   return parts.flatMap(({ shownAs }, place) =>

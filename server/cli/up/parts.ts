@@ -6,10 +6,12 @@ export type PortWish = number | { ofReplica: string };
 
 export interface PartPlan {
   name: string;
-  /** The command and its flags, without the ports. */
+  /** The command and its flags, without those for listening. */
   args: Args;
   /** By flag. They are claimed before the first start, so that the part keeps them when it is started again. */
   ports: Record<string, PortWish>;
+  /** Whether it listens where `up` was told to, and with its certificate. The others stay on loopback. */
+  exposed: boolean;
   env: Env;
   /** The replica that it speaks for. `up` waits until that has joined. */
   replica?: string;
@@ -17,12 +19,13 @@ export interface PartPlan {
   shownAs?: string;
 }
 
-/** What the clusters of one `up` share. */
+/** What a cluster's parts are told of the rest of `up`. */
 export interface Site {
   coordinatorUrl: string;
   dataDir: string;
   embeddedDatabase: boolean;
-  everyPartArgs: Args;
+  /** Holds the cluster's agent token. */
+  token: Env;
 }
 
 export const GATEWAY = 'gateway';
@@ -30,53 +33,93 @@ const BUILT_IN_SERVERS = ['server-1', 'server-2', 'server-3'];
 
 /** The processes that a cluster needs. */
 export function partsOf(cluster: ClusterPlan, site: Site): PartPlan[] {
-  const { engine, stock, env } = cluster;
-  const common = ['--cluster', cluster.name, ...site.everyPartArgs];
+  const { engine, stock, tuning, secrets } = cluster;
+  const common = ['--cluster', cluster.name];
   const member = ['--coordinator', site.coordinatorUrl, ...common];
   let metricsPorts = 0;
   const nextMetricsPort = (): number => cluster.metricsPort && cluster.metricsPort + metricsPorts++;
+  // Nobody can scrape a port that was left to chance.
+  const metricsOnly = (): Pick<PartPlan, 'ports' | 'exposed'> => ({
+    ports: { '--port': nextMetricsPort() },
+    exposed: cluster.metricsPort !== 0,
+  });
 
   const parts: PartPlan[] = [
     {
       name: GATEWAY,
-      args: ['gateway', ...member, '--engine', engine, '--id', GATEWAY, '--data-dir', site.dataDir],
+      args: [
+        ...['gateway', ...member, '--engine', engine, '--id', GATEWAY],
+        ...['--data-dir', site.dataDir, ...(tuning.gateway ?? [])],
+      ],
       ports: { '--port': cluster.gatewayPort, '--metrics-port': nextMetricsPort() },
-      env,
+      exposed: true,
+      env: site.token,
       shownAs: 'Gateway',
     },
   ];
 
   if (stock) {
     const agent = ['agent', ...member, '--engine', engine, ...stock.serverArgs, ...stock.loginArgs];
-    for (const { id, url } of stock.withAgent) {
+    for (const { server, replica } of stock.agents) {
       parts.push({
-        name: `agent of ${id}`,
-        args: [...agent, '--for', url],
-        ports: { '--port': nextMetricsPort() },
-        env,
-        replica: id,
+        name: `agent of ${replica ?? server}`,
+        args: [...agent, '--for', server],
+        ...metricsOnly(),
+        env: { ...site.token, ...secrets.engine },
+        replica,
       });
     }
   }
 
-  if (engine === BUILT_IN) {
+  if (engine === BUILT_IN || (engine === 'janusgraph' && cluster.hasOpenSearch)) {
+    const source = stock ? ['--engine', engine, ...stock.loginArgs] : [];
     // The embedded database sends no notifications, so there the poll is what a direct write waits for.
     const poll = site.embeddedDatabase ? ['--poll', '100ms'] : [];
     parts.push({
       name: 'indexer',
-      args: ['indexer', ...common, '--id', 'indexer', ...poll],
-      ports: { '--port': nextMetricsPort() },
-      env,
+      args: [
+        'indexer',
+        ...common,
+        '--id',
+        'indexer',
+        ...source,
+        ...poll,
+        ...(tuning.indexer ?? []),
+      ],
+      ...metricsOnly(),
+      env: { ...secrets.engine, ...secrets.openSearch },
     });
-    for (const id of BUILT_IN_SERVERS) {
-      parts.push({
-        name: id,
-        args: ['server', ...member, '--id', id],
-        ports: { '--port': { ofReplica: id } },
-        env,
-        replica: id,
-      });
-    }
+  }
+
+  if (cluster.shieldPort !== undefined) {
+    parts.push({
+      name: 'shield',
+      args: ['shield', ...common, ...(tuning.shield ?? [])],
+      ports: { '--port': cluster.shieldPort, '--metrics-port': nextMetricsPort() },
+      exposed: true,
+      env: { ...secrets.openSearch, ...secrets.shield },
+      shownAs: 'Shield',
+    });
+  }
+
+  for (const id of engine === BUILT_IN ? BUILT_IN_SERVERS : []) {
+    parts.push({
+      name: id,
+      args: ['server', ...member, '--id', id, ...(tuning.server ?? [])],
+      ports: { '--port': { ofReplica: id } },
+      exposed: false,
+      env: { ...site.token, ...secrets.openSearch },
+      replica: id,
+    });
   }
   return parts;
+}
+
+/** What a cluster goes without, and how to give it that. */
+export function gapsOf({ engine, hasOpenSearch }: ClusterPlan): string[] {
+  return engine === 'janusgraph' && !hasOpenSearch
+    ? [
+        "No indexer runs, so mixed indexes are neither checked nor repaired. Give their OpenSearch's address in GRAPHWARDEN_OPENSEARCH_URL, or under opensearch in a configuration file.",
+      ]
+    : [];
 }

@@ -1,5 +1,8 @@
+import type { Option } from 'commander';
 import type { ClusterSettings } from '../../contract/cluster.ts';
+import { formatDuration } from '../../contract/duration.ts';
 import type { ServerSettings } from '../../engines/engine.ts';
+import type { ListenFlags } from '../listen-flags.ts';
 
 export const BUILT_IN = 'builtin';
 
@@ -12,10 +15,24 @@ export function flagged(flag: string, ...values: (string | number | undefined)[]
   return values.flatMap((value) => (value === undefined ? [] : [flag, value]));
 }
 
+export function takesDuration(option: Option): boolean {
+  return /<(duration|time)>/.test(option.flags);
+}
+
+/** The command line that gives `options` the values that they have in `flags`. */
+export function argsOf(options: Option[], flags: object): Args {
+  return options.flatMap((option) => {
+    const value = (flags as Record<string, string | number | undefined>)[option.attributeName()];
+    const lasts = typeof value === 'number' && takesDuration(option);
+    return flagged(`--${option.name()}`, lasts ? formatDuration(value) : value);
+  });
+}
+
 export interface StockPlan {
+  /** Those that are listed. Agents find the others by DNS. */
   servers: ServerSettings[];
-  /** Those that get an agent here. */
-  withAgent: ServerSettings[];
+  /** For each agent that runs here, its `--server`, and its replica unless it stands for a name's addresses. */
+  agents: { server: string; replica: string | undefined }[];
   /** The flags that name the servers. */
   serverArgs: Args;
   /** The flags that name the engine's administrator. */
@@ -27,13 +44,18 @@ export interface ClusterPlan {
   engine: string;
   settings: ClusterSettings;
   gatewayPort: number;
+  /** Undefined runs no shield. */
+  shieldPort: number | undefined;
   /** The gateway's, with those of the other parts after it. 0 takes free ones. */
   metricsPort: number;
   sample: boolean;
   /** Undefined for the built-in engine. */
   stock: StockPlan | undefined;
-  /** For this cluster's parts alone, on top of the environment of `up`. */
-  env: Env;
+  hasOpenSearch: boolean;
+  /** More flags for each kind of part. */
+  tuning: Partial<Record<'gateway' | 'indexer' | 'shield' | 'server', Args>>;
+  /** Each goes only to the parts that need it. */
+  secrets: Partial<Record<'engine' | 'openSearch' | 'shield', Env>>;
 }
 
 /** All that `up` runs, whether flags or a file described it. */
@@ -41,7 +63,9 @@ export interface UpPlan {
   dataDir: string;
   /** Undefined runs the embedded database. */
   databaseUrl: string | undefined;
+  listen: Omit<ListenFlags, 'port'>;
+  /** For every part, on top of the environment of `up`. */
+  env: Env;
   coordinator: { port: number; args: Args; env: Env };
-  everyPartArgs: Args;
   clusters: ClusterPlan[];
 }

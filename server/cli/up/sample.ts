@@ -18,7 +18,7 @@ const CALLS = [
 export async function createSample(
   api: Api,
   cluster: string,
-  gatewayUrl: string,
+  { gatewayUrl, token }: { gatewayUrl: string; token: string },
   signal: AbortSignal,
 ): Promise<void> {
   await api.createGraph({
@@ -39,7 +39,7 @@ export async function createSample(
         `${gatewayUrl}/graphspaces/${DEFAULT_SPACE}/graphs/${NAME}/graph/${path}/batch`,
         {
           method: 'POST',
-          headers: { 'content-type': 'application/json' },
+          headers: { 'content-type': 'application/json', authorization: `Bearer ${token}` },
           body: JSON.stringify(elements),
           signal: deadline,
         },

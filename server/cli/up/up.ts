@@ -4,10 +4,14 @@ import { createApi } from '../../client/api.ts';
 import { messageOf, StartError } from '../../runtime/errors.ts';
 import { lockFolder } from '../../runtime/folder-lock.ts';
 import { aborted } from '../../runtime/pause.ts';
+import { listenArgs } from '../listen-flags.ts';
 import { print, table } from '../terminal.ts';
 import { bringUpCluster } from './cluster.ts';
+import { localAddress } from './local-address.ts';
+import { ownTokens } from './own-tokens.ts';
 import type { ClusterPlan, UpPlan } from './plan.ts';
-import { claimPort } from './ports.ts';
+import { portUses } from './port-clashes.ts';
+import { Ports } from './ports.ts';
 import { Stages } from './stages.ts';
 
 function headline(clusters: ClusterPlan[]): string {
@@ -23,31 +27,39 @@ function headline(clusters: ClusterPlan[]): string {
 }
 
 async function bringUp(plan: UpPlan, stages: Stages, signal: AbortSignal): Promise<void> {
-  const { coordinator, clusters, everyPartArgs } = plan;
+  const { coordinator, clusters, listen } = plan;
   const dataDir = resolve(plan.dataDir);
   await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     throw new StartError(`Cannot use the data folder: ${messageOf(error)}`);
   });
   await lockFolder(dataDir, 0);
+  const fixed = portUses(plan).map(({ port }) => port);
+  const ports = new Ports(fixed);
   // A port that is taken is reported before the database has spent seconds on its start.
-  const port = await claimPort(coordinator.port);
-  for (const { gatewayPort } of clusters) await claimPort(gatewayPort);
+  for (const port of fixed) await ports.claim(port, listen.host);
+  const port = await ports.claim(coordinator.port, listen.host);
 
+  const tokens = ownTokens(clusters.map(({ name }) => name));
+  stages.env = { ...plan.env, ...tokens.env };
   const [databaseUrl] = plan.databaseUrl
     ? [plan.databaseUrl]
     : await stages.start([{ name: 'database', args: ['database', '--data-dir', dataDir] }]);
-  stages.env = { DATABASE_URL: databaseUrl };
-  const [coordinatorUrl = ''] = await stages.start([
+  stages.env.DATABASE_URL = databaseUrl;
+  const [shownUrl = ''] = await stages.start([
     {
       name: 'coordinator',
-      args: ['coordinator', '--port', port, ...coordinator.args, ...everyPartArgs],
+      args: ['coordinator', '--port', port, ...coordinator.args, ...listenArgs(listen)],
       env: coordinator.env,
     },
   ]);
 
+  const coordinatorUrl = await localAddress(listen, port);
   const surroundings = {
-    site: { coordinatorUrl, dataDir, embeddedDatabase: !plan.databaseUrl, everyPartArgs },
-    api: createApi({ urls: [coordinatorUrl], actor: 'graphwarden up' }),
+    site: { coordinatorUrl, dataDir, embeddedDatabase: !plan.databaseUrl },
+    listen,
+    tokens,
+    ports,
+    api: createApi({ urls: [coordinatorUrl], actor: 'graphwarden up', token: tokens.operator }),
     stages,
     several: clusters.length > 1,
   };
@@ -55,7 +67,7 @@ async function bringUp(plan: UpPlan, stages: Stages, signal: AbortSignal): Promi
     clusters.map((cluster) => bringUpCluster(cluster, surroundings, signal)),
   );
   signal.throwIfAborted();
-  const rows = [['Dashboard and API', coordinatorUrl], ...addresses.flat()];
+  const rows = [['Dashboard and API', shownUrl], ...addresses.flat()];
   print(headline(clusters), ...table(rows).map((line) => `  ${line}`));
 }
 

@@ -1,0 +1,159 @@
+import { resolve } from 'node:path';
+import { DEFAULT_SETTINGS } from '../../contract/cluster.ts';
+import { StartError } from '../../runtime/errors.ts';
+import { hostOf, isLookedUp, plainUrl } from '../dns/flags.ts';
+import type { Mistake } from '../files/conform.ts';
+import type { Path } from '../files/tree.ts';
+import { openSearchSettings } from '../search-backends.ts';
+import { idOf } from '../server-flags.ts';
+import { DEFAULT_GATEWAY_PORT } from '../up/options.ts';
+import type { ClusterFlags } from '../up/options.ts';
+import { argsOf } from '../up/plan.ts';
+import type { ClusterPlan, Env } from '../up/plan.ts';
+import { TUNING } from './cluster-form.ts';
+import type { ClusterForm, OpenSearchForm, StockForm } from './cluster-form.ts';
+import { flagsOf } from './flag-keys.ts';
+import type { Section } from './flag-keys.ts';
+import type { Secrets } from './secrets.ts';
+
+/** What a file is read with. */
+export interface Reading {
+  /** The file's own, from which its paths start. */
+  folder: string;
+  secrets: Secrets;
+  mistakes: Mistake[];
+}
+
+interface Listed {
+  url: string;
+  agent?: boolean;
+  gremlinPort?: number;
+}
+
+export function serversOf(form: StockForm): Listed[] {
+  const usual = form.engine === 'hugegraph' ? { gremlinPort: form.gremlinPort } : {};
+  return form.servers.map((one) => ({
+    ...usual,
+    ...(typeof one === 'string' ? { url: one } : one),
+  }));
+}
+
+/** The flags that would describe the same cluster. */
+export function clusterFlags(name: string, form: ClusterForm): ClusterFlags {
+  const stock = form.engine === 'builtin' ? undefined : form;
+  const servers = stock ? serversOf(stock) : [];
+  const { observe, routeToUnknown, markers } = stock ?? DEFAULT_SETTINGS;
+  return {
+    cluster: name,
+    engine: form.engine,
+    gatewayPort: form.gateway?.port ?? DEFAULT_GATEWAY_PORT,
+    metricsPort: form.metricsPort,
+    shieldPort: form.engine === 'janusgraph' ? form.shield?.port : undefined,
+    sample: form.engine === 'builtin' && form.sample,
+    server: servers.map(({ url }) => url),
+    withoutAgent: servers.filter(({ agent }) => agent === false).map(({ url }) => url),
+    gremlinPort: servers.map(({ gremlinPort }) => gremlinPort ?? 8182),
+    master: form.engine === 'hugegraph' ? form.master : undefined,
+    dnsServer: stock?.dnsServers,
+    username: stock?.username ?? '',
+    observe,
+    routeToUnknown,
+    routing: form.routing,
+    markers,
+  };
+}
+
+export function tuningOf(form: ClusterForm): ClusterPlan['tuning'] {
+  const sections = form as Partial<Record<keyof typeof TUNING, Section>>;
+  return Object.fromEntries(
+    Object.entries(TUNING).map(([part, options]) => [
+      part,
+      argsOf(options, flagsOf(options, sections[part as keyof typeof TUNING])),
+    ]),
+  );
+}
+
+/** What its keys cannot be wrong about one at a time. */
+export function clusterMistakes(form: ClusterForm, at: Path): Mistake[] {
+  if (form.engine === 'builtin') return [];
+  const mistakes: Mistake[] = [];
+  const servers = serversOf(form);
+  const gremlinOf = ({ url, gremlinPort }: Listed): string =>
+    `${hostOf(plainUrl(url))} ${gremlinPort}`;
+  servers.forEach((server, place) => {
+    const path = [...at, 'servers', place];
+    const earlier = servers.slice(0, place);
+    if (earlier.some(({ url }) => idOf(plainUrl(url)) === idOf(plainUrl(server.url))))
+      mistakes.push({ path, rule: 'is listed twice' });
+    else if (server.gremlinPort && earlier.some((one) => gremlinOf(one) === gremlinOf(server)))
+      mistakes.push({
+        path,
+        rule: 'shares a host with another, so needs a gremlinPort of its own',
+      });
+  });
+  if (form.engine === 'hugegraph') {
+    const urls = servers.map(({ url }) => url);
+    const path = [...at, 'master'];
+    if (form.master && !urls.some(isLookedUp) && !urls.includes(form.master))
+      mistakes.push({ path, rule: 'is not among the servers' });
+    if (!form.master && isLookedUp(urls[0] ?? ''))
+      mistakes.push({ path, rule: 'is missing: DNS does not say which server is the master' });
+  } else if (form.shield && !form.opensearch) {
+    mistakes.push({ path: [...at, 'shield'], rule: 'needs opensearch, which it stands before' });
+  }
+  return mistakes;
+}
+
+const OPENSEARCH_KEYS = { URL: 'urls', CA_FILE: 'caFile', TIMEOUT: 'timeout' } as const;
+
+function openSearchEnv(form: OpenSearchForm, at: Path, reading: Reading): Env {
+  const { folder, secrets, mistakes } = reading;
+  const open = {
+    GRAPHWARDEN_OPENSEARCH_URL: form.urls.join(','),
+    GRAPHWARDEN_OPENSEARCH_CA_FILE: form.caFile && resolve(folder, form.caFile),
+    GRAPHWARDEN_OPENSEARCH_TIMEOUT: form.timeout,
+  };
+  if (!form.username !== !form.password)
+    mistakes.push({ path: at, rule: 'needs both username and password, or neither' });
+  try {
+    const absent = secrets.skipped && { GRAPHWARDEN_OPENSEARCH_CA_FILE: undefined };
+    if (!openSearchSettings({ ...open, ...absent }))
+      mistakes.push({ path: [...at, 'urls'], rule: 'must not be empty' });
+  } catch (error) {
+    if (!(error instanceof StartError)) throw error;
+    // Its words begin with the variable at fault, and the file has a key for each variable.
+    const [key = '', ...rule] = error.message
+      .replace(/GRAPHWARDEN_OPENSEARCH_(\w+)/g, (_, name: keyof typeof OPENSEARCH_KEYS) =>
+        name in OPENSEARCH_KEYS ? OPENSEARCH_KEYS[name] : name.toLowerCase(),
+      )
+      .replace(/(, or several with commas)?\.$/, '')
+      .split(' ');
+    mistakes.push({ path: [...at, key], rule: rule.join(' ') });
+  }
+  return {
+    ...open,
+    GRAPHWARDEN_OPENSEARCH_USERNAME: form.username,
+    GRAPHWARDEN_OPENSEARCH_PASSWORD: secrets.read(form.password, [...at, 'password']),
+  };
+}
+
+export function secretsOf(form: ClusterForm, at: Path, reading: Reading): ClusterPlan['secrets'] {
+  const { secrets, mistakes } = reading;
+  const found: ClusterPlan['secrets'] = {};
+  if (form.engine !== 'builtin')
+    found.engine = {
+      GRAPHWARDEN_ENGINE_PASSWORD: secrets.read(form.password, [...at, 'password']),
+    };
+  if (form.engine !== 'hugegraph' && form.opensearch)
+    found.openSearch = openSearchEnv(form.opensearch, [...at, 'opensearch'], reading);
+  if (form.engine === 'janusgraph' && form.shield) {
+    const { username, password } = form.shield;
+    if (username && !password)
+      mistakes.push({ path: [...at, 'shield', 'username'], rule: 'needs a password' });
+    found.shield = {
+      GRAPHWARDEN_SHIELD_USERNAME: username,
+      GRAPHWARDEN_SHIELD_PASSWORD: secrets.read(password, [...at, 'shield', 'password']),
+    };
+  }
+  return found;
+}

@@ -1,0 +1,169 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { badInput } from '../../contract/problem.ts';
+import { removeFolder, scratchFolder } from '../../../e2e/support/scratch.ts';
+import { configForm } from '../config/form.ts';
+import { schemaIn, withSchemaFile } from '../operate/spec-file.ts';
+import { FileError } from './file-error.ts';
+import { UserFile } from './user-file.ts';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const seed = Number(process.env.SEED ?? 7);
+const read = (content: string | Uint8Array) => schemaIn(new UserFile('f', Buffer.from(content)));
+
+function mistakes(content: string | Uint8Array) {
+  try {
+    read(content);
+  } catch (error) {
+    if (error instanceof FileError) return error.lines;
+    throw error;
+  }
+  return [];
+}
+
+const SCHEMA = {
+  properties: { größe: 'int', tags: { type: 'text', cardinality: 'set' } },
+  vertices: { Book: { properties: ['größe', 'tags'], id: 'uuid' } },
+};
+const TEXTS = { YAML: stringify(SCHEMA), JSON: JSON.stringify(SCHEMA, null, '\t') };
+const utf16 = (text: string) => Buffer.from(text, 'utf16le');
+
+const SAVED: Record<string, (text: string) => string | Buffer> = {
+  'as it is': (text) => text,
+  'with a BOM': (text) => `\uFEFF${text}`,
+  'with CRLF': (text) => text.replaceAll('\n', '\r\n'),
+  'with bare CR': (text) => text.replaceAll('\n', '\r'),
+  'as UTF-16LE': (text) => utf16(`\uFEFF${text.replaceAll('\n', '\r\n')}`),
+  'as UTF-16BE': (text) => utf16(`\uFEFF${text}`).swap16(),
+  'as UTF-16 with no mark': utf16,
+};
+
+describe.for(Object.entries(TEXTS))('%s', ([, text]) => {
+  test.for(Object.keys(SAVED))('reads the same, and has the same lines, %s', (way) => {
+    expect(read(SAVED[way](text))).toEqual(SCHEMA);
+    const line = text.split('\n').findIndex((one) => one.includes('uuid')) + 1;
+    expect(mistakes(SAVED[way](text.replace('uuid', 'guid')))).toEqual([
+      expect.stringMatching(`^f:${line}:\\d+: vertices.Book.id: must be one of auto, string`),
+    ]);
+  });
+
+  test('takes choices in any letter case, and keeps that of names', () => {
+    expect(read(text.replace(/\b(int|text|set|uuid)\b/g, (word) => word.toUpperCase()))).toEqual(
+      SCHEMA,
+    );
+  });
+});
+
+test.for<[string, unknown]>([
+  ['// why\n{ /* a */ "properties": {"a//b": "int", }, }', { properties: { 'a//b': 'int' } }],
+  ['# why\n{"properties": {"a": "int"}}', { properties: { a: 'int' } }],
+  ['{schema: {properties: {a: int}}}', { properties: { a: 'int' } }],
+  ['%YAML 1.1\n---\nproperties: {no: int} # why\n---\n', { properties: { no: 'int' } }],
+  [
+    'vertices:\n  007: {properties: [1.10, null, true]}\n  bare:\nedges:',
+    { vertices: { '007': { properties: ['1.10', 'null', 'true'] }, bare: {} }, edges: {} },
+  ],
+  [
+    'vertices:\n  a: &a {id: uuid, key: [x]}\n  b: {id: auto, <<: *a}',
+    { vertices: { a: { id: 'uuid', key: ['x'] }, b: { id: 'auto', key: ['x'] } } },
+  ],
+])('reads %j', ([text, value]) => {
+  expect(read(text)).toEqual(value);
+});
+
+test.for<[string | Buffer, ...string[]]>([
+  ['', 'f:1:1: must hold a map with properties, vertices and edges'],
+  ['vertexes: {}', 'f:1:1: vertexes: is not a known key. Did you mean vertices?'],
+  [
+    'edges:\n  e: {form: a, to: b}\n  f: {colour: red}',
+    'f:2:7: edges.e.form: is not a known key. Did you mean from?',
+    'f:3:7: edges.f.colour: is not a known key. The keys here are from, to, properties, key, required',
+  ],
+  [
+    'indexes:\n  i:\n    on: a\n    Kind: range',
+    'f:2:3: indexes.i.properties: is missing',
+    'f:4:5: indexes.i.Kind: is not a known key. Did you mean kind?',
+  ],
+  ['properties:\n  a: int\n  a: text', 'f:3:3: properties.a: is already set on line 2'],
+  ['{"edges": {},\n"edges": {}}', 'f:2:1: edges: is already set on line 1'],
+  ['{"properties": {"__proto__": "int"}}', 'f:1:17: properties.__proto__: cannot be a name'],
+  ['vertices: {a: {key: x}}', 'f:1:16: vertices.a.key: must be a list, as in [a, b]'],
+  [
+    'properties:\n  a: {type: int, cardinality: many}',
+    'f:2:18: properties.a.cardinality: must be one of single, list, set',
+  ],
+  ['{"edges": {}\n "vertices": {}}', 'f:2:2: needs a comma before this'],
+  ['properties:\n\ta: int', 'f:2:1: is indented with a tab, and YAML takes only spaces'],
+  ['edges: {}\n---\nedges: {}', 'f:3:1: begins a second document; keep to one'],
+  [Buffer.from('properties: {é: int}', 'latin1'), 'f: is not UTF-8 or UTF-16. Save it as UTF-8'],
+])('says what is wrong with %j', ([text, ...lines]) => {
+  expect(mistakes(text)).toEqual(lines);
+});
+
+test("gives lines to the coordinator's findings", async () => {
+  const folder = scratchFolder();
+  const path = join(folder, 's.yaml');
+  writeFileSync(path, 'vertices:\n  a: {}\n  a.b:\n    key: [x]');
+  const refused = badInput([{ field: 'schema.vertices.a.b.key', rule: 'has no x' }]);
+  await expect(withSchemaFile(path, () => Promise.reject(refused))).rejects.toMatchObject({
+    lines: [`${path}:4:5: vertices.a.b.key: has no x`],
+  });
+  removeFolder(folder);
+});
+
+test('aliases and nesting are bounded', () => {
+  const bomb = (levels: number, width: number) =>
+    Array.from(
+      { length: levels },
+      (_, at) => `k${at}: &k${at} [${Array(width).fill(at ? `*k${at - 1}` : 'x')}]`,
+    ).join('\n');
+  fc.assert(
+    fc.property(fc.integer({ min: 20, max: 200 }), fc.integer({ min: 2, max: 30 }), (...size) => {
+      expect(mistakes(bomb(...size))).toEqual([expect.stringContaining('has aliases that stand')]);
+    }),
+    { seed, numRuns: 20 },
+  );
+  expect(mistakes('vertices: &a {b: *a}')).toEqual([expect.stringContaining('no anchor')]);
+  for (const text of ['['.repeat(20_000), '{"a":'.repeat(20_000), '- '.repeat(20_000)])
+    expect(mistakes(text)).toEqual([expect.stringMatching(/^f:1:\d+: /)]);
+});
+
+test('whatever the bytes, it throws only its own error', () => {
+  const config = stringify({
+    coordinator: { lease: '10s' },
+    listen: { host: '::1', allowHosts: ['a'] },
+    clusters: { a: { engine: 'hugegraph', servers: ['http://a:1', { url: 'dns+http://b:1' }] } },
+  });
+  const junk = fc.oneof(
+    fc.constantFrom(...'{ } [ ] : , - ? * & ! | > % @ " \' \\ # // /* \t \r \0'.split(' '), '\n  '),
+    fc.constantFrom('<<: ', '&a ', '*a', '!!set ', '!!binary ', '---\n', '.nan', '~', '1e999'),
+    fc.constantFrom('__proto__', 'constructor', 'toString: '),
+    fc.string({ unit: 'binary', maxLength: 3 }),
+  );
+  const damaged = fc
+    .tuple(
+      fc.constantFrom(config, ...Object.values(TEXTS)),
+      fc.array(fc.tuple(fc.nat(), fc.nat(8), junk), { maxLength: 4 }),
+    )
+    .map(([text, edits]) =>
+      edits.reduce((now, [place, cut, piece]) => {
+        const at = place % now.length;
+        return now.slice(0, at) + piece + now.slice(at + cut);
+      }, text),
+    );
+  fc.assert(
+    fc.property(fc.oneof(damaged, damaged, fc.json(), fc.uint8Array()), (content) => {
+      for (const use of [schemaIn, (file: UserFile) => file.as(configForm)]) {
+        try {
+          use(new UserFile('f', Buffer.from(content)));
+        } catch (error) {
+          expect(error).toBeInstanceOf(FileError);
+          expect((error as FileError).lines[0]).toMatch(/^f(:[1-9]\d*:[1-9]\d*)?: \S/);
+        }
+      }
+    }),
+    { seed, numRuns: 400 },
+  );
+});

@@ -1,0 +1,105 @@
+import { join } from 'node:path';
+import { StartError } from '../../runtime/errors.ts';
+import { coordinatorOptions } from '../commands/coordinator.ts';
+import { isLookedUp } from '../dns/flags.ts';
+import { listenSettings } from '../listen-flags.ts';
+import { databaseUrl, DEFAULT_DATA_DIR } from '../options.ts';
+import { idOf, serverSettings } from '../server-flags.ts';
+import type { ClusterFlags, SiteFlags, UpFlags } from './options.ts';
+import { argsOf, BUILT_IN, flagged } from './plan.ts';
+import type { ClusterPlan, StockPlan, UpPlan } from './plan.ts';
+import { portClashes } from './port-clashes.ts';
+
+function stockOf(flags: ClusterFlags): StockPlan | undefined {
+  if (flags.engine === BUILT_IN) {
+    if (flags.server.length)
+      throw new StartError(
+        '--server names a stock server, so it needs --engine, as in --engine hugegraph.',
+      );
+    if (flags.observe)
+      throw new StartError(
+        '--observe is for existing clusters, so it needs --engine and --server.',
+      );
+    return undefined;
+  }
+  const servers = serverSettings(flags);
+  // Under DNS the master has a name of its own, which leads to one of the addresses.
+  const master = flags.server.some(isLookedUp) ? undefined : flags.master;
+  const stranger = [master, ...flags.withoutAgent].find(
+    (url) => url && !flags.server.includes(url),
+  );
+  if (stranger)
+    throw new StartError(`${stranger} is not among the servers. Name it with --server too.`);
+  return {
+    servers,
+    agents: flags.server
+      .filter((server) => !flags.withoutAgent.includes(server))
+      .map((server) => ({ server, replica: isLookedUp(server) ? undefined : idOf(server) })),
+    serverArgs: [
+      ...flagged('--server', ...flags.server),
+      ...flagged('--dns-server', ...(flags.dnsServer ?? [])),
+      ...flagged('--gremlin-port', ...flags.gremlinPort),
+      ...flagged('--master', flags.master),
+    ],
+    loginArgs: [
+      ...flagged('--username', flags.username),
+      ...flagged('--password-file', flags.passwordFile),
+    ],
+  };
+}
+
+export function clusterPlan(flags: ClusterFlags, hasOpenSearch: boolean): ClusterPlan {
+  const { engine, gatewayPort, metricsPort, shieldPort } = flags;
+  const { observe, routeToUnknown, routing, markers } = flags;
+  if (shieldPort !== undefined && engine !== 'janusgraph')
+    throw new StartError('--shield-port is for --engine janusgraph.');
+  if (shieldPort !== undefined && !hasOpenSearch)
+    throw new StartError(
+      '--shield-port needs the address of the index in GRAPHWARDEN_OPENSEARCH_URL.',
+    );
+  return {
+    name: flags.cluster,
+    engine,
+    settings: { observe, routeToUnknown, routing, markers },
+    gatewayPort,
+    shieldPort,
+    metricsPort,
+    sample: flags.sample && engine === BUILT_IN,
+    stock: stockOf(flags),
+    hasOpenSearch,
+    tuning: {},
+    secrets: {},
+  };
+}
+
+/** `folder` names the default data folder, so that a trial's graphs do not show up beside a real cluster's. */
+export function sitePlan(
+  flags: SiteFlags,
+  folder: string,
+): Omit<UpPlan, 'clusters' | 'databaseUrl'> {
+  const { port, host, advertise, allowHost, tlsCert, tlsKey } = flags;
+  listenSettings(flags);
+  if (advertise?.includes('://'))
+    throw new StartError('The parts of up have several ports, so --advertise takes a host alone.');
+  return {
+    dataDir: flags.dataDir ?? join(DEFAULT_DATA_DIR, folder),
+    listen: { host, advertise, allowHost, tlsCert, tlsKey },
+    env: {},
+    coordinator: { port, args: argsOf(coordinatorOptions(), flags), env: {} },
+  };
+}
+
+export function ambientDatabaseUrl(): string | undefined {
+  return process.env.DATABASE_URL ? databaseUrl() : undefined;
+}
+
+export function planOfFlags(flags: UpFlags): UpPlan {
+  const plan = {
+    ...sitePlan(flags, flags.engine),
+    databaseUrl: ambientDatabaseUrl(),
+    clusters: [clusterPlan(flags, Boolean(process.env.GRAPHWARDEN_OPENSEARCH_URL))],
+  };
+  const [clash] = portClashes(plan);
+  if (clash) throw new StartError(`This command ${clash.rule}.`);
+  return plan;
+}
