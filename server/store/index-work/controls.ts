@@ -11,7 +11,10 @@ export async function setPaused(sql: Sql, index: string, paused: boolean): Promi
 
 /** The caller has asked `whyNotDeferred`. It holds from the next write on. */
 export async function setMode(sql: Sql, index: string, mode: IndexMode): Promise<void> {
-  await sql.query('UPDATE search_indexes SET mode = $2 WHERE id = $1', [index, mode]);
+  await sql.query('UPDATE search_indexes SET mode = $2, "modeSetAt" = now() WHERE id = $1', [
+    index,
+    mode,
+  ]);
 }
 
 /** Queues dead letters again, all of them unless `elements` is given, and says how many. */

@@ -3,8 +3,8 @@ import type { Sql } from '../database.ts';
 import { plain } from '../prisma.ts';
 
 /**
- * The indexes that have work, or that a transaction at or after `mark` has changed, and the mark for the
- * next call. It visits one row of work for each index and state, and returns nothing for an idle index.
+ * The indexes that have work, that a transaction at or after `mark` has changed, or whose follower may fall
+ * behind by time alone; and the mark for the next call. It visits one row of work for each index and state.
  */
 export async function activeIndexes(
   sql: Sql,
@@ -19,7 +19,7 @@ export async function activeIndexes(
          ORDER BY state, index LIMIT 1) following)
      SELECT xid(pg_snapshot_xmin(pg_current_snapshot()))::text AS mark, ARRAY(
        SELECT index::text FROM working
-       UNION SELECT id::text FROM search_indexes WHERE age(xmin) <= age($1::xid)
+       UNION SELECT id::text FROM search_indexes WHERE age(xmin) <= age($1::xid) OR backend = 'engine'
        UNION SELECT index::text FROM index_verifies WHERE age(xmin) <= age($1::xid)) AS ids`,
     [mark ?? null],
   );
@@ -41,7 +41,7 @@ export async function keepSamples(
 /** Oldest first. */
 export async function readSamples(sql: Sql, index: string, after: string): Promise<IndexSample[]> {
   const rows = await sql.query<object>(
-    `SELECT at, backlog, "oldestMs", "inRate", "outRate" FROM index_samples
+    `SELECT at, backlog, "oldestMs", "inRate", "outRate", "lagMs" FROM index_samples
      WHERE index = $1 AND at > $2 ORDER BY at`,
     [index, after],
   );

@@ -1,3 +1,4 @@
+import type { FollowerStatus } from '../../contract/index-protection.ts';
 import type { AnyBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
 import { IN_BACKLOG, INDEX_COLUMNS, ofIndex, STATE } from './rows.ts';
@@ -39,7 +40,11 @@ export interface IndexStatus extends AnyIndex {
   indexers: number;
   createdAt: string;
   verify: VerifyStatus | null;
+  follower: FollowerStatus | null;
 }
+
+/** A quiet log that was read within this time is not behind, or no followed index would ever be idle. */
+const ON_TIME = `interval '10 s'`;
 
 function iso(column: string): string {
   return `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
@@ -64,7 +69,12 @@ export function indexStatuses(
        (SELECT to_jsonb(v) - '{index,side,after,again}'::text[] || jsonb_build_object(
                  'requestedAt', ${iso('"requestedAt"')}, 'startedAt', ${iso('"startedAt"')},
                  'finishedAt', ${iso('"finishedAt"')})
-        FROM index_verifies v WHERE v.index = i.id) AS verify
+        FROM index_verifies v WHERE v.index = i.id) AS verify,
+       (SELECT json_build_object(
+                 'readTo', ${iso('"readTo"')}, 'gap', gap, 'gapSince', ${iso('"gapSince"')}, 'error', error,
+                 'lagMs', CASE WHEN "readTo" > now() OR quiet AND "readTo" > now() - ${ON_TIME} THEN 0
+                               ELSE round(extract(epoch FROM now() - "readTo") * 1000) END)
+        FROM index_followers f WHERE f.graph = i.graph) AS follower
      FROM search_indexes i, LATERAL (
        SELECT count(*)::int AS backlog,
               round(greatest(0, extract(epoch FROM now() - min("queuedAt")) * 1000))::float8 AS "oldestMs"
