@@ -2,6 +2,7 @@ import { RotateCw } from 'lucide-react';
 import { useEffect } from 'react';
 import type { ReactNode } from 'react';
 import type { DeadLetter, IndexView } from '../../server/contract/index-status.ts';
+import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
 import { useObserveReason } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';
@@ -39,16 +40,18 @@ function Letter({ index, letter: { element, reason, queuedAt }, gone }: Props): 
         </p>
         <EngineMessage>{reason}</EngineMessage>
       </div>
-      <Button
-        look="quiet"
-        icon={RotateCw}
-        aria-label={`Retry ${element}`}
-        blocked={useObserveReason()}
-        disabled={gone || retry.isPending}
-        onClick={() => retry.mutate()}
-      >
-        Retry
-      </Button>
+      <OperatorOnly>
+        <Button
+          look="quiet"
+          icon={RotateCw}
+          aria-label={`Retry ${element}`}
+          blocked={useObserveReason()}
+          disabled={gone || retry.isPending}
+          onClick={() => retry.mutate()}
+        >
+          Retry
+        </Button>
+      </OperatorOnly>
     </li>
   );
 }

@@ -14,6 +14,17 @@ export const MODE_WORDS = {
   deferred: 'A write returns at its commit',
 };
 
+/** An unprotected index may be owed work that nothing has queued. */
+export function backlogWords(backlog: number, unprotected: boolean): string {
+  if (!unprotected) return formatCount(backlog);
+  return backlog ? `≥ ${formatCount(backlog)}` : 'Unknown';
+}
+
+export function lagWords(lagMs: number | null): string {
+  if (lagMs === null) return 'Not followed';
+  return lagMs ? formatSpan(lagMs) : 'Caught up';
+}
+
 export function paramsOf({ cluster, graph, name }: IndexView): RouteInput<'getIndex'>['params'] {
   return { cluster, space: graph.space, name: graph.name, index: name };
 }

@@ -9,7 +9,7 @@ const GAP_MS = 20_000;
 /** How long before its first sample an idle index is taken to have woken. */
 const WAKING_MS = 2000;
 
-const IDLE: IndexSample = { at: '', backlog: 0, oldestMs: 0, inRate: 0, outRate: 0 };
+const IDLE: IndexSample = { at: '', backlog: 0, oldestMs: 0, inRate: 0, outRate: 0, lagMs: 0 };
 
 /**
  * The points from `from` to `to`. Idle stretches have no samples and are drawn as zero. A stretch that

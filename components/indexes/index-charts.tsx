@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { use, useMemo, useState } from 'react';
 import type { ReactNode } from 'react';
+import { STALLED_MS } from '../../server/contract/index-protection.ts';
 import { drainMsOf, SAMPLES_KEPT_MS } from '../../server/contract/index-status.ts';
 import type { IndexSample, IndexView } from '../../server/contract/index-status.ts';
 import { useChoice } from '../data/address.ts';
@@ -14,7 +15,7 @@ import { Panel } from '../ui/panel.tsx';
 import { Clock } from '../ui/time.tsx';
 import { Chart } from './chart.tsx';
 import type { Plot } from './chart.tsx';
-import { drainWords, formatRate, paramsOf } from './figures.ts';
+import { drainWords, formatRate, lagWords, paramsOf } from './figures.ts';
 import { pointsOf } from './history.ts';
 import type { Point } from './history.ts';
 
@@ -47,6 +48,8 @@ interface Figure {
   plot: Plot;
   lines: ((sample: IndexSample) => number | null)[];
   show: (sample: IndexSample) => ReactNode;
+  /** It would show an empty queue as all done, so it is left blank while work may be going unqueued. */
+  ofBacklog?: boolean;
   format: (value: number) => string;
 }
 
@@ -56,6 +59,7 @@ const FIGURES: Figure[] = [
     plot: counts,
     lines: [({ backlog }) => backlog],
     show: ({ backlog }) => formatCount(backlog),
+    ofBacklog: true,
     format: formatCount,
   },
   {
@@ -84,9 +88,18 @@ const FIGURES: Figure[] = [
     plot: times,
     lines: [drainMsOf],
     show: (sample) => drainWords({ ...sample, drainMs: drainMsOf(sample) }),
+    ofBacklog: true,
     format: formatSpan,
   },
 ];
+
+const LAG: Figure = {
+  title: 'Lag behind the log',
+  plot: times,
+  lines: [({ lagMs }) => lagMs],
+  show: ({ lagMs }) => lagWords(lagMs),
+  format: formatSpan,
+};
 
 interface Window {
   points: Point[];
@@ -97,28 +110,62 @@ interface Window {
 interface FigureProps extends Window {
   figure: Figure;
   shown: IndexSample | null;
+  shownAt: number;
+  /** Since when the index has been unprotected. */
+  blindFrom: number;
   onPoint: (at: number | undefined) => void;
 }
 
-function FigureChart({ figure, points, from, to, shown, onPoint }: FigureProps): ReactNode {
+function isUnknown(
+  { ofBacklog }: Figure,
+  at: number,
+  sample: IndexSample,
+  blindFrom: number,
+): boolean {
+  const blind = at >= blindFrom || (sample.lagMs ?? 0) >= STALLED_MS;
+  return !!ofBacklog && blind && !sample.backlog;
+}
+
+function FigureChart({
+  figure,
+  points,
+  from,
+  to,
+  shown,
+  shownAt,
+  blindFrom,
+  onPoint,
+}: FigureProps): ReactNode {
   const { title, plot, lines, show, format } = figure;
   const data = useMemo(
     (): [number[], ...(number | null)[][]] => [
       points.map(([at]) => at / 1000),
-      ...lines.map((line) => points.map(([, sample]) => sample && line(sample))),
+      ...lines.map((line) =>
+        points.map(([at, sample]) =>
+          !sample || isUnknown(figure, at, sample, blindFrom) ? null : line(sample),
+        ),
+      ),
     ],
-    [points, lines],
+    [points, lines, figure, blindFrom],
   );
   const peak = Math.max(0, ...data.slice(1).flatMap((values) => values.map(Number)));
   return (
-    <div role="group" aria-label={title} className="min-w-0 bg-surface pt-3 pb-2">
+    <div
+      role="group"
+      aria-label={title}
+      className={`min-w-0 bg-surface pt-3 pb-2 ${figure === LAG ? 'md:col-span-2' : ''}`}
+    >
       <div className="px-4 pb-1 tabular-nums">
         <div className="flex justify-between gap-3 text-xs text-muted">
           <h3>{title}</h3>
           {peak > 0 && <p>Peak {format(peak)}</p>}
         </div>
         <p data-figure className="text-base font-semibold">
-          {shown ? show(shown) : 'Not sampled'}
+          {!shown
+            ? 'Not sampled'
+            : isUnknown(figure, shownAt, shown, blindFrom)
+              ? 'Unknown'
+              : show(shown)}
         </p>
       </div>
       <Chart
@@ -162,6 +209,9 @@ export function IndexCharts({ index }: { index: IndexView }): ReactNode {
   const pointed =
     pointedAt === undefined ? undefined : points.findLast(([at]) => at <= pointedAt * 1000);
   const shown = pointedAt === undefined ? index : (pointed?.[1] ?? null);
+  const shownAt = pointedAt === undefined ? to : pointedAt * 1000;
+  const blindFrom = index.unprotected ? Date.parse(index.unprotected.since) : Infinity;
+  const figures = index.lagMs === null ? FIGURES : [...FIGURES, LAG];
   const old = useIsOld();
   const moment = pointedAt === undefined ? old && to : pointedAt * 1000;
   return (
@@ -188,10 +238,10 @@ export function IndexCharts({ index }: { index: IndexView }): ReactNode {
           <div
             className={`grid gap-px overflow-hidden rounded-b-lg bg-line md:grid-cols-2 ${old ? 'grayscale' : ''}`}
           >
-            {FIGURES.map((figure) => (
+            {figures.map((figure) => (
               <FigureChart
                 key={figure.title}
-                {...{ figure, points, from, to, shown }}
+                {...{ figure, points, from, to, shown, shownAt, blindFrom }}
                 onPoint={setPointedAt}
               />
             ))}

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { driftOf } from '../../server/contract/index-status.ts';
 import type { IndexView } from '../../server/contract/index-status.ts';
 import type { GraphName } from '../../server/contract/names.ts';
+import { useCanOperate } from '../access/role.tsx';
 import { api } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { Button } from '../ui/button.tsx';
@@ -36,6 +37,7 @@ function ActionButton({ action, subject, call, look, blocked }: ButtonProps): Re
   const { label, icon, done } = ACTIONS[action];
   const observed = useObserveReason();
   const { isPending, mutate } = useAction(call, () => `${done} ${subject}.`);
+  if (!useCanOperate()) return null;
   return (
     <Button
       {...{ look, icon }}
@@ -89,21 +91,35 @@ export function IndexRemedy({
   );
 }
 
+const EFFECTS = {
+  ours: {
+    direct: 'A slow or paused index then slows every write that it covers.',
+    deferred: 'A search may then miss a recent write, unless it waits for that write’s token.',
+  },
+  engine: {
+    direct: 'A slow index then holds up the servers’ threads, and so every query.',
+    deferred: 'The shield queues the index’s writes, and a search may miss a recent one.',
+  },
+};
+
 export function ChangeMode({ index }: { index: IndexView }): ReactNode {
   const mode = index.mode === 'direct' ? 'deferred' : 'direct';
-  const effect =
-    mode === 'direct'
-      ? 'A slow or paused index then slows every write that it covers.'
-      : 'A search may then miss a recent write, unless it waits for that write’s token.';
+  const effect = EFFECTS[index.backend === 'engine' ? 'engine' : 'ours'][mode];
+  const words =
+    index.backend === 'engine' && mode === 'direct'
+      ? 'A write waits for the index’s answer'
+      : MODE_WORDS[mode];
+  const observed = useObserveReason();
+  if (!useCanOperate()) return null;
   return (
     <FormDialog
       trigger={
-        <Button icon={ArrowLeftRight} blocked={useObserveReason()}>
+        <Button icon={ArrowLeftRight} blocked={observed}>
           Change mode
         </Button>
       }
       title={`Make ${index.name} ${mode}?`}
-      description={`${MODE_WORDS[mode]}. ${effect}`}
+      description={`${words}. ${effect}`}
       submit={`Make it ${mode}`}
       run={() => api.setIndexMode({ params: paramsOf(index), body: { mode } })}
       done={`Changed the mode of ${index.name}.`}

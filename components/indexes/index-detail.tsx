@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isFailing } from '../../server/contract/index-status.ts';
 import type { IndexView } from '../../server/contract/index-status.ts';
 import { DEFAULT_SPACE } from '../../server/contract/names.ts';
 import { isProblem } from '../../server/contract/problem.ts';
@@ -17,10 +18,11 @@ import { Facts } from '../ui/panel.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { Ago } from '../ui/time.tsx';
 import { DeadLetters } from './dead-letters.tsx';
-import { BACKEND_WORDS, progressWords } from './figures.ts';
+import { BACKEND_WORDS, lagWords, progressWords } from './figures.ts';
 import { IndexCharts } from './index-charts.tsx';
 import { ChangeMode, PauseOrResume } from './index-controls.tsx';
 import { Progress } from './progress.tsx';
+import { Protection } from './protection.tsx';
 import { TrialPanel } from './trial-panel.tsx';
 import { VerifyPanel } from './verify-panel.tsx';
 
@@ -29,11 +31,13 @@ const RECENT_ERROR_MS = 3_600_000;
 
 function Conditions({ index }: { index: IndexView }): ReactNode {
   const { indexers, paused, mode, lastError, fill, backend, cluster, at } = index;
-  const failing = index.state === 'failing';
+  const failing = isFailing(index);
+  const ours = backend !== 'engine';
   const recent = lastError && Date.parse(at) - Date.parse(lastError.at) < RECENT_ERROR_MS;
   return (
     <>
-      {!indexers && (
+      <Protection index={index} />
+      {!indexers && ours && (
         <Callout tone="bad" title={`No indexer is running for ${BACKEND_WORDS[backend]}`}>
           <p>
             Writes are queued and none is lost. Start one with{' '}
@@ -44,8 +48,10 @@ function Conditions({ index }: { index: IndexView }): ReactNode {
       {paused && (
         <Callout tone="warn" title="Indexing is paused">
           <p>
-            Writes are queued, and searches miss them until you resume.
-            {mode === 'direct' && ' Each write answers that it is not yet searchable.'}
+            {!ours && mode === 'direct'
+              ? 'The engine still writes the index. What it loses is queued, and repaired when you resume.'
+              : 'Writes are queued, and searches miss them until you resume.'}
+            {ours && mode === 'direct' && ' Each write answers that it is not yet searchable.'}
           </p>
         </Callout>
       )}
@@ -82,6 +88,7 @@ function IndexBody({ index }: { index: IndexView }): ReactNode {
           Backend: BACKEND_WORDS[index.backend],
           Mode: inWords(index.mode),
           Indexers: index.indexers,
+          ...(index.backend === 'engine' && { 'Log lag': lagWords(index.lagMs) }),
           'Last error': lastError && (
             <span title={lastError.message}>
               <Ago at={lastError.at} />

@@ -12,7 +12,7 @@ import { Empty } from '../ui/loaded.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
-import { drainWords, formatRate } from './figures.ts';
+import { backlogWords, drainWords, formatRate } from './figures.ts';
 
 const FIGURE = 'w-24 whitespace-nowrap';
 
@@ -25,8 +25,20 @@ export const NAME_COLUMN: Column<IndexView> = {
 };
 
 export const STATUS_COLUMNS: Column<IndexView>[] = [
-  { name: 'State', className: 'w-32', cell: ({ state }) => <StateBadge state={state} /> },
-  { name: 'Backlog', className: FIGURE, cell: ({ backlog }) => formatCount(backlog) },
+  {
+    name: 'State',
+    className: 'w-36',
+    cell: ({ state, unprotected }) => (
+      <span title={unprotected?.message}>
+        <StateBadge state={state} />
+      </span>
+    ),
+  },
+  {
+    name: 'Backlog',
+    className: FIGURE,
+    cell: ({ backlog, unprotected }) => backlogWords(backlog, unprotected !== null),
+  },
   {
     name: 'Oldest',
     className: `${FIGURE} max-sm:hidden`,

@@ -6,6 +6,7 @@ import type { IndexView } from '../../server/contract/index-status.ts';
 import type { GraphName } from '../../server/contract/names.ts';
 import { own, propertyShape } from '../../server/contract/schema.ts';
 import type { GraphSchema } from '../../server/contract/schema.ts';
+import { useCanOperate } from '../access/role.tsx';
 import { api } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
@@ -198,7 +199,9 @@ export function TrialPanel({
   const params = { cluster: useCluster().name, space: graph.space, name: graph.name };
   const schema = useRead('getGraph', { params }).data?.schema;
   const [index, ...others] = indexes;
-  if (!schema || !index) return null;
+  const canOperate = useCanOperate();
+  // An engine's own index is written and searched in the engine's language, which the dashboard does not speak.
+  if (!schema || !index || !canOperate || index.backend === 'engine') return null;
   const first =
     indexes.find(({ on }) => on === 'vertices')?.label ?? Object.keys(schema.vertices ?? {})[0];
   return (

@@ -8,6 +8,7 @@ import {
   History,
   LoaderCircle,
   OctagonAlert,
+  ShieldOff,
   Trash2,
   TriangleAlert,
   Unplug,
@@ -67,6 +68,7 @@ const LOOKS: Record<State, [Tone, LucideIcon]> = {
   incomplete: ['warn', TriangleAlert],
   drifted: ['warn', TriangleAlert],
   failing: ['bad', CircleX],
+  unprotected: ['bad', ShieldOff],
   stalled: ['bad', Unplug],
 };
 

@@ -22,6 +22,7 @@ export const finding = z.object({
     'indexBacklogOld',
     'indexDeadLetters',
     'indexDrift',
+    'indexUnprotected',
   ]),
   severity,
   summary: message.describe('What is wrong, and where.'),

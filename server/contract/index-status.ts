@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { unprotected } from './index-protection.ts';
 import { clusterName, graphName, spaceName, timestamp, uid } from './names.ts';
 import { anyBackend, indexMode } from './spec.ts';
 
@@ -12,6 +13,12 @@ export const indexSample = z
     oldestMs: z.number().describe('How long the oldest of them has waited.'),
     inRate: z.number().describe('Elements queued per second.'),
     outRate: z.number().describe('Elements that left the backlog per second.'),
+    lagMs: z
+      .number()
+      .nullable()
+      .describe(
+        "How far the follower is behind the engine's log: 0 while a quiet log is read on time, and null if none is read.",
+      ),
   })
   .meta({ id: 'IndexSample' });
 export type IndexSample = z.infer<typeof indexSample>;
@@ -37,6 +44,7 @@ export type IndexVerify = z.infer<typeof indexVerify>;
 
 /** Worst first. */
 export const indexState = z.enum([
+  'unprotected',
   'stalled',
   'failing',
   'paused',
@@ -61,8 +69,16 @@ export const indexView = z
     mode: indexMode,
     paused: z.boolean(),
     state: indexState,
+    unprotected: unprotected
+      .nullable()
+      .describe(
+        'Why a write that the engine loses would not be repaired. The backlog is then only a lower bound.',
+      ),
     ...indexSample.shape,
-    drainMs: z.number().nullable().describe('Null while the backlog is not falling.'),
+    drainMs: z
+      .number()
+      .nullable()
+      .describe('Null while the backlog is not falling, or is not known.'),
     deadLetters: z.int(),
     indexers: z.int().describe('The live indexers that have its backend.'),
     lastError: z
@@ -89,8 +105,8 @@ export const deadLetter = z.object({
 });
 export type DeadLetter = z.infer<typeof deadLetter>;
 
-export function isIdle({ backlog, inRate, outRate }: IndexSample): boolean {
-  return !backlog && !inRate && !outRate;
+export function isIdle({ backlog, inRate, outRate, lagMs }: IndexSample): boolean {
+  return !backlog && !inRate && !outRate && !lagMs;
 }
 
 /** How long the backlog lasts at these rates. */
@@ -108,15 +124,31 @@ export function driftOf({ verify }: Pick<IndexView, 'verify'>): number {
   return verify?.state === 'done' && !verify.repair ? differencesOf(verify) : 0;
 }
 
+/** Work waits, and nothing has succeeded since the last error. A worse state may hide it. */
+export function isFailing(
+  index: Pick<IndexView, 'paused' | 'indexers' | 'lastError' | 'backlog' | 'fill'>,
+): boolean {
+  const { paused, indexers, lastError, backlog, fill } = index;
+  return Boolean(!paused && indexers && lastError?.ongoing && (backlog || fill));
+}
+
 export function stateOfIndex(
   index: Pick<
     IndexView,
-    'indexers' | 'lastError' | 'paused' | 'deadLetters' | 'verify' | 'fill' | 'backlog'
+    | 'unprotected'
+    | 'indexers'
+    | 'lastError'
+    | 'paused'
+    | 'deadLetters'
+    | 'verify'
+    | 'fill'
+    | 'backlog'
   >,
 ): IndexState {
+  if (index.unprotected) return 'unprotected';
   if (index.paused) return 'paused';
   if (!index.indexers) return 'stalled';
-  if (index.lastError?.ongoing && (index.backlog || index.fill)) return 'failing';
+  if (isFailing(index)) return 'failing';
   if (index.deadLetters) return 'incomplete';
   if (driftOf(index)) return 'drifted';
   if (index.fill) return 'filling';

@@ -15,24 +15,28 @@ const rate = (perSecond: number): string => perSecond.toFixed(perSecond < 10 ? 1
 const progress = (done: number, total: number | null): string =>
   total === null ? String(done) : `${done} of about ${Math.max(done, total)}`;
 
+/** An unprotected index may be owed work that nothing has queued. */
+const unsure = (backlog: number): string => (backlog ? `${backlog}+` : 'unknown');
+
 export function titleOf({ graph, name }: IndexView): string {
   return printable(`${graphPath(graph)} ${name}`);
 }
 
 export function indexTable(indexes: IndexView[]): string[] {
-  const head = 'GRAPH INDEX STATE BACKEND MODE BACKLOG OLDEST IN/S OUT/S DRAIN DEAD'.split(' ');
+  const head = 'GRAPH INDEX STATE BACKEND MODE BACKLOG OLDEST IN/S OUT/S DRAIN DEAD LAG'.split(' ');
   const rows = indexes.map((index) => [
     graphPath(index.graph),
     index.name,
     index.state,
     index.backend,
     index.mode,
-    String(index.backlog),
+    index.unprotected ? unsure(index.backlog) : String(index.backlog),
     index.backlog ? span(index.oldestMs) : '-',
     rate(index.inRate),
     rate(index.outRate),
     index.drainMs ? span(index.drainMs) : '-',
     String(index.deadLetters),
+    index.lagMs === null ? '-' : span(index.lagMs),
   ]);
   return table([head, ...rows]);
 }
@@ -55,9 +59,13 @@ export function exampleLines({ examples }: IndexVerify): string[] {
 
 /** What a row of the table has no room for. */
 export function indexNotes(index: IndexView, letters: Page<DeadLetter> | undefined): string[] {
-  const { fill, lastError, verify, indexers, backend } = index;
+  const { fill, lastError, verify, indexers, backend, unprotected } = index;
   const unlisted = letters ? letters.total - letters.items.length : 0;
   const notes = [
+    unprotected &&
+      `Unprotected since ${unprotected.since}: ${unprotected.message} ${unprotected.advice}`,
+    unprotected?.setting && `Set ${unprotected.setting}`,
+    unprotected?.detail,
     !indexers && `No indexer is running for the backend ${backend}.`,
     fill && `Filling: ${progress(fill.scanned, fill.total)} elements queued.`,
     lastError && `Last error, at ${lastError.at}: ${lastError.message}`,

@@ -80,4 +80,5 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   indexBacklogOld: 'warning',
   indexDeadLetters: 'warning',
   indexDrift: 'warning',
+  indexUnprotected: 'warning',
 };

@@ -8,7 +8,13 @@ import { keyOf, SEVERITY } from './condition.ts';
 import type { Condition, Rule } from './condition.ts';
 import { bindingFailed, schemaDiverged } from './rules/bindings.ts';
 import { createStuck, deleteStuck, noReadyReplica } from './rules/graphs.ts';
-import { indexBacklogOld, indexDeadLetters, indexDrift, noIndexer } from './rules/indexes.ts';
+import {
+  indexBacklogOld,
+  indexDeadLetters,
+  indexDrift,
+  indexUnprotected,
+  noIndexer,
+} from './rules/indexes.ts';
 import {
   answersCrossed,
   dropMissed,
@@ -35,6 +41,7 @@ const RULES: Record<FindingKind, Rule> = {
   indexBacklogOld,
   indexDeadLetters,
   indexDrift,
+  indexUnprotected,
 };
 
 /** What comes back within this time is the same alert again. */

@@ -307,6 +307,20 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
       (s) => s.index({}),
     ],
     [
+      'indexUnprotected g1',
+      30_000,
+      null,
+      (s) =>
+        s.index({
+          unprotected: {
+            since: s.at,
+            message: 'It is off.',
+            advice: 'Turn it on.',
+          } as IndexView['unprotected'],
+        }),
+      (s) => s.index({}),
+    ],
+    [
       'indexDrift g1',
       0,
       'repairIndex',

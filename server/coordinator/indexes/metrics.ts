@@ -12,12 +12,25 @@ export const LABELLED = 100;
 
 interface Figure {
   help: string;
-  of: (index: IndexView) => number;
+  /** Null when it is not known, which leaves the series out. */
+  of: (index: IndexView) => number | null;
   merge?: (a: number, b: number) => number;
 }
 
 const FIGURES: Record<string, Figure> = {
-  backlog: { help: 'Elements whose documents have yet to be written.', of: (i) => i.backlog },
+  backlog: {
+    help: 'Elements whose documents have yet to be written.',
+    of: (i) => (i.unprotected && !i.backlog ? null : i.backlog),
+  },
+  unprotected: {
+    help: '1 while a write that the engine loses would not be repaired.',
+    of: (i) => (i.backend === 'engine' ? Number(i.unprotected !== null) : null),
+  },
+  log_lag_seconds: {
+    help: "How far the follower is behind the engine's log.",
+    of: (i) => (i.lagMs === null ? null : i.lagMs / 1000),
+    merge: Math.max,
+  },
   oldest_seconds: {
     help: 'How long the oldest of them has waited.',
     of: (i) => i.oldestMs / 1000,
@@ -93,14 +106,30 @@ export function exposeIndexes(registry: Registry, monitor: IndexMonitor): void {
       registers: [registry],
       collect(): void {
         this.reset();
-        for (const { labels, indexes } of series())
-          this.set(
-            labels,
-            indexes.map(of).reduce((a, b) => merge(a, b)),
-          );
+        for (const { labels, indexes } of series()) {
+          const known = indexes.flatMap((index) => of(index) ?? []);
+          if (known.length)
+            this.set(
+              labels,
+              known.reduce((a, b) => merge(a, b)),
+            );
+        }
       },
     });
   }
+  new Gauge({
+    name: `${PREFIX}indexes_unprotected`,
+    help: 'Unprotected indexes, by the reason and the setting to change.',
+    labelNames: ['cluster', 'reason', 'setting'],
+    registers: [registry],
+    collect(): void {
+      this.reset();
+      for (const { cluster, unprotected } of monitor.indexes()) {
+        if (unprotected)
+          this.inc({ cluster, reason: unprotected.reason, setting: unprotected.setting ?? '' });
+      }
+    },
+  });
   new Gauge({
     name: `${PREFIX}indexes`,
     help: 'Search indexes, by state.',

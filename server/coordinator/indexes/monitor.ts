@@ -121,8 +121,8 @@ export class IndexMonitor {
     if (this.#known.size) for (const listener of this.#listeners) listener(iso(now), changed);
 
     const at = iso(now - (now % SAMPLE_MS));
-    const samples = sampled.map(({ uid, backlog, oldestMs, inRate, outRate }) => {
-      return { index: uid, at, backlog, oldestMs, inRate, outRate };
+    const samples = sampled.map(({ uid, backlog, oldestMs, inRate, outRate, lagMs }) => {
+      return { index: uid, at, backlog, oldestMs, inRate, outRate, lagMs };
     });
     if (samples.length) await keepSamples(this.#sql, samples);
     if (all) await pruneSamples(this.#sql, iso(now - SAMPLES_KEPT_MS));

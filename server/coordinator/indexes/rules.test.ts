@@ -47,6 +47,36 @@ test.each([
   expect(index(change).state).toBe(state);
 });
 
+const follower = { readTo: iso(1e6), lagMs: 0, gap: null, gapSince: null, error: null };
+const followed = (change: object = {}, more: object = {}) =>
+  index({ backend: 'engine', refusal: null, follower: { ...follower, ...change }, ...more });
+const logOff = {
+  ...{ readTo: null, lagMs: null, gapSince: iso(0) },
+  gap: {
+    reason: 'logDisabled',
+    message: 'It is off.',
+    advice: 'Restart.',
+    setting: 'tx.log-tx=true',
+  },
+};
+
+test.each([
+  [undefined, {}, {}],
+  [undefined, { lagMs: 29_000, error: 'one failed read' }, {}],
+  ['followerStalled', { lagMs: 30_000 }, {}],
+  ['followerStalled', { lagMs: null, error: 'it never could read' }, {}],
+  ['followerAbsent', {}, { indexers: 0 }],
+  ['followerAbsent', {}, { follower: null }],
+  ['followerAbsent', logOff, { indexers: 0 }],
+  ['logDisabled', logOff, { paused: true }],
+  ['indexRefused', {}, { refusal: 'Its name collides.' }],
+])("an engine's index is unprotected for the reason %s with %j %j", (reason, change, more) => {
+  const { state, unprotected, drainMs } = followed(change, more);
+  expect([state, unprotected?.reason, drainMs]).toEqual(
+    reason ? ['unprotected', reason, null] : ['current', undefined, 0],
+  );
+});
+
 test('metrics label a bounded number of indexes, the troubled first, and lose none', () => {
   const calm = Array.from({ length: 3 * LABELLED }, (_, place) => index({}, `g${place}`));
   const series = seriesOf([...calm, index({ deadLetters: 1 }, 'last')]);
@@ -94,6 +124,22 @@ describe('alerts', () => {
     const since = { unservedSince: iso(1e6) };
     expect(review(stalled, since)).toEqual([]);
     expect(review(stalled, since)).toMatchObject([{ kind: 'noIndexer', since: iso(1e6) }]);
+  });
+
+  test('an unprotected index names the setting, once that has lasted', () => {
+    const review = scene();
+    expect(review([followed({ ...logOff, gapSince: iso(1e6 - 29_000) })])).toEqual([]);
+    expect(review([followed(logOff)])).toMatchObject([
+      { kind: 'indexUnprotected', advice: 'Set tx.log-tx=true. Restart.', since: iso(0) },
+    ]);
+    expect(review([])).toEqual([]);
+  });
+
+  test('with no indexer, one alert says that the indexes are unprotected', () => {
+    const absent = [followed({ readTo: iso(0) }, { indexers: 0 })];
+    expect(scene()(absent, { unservedSince: iso(0) })).toMatchObject([
+      { kind: 'noIndexer', summary: expect.stringContaining('unprotected') },
+    ]);
   });
 
   test('drift stays open while a repair runs', () => {

@@ -1,4 +1,5 @@
 import type { Graph } from '../../contract/graph.ts';
+import { whyUnprotected } from '../../contract/index-protection.ts';
 import { drainMsOf, stateOfIndex } from '../../contract/index-status.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import type { IndexStatus } from '../../store/index-work/status.ts';
@@ -11,11 +12,15 @@ export function viewOfIndex(
   at: string,
 ): IndexView {
   const { id, cluster, name, definition, backend, mode, paused, lastError, lastErrorAt } = status;
-  const sample = { at, backlog: status.backlog, oldestMs: status.oldestMs, ...rates };
+  const followed = backend === 'engine';
+  const lagMs = (followed ? status.follower?.lagMs : null) ?? null;
+  const sample = { at, backlog: status.backlog, oldestMs: status.oldestMs, ...rates, lagMs };
+  const unprotected = followed ? whyUnprotected(status) : null;
   const facts = {
     paused,
     ...sample,
-    drainMs: paused && sample.backlog ? null : drainMsOf(sample),
+    unprotected,
+    drainMs: (sample.backlog ? paused : unprotected) ? null : drainMsOf(sample),
     deadLetters: status.deadLetters,
     indexers: status.indexers,
     lastError:

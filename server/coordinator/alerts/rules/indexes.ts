@@ -1,5 +1,6 @@
 import type { FindingKind } from '../../../contract/finding.ts';
-import { driftOf } from '../../../contract/index-status.ts';
+import { STALLED_MS } from '../../../contract/index-protection.ts';
+import { driftOf, isFailing } from '../../../contract/index-status.ts';
 import type { IndexView } from '../../../contract/index-status.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Draft } from '../../draft.ts';
@@ -78,7 +79,7 @@ export const indexBacklogOld = perGraph({
   },
   words(indexes) {
     const paused = indexes.some((index) => index.paused);
-    const error = indexes.find(({ state }) => state === 'failing')?.lastError?.message;
+    const error = indexes.find(isFailing)?.lastError?.message;
     const oldest = Math.min(...indexes.map(({ at, oldestMs }) => Date.parse(at) - oldestMs));
     const cause = paused ? 'Indexing is paused.' : error ? 'The backend is failing.' : '';
     return {
@@ -125,6 +126,28 @@ export const indexDrift = perGraph({
   crowded: (graphs) => `A verify found drift in the indexes of ${graphs}.`,
 });
 
+export const indexUnprotected = perGraph({
+  kind: 'indexUnprotected',
+  // A missing indexer has an alert of its own, and a rollout that mends a setting needs none.
+  affects: ({ unprotected, indexers, at }, subject, evidence) =>
+    !!unprotected &&
+    (indexers > 0 || evidence.isOpen(subject)) &&
+    Date.parse(at) - Date.parse(unprotected.since) >=
+      patienceWith(evidence, STALLED_MS, subject, [{ kind: subject.kind }]),
+  words(indexes, draft) {
+    const { message, advice, setting, detail, since = draft.at } = indexes[0].unprotected ?? {};
+    return {
+      summary: `The ${titleOf(indexes)} ${indexes.length > 1 ? 'are' : 'is'} unprotected: lost writes are not being repaired. ${message}`,
+      detail,
+      advice: `${setting ? `Set ${setting}. ` : ''}${advice}`,
+      since,
+      sampled: true,
+    };
+  },
+  crowded: (graphs) =>
+    `The indexes of ${graphs} are unprotected: lost writes are not being repaired.`,
+});
+
 export const noIndexer = measured('noIndexer', (draft, evidence) => {
   if (evidence.indexes?.unservedSince === undefined) return [];
   const { at, suspects, unservedSince: since, oldBacklogMs } = evidence.indexes;
@@ -134,6 +157,16 @@ export const noIndexer = measured('noIndexer', (draft, evidence) => {
   if (lasted < patienceWith(evidence, limit, { kind: 'noIndexer' })) return [];
   const unserved = suspects.filter(({ indexers }) => !indexers);
   const backends = [...new Set(unserved.map(({ backend }) => backend))].sort().join(' or ');
+  if (backends === 'engine')
+    return [
+      {
+        kind: 'noIndexer',
+        summary:
+          "No indexer is running, so the engine's indexes are unprotected: lost writes are not being repaired, and deferred ones do not become searchable.",
+        advice: `Run "graphwarden indexer --cluster ${draft.name}" with the cluster's --engine. It goes on from where the log was left.`,
+        since,
+      },
+    ];
   return [
     {
       kind: 'noIndexer',

@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import type { IndexView } from '../../server/contract/index-status.ts';
+import { Callout, EngineMessage } from '../ui/callout.tsx';
+import { Ago } from '../ui/time.tsx';
+
+/** Why a lost write would stay lost, and what to change. */
+export function Protection({ index: { unprotected } }: { index: IndexView }): ReactNode {
+  if (!unprotected) return null;
+  const { message, advice, setting, detail, since } = unprotected;
+  return (
+    <Callout tone="bad" title="A write that the engine loses is not being repaired">
+      <p>
+        {message} This began <Ago at={since} />. {advice}
+      </p>
+      {setting && (
+        <p>
+          Set <code className="text-xs">{setting}</code>
+        </p>
+      )}
+      {detail && <EngineMessage>{detail}</EngineMessage>}
+    </Callout>
+  );
+}
