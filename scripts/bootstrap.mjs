@@ -4,23 +4,49 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, run, runTool } from './run.mjs';
 
-async function install() {
-  const stamp = join(root, 'node_modules/.graphwarden-installed');
-  const wanted = createHash('sha256')
+const STAMP = join(root, 'node_modules/.graphwarden-installed');
+const has = (path) => existsSync(join(root, path));
+
+function lockDigest() {
+  return createHash('sha256')
     .update(readFileSync(join(root, 'package-lock.json')))
     .digest('hex');
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+}
+
+async function install() {
+  if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === lockDigest()) return;
   console.error('Installing dependencies...');
   const args = [
     'ci',
     '--include=dev',
+    // Otherwise it would run `prepare`, and so this script again.
     '--ignore-scripts',
+    // The npm that runs this passes its own flags down, as with `npm pack --dry-run`.
+    '--dry-run=false',
+    '--global=false',
     '--no-audit',
     '--no-fund',
     '--loglevel=error',
   ];
   await run('npm', args, { shell: process.platform === 'win32', stdio: ['ignore', 2, 2] });
-  writeFileSync(stamp, wanted);
+  writeFileSync(STAMP, lockDigest());
+}
+
+const build = (...steps) => run(process.execPath, ['scripts/build.mjs', ...steps]);
+
+/** npm runs this to pack the project, to install it from git, after an install in a checkout, and for npx there. */
+async function prepare(command) {
+  if (command === 'exec' && has('dist/cli/main.js')) return;
+  if (command === 'pack' || command === 'publish' || !has('node_modules/commander')) {
+    await install();
+  } else if (!has('node_modules/next')) {
+    console.error('The development dependencies were left out, so nothing is built.');
+    return;
+  } else if (command === 'ci' || command === 'install') {
+    // npm has just done what `install` would.
+    writeFileSync(STAMP, lockDigest());
+  }
+  await build('server', 'dashboard', 'declarations');
 }
 
 const vitest = (args) => runTool('vitest', 'vitest', ['run', ...args]);
@@ -68,6 +94,10 @@ if (major < 20 || (major === 20 && minor < 19)) {
 }
 
 const [task, ...args] = process.argv.slice(2);
-await install();
-await run(process.execPath, ['scripts/build.mjs']);
-await tasks[task](args);
+if (task === 'prepare') {
+  await prepare(process.env.npm_command);
+} else {
+  await install();
+  await build();
+  await tasks[task](args);
+}

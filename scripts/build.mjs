@@ -1,7 +1,7 @@
 // Builds the server and the dashboard, or those that are named. Each is skipped while its inputs are unchanged.
 import { createHash } from 'node:crypto';
 import {
-  copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -10,7 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { root, runTool } from './run.mjs';
 
 // Standard output stays free for the command that asked for the build, such as `npm pack --json`.
@@ -38,17 +38,21 @@ const steps = {
       // `npm run typecheck` checks the types, which would triple the time of a first start.
       await runTool('typescript', 'tsc', ['-p', 'server', '--noCheck'], options);
       for (const file of filesIn('dist')) {
-        if (
-          !existsSync(
-            file.replace(join(root, 'dist'), join(root, 'server')).replace(/\.js$/, '.ts'),
-          )
-        )
+        if (!existsSync(moved(file, 'dist', 'server').replace(/\.(js|d\.ts)$/, '.ts')))
           rmSync(file);
       }
-      for (const file of filesIn('server/engines').filter((file) => file.endsWith('.groovy'))) {
-        copyFileSync(file, file.replace(join(root, 'server'), join(root, 'dist')));
+      for (const file of filesIn('server').filter((file) => file.endsWith('.groovy'))) {
+        // cpSync makes the folder, which the compiler does not where there are only scripts.
+        cpSync(file, moved(file, 'server', 'dist'));
       }
     },
+  },
+  // Only the package needs them, so a plain build leaves them out.
+  declarations: {
+    inputs: ['server/client', 'server/contract', 'server/runtime', 'server/tsconfig.client.json'],
+    output: 'dist/client/index.d.ts',
+    build: () =>
+      runTool('typescript', 'tsc', ['-p', 'server/tsconfig.client.json', '--noCheck'], options),
   },
   dashboard: {
     inputs: [
@@ -63,6 +67,8 @@ const steps = {
     build: () => runTool('next', 'next', ['build'], options),
   },
 };
+
+const moved = (file, from, to) => join(root, to, relative(join(root, from), file));
 
 function filesIn(path) {
   const full = join(root, path);
@@ -83,7 +89,7 @@ function digest(paths) {
 
 async function build(name) {
   const step = steps[name];
-  if (!step) throw new Error(`There is no step "${name}". Name server or dashboard.`);
+  if (!step) throw new Error(`There is no step "${name}". Name server, dashboard or declarations.`);
   if (step.after) await build(step.after);
   const stamp = join(root, 'node_modules/.cache/graphwarden', name);
   const wanted = digest([...step.inputs, 'package-lock.json']);

@@ -15,7 +15,7 @@ async function freePort() {
 }
 
 const next = join(root, 'node_modules/next/dist/bin/next');
-if (!existsSync(next)) await run(process.execPath, ['scripts/bootstrap.mjs', 'install']);
+if (!existsSync(next)) await run(process.execPath, ['scripts/bootstrap.mjs', 'build']);
 await run(process.execPath, ['scripts/build.mjs', 'server']);
 
 const port = await freePort();
