@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { diffSchema } from '../../server/contract/schema-diff.ts';
 import type { SchemaDifference } from '../../server/contract/schema-diff.ts';
-import { propertyShape, SCHEMA_SECTIONS } from '../../server/contract/schema.ts';
+import { own, propertyShape, SCHEMA_SECTIONS } from '../../server/contract/schema.ts';
 import type { GraphSchema, VertexSchema } from '../../server/contract/schema.ts';
 import { Empty } from '../ui/loaded.tsx';
 import { fixedRows, Table } from '../ui/table.tsx';
@@ -46,9 +46,9 @@ export function SchemaView({ schema }: { schema: GraphSchema }): ReactNode {
       `${kind} on ${on}`,
       properties.join(', '),
     ]),
-    search: described(schema.search, ({ on, label, properties }) => [
+    search: described(schema.search, ({ on, label, properties, mappings }) => [
       `${label ?? 'all'} ${on}`,
-      properties.join(', '),
+      properties.map((name) => [name, own(mappings, name)].filter(Boolean).join(' as ')).join(', '),
     ]),
   };
   const filled = SCHEMA_SECTIONS.filter((section) => sections[section].length);

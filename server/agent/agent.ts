@@ -76,6 +76,9 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     },
     signal,
   );
+  admin.meet?.(() =>
+    mirror.state.replicaList().map((peer) => ({ ...peer, live: peer.presence === 'live' })),
+  );
   const session = new Session({
     ...options,
     api,

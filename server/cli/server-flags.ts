@@ -7,6 +7,7 @@ import { checkedBy, listOption, wholeNumber } from './options.ts';
 
 /** The flags that name the servers of a stock engine. */
 export interface ServerFlags {
+  engine?: string;
   server: string[];
   gremlinPort: number[];
   master?: string;
@@ -19,7 +20,7 @@ export function serverOptions(): Option[] {
   return [
     listOption(
       '--server <url>',
-      "a stock server's REST address, or dns+http://NAME:PORT for every address of NAME; repeat it for each",
+      "a stock server's address, or dns+http://NAME:PORT for every address of NAME; repeat it for each",
       serverAddress,
     ),
     listOption(
@@ -29,13 +30,14 @@ export function serverOptions(): Option[] {
     ),
     listOption(
       '--gremlin-port <port>',
-      'the Gremlin port of every server, or of each in the order of --server',
+      "HugeGraph's Gremlin port on every server, or on each in the order of --server",
       wholeNumber(1, 65_535),
       [8182],
     ),
-    new Option('--master <url>', "the master's REST address (default: the first server)").argParser(
-      checkedBy(serverAddress),
-    ),
+    new Option(
+      '--master <url>',
+      "the address of HugeGraph's master (default: the first server)",
+    ).argParser(checkedBy(serverAddress)),
     new Option('--username <name>', "the engine's administrator")
       .default('admin')
       .env('GRAPHWARDEN_ENGINE_USERNAME'),
@@ -74,7 +76,8 @@ export function serverEntries(flags: ServerFlags): ServerSettings[] {
   const servers = urls.map((given, place) => {
     const url = plainUrl(given);
     const gremlin = new URL(url);
-    gremlin.port = String(ports[place] ?? ports[0]);
+    // A JanusGraph server has one port, which is Gremlin's.
+    if (flags.engine !== 'janusgraph') gremlin.port = String(ports[place] ?? ports[0]);
     const credentials = password === undefined ? null : { username, password };
     const found = isLookedUp(given) ? { dnsName: hostOf(url) } : {};
     const gremlinUrl = gremlin.origin;

@@ -33,7 +33,12 @@ function describe(schema: GraphSchema, section: SchemaSection, name: string): st
   }
   // A key's order makes ids and an index's order its prefixes; other lists are sets.
   const ordered = (field: string): boolean => field === 'key' || section === 'indexes';
-  return Object.entries(element as Record<string, string | string[]>)
+  return Object.entries(element as Record<string, string | string[] | Record<string, string>>)
+    .map(([field, value]): [string, string | string[]] =>
+      typeof value === 'string' || Array.isArray(value)
+        ? [field, value]
+        : [field, Object.entries(value).map((pair) => pair.join(' as '))],
+    )
     .filter(([, value]) => value.length > 0)
     .sort(([a], [b]) => a.localeCompare(b))
     .map(([field, value]) => {

@@ -1,6 +1,6 @@
 import { limits } from './limits.ts';
 import type { FieldError } from './problem.ts';
-import { own, propertyShape } from './schema.ts';
+import { ANY_LABEL, own, propertyShape } from './schema.ts';
 import type { EdgeSchema, GraphSchema, SchemaPatch, SearchSchema, VertexSchema } from './schema.ts';
 
 type Complain = (field: string, rule: string) => void;
@@ -48,7 +48,7 @@ export function mergeSchema(
     for (const end of ['from', 'to'] as const) {
       const label = merged[end];
       if (label === undefined) complain(`${at}.${end}`, 'is required');
-      else if (!own(vertices, label)) {
+      else if (label !== ANY_LABEL && !own(vertices, label)) {
         complain(`${at}.${end}`, `refers to "${label}", which is not a vertex label`);
       }
     }
@@ -59,6 +59,7 @@ export function mergeSchema(
     const at = `indexes.${name}`;
     const label = own(vertices, index.on) ?? own(edges, index.on);
     if (label) checkMembers(index.properties, label, `${at}.properties`, complain);
+    else if (index.on === ANY_LABEL) checkKnown(schema, index.properties, at, complain);
     else complain(`${at}.on`, `refers to "${index.on}", which is not a label`);
     const was = own(base.indexes, name);
     if (was) checkUnchanged(was, index, ['on', 'kind', 'properties'], at, complain);
@@ -76,6 +77,11 @@ export function mergeSchema(
   return { schema: { ...schema, search: Object.fromEntries(kept) }, errors };
 }
 
+function checkKnown(schema: GraphSchema, names: string[], at: string, complain: Complain): void {
+  for (const name of names.filter((name) => !own(schema.properties, name)))
+    complain(`${at}.properties`, `refers to "${name}", which is not a property`);
+}
+
 function checkSearch(
   schema: GraphSchema,
   index: SearchSchema,
@@ -91,6 +97,13 @@ function checkSearch(
     else if (index.properties.indexOf(name) < place)
       complain(`${at}.properties`, `has "${name}" twice`);
   });
+  for (const [name, mapping] of Object.entries(index.mappings ?? {})) {
+    const property = index.properties.includes(name) ? own(schema.properties, name) : undefined;
+    const needed = mapping === 'shape' ? 'geoshape' : 'text';
+    if (!property) complain(`${at}.mappings.${name}`, "is not among the index's properties");
+    else if (propertyShape(property).type !== needed)
+      complain(`${at}.mappings.${name}`, `can be ${mapping} only for the type ${needed}`);
+  }
   if (index.label === undefined) return;
   const label = own<Label>(schema[index.on], index.label);
   const known = index.properties.filter((name) => own(schema.properties, name));

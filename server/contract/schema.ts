@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { limits } from './limits.ts';
 import { text } from './names.ts';
 
+/** The types that every engine has. */
 export const dataType = z.enum([
   'text',
   'int',
@@ -17,13 +18,26 @@ export const dataType = z.enum([
 ]);
 export type DataType = z.infer<typeof dataType>;
 
+export const propertyType = z.enum([...dataType.options, 'short', 'char', 'instant', 'geoshape']);
+export type PropertyType = z.infer<typeof propertyType>;
+
+export const searchMapping = z
+  .enum(['text', 'string', 'textstring', 'shape'])
+  .describe(
+    'Text is found by its words (`text`), as a whole (`string`) or both ways. A geoshape is a point unless it is a `shape`.',
+  );
+export type SearchMapping = z.infer<typeof searchMapping>;
+
+/** As the ends of an edge, or what an index is on: vertices of every label. */
+export const ANY_LABEL = '*';
+
 export const cardinality = z.enum(['single', 'list', 'set']);
 export type Cardinality = z.infer<typeof cardinality>;
 
 function schemaForm<Name extends z.ZodString>(name: Name) {
   const names = z.array(name);
-  const property = z.union([dataType, z.strictObject({ type: dataType, cardinality })], {
-    error: `must be one of ${dataType.options.join(', ')}, or {type, cardinality}`,
+  const property = z.union([propertyType, z.strictObject({ type: propertyType, cardinality })], {
+    error: `must be one of ${propertyType.options.join(', ')}, or {type, cardinality}`,
   });
   const vertex = z.strictObject({
     properties: names.optional(),
@@ -42,7 +56,7 @@ function schemaForm<Name extends z.ZodString>(name: Name) {
     required: names.optional(),
   });
   const index = z.strictObject({
-    on: name.describe('A vertex or edge label.'),
+    on: name.describe('A vertex or edge label, or * for all vertices.'),
     kind: z.enum(['secondary', 'range', 'search', 'shard', 'unique']),
     properties: names.min(1),
   });
@@ -50,6 +64,7 @@ function schemaForm<Name extends z.ZodString>(name: Name) {
     on: z.enum(['vertices', 'edges']),
     label: name.optional().describe('Only the elements of this label.'),
     properties: names.min(1).max(limits.searchProperties),
+    mappings: z.record(name, searchMapping).optional().describe('How a property is indexed.'),
   });
   const whole = z.strictObject({
     properties: z.record(name, property).optional(),
@@ -100,7 +115,7 @@ export const schemaPatch = asked.patch
 export type SchemaPatch = z.infer<typeof schemaPatch>;
 
 export function propertyShape(property: PropertySchema): {
-  type: DataType;
+  type: PropertyType;
   cardinality: Cardinality;
 } {
   return typeof property === 'string' ? { type: property, cardinality: 'single' } : property;

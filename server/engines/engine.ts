@@ -42,6 +42,14 @@ export interface ServerSettings {
   peers?: Pick<ServerSettings, 'url' | 'gremlinUrl' | 'dnsName' | 'master'>[];
 }
 
+/** A server that the coordinator knows. */
+export interface Peer {
+  url: string;
+  dnsName?: string | null;
+  /** An agent reaches it now. */
+  live?: boolean;
+}
+
 export interface GraphRef extends GraphName {
   uid: string;
   origin: 'created' | 'adopted';
@@ -73,6 +81,9 @@ export interface Listing {
 export interface Admin {
   /** Cheap: it is the liveness probe, called every second. Refuses a server that cannot be managed. */
   describe(signal: AbortSignal): Promise<ServerInfo>;
+
+  /** Gives it the cluster's replicas, for an engine whose calls must reach servers that have no agent too. */
+  meet?(replicas: () => readonly Peer[]): void;
 
   /** The graphs that exist now. One that only a stale server remembers is not among them. */
   list(signal: AbortSignal): Promise<Listing>;

@@ -1,4 +1,5 @@
 import { own, propertyShape } from '../../contract/schema.ts';
+import { beyondBasics } from '../../contract/schema-basics.ts';
 import { mergeSchema } from '../../contract/schema-merge.ts';
 import type {
   EdgeSchema,
@@ -35,6 +36,8 @@ export function schemaWrites(current: GraphSchema, wanted: GraphSchema): SchemaW
   const [search] = Object.keys(wanted.search ?? {});
   if (search !== undefined)
     throw new EngineError('refused', `schema.search.${search}: ${NO_SEARCH}`);
+  const [beyond] = beyondBasics(wanted, 'HugeGraph');
+  if (beyond) throw new EngineError('refused', `${beyond.field}: ${beyond.rule}`);
   // What is there already may be more than the neutral form can say, and is not judged again.
   const lacking = <T>(
     has: Record<string, T> | undefined,

@@ -7,6 +7,8 @@ import { tryJson } from '../../runtime/json.ts';
 import { EngineError } from '../engine.ts';
 import type { ServerSettings } from '../engine.ts';
 
+export type Address = Pick<ServerSettings, 'url' | 'dnsName' | 'credentials'>;
+
 const MIME = 'application/vnd.gremlin-v3.0+json';
 const CHALLENGE = 407;
 /** The shipped configuration closes the connection on a larger request. */
@@ -44,11 +46,12 @@ export class Connection {
   }
 
   static async open(
-    { url, credentials }: Pick<ServerSettings, 'url' | 'credentials'>,
+    { url, dnsName, credentials }: Address,
     signal: AbortSignal,
   ): Promise<Connection> {
     const address = new URL('/gremlin', url.replace(/^http/, 'ws'));
-    const socket = new WebSocket(address, { perMessageDeflate: false });
+    const options = { perMessageDeflate: false, servername: dnsName };
+    const socket = new WebSocket(address, options);
     const connection = new Connection(socket);
     try {
       await once(socket, 'open', { signal });

@@ -4,9 +4,8 @@ import { messageOf } from '../../runtime/errors.ts';
 import { tryJson } from '../../runtime/json.ts';
 import { withDeadline } from '../../runtime/pause.ts';
 import { EngineError } from '../engine.ts';
-import type { ServerSettings } from '../engine.ts';
 import { Connection, frameOf, REQUEST_BYTES } from './connection.ts';
-import type { Response } from './connection.ts';
+import type { Address, Response } from './connection.ts';
 import type { Script } from './script.ts';
 
 const DEADLINE_MS = 30_000;
@@ -41,10 +40,10 @@ export function fits(script: Script, input: unknown): boolean {
  */
 export class Server {
   readonly url: string;
-  readonly #settings: Pick<ServerSettings, 'url' | 'credentials'>;
+  readonly #settings: Address;
   readonly #idle = new Map<Connection, NodeJS.Timeout>();
 
-  constructor(settings: Pick<ServerSettings, 'url' | 'credentials'>) {
+  constructor(settings: Address) {
     this.url = settings.url;
     this.#settings = settings;
   }

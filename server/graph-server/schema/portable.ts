@@ -1,5 +1,6 @@
+import { beyondBasics } from '../../contract/schema-basics.ts';
 import { mergeSchema } from '../../contract/schema-merge.ts';
-import { propertyShape } from '../../contract/schema.ts';
+import { dataType, propertyShape } from '../../contract/schema.ts';
 import type { GraphSchema, VertexSchema } from '../../contract/schema.ts';
 import { ID_STRATEGIES, toGraphSchema } from '../../store/graph-data/schema-document.ts';
 import type { Label, SchemaDocument } from '../../store/graph-data/schema-document.ts';
@@ -27,6 +28,7 @@ export function addGraphSchema(draft: SchemaDocument, asked: GraphSchema): void 
     );
   }
   const { schema, errors } = mergeSchema(toGraphSchema(draft), asked);
+  errors.push(...beyondBasics(asked, 'the built-in server'));
   if (errors.length) throw invalidFields(errors);
 
   for (const [name, property] of Object.entries(asked.properties ?? {})) {
@@ -34,7 +36,7 @@ export function addGraphSchema(draft: SchemaDocument, asked: GraphSchema): void 
     const { type, cardinality } = propertyShape(property);
     addPropertyKey(draft, {
       name,
-      data_type: upper(type),
+      data_type: upper(dataType.parse(type)),
       cardinality: upper(cardinality),
       user_data: {},
     });

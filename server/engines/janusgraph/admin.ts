@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { DEFAULT_SPACE } from '../../contract/names.ts';
+import type { Admin, ServerInfo, ServerSettings } from '../engine.ts';
+import { bind, prove, release } from './binding.ts';
+import { create, drop } from './lifecycle.ts';
+import { operation } from './operation.ts';
+import { Roster } from './roster.ts';
+import { isTested, requireTested } from './version.ts';
+import { applySchema } from './write-schema.ts';
+
+const run = z.object({ version: z.string(), bootId: z.string() });
+const readRun = operation<null, z.infer<typeof run>>(['describe'], run, { deadlineMs: 10_000 });
+
+// A uid is whatever the configuration holds, and anyone can edit that.
+const listed = z.array(z.object({ name: z.string(), uid: z.uuid().nullable().catch(null) }));
+const readGraphs = operation<null, z.infer<typeof listed>>(['list'], listed);
+const exists = operation<{ name: string }, boolean>(['exists'], z.boolean());
+
+/** The Admin role for one stock JanusGraph server. */
+export function janusgraphAdmin(settings: ServerSettings): Admin {
+  const roster = new Roster(settings);
+  const { self } = roster;
+  let lastVersion: string | undefined;
+
+  async function describe(signal: AbortSignal): Promise<ServerInfo> {
+    const { version, bootId } = await readRun(self, null, signal);
+    lastVersion = version;
+    const capabilities = { provisions: true, coherentSchema: false, fencedDeletes: false };
+    return { version, bootId, capabilities };
+  }
+  const version = async (signal: AbortSignal): Promise<string> =>
+    lastVersion ?? (await describe(signal)).version;
+
+  return {
+    describe,
+    meet(replicas) {
+      roster.replicas = replicas;
+    },
+    async list(signal) {
+      const graphs = (await readGraphs(self, null, signal)).map(({ name, uid }) => ({
+        space: DEFAULT_SPACE,
+        name,
+        ...(uid !== null && { uid }),
+      }));
+      return { spaces: [DEFAULT_SPACE], graphs };
+    },
+    exists: async ({ space, name }, signal) =>
+      space === DEFAULT_SPACE && exists(self, { name }, signal),
+    async create(graph, config, signal) {
+      requireTested(await version(signal), 'Creating a graph');
+      return create(roster, graph, config, signal);
+    },
+    // The gateway passes ConfiguredGraphFactory's own creates through, and they are adopted.
+    acceptCreated: () => Promise.resolve(null),
+    async applySchema(graph, schema, signal) {
+      await applySchema(self, graph, { schema, tested: isTested(await version(signal)) }, signal);
+    },
+    async drop(graph, signal) {
+      // These are rollbacks of creates that were refused before they made anything.
+      if (graph.space !== DEFAULT_SPACE) return;
+      const found = await version(signal);
+      if (!isTested(found) && !(await exists(self, { name: graph.name }, signal))) return;
+      requireTested(found, 'Dropping a graph');
+      await drop(roster, graph, signal);
+    },
+    bind: (graph, signal) => bind(self, graph, signal),
+    release: (graph, signal) => release(self, graph, signal),
+    prove: (graph, signal) => prove(self, graph, { refresh: false }, signal),
+    async refresh(graph, _, signal) {
+      if (!isTested(await version(signal))) return false;
+      await prove(self, graph, { refresh: true }, signal);
+      return true;
+    },
+    diagnose: () => Promise.resolve([]),
+  };
+}

@@ -1,0 +1,45 @@
+// Deletes what a record stands for: its indexes, its keyspace, and last the record.
+import org.elasticsearch.client.Request
+
+def eraseIndexes = { options, String backing, Map record, input ->
+  def prefix = prefixOf(options, backing)
+  def ownPrefix = prefix == input.indexName
+  if (!ownPrefix && !record.indexes) return
+  def client = org.janusgraph.diskstorage.es.ElasticSearchSetup.REST_CLIENT.connect(options.restrictTo(backing)).client
+  def ask = { String method, String path ->
+    def request = new Request(method, path)
+    request.addParameter('ignore', '404')
+    new groovy.json.JsonSlurperClassic().parseText(client.@delegate.performRequest(request).entity.content.getText('UTF-8'))
+  }
+  def escaped = { String part -> URLEncoder.encode(part, 'UTF-8') }
+  try {
+    ask('GET', '/' + escaped(prefix) + '_*/_alias').each { String index, about ->
+      if (!ownPrefix && !(index in record.indexes)) return
+      // Each graph that uses an index gives it its prefix as an alias, one on another cluster too.
+      def aliased = about.aliases.keySet().any { it != prefix && index.startsWith(it + '_') }
+      if (!aliased && sharerOf(index, input.name) == null) ask('DELETE', '/' + escaped(index))
+    }
+    if (ownPrefix) ['add', 'del'].each { ask('DELETE', '/_scripts/' + prefix + '-' + it) }
+  } finally {
+    client.close()
+  }
+}
+
+def answer = judged { input ->
+  def record = recordOf(input.name)
+  if (record?.uid != input.uid) return null
+  if (keyspaceExists(record.settings)) {
+    inKeyspace(record.settings) { stored, session ->
+      if (record.stage != 'withdrawn' && !isOwnedBy(stored, record.uid)) return
+      def options = new org.janusgraph.diskstorage.configuration.MixedConfiguration(Options.ROOT_NS, stored.asReadConfiguration(), commonsOf(record.settings))
+      // A graph that never opened has no index, and perhaps no index backend that answers.
+      if (record.stage != 'claimed') {
+        options.getContainedNamespaces(Options.INDEX_NS).findAll { options.get(Options.INDEX_BACKEND, it) in ['elasticsearch', 'es'] }
+          .each { eraseIndexes(options, it, record, input) }
+      }
+      session.execute('DROP KEYSPACE IF EXISTS ' + CqlIdentifier.fromInternal(keyspaceOf(options)).asCql(false))
+    }
+  }
+  onVertex(input.name) { vertex, transaction -> if (recordIn(vertex)?.uid == input.uid) vertex.remove() }
+  null
+}

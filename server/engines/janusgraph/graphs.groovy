@@ -1,0 +1,65 @@
+// How a server holds its graphs.
+import org.janusgraph.core.ConfiguredGraphFactory
+import org.janusgraph.graphdb.management.ConfigurationManagementGraph
+import org.janusgraph.graphdb.management.JanusGraphManager
+
+def graphManager = JanusGraphManager.instance
+def refuse = { words -> throw new IllegalArgumentException(words.toString()) }
+def postpone = { words -> throw new java.util.concurrent.TimeoutException(words.toString()) }
+
+// Null on a server without ConfiguredGraphFactory.
+def managementGraph = {
+  try {
+    ConfigurationManagementGraph.instance.@graph
+  } catch (org.janusgraph.graphdb.management.utils.ConfigurationManagementGraphNotEnabledException ignored) {
+    null
+  }
+}()
+
+// With cache.db-cache on, the management graph would not show another server's writes for minutes.
+def rereadConfigurations = {
+  if (managementGraph?.respondsTo('getDBCacheInvalidationService'))
+    managementGraph.getDBCacheInvalidationService().clearDBCache()
+}
+def configurationOf = { String name ->
+  rereadConfigurations()
+  def found = managementGraph == null ? null : ConfiguredGraphFactory.getConfiguration(name)
+  found?.get('Template_Configuration') == false ? found : null
+}
+
+def openGraph = { String name ->
+  def found = graphManager.getGraph(name)
+  found != null && found.isOpen() ? found : null
+}
+def openGraphs = { graphManager.graphNames.collectEntries { [(it): openGraph(it)] }.findAll { it.value != null } }
+def openedWith = { opened, String setting -> opened.configuration.configurationAtOpen.getString(setting) }
+// ConfiguredGraphFactory passes on this property of the configuration's vertex, and no file has it.
+def isConfigured = { opened -> openedWith(opened, 'Template_Configuration') != null }
+def uidOf = { opened -> openedWith(opened, 'graphwarden.uid') }
+
+def managing = { opened, work ->
+  def system = opened.openManagement()
+  try {
+    work(system)
+  } finally {
+    if (system.isOpen()) system.rollback()
+  }
+}
+
+// Tells a fault that may pass from a refusal, which the server's own status does not.
+def judged = { work ->
+  return { input ->
+    try {
+      [value: work(input)]
+    } catch (InterruptedException stopped) {
+      throw stopped
+    } catch (Exception failure) {
+      def causes = org.apache.commons.lang3.exception.ExceptionUtils.getThrowableList(failure)
+      def passing = causes.any {
+        it.class.simpleName =~ /^(Temporary|.*Locking|.*Interrupted|(Driver|Read|Write)?Timeout|Unavailable|NoNodeAvailable)/
+      }
+      def words = causes.collect { it.message ?: it.class.simpleName }.unique()
+      [failure: passing ? 'unavailable' : 'refused', words: words.findAll { one -> !words.any { it != one && it.endsWith(one) } }.join(': ')]
+    }
+  }
+}

@@ -1,0 +1,48 @@
+// While a graph is being made or dropped, its vertex in the management graph holds only its name and a record:
+//   {uid, stage: claimed | opened | withdrawn, settings, indexes}
+// So no server binds it, ConfiguredGraphFactory can neither open it nor take its name, and any agent can go on
+// with the work. A record is `claimed` only after its keyspace was seen to be absent.
+import org.janusgraph.diskstorage.configuration.BasicConfiguration
+import org.janusgraph.diskstorage.configuration.backend.CommonsConfiguration
+import org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration as Options
+import org.janusgraph.util.system.ConfigurationUtil
+
+def onVertex = { String name, work ->
+  for (int attempt = 1; ; attempt++) {
+    rereadConfigurations()
+    def transaction = managementGraph.newTransaction()
+    try {
+      def result = work(transaction.traversal().V().has('graph.graphname', name).tryNext().orElse(null), transaction)
+      transaction.commit()
+      return result
+    } catch (org.janusgraph.core.JanusGraphException failure) {
+      // Two transactions that are the first to use a setting both make its property key, and one loses.
+      if (attempt == 4) throw failure
+      Thread.sleep((long) (Math.random() * 500 * attempt))
+    } finally {
+      if (transaction.isOpen()) transaction.rollback()
+    }
+  }
+}
+def recordIn = { vertex ->
+  def text = vertex?.property('graphwarden.record')?.orElse(null)
+  text == null ? null : new groovy.json.JsonSlurperClassic().parseText(text)
+}
+def recordOf = { String name -> managementGraph == null ? null : onVertex(name) { vertex, transaction -> recordIn(vertex) } }
+def putRecord = { vertex, Map record -> vertex.property('graphwarden.record', groovy.json.JsonOutput.toJson(record)) }
+
+def commonsOf = { Map settings -> new CommonsConfiguration(ConfigurationUtil.loadMapConfiguration(new HashMap(settings))) }
+def optionsOf = { Map settings -> new BasicConfiguration(Options.ROOT_NS, commonsOf(settings), BasicConfiguration.Restriction.NONE) }
+
+// With its schema metadata on, Cassandra's driver waits a second after each table that it makes.
+def unwatched = { Map settings -> settings + ['storage.cql.metadata-schema-enabled': 'false'] }
+
+// Opens a graph for one script, without binding it.
+def privately = { Map settings, work ->
+  def opened = org.janusgraph.core.util.GraphFactoryUtils.defineSchemaAndStart(commonsOf(unwatched(settings)))
+  try {
+    work(opened)
+  } finally {
+    opened.close()
+  }
+}

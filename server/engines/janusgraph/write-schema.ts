@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import type { GraphSchema } from '../../contract/schema.ts';
+import { pause } from '../../runtime/pause.ts';
+import { EngineError } from '../engine.ts';
+import type { GraphRef } from '../engine.ts';
+import { nativeSchema } from './native-schema.ts';
+import type { NativeSchema } from './native-schema.ts';
+import { operation } from './operation.ts';
+import type { Server } from './server.ts';
+import { planSchema } from './to-native.ts';
+import type { SchemaWrite } from './to-native.ts';
+
+const POLL_MS = 500;
+/** An instance reads the management log every 5 s, once for the change and once for the answers. */
+const REGISTER_AGAIN_MS = 20_000;
+/** After this the operator is told what the change waits for, and the work is tried again. */
+const ATTEMPT_MS = 45_000;
+
+const writeSchema = operation<
+  { name: string; uid: string; writes: SchemaWrite[]; tested: boolean },
+  NativeSchema
+>(['records', 'read-schema', 'index-names', 'write-schema'], nativeSchema, {
+  writes: true,
+  deadlineMs: 120_000,
+});
+
+const progress = z.enum(['registering', 'unfilled', 'filling', 'enabled']);
+export const advanceIndex = operation<
+  { name: string; index: string; register: boolean; fill: boolean },
+  z.infer<typeof progress>
+>(['enable-index'], progress, { writes: true });
+
+async function enable(
+  server: Server,
+  name: string,
+  index: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const began = performance.now();
+  let registered = false;
+  let filled = false;
+  for (;;) {
+    const waited = performance.now() - began;
+    // Not at once: a registration that ends after another would take the index back from ENABLED.
+    const register: boolean = !registered && waited > REGISTER_AGAIN_MS;
+    registered ||= register;
+    const stage = await advanceIndex(server, { name, index, register, fill: !filled }, signal);
+    if (stage === 'enabled') return;
+    filled ||= stage === 'filling';
+    if (stage === 'unfilled' || waited > ATTEMPT_MS || signal.aborted) {
+      const why = {
+        registering:
+          'is INSTALLED until every open instance has heard of it. A dead instance or an open transaction holds that up',
+        filling: 'is being filled',
+        unfilled: "could not be filled. The server's log has the reason",
+      }[stage];
+      throw new EngineError('unavailable', `The index ${index} ${why}.`);
+    }
+    await pause(POLL_MS, signal);
+  }
+}
+
+/** Adds to the schema in one transaction, and returns when every index that it asks for is ENABLED. */
+export async function applySchema(
+  server: Server,
+  { name, uid }: GraphRef,
+  { schema, tested }: { schema: GraphSchema; tested: boolean },
+  signal: AbortSignal,
+): Promise<void> {
+  const before = await writeSchema(server, { name, uid, writes: [], tested }, signal);
+  const { writes, indexes } = planSchema(before, schema);
+  const after =
+    writes.length > 0 ? await writeSchema(server, { name, uid, writes, tested }, signal) : before;
+  for (const index of after.indexes) {
+    if (indexes.includes(index.name) && index.fields.some(({ status }) => status !== 'ENABLED'))
+      await enable(server, name, index.name, signal);
+  }
+}
