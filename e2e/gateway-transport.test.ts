@@ -34,6 +34,7 @@ async function startReplica(id: string) {
 const [a, b, gremlinA, gremlinB] = await Promise.all(['a', 'b', 'a', 'b'].map(startReplica));
 const G = '/graphspaces/DEFAULT/graphs/g';
 const DATA = `${G}/graph/vertices`;
+const WEBSOCKET = { connection: 'upgrade', upgrade: 'websocket' };
 const sha = (bytes: Buffer) => createHash('sha256').update(bytes).digest('hex');
 const digest: Behaviour = async (incoming, response) => response.end(sha(await buffer(incoming)));
 let gateway: Part;
@@ -137,7 +138,8 @@ test('end-to-end headers pass both ways, and hop-by-hop ones do not', async () =
 test.each([
   ['a foreign Host', DATA, { host: 'example.test' }, 403],
   ['a foreign Origin', DATA, { origin: 'http://example.test' }, 403],
-  ['a WebSocket', '/gremlin', { connection: 'upgrade', upgrade: 'websocket' }, 501],
+  ['a WebSocket at another path', DATA, WEBSOCKET, 404],
+  ['a WebSocket of a foreign Origin', '/gremlin', { ...WEBSOCKET, origin: 'http://a.test' }, 403],
   ['a dot segment', '/versions/../gremlin', {}, 400],
 ])('%s is refused, and reaches no replica', async (_, path, headers, status) => {
   const answer = await send('GET', path, headers);
@@ -146,6 +148,13 @@ test.each([
     'string',
     [],
   ]);
+});
+
+test('a request that offers h2c is served as a plain one, with its body', async () => {
+  behave = digest;
+  const offer = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': '' };
+  const body = randomBytes(100_000);
+  expect(await send('POST', DATA, offer, body)).toMatchObject({ status: 200, text: sha(body) });
 });
 
 test('bodies stream both ways', async () => {

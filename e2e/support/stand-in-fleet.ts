@@ -15,6 +15,8 @@ export interface FleetPlan {
   engine?: string;
   observe?: boolean;
   capabilities?: Partial<Capabilities>;
+  /** By replica: where a stand-in for its server listens. */
+  urls?: Record<string, string>;
 }
 
 const SCHEMA = {
@@ -67,8 +69,8 @@ export async function standInFleet(coordinator: string, plan: FleetPlan) {
       params: { cluster, replica },
       body: {
         incarnation,
-        url: `http://${replica}.invalid:8080`,
-        gremlinUrl: null,
+        url: plan.urls?.[replica] ?? `http://${replica}.invalid:8080`,
+        gremlinUrl: plan.urls?.[replica] ?? null,
         version: '1.7.0',
         capabilities: {
           provisions: true,

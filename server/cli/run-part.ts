@@ -15,14 +15,14 @@ const STOP_MS = 15_000;
 const ORPHAN_STOP_MS = 3000;
 
 /** Aborts on SIGINT or SIGTERM, or when the process that forked this one dies. */
-export function stopSignal(): AbortSignal {
+export function stopSignal(stopMs = STOP_MS): AbortSignal {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   const stopWithin = (ms: number) => (): void => {
     controller.abort();
     setTimeout(() => process.exit(1), ms).unref();
   };
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stopWithin(STOP_MS));
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stopWithin(stopMs));
   process.on('disconnect', stopWithin(ORPHAN_STOP_MS));
   // The parent may have died while this process was loading.
   if (process.send && !process.connected) stopWithin(ORPHAN_STOP_MS)();
@@ -40,9 +40,10 @@ export function tellParent(message: PartMessage): Promise<void> {
 export async function runPart(
   name: string,
   start: (context: PartContext) => Promise<Running & { metricsUrl?: string }>,
+  stopMs?: number,
 ): Promise<never> {
   const log = createLog(name);
-  const { url, metricsUrl, stopped } = await start({ signal: stopSignal(), log });
+  const { url, metricsUrl, stopped } = await start({ signal: stopSignal(stopMs), log });
   log.info({ url, metricsUrl }, 'listening');
   await tellParent({ url, metricsUrl });
   await stopped;

@@ -6,7 +6,7 @@ export const bounds = {
   heldBytes: 64 * MIB,
   /** A body up to this size is read before it is sent, which takes one write. Larger ones stream. */
   smallBodyBytes: 64 * 1024,
-  /** Scripts, creates and schema writes are always read whole. */
+  /** Scripts, creates, schema writes and WebSocket frames are always read whole. */
   wholeBodyBytes: 4 * MIB,
   wholeReplyBytes: 32 * MIB,
   connections: 10_000,
@@ -23,5 +23,26 @@ export const bounds = {
   followedTasks: 256,
   followMs: 24 * 3_600_000,
   retryAfterSeconds: 1,
-  stopMs: 5000,
+  /** At a stop, a connection that has been unused for this long is taken to be free. */
+  quietMs: 1000,
+
+  /** With this much open, a client's WebSocket is not read until something ends. */
+  requestsPerSocket: 4096,
+  bytesPerSocket: 16 * MIB,
+  /** The frames of all open WebSocket requests. */
+  socketBytes: 256 * MIB,
+  /** With this much of its answers unread, a client's replicas are not read either. */
+  unreadBytes: MIB,
+  answerFrameBytes: 100 * MIB,
+  sessionsPerSocket: 1024,
+  /** Beyond this, a client gets a link to another replica only if no linked one will do. */
+  linksPerSocket: 8,
+  idleLinkMs: 60_000,
+  /** Pings show that the server lives, so a request may take as long as any evaluation timeout. */
+  socketAnswerMs: 3_600_000,
+  pingMs: 1000,
+  /** A server's pause for garbage collection must fit. */
+  pongMs: 30_000,
+  lostPongMs: 5000,
+  clientPingMs: 30_000,
 } as const;

@@ -11,16 +11,10 @@ import type { Result } from './exchange.ts';
 import { outcomeUnknown, translated } from './forwarder.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { Tasks } from './tasks.ts';
-import { takeTurn } from './turn.ts';
+import { notRun, requireCoordinator, waitForTurn } from './turn-queue.ts';
 import type { Turn } from './turn.ts';
 
-/** Long enough for a watch that has just dropped to come back. */
-const RECONNECT_MS = 2000;
 const AGAIN_MS = 250;
-
-function notRun(why: string): ProblemError {
-  return new ProblemError('unavailable', `${why} The change was not run: try again.`);
-}
 
 /** Native creates, drops and schema writes: the caller's own call, made within the coordinator's turn. */
 export class Changes {
@@ -54,7 +48,7 @@ export class Changes {
     const { holds } = this.#context;
     // A slow upload must not keep a turn open.
     await caller.readBody();
-    await this.#requireCoordinator(caller);
+    await requireCoordinator(this.#context, caller);
     await this.#check(caller, route);
     for (;;) {
       const turn = await this.#take(caller, route);
@@ -75,15 +69,6 @@ export class Changes {
         throw notRun(`The replica ${turn.replica} cannot be reached (${reason}).`);
       }
     }
-  }
-
-  async #requireCoordinator(caller: Caller): Promise<void> {
-    const { mirror, holds } = this.#context;
-    const connected = (): true | undefined => mirror.health.connected || undefined;
-    if (connected()) return;
-    if (await holds.hold(caller, (signal) => mirror.changed.until(connected, RECONNECT_MS, signal)))
-      return;
-    throw notRun('No coordinator can be reached, and creates, drops and schema writes need one.');
   }
 
   /** A caller whom the engine rejects must reserve nothing and take nothing off routing. */
@@ -118,25 +103,20 @@ export class Changes {
   }
 
   async #take(caller: Caller, route: ChangeRoute): Promise<Turn | 'observed'> {
-    const { holds, protocol } = this.#context;
+    const { protocol } = this.#context;
     const { graph, config } = route;
     const kind = route.kind === 'create' ? 'prepare' : route.kind;
-    const waitMs = holds.leftMs(caller);
-    if (waitMs === 0) throw notRun(`No turn to change ${graphPath(graph)} came in time.`);
     try {
-      return await holds.hold(caller, () =>
-        takeTurn(this.#context, { graph, kind, config }, waitMs),
-      );
+      return await waitForTurn(this.#context, caller, { graph, kind, config });
     } catch (error) {
-      if (isProblem(error, 'observed')) return 'observed';
-      if (!isProblem(error)) throw notRun('The gateway is stopping.');
-      const { code, status, detail, graph: other } = error.problem;
+      if (!isProblem(error)) throw error;
+      const { code, graph: other } = error.problem;
       if (code === 'not-found' && kind !== 'prepare')
         throw new Refusal(protocol.missing(route, graph));
       if (code === 'conflict' && kind === 'prepare' && !(other && isLeaving(other))) {
         throw new Refusal(protocol.taken(graph));
       }
-      throw status >= 500 ? notRun(detail) : error;
+      throw error;
     }
   }
 

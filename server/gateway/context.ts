@@ -3,6 +3,7 @@ import type { Mirror } from '../client/mirror.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Holds } from './holds.ts';
+import type { Meter } from './meter.ts';
 import type { Router } from './router.ts';
 
 /** What the pieces of one gateway share. */
@@ -14,6 +15,8 @@ export interface Context {
   mirror: Mirror;
   router: Router;
   holds: Holds;
+  /** Counts the callers' requests. */
+  meter: Meter;
   log: Log;
   /** Aborts when the requests that were open at a stop have had their time. */
   halt: AbortSignal;

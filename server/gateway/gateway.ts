@@ -7,24 +7,27 @@ import { connectWith } from '../client/node-socket.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import { messageOf, StartError } from '../runtime/errors.ts';
 import { createMetrics, listenForHealth } from '../runtime/health.ts';
-import { closeServer, createListener, listen, requireLoopback } from '../runtime/listen.ts';
+import { createListener, listen, requireLoopback } from '../runtime/listen.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
-import { aborted } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
 import { Changes } from './changes.ts';
 import type { Context } from './context.ts';
+import { Drain } from './drain.ts';
+import type { StopSettings } from './drain.ts';
 import { Forwarder } from './forwarder.ts';
 import { createHandler } from './handler.ts';
 import { Heartbeat, stopsRouting } from './heartbeat.ts';
 import { Holds } from './holds.ts';
+import { Meter } from './meter.ts';
 import { registerMetrics } from './metrics.ts';
 import { Router } from './router.ts';
 import { readTable, TableSaver } from './saved-table.ts';
+import { SocketOrPlainMessage, Sockets } from './sockets/sockets.ts';
 import { Tasks } from './tasks.ts';
 import { Usher } from './usher.ts';
 
-export interface GatewaySettings extends ListenSettings {
+export interface GatewaySettings extends ListenSettings, StopSettings {
   id: string;
   cluster: string;
   /** The name of the engine whose protocol this is. */
@@ -90,22 +93,35 @@ export async function startGateway(
     halt,
   );
   const router = new Router(mirror, protocol.ping, log);
-  const holds = new Holds(settings.holdMs, stopping);
+  const drain = new Drain(settings, stopping);
+  const { lastCall } = drain;
+  const holds = new Holds(settings.holdMs, lastCall);
+  const meter = new Meter();
   const api = createApi({ urls, token, actor: `gateway ${id}` });
-  const context: Context = { id, cluster, protocol, api, mirror, router, holds, log, halt };
+  const context: Context = { id, cluster, protocol, api, mirror, router, holds, meter, log, halt };
 
   const usher = new Usher(context);
   const forwarder = new Forwarder(context, usher);
   const tasks = new Tasks(context);
   const changes = new Changes(context, forwarder, tasks);
   const metrics = createMetrics();
-  const measure = registerMetrics(metrics, context, tasks, saver);
+  const measure = registerMetrics(
+    metrics,
+    context,
+    tasks,
+    saver,
+    (): number => sockets?.count ?? 0,
+  );
   const handle = createHandler(context, { forwarder, changes, tasks, measure, allowedHosts });
+  const { socket } = protocol;
+  const sockets =
+    socket && new Sockets({ context, socket, usher, measure, lastCall }, allowedHosts);
   const server = createListener(
     settings,
-    { keepAliveTimeout: KEEP_ALIVE_MS },
-    (request, response) => void handle(request, response),
+    { keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: SocketOrPlainMessage },
+    drain.around(handle),
   );
+  if (sockets) server.on('upgrade', (request, tcp, head) => sockets.accept(request, tcp, head));
   server.maxConnections = bounds.connections;
 
   const wrongEngine = (): string | undefined => {
@@ -144,10 +160,16 @@ export async function startGateway(
   const loops = [heartbeat.run(), saver.run(file, mirror, log, halt)];
 
   async function stop(): Promise<void> {
-    await closeServer(server, bounds.stopMs);
+    await drain.run(server, sockets);
     halting.abort();
     router.destroy();
-    await Promise.all([...loops, changes.stopped(), tasks.stopped(), monitor.stopped]);
+    await Promise.all([
+      ...loops,
+      sockets?.stop(),
+      changes.stopped(),
+      tasks.stopped(),
+      monitor.stopped,
+    ]);
   }
-  return { url, metricsUrl: monitor.url, stopped: aborted(stopping).then(stop) };
+  return { url, metricsUrl: monitor.url, stopped: stop() };
 }

@@ -10,6 +10,7 @@ import type { Changes } from './changes.ts';
 import type { Context } from './context.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { Measure } from './metrics.ts';
+import { asksForSocket } from './sockets/sockets.ts';
 import type { Tasks } from './tasks.ts';
 
 export interface HandlerParts {
@@ -20,11 +21,9 @@ export interface HandlerParts {
   allowedHosts: readonly string[];
 }
 
-const NO_WEBSOCKET = new ProblemError(
-  'bad-input',
-  'The gateway does not take WebSocket connections. Send Gremlin over HTTP, to POST /gremlin.',
-  { status: 501 },
-);
+const NO_WEBSOCKET = new ProblemError('bad-input', 'This engine takes no WebSocket connections.', {
+  status: 501,
+});
 
 /** Takes each request from its guards to its answer. */
 export function createHandler(
@@ -38,7 +37,7 @@ export function createHandler(
     const forbidden = guardRequest(headers, allowedHosts);
     if (forbidden) throw new ProblemError('forbidden', forbidden);
     // Any other offer, such as h2c, may be ignored.
-    if (headers.upgrade?.toLowerCase().includes('websocket')) throw NO_WEBSOCKET;
+    if (!protocol.socket && asksForSocket(request)) throw NO_WEBSOCKET;
     return protocol.classify({ method, target, headers, body }, listed);
   }
 

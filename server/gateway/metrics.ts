@@ -12,9 +12,10 @@ export type Measure = (kind: string, status: number | undefined, seconds: number
 
 export function registerMetrics(
   registry: Registry,
-  { holds, mirror, router }: Context,
+  { holds, meter, mirror, router }: Context,
   tasks: Tasks,
   saver: TableSaver,
+  sockets: () => number,
 ): Measure {
   const registers = [registry];
   const { gauge, counter } = readings(registry, PREFIX);
@@ -32,6 +33,10 @@ export function registerMetrics(
 
   gauge('held_requests', 'Requests that wait for a replica or a turn.', () => holds.count);
   gauge('held_bytes', 'The bytes of body that they hold in memory.', () => holds.bytes);
+  gauge('sockets', "Clients' WebSockets.", sockets);
+  gauge('sessions', 'Gremlin sessions that exist on a replica.', () =>
+    [...router.upstreams].reduce((sum, { sessions }) => sum + sessions, 0),
+  );
   gauge('followed_tasks', 'Schema tasks whose end is awaited.', () => tasks.count);
   gauge('graphs', 'Graphs in the routing table.', () => mirror.state.graphs.size);
   gauge('watch_connected', '1 while the table is current.', () => Number(mirror.health.connected));
@@ -70,6 +75,7 @@ export function registerMetrics(
   });
   return (kind, status, seconds) => {
     requests.inc({ kind, code: status === undefined ? 'cut' : `${Math.floor(status / 100)}xx` });
+    meter.count(status !== undefined && status >= 500);
     durations.observe({ kind }, seconds);
   };
 }

@@ -34,11 +34,21 @@ export class Router implements Sight {
 
   /**
    * Send at once, with no wait in between: the gateway may acknowledge a newer table meanwhile.
-   * `avoid` holds addresses.
+   * `avoid` holds addresses, and `surcharge` adds to the load of one.
    */
-  pick(need: Need, avoid?: ReadonlySet<string>): Upstream | undefined {
+  pick(
+    need: Need,
+    avoid?: ReadonlySet<string>,
+    surcharge?: (address: string) => number,
+  ): Upstream | undefined {
     const tiebreak = Math.floor(Math.random() * 2 ** 20);
-    const choice = choose(this.#mirror.state, need, this, tiebreak, avoid);
+    const sight: Sight = surcharge
+      ? {
+          reachable: (at) => this.reachable(at),
+          inFlight: (at) => this.inFlight(at) + surcharge(at),
+        }
+      : this;
+    const choice = choose(this.#mirror.state, need, sight, tiebreak, avoid);
     return choice && this.upstreamOf(choice.replica, need.port);
   }
 

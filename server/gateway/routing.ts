@@ -1,5 +1,6 @@
 import type { Graph } from '../contract/graph.ts';
 import { graphPath } from '../contract/names.ts';
+import type { GraphName } from '../contract/names.ts';
 import type { Replica } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state.ts';
 import { statusOfBinding } from '../contract/status.ts';
@@ -72,6 +73,21 @@ export function candidates(
     choices.push({ replica, address });
   }
   return choices;
+}
+
+/** Whether a session may go on using these graphs on the replica that it began on. */
+export function keepsSession(
+  state: ClusterState,
+  id: string,
+  names: readonly GraphName[],
+): boolean {
+  const replica = state.replicas.get(id);
+  return names.every((name) => {
+    const graph = state.graphNamed(name);
+    if (graph?.phase !== 'published') return false;
+    // Nothing is known against a replica that has no agent, or has been forgotten.
+    return !replica || replica.presence === 'declared' || wasReady(state, graph, replica);
+  });
 }
 
 /** FNV-1a with MurmurHash3's finish. Gateways of different versions must agree on it. */

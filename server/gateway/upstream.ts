@@ -4,6 +4,7 @@ import { pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
 import { Exchange } from './exchange.ts';
 import type { Call, Relay, Result } from './exchange.ts';
+import { Meter } from './meter.ts';
 
 const MOST_IDLE = 256;
 const PROBE_MS = 250;
@@ -20,11 +21,20 @@ export interface UpstreamOptions {
   onReachability(trouble: string | undefined): void;
 }
 
+function statusOf(result: Result): number | undefined {
+  if ('reason' in result) return undefined;
+  return result.ending === 'replied' ? result.reply.status : result.status;
+}
+
 /** One port of one replica: its connections, its load, and whether it answers. */
 export class Upstream {
   readonly replica: string;
   readonly address: string;
   reachable = true;
+  /** What clients' WebSockets have open here. */
+  socketRequests = 0;
+  sessions = 0;
+  readonly meter = new Meter();
   readonly #options: UpstreamOptions;
   /** A client is one connection, with one call at a time. The last one used is the first to be reused. */
   readonly #idle: Client[] = [];
@@ -38,7 +48,7 @@ export class Upstream {
   }
 
   get inFlight(): number {
-    return this.#busy.size;
+    return this.#busy.size + this.socketRequests;
   }
 
   /** It never rejects. Without a relay the answer is read whole, and the call outlives its caller. */
@@ -47,13 +57,19 @@ export class Upstream {
     // An upload breaks when it is refused early, which says nothing against the replica.
     const replayable = call.body === undefined || Buffer.isBuffer(call.body);
     const broke = result.ending === 'broken' && replayable && !relay?.response.destroyed;
-    if ((result.ending === 'unsent' || broke) && this.reachable) void this.#probe(result.reason);
+    if (result.ending === 'unsent' || broke) this.suspect(result.reason);
+    if (result.ending !== 'unsent') this.meter.count((statusOf(result) ?? 500) >= 500);
     return result;
+  }
+
+  /** Gives the address no traffic until it answers a probe. */
+  suspect(trouble: string): void {
+    if (this.reachable) void this.#probe(trouble);
   }
 
   /** Breaks off the reads that wait on a frozen server. One that answers a ping has only lost its agent. */
   async recallReads(): Promise<void> {
-    if (this.inFlight === 0 || (await this.#answers())) return;
+    if (this.#busy.size === 0 || (await this.#answers())) return;
     for (const [client, relay] of this.#busy) {
       if (relay?.repeatable && !relay.response.headersSent)
         void client.destroy(new Error('it is lost'));
@@ -94,8 +110,8 @@ export class Upstream {
   }
 
   #mayReuse(result: Result): boolean {
-    if ('reason' in result || this.#retired.signal.aborted) return false;
-    const { status } = result.ending === 'replied' ? result.reply : result;
+    const status = statusOf(result);
+    if (status === undefined || this.#retired.signal.aborted) return false;
     return this.#idle.length < MOST_IDLE && (status < 400 || !this.#options.closeAfterError);
   }
 

@@ -177,17 +177,27 @@ export function readRequest({ data, binary }: Frame): GremlinRequest | Unreadabl
   return { unreadable: 'it does not start with a MIME type', id: undefined, format };
 }
 
-/** A request for the standard processor, whose arguments are all strings. */
+interface OwnRequest {
+  id: string;
+  op: string;
+  processor: string;
+  args: Record<string, string>;
+}
+
 export function writeRequest(
   { mime, encoding }: Format,
-  id: string,
-  op: string,
-  args: Record<string, string>,
+  { id, op, processor, args }: OwnRequest,
 ): Frame {
   const body =
     encoding === 'graphson'
-      ? [Buffer.from(JSON.stringify({ requestId: id, op, processor: '', args }))]
-      : [Buffer.of(VERSION), uuidBytes(id), stringBytes(op), stringBytes(''), mapBytes(args)];
+      ? [Buffer.from(JSON.stringify({ requestId: id, op, processor, args }))]
+      : [
+          Buffer.of(VERSION),
+          uuidBytes(id),
+          stringBytes(op),
+          stringBytes(processor),
+          mapBytes(args),
+        ];
   const head = mime === undefined ? [] : [Buffer.of(mime.length), Buffer.from(mime, 'latin1')];
   return { data: Buffer.concat([...head, ...body]), binary: mime !== undefined };
 }

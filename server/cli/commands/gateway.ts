@@ -32,7 +32,12 @@ interface Flags extends ListenFlags, TokenFlags {
   metricsPort: number;
   dataDir: string;
   hold: number;
+  stopDelay: number;
+  stopGrace: number;
 }
+
+/** For telling the coordinator and saving the table, once requests have ended. */
+const LEAVING_MS = 8000;
 
 /** It is the same after a restart, so the gateway finds its table and is not reported as lost. */
 function defaultId(port: number): string {
@@ -66,20 +71,44 @@ export function gatewayCommand(): Command {
         '5m',
       ),
     )
+    .addOption(
+      durationOption(
+        '--stop-delay <duration>',
+        'how long new connections are still taken after SIGTERM',
+        '0s',
+        '0s',
+        '5m',
+      ),
+    )
+    .addOption(
+      durationOption(
+        '--stop-grace <duration>',
+        'how long open requests and sessions then have to end',
+        '10s',
+        '1s',
+        '1h',
+      ),
+    )
     .addOption(tokenFileOption())
-    .action(({ coordinator, id, hold, ...flags }: Flags) =>
-      runPart('gateway', async ({ signal, log }) => {
-        const { startGateway } = await import('../../gateway/gateway.ts');
-        const settings = {
-          ...flags,
-          ...listenSettings(flags),
-          token: readToken(flags),
-          id: id ?? defaultId(flags.port),
-          protocol: await protocols[flags.engine](),
-          coordinators: coordinator,
-          holdMs: hold,
-        };
-        return startGateway(settings, log, signal);
-      }),
+    .action(({ coordinator, id, hold, stopDelay, stopGrace, ...flags }: Flags) =>
+      runPart(
+        'gateway',
+        async ({ signal, log }) => {
+          const { startGateway } = await import('../../gateway/gateway.ts');
+          const settings = {
+            ...flags,
+            ...listenSettings(flags),
+            token: readToken(flags),
+            id: id ?? defaultId(flags.port),
+            protocol: await protocols[flags.engine](),
+            coordinators: coordinator,
+            holdMs: hold,
+            stopDelayMs: stopDelay,
+            stopGraceMs: stopGrace,
+          };
+          return startGateway(settings, log, signal);
+        },
+        stopDelay + stopGrace + LEAVING_MS,
+      ),
     );
 }

@@ -1,0 +1,303 @@
+import { randomUUID } from 'node:crypto';
+import { Agent, request } from 'node:http';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { bounds } from '../server/gateway/bounds.ts';
+import { startCluster } from './support/cluster.ts';
+import type { Cluster } from './support/cluster.ts';
+import { openSocket } from './support/gremlin-socket.ts';
+import { http } from './support/http.ts';
+import { scrape } from './support/metrics.ts';
+import type { Part } from './support/part.ts';
+import { standInFleet } from './support/stand-in-fleet.ts';
+import type { StandInFleet } from './support/stand-in-fleet.ts';
+import { startStandInGremlin } from './support/stand-in-gremlin.ts';
+import type { Arrival } from './support/stand-in-gremlin.ts';
+import { until } from './support/until.ts';
+
+const arrivals: Arrival[] = [];
+const [a, b] = await Promise.all(['a', 'b'].map((id) => startStandInGremlin(id, arrivals)));
+const aliases = { g: 'people_traversal' };
+const MIB = 1 << 20;
+let cluster: Cluster;
+let fleet: StandInFleet;
+let gateway: Part;
+
+async function connect(to = gateway) {
+  const client = await openSocket(to.url);
+  onTestFinished(() => client.socket.terminate());
+  return client;
+}
+const arrival = (script: string) =>
+  until(`${script} arrives`, () => arrivals.find((one) => one.script === script));
+const metric = async (name: string, of = gateway) =>
+  (await scrape(of))[`graphwarden_gateway_${name}`];
+const ofReplica = (replica: string) => ({ params: { ...cluster.params, replica } });
+const other = (replica: string) => (replica === 'a' ? 'b' : 'a');
+
+/** Makes a change, and waits until the gateway routes by it. */
+async function routed(change: Promise<unknown>) {
+  await change;
+  const { revision } = (await cluster.api.listEvents({ query: { limit: 1 } })).items[0];
+  await until('the table is current', async () => (await metric('watch_revision')) >= revision);
+}
+async function makeStale(...replicas: string[]) {
+  const report = (fields = {}) =>
+    routed(Promise.all(replicas.map((id) => fleet.report(id, ['people'], fields))));
+  await report({ state: 'STALE' });
+  onTestFinished(() => report());
+  return report;
+}
+
+beforeAll(async () => {
+  cluster = await startCluster({ servers: 0 });
+  fleet = await standInFleet(cluster.coordinators[0].url, {
+    cluster: 'local',
+    engine: 'janusgraph',
+    graphs: ['people'],
+    replicas: ['a', 'b'],
+    urls: { a: a.url, b: b.url },
+  });
+  gateway = await cluster.addGateway({ engine: 'janusgraph' });
+});
+afterAll(async () => {
+  await fleet.stop();
+  await Promise.all([cluster.stop(), a.stop(), b.stop()]);
+});
+beforeEach(() => void arrivals.splice(0));
+
+test('requests that overlap spread over the replicas, and others stay on one link', async () => {
+  const client = await connect();
+  const first = await client.run('one', { aliases });
+  for (let more = 0; more < 5; more++) {
+    expect((await client.run('more', { aliases })).message).toBe(first.message);
+  }
+  for (let at = 0; at < 10; at++) client.send('eval', { gremlin: `wait ${at}`, aliases });
+  await until('all have arrived', () => arrivals.length === 16);
+  expect(new Set(arrivals.map(({ replica }) => replica)).size).toBe(2);
+
+  client.socket.close();
+  await expect.poll(() => a.sockets.size + b.sockets.size).toBe(0);
+});
+
+test('a stale replica gets no request, and its session waits, though not to commit', async () => {
+  const client = await connect();
+  const session = { session: 'one', aliases };
+  const { message: home } = await client.run('begin', session);
+  const mend = await makeStale(home);
+  for (let round = 0; round < 5; round++) {
+    expect((await client.run('read', { aliases })).message).toBe(other(home));
+  }
+  const commit = { '@type': 'g:Bytecode', '@value': { source: [['tx', 'commit']] } };
+  const committed = await client.answer(client.send('bytecode', { gremlin: commit, ...session }));
+  expect(committed.message).toBe(home);
+
+  const held = ['first', 'second'].map((gremlin) => client.send('eval', { gremlin, ...session }));
+  await expect.poll(() => metric('held_requests')).toBe(1);
+  await mend();
+  await client.answer(held[1]);
+  expect(arrivals.slice(-2).map(({ script, replica }) => [script, replica])).toEqual([
+    ['first', home],
+    ['second', home],
+  ]);
+});
+
+test('a draining replica keeps its sessions, and gets nothing else', async () => {
+  const client = await connect();
+  const { message: home } = await client.run('begin', { session: 'old', aliases });
+  await routed(cluster.api.drainReplica(ofReplica(home)));
+  onTestFinished(() => routed(cluster.api.undrainReplica(ofReplica(home))));
+  expect((await client.run('plain', { aliases })).message).toBe(other(home));
+  expect((await client.run('begin', { session: 'new', aliases })).message).toBe(other(home));
+  expect((await client.run('more', { session: 'old', aliases })).message).toBe(home);
+
+  await client.answer(client.send('close', { session: 'old' }));
+  await expect.poll(() => ({ a, b })[home]!.sockets.size).toBe(0);
+});
+
+test('only a refusal of the alias sends a request elsewhere, and a second answer is dropped', async () => {
+  const client = await connect();
+  const words = 'Could not alias [g] to [people_traversal] as [people_traversal] not in the Graph';
+  const id = client.send('eval', { gremlin: 'wait', session: 'moved', aliases });
+  await (await arrival('wait')).answer(499, { message: words });
+  await until('it has moved', () => arrivals.length === 2);
+  expect(arrivals[1].replica).toBe(other(arrivals[0].replica));
+
+  await arrivals[1].answer(597, { message: words });
+  await arrivals[1].answer(598);
+  const next = await client.run('next', { session: 'moved', aliases });
+  expect(next.message).toBe(arrivals[1].replica);
+  expect(client.heard.map((one) => [one.id, one.code])).toEqual([
+    [id, 597],
+    [next.id, 200],
+  ]);
+});
+
+test('an answer with no id goes to the request that is left when the others are answered', async () => {
+  const client = await connect();
+  const slow = client.send('eval', { gremlin: 'wait slow', aliases });
+  await arrival('wait slow');
+  const bad = client.send('eval', { gremlin: 'wait bad', aliases });
+  const { socket } = await arrival('wait bad');
+  socket!.send(JSON.stringify({ requestId: null, status: { code: 499, message: 'unread' } }));
+  await arrivals[0].answer();
+  expect(await client.answer(slow)).toMatchObject({ code: 200 });
+  expect(await client.answer(bad)).toMatchObject({ code: 499, message: 'unread' });
+});
+
+test('two requests with one id each get their answer', async () => {
+  const client = await connect();
+  const id = randomUUID();
+  for (const gremlin of ['one', 'two']) client.send('eval', { gremlin, aliases }, id);
+  await expect.poll(() => client.heard.map(({ code }) => code)).toEqual([200, 200]);
+});
+
+test('frames that cannot be read are refused, and the connection goes on', async () => {
+  const client = await connect();
+  const id = randomUUID();
+  const binary = Buffer.from('\x20application/vnd.graphbinary-v1.0\x81', 'latin1');
+  const frames = [
+    ...['{', '[]', Buffer.alloc(0), binary, `{"requestId":"${id}"}`],
+    Buffer.concat([binary, Buffer.from(`${id.replaceAll('-', '')}7fffffff`, 'hex')]),
+  ];
+  for (const frame of frames) client.socket.send(frame);
+  const last = await client.run('fine', { aliases });
+  expect(client.heard.map((one) => [one.id, one.code])).toEqual([
+    ...[null, null, null, null, id, id].map((its) => [its, 499]),
+    [last.id, 200],
+  ]);
+});
+
+test.each([
+  ['too large', Buffer.alloc(bounds.wholeBodyBytes + 1), 1009],
+  ['in Gryo', Buffer.from('\x21application/vnd.gremlin-v3.0+gryo..'), 1003],
+])('a frame that is %s closes the connection', async (_, frame, code) => {
+  const client = await connect();
+  client.socket.on('error', () => {}).send(frame);
+  expect(await client.closed).toBe(code);
+});
+
+/** Waits until a count has stood still through many round trips of the gateway, and gives it. */
+async function whenStill(count: () => number) {
+  let [last, still] = [-1, 0];
+  await until('the flow has stopped', async () => {
+    await metric('sockets');
+    [last, still] = [count(), count() === last ? still + 1 : 0];
+    return last > 0 && still >= 5;
+  });
+  return last;
+}
+
+test('a client that does not read holds the replica back, and then gets every result', async () => {
+  const client = await connect();
+  const id = client.send('eval', { gremlin: 'wait', aliases });
+  const { answer } = await arrival('wait');
+  client.socket.pause();
+  const parts = 96;
+  let written = 0;
+  const writing = (async () => {
+    for (; written < parts; written++) await answer(206, { data: 'x'.repeat(MIB) });
+    await answer(200);
+  })();
+  expect(await whenStill(() => written)).toBeLessThan(parts * 0.75);
+  client.socket.resume();
+  await writing;
+  await client.answer(id);
+  expect(client.heard.length).toBe(parts + 1);
+});
+
+test.each([
+  ['requests', bounds.requestsPerSocket, 0],
+  ['bytes', bounds.bytesPerSocket / MIB, MIB],
+])('a client with too many %s open is read no further until some end', async (_, most, size) => {
+  const client = await connect();
+  await client.run('link', { aliases });
+  arrivals.splice(0);
+  const total = Math.ceil(most * 1.5);
+  const gremlin = 'wait'.padEnd(size);
+  for (let sent = 0; sent < total; sent++) client.send('eval', { gremlin, aliases });
+  await until('the bound is reached', () => arrivals.length >= most);
+  expect(await whenStill(() => arrivals.length)).toBeLessThan(total);
+  await until('all are answered', () => {
+    for (const { answer } of arrivals.splice(0)) void answer();
+    return client.heard.length === total + 1;
+  });
+  expect(new Set(client.heard.map(({ code }) => code))).toEqual(new Set([200]));
+});
+
+describe('a gateway that is told to stop', () => {
+  const post = (to: Part, agent: Agent, gremlin: string) =>
+    new Promise<{ status?: number; connection?: string }>((resolve, reject) => {
+      request(to.url, { method: 'POST', agent }, (answer) => {
+        const { statusCode: status, headers } = answer.resume();
+        answer.on('end', () => resolve({ status, connection: headers.connection }));
+      })
+        .on('error', reject)
+        .end(JSON.stringify({ gremlin, aliases }));
+    });
+  const unready = (part: Part) =>
+    until('it is not ready', async () => {
+      return (await http('GET', `${part.metricsUrl}/readyz`)).status === 503;
+    });
+
+  test('finishes what is open, fails no request on a kept connection, and leaves', async () => {
+    const leaving = await cluster.addGateway({
+      engine: 'janusgraph',
+      flags: ['--stop-grace', '2m'],
+    });
+    const agent = new Agent({ keepAlive: true });
+    const [idle, busy, inSession] = await Promise.all([1, 2, 3].map(() => connect(leaving)));
+    const slowHttp = post(leaving, agent, 'wait http');
+    const slowSocket = busy.send('eval', { gremlin: 'wait socket', aliases });
+    await inSession.run('begin', { session: 'one', aliases });
+    await Promise.all([arrival('wait http'), arrival('wait socket')]);
+    // Each goes on until it is told to close: a refused or cut connection would reject.
+    const callers = Array.from({ length: 8 }, async (_, place) => {
+      const own = new Agent({ keepAlive: true });
+      for (;;) {
+        const { status, connection } = await post(leaving, own, `load ${place}`);
+        if (status !== 200 || connection === 'close') return status;
+      }
+    });
+    await Promise.all(callers.map((_, place) => arrival(`load ${place}`)));
+
+    const stopped = leaving.stop();
+    await unready(leaving);
+    expect(await Promise.all(callers)).toEqual(Array(8).fill(200));
+    expect(await idle.closed).toBe(1001);
+    for (const script of ['wait http', 'wait socket']) await (await arrival(script)).answer();
+    expect((await slowHttp).status).toBe(200);
+    expect((await busy.answer(slowSocket)).code).toBe(200);
+    expect(await busy.closed).toBe(1001);
+    expect((await inSession.run('commit', { session: 'one', aliases })).code).toBe(200);
+    await inSession.answer(inSession.send('close', { session: 'one' }));
+    await stopped;
+    const { items } = await cluster.api.listGateways({ params: cluster.params });
+    expect(items.map(({ id }) => id)).toEqual(['gateway-1']);
+  });
+
+  test('takes connections through its delay, and answers what outlasts its grace', async () => {
+    const flags = ['--stop-delay', '3s', '--stop-grace', '1s'];
+    const leaving = await cluster.addGateway({ engine: 'janusgraph', flags });
+    const client = await connect(leaving);
+    const open = client.send('eval', { gremlin: 'wait', aliases });
+    await arrival('wait');
+    await makeStale('a', 'b');
+    await until('a request is held', async () => {
+      client.send('eval', { gremlin: 'maybe held', aliases });
+      return metric('held_requests', leaving);
+    });
+    const held = client.send('eval', { gremlin: 'held', aliases });
+
+    const stopped = leaving.stop();
+    await unready(leaving);
+    const heldHttp = post(leaving, new Agent(), 'held');
+    await stopped;
+    expect((await heldHttp).status).toBe(503);
+    expect((await client.answer(held)).code).toBe(596);
+    expect(await client.answer(open)).toMatchObject({
+      code: 500,
+      message: expect.stringContaining('may or may not have run'),
+    });
+    expect(await client.closed).toBe(1001);
+  });
+});

@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { WebSocketServer } from 'ws';
+import type { WebSocket } from 'ws';
+
+export interface Arrival {
+  replica: string;
+  script: string;
+  args: any;
+  socket: WebSocket | undefined;
+  /** The message of a success names the replica. Resolves when the answer has been written. */
+  answer(code?: number, more?: { message?: string; data?: unknown }): Promise<void>;
+}
+
+/**
+ * A Gremlin server that runs nothing, and so can be made to wait or misbehave on cue. It answers a script
+ * at once unless that starts with `wait`.
+ */
+export async function startStandInGremlin(replica: string, arrivals: Arrival[]) {
+  function arrive(args: any, socket: WebSocket | undefined, answer: Arrival['answer']) {
+    arrivals.push({ replica, script: args.gremlin, args, socket, answer });
+    if (!args.gremlin.startsWith('wait')) void answer();
+  }
+
+  const server = createServer(async (request, response) => {
+    if (request.method !== 'POST') return void response.end();
+    arrive(JSON.parse(await text(request)), undefined, async (code = 200) => {
+      response.writeHead(code).end(JSON.stringify({ message: replica }));
+    });
+  });
+  const sockets = new WebSocketServer({ server }).on('connection', (socket) => {
+    socket.on('message', (frame) => {
+      const { requestId, op, args } = JSON.parse(String(frame));
+      const answer: Arrival['answer'] = (code = 200, { message = replica, data = null } = {}) =>
+        new Promise((resolve) => {
+          const response = { requestId, status: { message, code }, result: { data } };
+          socket.send(JSON.stringify(response), () => resolve());
+        });
+      if (op === 'close') void answer(204);
+      else arrive({ ...args, gremlin: op === 'eval' ? args.gremlin : op }, socket, answer);
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    sockets: sockets.clients,
+    async stop() {
+      for (const socket of sockets.clients) socket.terminate();
+      await new Promise((resolve) => server.close(resolve).closeAllConnections());
+    },
+  };
+}

@@ -1,0 +1,148 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Need } from '../../engines/protocol.ts';
+import type { GremlinRequest } from '../../gremlin/request.ts';
+import { headersForServer } from '../../runtime/proxy-headers.ts';
+import { bounds } from '../bounds.ts';
+import type { Context } from '../context.ts';
+import type { Upstream } from '../upstream.ts';
+import type { Credentials } from './credentials.ts';
+import { Link } from './link.ts';
+import { signIn } from './sign-in.ts';
+
+/** A new link costs a handshake and a password check, so it is made only to get round this many requests. */
+const NEW_LINK_COST = 2.5;
+const LAST_RESORT = 1e6;
+
+interface Entry {
+  link: Link;
+  mime: string | undefined;
+  /** Undefined once the link is ready. */
+  opening: Promise<string | undefined> | undefined;
+  waiting: number;
+}
+
+function handshakeHeaders(given: IncomingHttpHeaders): Record<string, string> {
+  const flat = headersForServer(given);
+  const headers: Record<string, string> = {};
+  for (let at = 0; at < flat.length; at += 2) {
+    const [name = '', value = ''] = flat.slice(at, at + 2);
+    if (!name.startsWith('sec-websocket-')) headers[name] = value;
+  }
+  return headers;
+}
+
+/** One client's links: at most one for each replica and format, as a server answers in the last that it read. */
+export class Links {
+  readonly #context: Context;
+  readonly #path: string;
+  readonly #headers: Record<string, string>;
+  readonly #credentials: Credentials;
+  readonly #entries = new Set<Entry>();
+  #paused = false;
+
+  constructor(
+    context: Context,
+    path: string,
+    headers: IncomingHttpHeaders,
+    credentials: Credentials,
+  ) {
+    this.#context = context;
+    this.#path = path;
+    this.#headers = handshakeHeaders(headers);
+    this.#credentials = credentials;
+  }
+
+  /** Where a request goes. `waitedFor` wins while it may take the request at all. */
+  pick(
+    { format }: GremlinRequest,
+    need: Need,
+    avoid?: ReadonlySet<string>,
+    waitedFor?: Upstream,
+  ): Upstream | undefined {
+    const entries = [...this.#entries].filter(({ link }) => link.closed === undefined);
+    const untried = entries.length > 0 && entries.every(({ opening }) => opening);
+    const full = entries.length >= bounds.linksPerSocket || !this.#credentials.replayable;
+    return this.#context.router.pick(need, avoid, (address) => {
+      if (address === waitedFor?.address) return -LAST_RESORT;
+      const entry = entries.find(
+        ({ link, mime }) => link.upstream.address === address && mime === format.mime,
+      );
+      return entry?.waiting ?? (full || untried ? LAST_RESORT : NEW_LINK_COST);
+    });
+  }
+
+  /** The link to a replica, if it can take a request at once. */
+  ready(upstream: Upstream, request: GremlinRequest): Link | undefined {
+    const entry = this.#find(upstream, request);
+    return entry?.opening ? undefined : entry?.link;
+  }
+
+  /** Opens a link, or waits for whoever is opening it. It ends as `signIn` does. */
+  async open(upstream: Upstream, request: GremlinRequest): Promise<string | undefined> {
+    const entry = this.#find(upstream, request) ?? this.#add(upstream, request);
+    entry.waiting++;
+    try {
+      return await entry.opening;
+    } finally {
+      entry.waiting--;
+    }
+  }
+
+  setPaused(paused: boolean): void {
+    this.#paused = paused;
+    for (const { link, opening } of this.#entries) if (!opening) link.setPaused(paused);
+  }
+
+  /** Watches the links' health, and closes those that are of no more use. */
+  tick(now: number): void {
+    const { replicas } = this.#context.mirror.state;
+    for (const entry of this.#entries) {
+      const { link, opening } = entry;
+      const replica = replicas.get(link.upstream.replica);
+      const gone = replica?.gremlinUrl !== link.upstream.address;
+      link.tick(now, gone || replica.presence === 'silent' || replica.presence === 'down');
+      const unwanted = gone || replica.draining || replica.presence === 'down';
+      const unused = now - link.usedAt > bounds.idleLinkMs && this.#credentials.replayable;
+      if (link.idle && !opening && (unwanted || unused || !link.upstream.reachable)) {
+        link.close('it was idle');
+      }
+      if (link.closed !== undefined) this.#entries.delete(entry);
+    }
+  }
+
+  close(reason: string): void {
+    for (const { link } of this.#entries) link.close(reason);
+    this.#entries.clear();
+  }
+
+  #find(upstream: Upstream, { format }: GremlinRequest): Entry | undefined {
+    for (const entry of this.#entries) {
+      const { link, mime } = entry;
+      if (link.closed !== undefined) this.#entries.delete(entry);
+      else if (link.upstream === upstream && mime === format.mime) return entry;
+    }
+    return undefined;
+  }
+
+  #add(upstream: Upstream, request: GremlinRequest): Entry {
+    if (this.#entries.size >= bounds.linksPerSocket) {
+      const spare = [...this.#entries].find(({ link, opening }) => link.idle && !opening);
+      spare?.link.close('it was idle');
+    }
+    const link = new Link(upstream, this.#path, { headers: this.#headers });
+    const entry: Entry = { link, mime: request.format.mime, opening: undefined, waiting: 0 };
+    const open = async (): Promise<string | undefined> => {
+      let failure: string | undefined = 'it was not signed in';
+      try {
+        return (failure = await signIn(link, request, this.#credentials));
+      } finally {
+        entry.opening = undefined;
+        if (failure === undefined) link.setPaused(this.#paused);
+        else link.close(failure);
+      }
+    };
+    entry.opening = open();
+    this.#entries.add(entry);
+    return entry;
+  }
+}
