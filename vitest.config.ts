@@ -12,6 +12,7 @@ const PACKAGE = 'e2e/package.test.ts';
 /** These choose their database or have none, so a run on PostgreSQL would only repeat them. */
 const OWN_DATABASE = [
   'builtin-schema-cache',
+  'chaos',
   'database',
   'embedded-database',
   'gateway-transport',
@@ -26,7 +27,7 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
-          include: ['{server,components,app}/**/*.test.{ts,tsx}'],
+          include: ['{server,components,app,e2e/chaos}/**/*.test.{ts,tsx}'],
           testTimeout: 60_000,
         },
       },

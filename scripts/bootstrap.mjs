@@ -84,6 +84,7 @@ const tasks = {
         ...(args.length ? ['--passWithNoTests', ...args] : []),
       ]);
   },
+  chaos: (args) => runTool('tsx', 'tsx', ['e2e/chaos/main.ts', ...args]),
   bench: (args) => runTool('tsx', 'tsx', ['bench/main.ts', ...args]),
 };
 

@@ -14,6 +14,8 @@ export class Part {
   metricsUrl = '';
   /** Everything that it has printed, over all its starts. */
   output = '';
+  /** The end of its output, for each time that it ended unasked after it had started. */
+  crashes: string[] = [];
   args: string[];
   env: Env;
   #child: ChildProcess | undefined;
@@ -46,6 +48,7 @@ export class Part {
     const [message] = await Promise.race([once(child, 'message'), once(child, 'close')]);
     if (!message?.url)
       throw new Error(`${this.args[0]} did not start: ${message?.startError ?? this.output}`);
+    child.once('close', () => child.killed || this.crashes.push(this.output.slice(-1000)));
     this.url = message.url;
     this.metricsUrl = message.metricsUrl ?? message.url;
     return this;

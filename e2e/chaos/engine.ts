@@ -1,0 +1,48 @@
+import type { GraphSpec } from '../../server/contract/spec.ts';
+import type { Aftermath, Result } from './history.ts';
+import type { Random } from './random.ts';
+import type { Stage } from './stage.ts';
+
+/** Every graph has the label `item`, which starts with this property. */
+export const KEY = 'code';
+
+export const SCHEMA = {
+  properties: { [KEY]: 'text' },
+  vertices: { item: { properties: [KEY] } },
+} satisfies GraphSpec['schema'];
+
+export const SEARCH = {
+  items: { on: 'vertices', properties: [KEY] },
+} satisfies NonNullable<GraphSpec['schema']>['search'];
+
+/** The engine's own protocol, as a client speaks it to `url`. No call throws. */
+export interface Dialect {
+  /** Sets KEY, and `property` too. */
+  write(url: string, graph: string, key: string, property: string): Promise<Result>;
+  list(url: string, graph: string): Promise<Result>;
+  readSchema(url: string, graph: string): Promise<Result>;
+  search?(url: string, graph: string, key: string): Promise<Result>;
+  echo?(url: string, graph: string, key: string): Promise<Result>;
+  /** With no schema. A name that is taken is `failed`, with "existed" in the note. */
+  create(url: string, graph: string): Promise<Result>;
+  /** For KEY, it makes the label too. It can be repeated, as can a drop. */
+  addProperty(url: string, graph: string, property: string): Promise<Result>;
+  drop(url: string, graph: string): Promise<Result>;
+}
+
+/** One engine's part in a campaign. */
+export interface Engine {
+  dialect: Dialect;
+  /** Starts the replicas and what else the engine needs, and adds their targets to the stage. */
+  start(stage: Stage): Promise<void>;
+  spec(random: Random): GraphSpec;
+  /** One that passes the API's checks and that the engine refuses, after it has made something. */
+  doomedSpec: GraphSpec;
+  /** How many graphs are made and dropped at once, and whether a name is used again. */
+  owners: number;
+  reusesNames: boolean;
+  /** Makes a graph with SCHEMA behind Graphwarden's back. */
+  makeBystander(name: string): Promise<void>;
+  /** Reads the engine's stores directly. */
+  inspect(expected: string[]): Promise<Pick<Aftermath, 'stored' | 'indexes'>>;
+}
