@@ -11,6 +11,7 @@ const PACKAGE = 'e2e/package.test.ts';
 
 /** These choose their database or have none, so a run on PostgreSQL would only repeat them. */
 const OWN_DATABASE = [
+  'access-up',
   'builtin-schema-cache',
   'chaos',
   'database',

@@ -33,6 +33,7 @@ async function startServer(cluster: string) {
   const settings = {
     cluster,
     port: 0,
+    host: '127.0.0.1',
     allowedHosts: [],
     maxGraphs: Infinity,
     indexing: {
@@ -44,10 +45,13 @@ async function startServer(cluster: string) {
     onSchemaChange() {},
   };
   const { url, graphs } = await startGraphServer(
-    { ...settings, database, api, metrics: new Registry(), log },
+    { ...settings, database, apiWith: () => api, runTokens: [], metrics: new Registry(), log },
     signal,
   );
-  return { url, admin: createBuiltinAdmin({ cluster, version: 'test', url, graphs, database }) };
+  return {
+    url,
+    admin: createBuiltinAdmin({ cluster, version: 'test', url, token: 'none', graphs, database }),
+  };
 }
 
 const named = (name: string): GraphRef => ({

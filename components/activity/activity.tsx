@@ -1,11 +1,18 @@
 import type { ReactNode } from 'react';
 import { eventType, kind } from '../../server/contract/event.ts';
 import type { EventSummary } from '../../server/contract/event.ts';
+import { AuditTrail } from '../access/audit-trail.tsx';
 import { useChoice } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';
 import { Page } from '../shell/page.tsx';
-import { FilterBar, SelectFilter, SubjectFilter, useSubjectFilter } from '../ui/filters.tsx';
+import {
+  FilterBar,
+  SelectFilter,
+  SubjectFilter,
+  TabFilter,
+  useSubjectFilter,
+} from '../ui/filters.tsx';
 import { inWords } from '../ui/format.ts';
 import { GraphLink, ReplicaLink } from '../ui/links.tsx';
 import { Empty } from '../ui/loaded.tsx';
@@ -42,7 +49,7 @@ const COLUMNS: Column<EventSummary>[] = [
   },
 ];
 
-export function Activity(): ReactNode {
+function Events(): ReactNode {
   const filters = {
     kind: useChoice('kind', kind.options),
     type: useChoice('type', eventType.options),
@@ -62,7 +69,7 @@ export function Activity(): ReactNode {
     />
   );
   return (
-    <Page title="Activity">
+    <>
       <FilterBar>
         <SelectFilter param="kind" label="Subject" any="Any subject" choices={kind.options} />
         <SelectFilter
@@ -84,6 +91,23 @@ export function Activity(): ReactNode {
           unchanging
         />
       </div>
+    </>
+  );
+}
+
+const VIEWS = [
+  { value: undefined, label: 'Events' },
+  { value: 'audit', label: 'Audit trail' },
+];
+
+export function Activity(): ReactNode {
+  const view = useChoice('view', ['audit']);
+  return (
+    <Page
+      title="Activity"
+      actions={<TabFilter param="view" label="View" current={view} tabs={VIEWS} />}
+    >
+      {view ? <AuditTrail /> : <Events />}
     </Page>
   );
 }

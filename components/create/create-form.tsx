@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { HIDDEN } from '../../server/contract/spec.ts';
 import { templateName, templates } from '../../server/contract/templates.ts';
 import type { WaitLevel } from '../../server/contract/wait.ts';
+import { useSession } from '../access/session.tsx';
 import { origin } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
@@ -41,10 +42,14 @@ const SCHEMA_EXAMPLE = `{
 }`;
 
 function Curl({ call }: { call: CreateCall }): ReactNode {
-  const curl = curlFor(origin, {
-    ...call,
-    params: { ...call.params, name: call.params.name || 'NAME' },
-  });
+  const curl = curlFor(
+    origin,
+    {
+      ...call,
+      params: { ...call.params, name: call.params.name || 'NAME' },
+    },
+    Boolean(useSession().session?.name),
+  );
   return (
     <Panel title="The same call with curl" aside={<CopyButton text={curl} what="the command" />}>
       <CodeBlock>{curl}</CodeBlock>

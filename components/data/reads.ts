@@ -19,6 +19,7 @@ const MADE_FROM = {
   listAlerts: ['alert'],
   getAlert: ['alert'],
   listEvents: EVERYTHING,
+  listAudit: [],
   // Their figures come over the watch. An alert may change which is worst.
   listIndexes: ['graph', 'alert'],
   getIndex: ['graph'],

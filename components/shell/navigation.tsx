@@ -12,6 +12,7 @@ import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import type { ClusterView } from '../../server/contract/views.ts';
+import { Account } from '../access/account.tsx';
 import { addressOf } from '../data/address.ts';
 import { Button } from '../ui/button.tsx';
 import { ClusterSwitcher } from './cluster-switcher.tsx';
@@ -75,6 +76,7 @@ export function Navigation({ clusters, cluster }: Props): ReactNode {
           </Link>
         ))}
       </nav>
+      <Account />
       <div className="flex items-center justify-between gap-1 md:pl-2.5">
         <ConnectionStatus />
         <Button

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { limits } from '../../server/contract/limits.ts';
+import { SessionGate } from '../access/session.tsx';
 import { useParam } from '../data/address.ts';
 import { ClusterContext } from '../data/cluster.ts';
 import { LiveProvider } from '../data/live.tsx';
@@ -70,10 +71,12 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   return (
-    <LiveProvider>
-      <Notices>
-        <Frame>{children}</Frame>
-      </Notices>
-    </LiveProvider>
+    <SessionGate>
+      <LiveProvider>
+        <Notices>
+          <Frame>{children}</Frame>
+        </Notices>
+      </LiveProvider>
+    </SessionGate>
   );
 }

@@ -16,13 +16,18 @@ export const test = base.extend<object, { cluster: Cluster }>({
     { scope: 'worker', auto: true, timeout: 120_000 },
   ],
   baseURL: ({ cluster }, use) => use(cluster.coordinators[0].url),
-  /** Every test also fails on an uncaught error, or a request to another host. */
+  /** Every test also fails on an uncaught error, a breach of the content security policy, or a request to another host. */
   page: async ({ page }, use) => {
     const faults: string[] = [];
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('request', (request) => {
       if (new URL(request.url()).hostname !== '127.0.0.1') faults.push(request.url());
     });
+    await page.addInitScript(() =>
+      addEventListener('securitypolicyviolation', ({ violatedDirective, blockedURI }) => {
+        throw new Error(`The policy's ${violatedDirective} blocked ${blockedURI}`);
+      }),
+    );
     await use(page);
     expect(faults).toEqual([]);
   },

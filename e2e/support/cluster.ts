@@ -16,6 +16,8 @@ export interface ClusterOptions {
   database?: TestDatabase;
   coordinatorFlags?: Flags;
   coordinatorEnv?: Record<string, string>;
+  /** What `api` calls with. */
+  token?: string;
 }
 
 /** How a part that is added differs. `via` takes the coordinators' place, as a proxy does. */
@@ -51,7 +53,11 @@ export async function startCluster(options: ClusterOptions = {}) {
     env = options.coordinatorEnv,
   }: Variation = {}) => add(coordinators, ['coordinator'], { flags, env });
   await times(options.coordinators ?? 1, () => addCoordinator());
-  const api = createApi({ urls: coordinators.map(({ url }) => url), actor: 'test' });
+  const api = createApi({
+    urls: coordinators.map(({ url }) => url),
+    actor: 'test',
+    token: options.token,
+  });
   const params = { cluster: 'local' };
 
   const cluster = {

@@ -9,11 +9,15 @@ export const EXIT = {
   conflict: 4,
   timeout: 5,
   unavailable: 6,
+  denied: 7,
 } as const;
 
 const BY_PROBLEM: Partial<Record<ProblemCode, number>> = {
   'bad-input': EXIT.usage,
   'too-large': EXIT.usage,
+  unauthorized: EXIT.denied,
+  forbidden: EXIT.denied,
+  'rate-limited': EXIT.unavailable,
   'not-found': EXIT.notFound,
   conflict: EXIT.conflict,
   observed: EXIT.conflict,

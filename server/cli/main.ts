@@ -13,6 +13,7 @@ import { indexCommand } from './commands/index.ts';
 import { indexerCommand } from './commands/indexer.ts';
 import { serverCommand } from './commands/server.ts';
 import { shieldCommand } from './commands/shield.ts';
+import { auditCommand, tokenCommand } from './commands/token.ts';
 import { doctorCommand } from './doctor/command.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
 import { FileError } from './files/file-error.ts';
@@ -26,6 +27,8 @@ const commands = [
   graphCommand(),
   replicaCommand(),
   indexCommand(),
+  tokenCommand(),
+  auditCommand(),
   doctorCommand(),
   configCommand(),
   coordinatorCommand(),

@@ -1,8 +1,8 @@
+const OBEYED = /[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
+
 /** Makes words from outside safe for one line of a terminal, which would obey their control characters. */
 export function printable(words: string): string {
-  return words
-    .replace(/\s*[\r\n\t]\s*/g, ' ')
-    .replace(/[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD');
+  return words.replace(/\s*[\r\n\t]\s*/g, ' ').replace(OBEYED, '\uFFFD');
 }
 
 /** Rows as aligned columns. */
@@ -19,8 +19,11 @@ export function table(rows: string[][]): string[] {
   );
 }
 
+/** JSON leaves some control characters as they are. Their escapes mean the same there, and are safe anywhere. */
 export function print(...lines: string[]): void {
-  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+  const escaped = (character: string): string =>
+    character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  process.stdout.write(lines.map((line) => `${line.replace(OBEYED, escaped)}\n`).join(''));
 }
 
 /** Lines on standard error that are redrawn in place. */

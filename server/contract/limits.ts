@@ -11,6 +11,17 @@ export const limits = {
   waitMs: 5 * 60_000,
   muteMs: 30 * 24 * 3_600_000,
   messageLength: 2000,
+  tokens: 1000,
+  sessionMs: 12 * 3_600_000,
+  sessionsPerToken: 200,
+  /** For a viewer's or an operator's token, on each coordinator. */
+  watchersPerToken: 1000,
+  /** A token may spend this many seconds of its rate at once. */
+  burstSeconds: 10,
+  /** All the agents and gateways of a cluster may share one token. */
+  agentRateFactor: 10,
+  /** Unknown tokens and sessions, from each address. */
+  failedAttempts: { perSecond: 1, burst: 20 },
 } as const;
 
 /** The timing that the parts agree on. */

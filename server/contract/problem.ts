@@ -6,6 +6,7 @@ export type FieldError = z.infer<typeof fieldError>;
 
 export const PROBLEM_STATUS = {
   'bad-input': 400,
+  unauthorized: 401,
   forbidden: 403,
   'not-found': 404,
   conflict: 409,
@@ -17,6 +18,7 @@ export const PROBLEM_STATUS = {
   'too-large': 413,
   'unsupported-media-type': 415,
   'engine-refused': 422,
+  'rate-limited': 429,
   internal: 500,
   'replica-failed': 502,
   unavailable: 503,
@@ -34,6 +36,7 @@ export const problem = z
     code: z.enum(Object.keys(PROBLEM_STATUS) as [ProblemCode, ...ProblemCode[]]),
     errors: z.array(fieldError).optional(),
     graph: graphView.optional(),
+    retryAfter: z.int().optional().describe('The seconds to wait, as in Retry-After.'),
   })
   .meta({ id: 'Problem' });
 export type Problem = z.infer<typeof problem>;

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { accessRoutes } from './routes/access.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { clusterRoutes } from './routes/clusters.ts';
 import { gatewayRoutes } from './routes/gateways.ts';
@@ -12,6 +13,7 @@ export const routes = {
   ...trialRoutes,
   ...clusterRoutes,
   ...historyRoutes,
+  ...accessRoutes,
   ...agentRoutes,
   ...gatewayRoutes,
 };

@@ -1,6 +1,8 @@
 import type { RouteName, RouteOutput, RouteRequest } from '../contract/routes.ts';
+import type { Keyring } from '../store/access/keyring.ts';
 import type { Database } from '../store/database.ts';
 import type { WithPrisma } from '../store/prisma.ts';
+import type { Caller } from './access/gate.ts';
 import type { IndexMonitor } from './indexes/monitor.ts';
 import type { Leases } from './leases.ts';
 import type { Ledger } from './ledger.ts';
@@ -12,11 +14,13 @@ export interface Context {
   indexes: IndexMonitor;
   database: Database;
   withPrisma: WithPrisma;
+  keyring: Keyring;
 }
 
 /** One request. */
 export interface Call extends Context {
   actor: string;
+  caller: Caller;
   /** Aborts when the caller has gone or the coordinator stops. */
   signal: AbortSignal;
   reply: { code(status: number): unknown; header(name: string, value: string): unknown };

@@ -1,13 +1,16 @@
 import { createMetrics } from '../runtime/health.ts';
-import { closeServer, listen, requireLoopback } from '../runtime/listen.ts';
+import { closeServer, listen } from '../runtime/listen.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { EVENTS_CHANNEL } from '../store/commit.ts';
 import { listenFor } from '../store/notifications.ts';
 import { openDatabase } from '../store/open.ts';
 import { prismaOn } from '../store/prisma.ts';
+import { startAccess } from './access/start.ts';
+import type { AccessSettings } from './access/start.ts';
 import { Courier } from './alerts/delivery/courier.ts';
 import type { Destination } from './alerts/delivery/destinations.ts';
+import { accessHandlers } from './handlers/access.ts';
 import { agentHandlers } from './handlers/agents.ts';
 import { alertHandlers } from './handlers/alerts.ts';
 import { clusterHandlers } from './handlers/clusters.ts';
@@ -25,7 +28,7 @@ import { exposeCoordinator } from './metrics.ts';
 import { keepSweeping } from './sweep.ts';
 import { CURRENT_MS, WatchHub } from './watch/hub.ts';
 
-export interface CoordinatorSettings extends ListenSettings {
+export interface CoordinatorSettings extends ListenSettings, AccessSettings {
   databaseUrl: string;
   leaseMs: number;
   keepEvents: number;
@@ -47,6 +50,7 @@ const handlers = {
   ...clusterHandlers,
   ...eventHandlers,
   ...alertHandlers,
+  ...accessHandlers,
   ...agentHandlers,
   ...gatewayHandlers,
 };
@@ -56,22 +60,26 @@ export async function startCoordinator(
   signal: AbortSignal,
 ): Promise<Running> {
   const { databaseUrl, log, version } = settings;
-  requireLoopback(settings, 'Create a token first.');
   const database = await openDatabase({ url: databaseUrl, log, statementMs: 10_000 }, signal);
+  const access = await startAccess(database, settings);
+  const { keyring, gate } = access;
   const withPrisma = prismaOn(database);
   const leases = new Leases(database, settings.leaseMs);
   const ledger = new Ledger(database, withPrisma, leases);
   const indexes = new IndexMonitor(database, ledger, leases, settings.oldBacklogMs);
-  const context = { ledger, leases, indexes, database, withPrisma, version };
+  const context = { ledger, leases, indexes, database, withPrisma, keyring, version };
   await ledger.sync();
   await leases.refresh();
 
-  const hub = new WatchHub(context, signal);
+  const hub = new WatchHub(context, gate, signal);
   const health = {
     metrics: createMetrics(),
     unready: () => (ledger.ageMs > CURRENT_MS ? 'The database does not answer.' : undefined),
   };
-  const server = await createHttpServer({ ...settings, context, handlers, hub, health }, signal);
+  const server = await createHttpServer(
+    { ...settings, context, handlers, gate, hub, health },
+    signal,
+  );
   const url = await listen(server, settings);
 
   const { publicUrl = url, alertRepeatMs: repeatMs, leaseMs } = settings;
@@ -88,6 +96,7 @@ export async function startCoordinator(
   const stopped = Promise.all([
     keepSweeping(context, settings.keepEvents, log, signal),
     indexes.run(log, signal),
+    access.run(signal),
     ...couriers.map((courier) => courier.run(signal)),
     listenFor(databaseUrl, EVENTS_CHANNEL, onCommit, signal),
   ])

@@ -3,18 +3,20 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Histogram } from 'prom-client';
 import { codeOf, messageOf } from '../runtime/errors.ts';
 import { guardRequest } from '../runtime/guard.ts';
-import { serveHealth } from '../runtime/health.ts';
+import { hasMetricsToken, isScrape, serveHealth } from '../runtime/health.ts';
 import type { Health } from '../runtime/health.ts';
 import { createListener } from '../runtime/listen.ts';
 import type { ListenSettings } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { DatabaseAwayError } from '../store/database.ts';
 import { bodyTooLarge, readBody } from './body.ts';
+import type { Callers } from './callers.ts';
 import { ApiError, notImplemented } from './errors.ts';
 import { checkStorable, writeJson } from './json.ts';
 import { limits } from './limits.ts';
 
 const JSON_TYPE = 'application/json; charset=utf-8';
+const CHALLENGE = { 'www-authenticate': 'Basic realm="graphwarden"' };
 
 /** PostgreSQL rolled the transaction back, or gave up on a lock or a statement, and may take it later. */
 const TRY_AGAIN = /^(40|55P03|57014)/;
@@ -39,7 +41,12 @@ function explain(error: unknown): ApiError | undefined {
 
 /** A Fastify that guards, reads, answers and fails as HugeGraph's clients expect. It has no routes yet. */
 export function createApp(
-  { listener, health, log }: { listener: ListenSettings; health: Health; log: Log },
+  {
+    listener,
+    callers,
+    health,
+    log,
+  }: { listener: ListenSettings; callers: Callers; health: Health; log: Log },
   signal: AbortSignal,
 ): FastifyInstance {
   function fail(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
@@ -53,6 +60,7 @@ export function createApp(
     const { status, body } =
       known ?? new ApiError('internal', 'The server failed; its log has the cause.');
     if (status === 503 || status === 429) reply.header('retry-after', '1');
+    if (status === 401) reply.headers(CHALLENGE);
     reply.code(status).type(JSON_TYPE).send(writeJson(body));
   }
 
@@ -71,7 +79,7 @@ export function createApp(
           if (refusal !== undefined) {
             const { status, body } = new ApiError('forbidden', refusal);
             response.writeHead(status, { 'content-type': JSON_TYPE }).end(writeJson(body));
-          } else if (!serveHealth(request, response, health)) {
+          } else if (isScrape(request) || !serveHealth(request, response, health)) {
             open++;
             response.once('close', () => open--);
             handle(request, response);
@@ -97,6 +105,13 @@ export function createApp(
   );
   app.setReplySerializer(writeJson);
   app.setErrorHandler(fail);
+  app.addHook('onRequest', async ({ raw, routeOptions }, reply) => {
+    // The gateway asks this with no credentials, to learn whether the server answers.
+    if (routeOptions.url === '/versions') return;
+    if (!isScrape(raw)) return callers.admit(raw);
+    if (!hasMetricsToken(raw, listener)) await callers.admitOnLastReading(raw);
+    if (serveHealth(raw, reply.raw, health)) reply.hijack();
+  });
   // Before the body is read: a route that is lacking gets its 501 whatever was sent to it.
   app.addHook('onRequest', (request, _reply, done) => {
     if (request.is404) throw notImplemented(`${request.method} ${request.url.split('?')[0]}`);
@@ -110,6 +125,7 @@ export function createApp(
     done();
   });
   app.addHook('onResponse', (request, reply, done) => {
+    if (isScrape(request.raw)) return done();
     const route = request.routeOptions.url?.replace(/^(\/graphspaces\/:space)?\/graphs/, '/graphs');
     durations.observe(
       {

@@ -5,11 +5,13 @@ import { badInput } from '../contract/problem.ts';
 const KINDS = {
   invalid: [400, 'java.lang.IllegalArgumentException'],
   existed: [400, 'org.apache.hugegraph.exception.ExistedException'],
+  unauthorized: [401, 'jakarta.ws.rs.NotAuthorizedException'],
   forbidden: [403, 'jakarta.ws.rs.ForbiddenException'],
   notFound: [404, 'org.apache.hugegraph.exception.NotFoundException'],
   tooLarge: [413, 'org.apache.hugegraph.exception.LimitExceedException'],
   mediaType: [415, 'jakarta.ws.rs.NotSupportedException'],
   backlog: [429, 'org.apache.hugegraph.exception.LimitExceedException'],
+  rateLimited: [429, 'org.apache.hugegraph.exception.LimitExceedException'],
   internal: [500, 'org.apache.hugegraph.HugeException'],
   notImplemented: [501, 'org.apache.hugegraph.exception.NotSupportException'],
   replicaFailed: [502, 'org.apache.hugegraph.HugeException'],

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import type { Registry } from 'prom-client';
 import type { Api } from '../client/api.ts';
 import type { GraphName } from '../contract/names.ts';
@@ -7,9 +8,12 @@ import { closeServer, listen, requireLoopback } from '../runtime/listen.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { aborted, pause } from '../runtime/pause.ts';
+import { FIRST_TOKEN, Keyring } from '../store/access/keyring.ts';
+import type { RunToken } from '../store/access/keyring.ts';
 import type { Database } from '../store/database.ts';
 import { createApp } from './app.ts';
 import { BoundGraphs } from './bound-graphs.ts';
+import { Callers } from './callers.ts';
 import { elementRoutes } from './routes/elements.ts';
 import { addGraphsRoutes } from './routes/graphs.ts';
 import { addGraphRoutes } from './routes/route.ts';
@@ -25,8 +29,9 @@ export interface GraphServerOptions extends ListenSettings {
   maxGraphs: number;
   database: Database;
   indexing: Omit<Indexing, 'signal'>;
-  /** The coordinators, for native creates and drops. Nothing else needs them. */
-  api: Api;
+  /** The coordinators, for native creates and drops. They get the client's token, never the server's. */
+  apiWith: (token: string | undefined) => Api;
+  runTokens: readonly RunToken[];
   metrics: Registry;
   log: Log;
   /** Why the server's agent cannot do its job, for `/readyz`. */
@@ -43,8 +48,11 @@ export async function startGraphServer(
   options: GraphServerOptions,
   signal: AbortSignal,
 ): Promise<GraphServer> {
-  const { cluster, database, api, metrics, log } = options;
-  requireLoopback(options, 'Create a token first.');
+  const { cluster, database, runTokens, metrics, log } = options;
+  const keyring = new Keyring(database, { runTokens, withSessions: false });
+  await keyring.refresh();
+  if (!keyring.required) requireLoopback(options, FIRST_TOKEN);
+  const callers = new Callers(keyring, cluster);
   const graphs = new BoundGraphs(
     database,
     { ...options.indexing, signal },
@@ -57,8 +65,9 @@ export async function startGraphServer(
     return (await Promise.race([probe(), silence])) ?? options.unready();
   };
 
-  const app = createApp({ listener: options, health: { metrics, unready }, log }, signal);
-  addGraphsRoutes(app, { cluster, graphs, api }, signal);
+  const app = createApp({ listener: options, callers, health: { metrics, unready }, log }, signal);
+  const apiFor = (request: IncomingMessage): Api => options.apiWith(callers.tokenOf(request));
+  addGraphsRoutes(app, { cluster, graphs, apiFor }, signal);
   addGraphRoutes(app, graphs, [
     ...schemaRoutes(options.onSchemaChange, signal),
     ...elementRoutes,
@@ -66,5 +75,11 @@ export async function startGraphServer(
   ]);
   await app.ready();
   const url = await listen(app.server, options);
-  return { url, graphs, stopped: aborted(signal).then(() => closeServer(app.server, GRACE_MS)) };
+  return {
+    url,
+    graphs,
+    stopped: Promise.all([aborted(signal), keyring.run(log, signal)]).then(() =>
+      closeServer(app.server, GRACE_MS),
+    ),
+  };
 }

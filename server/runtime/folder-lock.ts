@@ -15,7 +15,7 @@ export async function folderId(folder: string): Promise<string> {
     .slice(0, 16)}`;
 }
 
-async function answers(address: string): Promise<boolean> {
+export async function answers(address: string): Promise<boolean> {
   const socket = connect(address);
   const connected = await once(socket, 'connect').then(
     () => true,

@@ -11,6 +11,8 @@ import {
   wholeNumber,
 } from '../options.ts';
 import { runPart } from '../run-part.ts';
+import { suppliedTokens } from '../supplied-tokens.ts';
+import { tokensOfUp } from '../up/own-tokens.ts';
 import { version } from '../version.ts';
 
 interface Flags extends ListenFlags {
@@ -19,6 +21,9 @@ interface Flags extends ListenFlags {
   publicUrl?: string;
   alertRepeat: number;
   alertBacklog: number;
+  tokensFile?: string;
+  rateLimit: number;
+  auditRetention: number;
 }
 
 /** The options that `up` takes too, and passes on. */
@@ -51,6 +56,23 @@ export function coordinatorOptions(): Option[] {
       '1s',
       '7d',
     ),
+    new Option(
+      '--tokens-file <file>',
+      'holds NAME:ROLE[:CLUSTER]=SECRET for each supplied token, unless GRAPHWARDEN_TOKENS does',
+    ),
+    new Option(
+      '--rate-limit <count>',
+      "the requests a second of each token; an agent's gets ten times as many",
+    )
+      .argParser(checkedBy(wholeNumber(1, 1e9)))
+      .default(2000),
+    durationOption(
+      '--audit-retention <duration>',
+      'how long the audit trail keeps an entry',
+      '365d',
+      '1m',
+      '3650d',
+    ),
   ];
 }
 
@@ -80,6 +102,10 @@ export function coordinatorCommand(): Command {
           destinations: destinationsIn(process.env),
           alertRepeatMs: flags.alertRepeat,
           oldBacklogMs: flags.alertBacklog,
+          suppliedTokens: suppliedTokens(flags.tokensFile),
+          runTokens: tokensOfUp(),
+          rateLimit: flags.rateLimit,
+          auditRetentionMs: flags.auditRetention,
           version,
           log,
         },

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import type { Agent } from '../../agent/agent.ts';
+import { hashOf, newSecret } from '../../runtime/credentials.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
@@ -17,6 +18,7 @@ import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
 import { readToken, tokenFileOption } from '../token-flags.ts';
 import type { TokenFlags } from '../token-flags.ts';
+import { tokensOfUp } from '../up/own-tokens.ts';
 
 interface Flags extends ListenFlags, TokenFlags {
   coordinator: string[];
@@ -49,6 +51,8 @@ async function startServer(
     signal,
   );
   const metrics = createMetrics();
+  // The agent proves graphs as a client would, with a token that only this process knows.
+  const prover = newSecret('gw');
   // The agent needs the server's address, so the server listens a moment before it has one.
   const started: { agent?: Agent } = {};
   const { url, graphs, stopped } = await startGraphServer(
@@ -62,7 +66,8 @@ async function startServer(
         maxBacklog: flags.maxBacklog,
         waitMs: flags.indexWait,
       },
-      api: createApi({ urls: coordinators, token, actor: `a client of ${id}` }),
+      apiWith: (token) => createApi({ urls: coordinators, token, actor: `a client of ${id}` }),
+      runTokens: [...tokensOfUp(), { role: 'viewer', cluster: null, hash: hashOf(prover) }],
       metrics,
       log,
       unready: () => (started.agent ? started.agent.unready() : 'The agent is starting.'),
@@ -79,7 +84,7 @@ async function startServer(
       id,
       url,
       gremlinUrl: null,
-      admin: createBuiltinAdmin({ cluster, version, url, graphs, database }),
+      admin: createBuiltinAdmin({ cluster, version, url, token: prover, graphs, database }),
       metrics,
       log,
       onReconnect: ({ missed }) => {

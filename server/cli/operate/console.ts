@@ -24,7 +24,7 @@ export interface Outcome {
   exitCode?: number;
 }
 
-function operator(): string {
+export function operator(): string {
   try {
     return `${userInfo().username}@${hostname()} (CLI)`;
   } catch {

@@ -6,6 +6,7 @@ import type { BindingState } from '../../contract/status.ts';
 import type { GraphRow } from '../../contract/views.ts';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { LiveLines, printable, table } from '../terminal.ts';
+import { readToken } from '../token-flags.ts';
 import type { ConsoleFlags } from './console.ts';
 
 const MARKS: Record<BindingState, string> = {
@@ -37,7 +38,7 @@ export async function withProgress<T>(
   call: () => Promise<T>,
 ): Promise<T> {
   if (!process.stderr.isTTY || flags.json) return call();
-  const { default: WebSocket } = await import('ws');
+  const { connectWith } = await import('../../client/node-socket.ts');
   const finished = new AbortController();
   const { signal } = finished;
   const display = new LiveLines();
@@ -53,7 +54,7 @@ export async function withProgress<T>(
       urls: flags.coordinator,
       cluster: params.cluster,
       snapshot: false,
-      connect: (url) => new WebSocket(url),
+      connect: connectWith(readToken(flags)),
       onReconnect: () => void redraw(),
       onEvents(events) {
         const ours = events.findLast(

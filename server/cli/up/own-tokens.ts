@@ -1,7 +1,8 @@
 import { hashOf, newSecret } from '../../runtime/credentials.ts';
+import type { RunToken } from '../../store/access/keyring.ts';
 
 /** The variable that tells coordinators and built-in servers of them. It holds only hashes. */
-export const OWN_TOKENS = 'GRAPHWARDEN_UP_TOKENS';
+const OWN_TOKENS = 'GRAPHWARDEN_UP_TOKENS';
 
 export interface OwnTokens {
   /** For the environment of every part. */
@@ -19,9 +20,13 @@ export interface OwnTokens {
 export function ownTokens(clusters: readonly string[]): OwnTokens {
   const operator = newSecret('gw');
   const agents = new Map(clusters.map((cluster) => [cluster, newSecret('gw')]));
-  const known = [
+  const known: RunToken[] = [
     { role: 'operator', cluster: null, hash: hashOf(operator) },
-    ...[...agents].map(([cluster, secret]) => ({ role: 'agent', cluster, hash: hashOf(secret) })),
+    ...[...agents].map(([cluster, secret]) => ({
+      role: 'agent' as const,
+      cluster,
+      hash: hashOf(secret),
+    })),
   ];
   return {
     // The token of whoever ran `up` is not for its parts.
@@ -29,4 +34,9 @@ export function ownTokens(clusters: readonly string[]): OwnTokens {
     operator,
     envOf: (cluster) => ({ GRAPHWARDEN_TOKEN: agents.get(cluster) }),
   };
+}
+
+/** Those of the `up` that started this part, if one did. */
+export function tokensOfUp(): RunToken[] {
+  return JSON.parse(process.env[OWN_TOKENS] || '[]') as RunToken[];
 }

@@ -42,6 +42,7 @@ export const clusterRoutes = {
     path: CLUSTER,
     summary: 'Declare a cluster, its settings and the replicas that it should have',
     role: 'operator',
+    alsoAgent: true,
     params: inCluster,
     body: z.strictObject({
       engine: engineName,

@@ -78,6 +78,7 @@ export const graphRoutes = {
     path: GRAPH,
     summary: 'Get a graph, or wait until replicas serve it',
     role: 'viewer',
+    alsoAgent: true,
     params: ofGraph,
     query: z.strictObject({ wait: waitLevel.default('none'), timeout }),
     response: graphView,

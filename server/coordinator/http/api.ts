@@ -1,26 +1,22 @@
 import swagger from '@fastify/swagger';
-import type { FastifyInstance, FastifyRequest, FastifySchema } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import type { z } from 'zod';
+import { isAudited, rolesFor } from '../../contract/access.ts';
 import { limits } from '../../contract/limits.ts';
-import { asMessage } from '../../contract/names.ts';
 import { badInput, fieldErrors, problem } from '../../contract/problem.ts';
-import { ACTOR_HEADER, API_ROOT } from '../../contract/route.ts';
+import { API_ROOT } from '../../contract/route.ts';
 import type { Route } from '../../contract/route.ts';
 import { routes } from '../../contract/routes.ts';
 import type { RouteName } from '../../contract/routes.ts';
 import { messageOf } from '../../runtime/errors.ts';
+import { requireRole } from '../access/gate.ts';
+import type { Caller, Gate } from '../access/gate.ts';
+import { authorizeBody } from '../access/policy.ts';
+import type { Trail } from '../access/trail.ts';
 import type { Call, Context, Handlers } from '../context.ts';
-
-const ACTOR_LENGTH = 200;
-
-function actorOf({ headers }: FastifyRequest): string {
-  // URLSearchParams leaves a broken escape as it is, where decodeURIComponent throws.
-  const actor = new URLSearchParams(
-    `a=${String(headers[ACTOR_HEADER] ?? '').replace(/[&+]/g, encodeURIComponent)}`,
-  ).get('a');
-  return asMessage(actor?.slice(0, ACTOR_LENGTH) || 'api');
-}
+import { problemFor } from './problems.ts';
+import { GUARDED } from './public-routes.ts';
 
 function parseJson(bytes: Buffer): unknown {
   let text: string;
@@ -86,6 +82,7 @@ export async function serveApi(
   app: FastifyInstance,
   handlers: Handlers<typeof routes>,
   context: Context & { version: string },
+  { gate, trail }: { gate: Gate; trail: Trail },
   stopping: AbortSignal,
 ): Promise<void> {
   app.removeAllContentTypeParsers();
@@ -101,7 +98,12 @@ export async function serveApi(
   app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
 
   await app.register(swagger, {
-    openapi: { openapi: '3.1.0', info: { title: 'Graphwarden', version: context.version } },
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'Graphwarden', version: context.version },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
+    },
     transform: jsonSchemaTransform,
     transformObject: (document) => markOptionalBodies(jsonSchemaTransformObject(document)),
   });
@@ -109,23 +111,58 @@ export async function serveApi(
 
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
     const handler = handlers[name] as (request: unknown, call: Call) => Promise<unknown>;
+    const callers = new WeakMap<FastifyRequest, Caller>();
+
+    async function answer(
+      request: FastifyRequest,
+      reply: FastifyReply,
+      signal: AbortSignal,
+    ): Promise<unknown> {
+      const caller = callers.get(request) as Caller;
+      const { params, body } = request;
+      const end = isAudited(route) ? await trail.begin({ name, caller, params, body }) : undefined;
+      try {
+        authorizeBody(caller, name, body);
+        const result = await handler(request, {
+          ...context,
+          actor: caller.actor,
+          caller,
+          signal,
+          reply,
+        });
+        end?.(reply.statusCode);
+        return result;
+      } catch (error) {
+        end?.(problemFor(error)?.problem.status ?? 500);
+        throw error;
+      }
+    }
+
     app.route({
       method: route.method,
       url: API_ROOT + route.path,
       schema: schemaOf(name, route),
+      config: GUARDED,
       bodyLimit: route.role === 'agent' ? limits.reportBytes : limits.bodyBytes,
+      // Before the body is read: a stranger gets no parser's time, and no word on its input.
+      async onRequest(request, reply) {
+        reply.header('cache-control', 'no-store');
+        const caller = await gate.admit(request.raw);
+        const params = request.params as { cluster?: string };
+        try {
+          requireRole(caller, rolesFor(route), params.cluster);
+        } catch (error) {
+          if (isAudited(route)) await trail.denied({ name, caller, params });
+          throw error;
+        }
+        callers.set(request, caller);
+      },
       handler(request, reply) {
         const ended = new AbortController();
         const end = (): void => ended.abort();
         stopping.addEventListener('abort', end);
         reply.raw.once('close', end);
-        reply.header('cache-control', 'no-store');
-        return handler(request, {
-          ...context,
-          actor: actorOf(request),
-          signal: ended.signal,
-          reply,
-        }).finally(() => {
+        return answer(request, reply, ended.signal).finally(() => {
           stopping.removeEventListener('abort', end);
           reply.raw.off('close', end);
         });

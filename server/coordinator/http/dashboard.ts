@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { request as forward } from 'node:http';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { connect } from 'node:net';
@@ -6,22 +7,33 @@ import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
+import { policyOfPage } from './headers.ts';
 
 const PAGES = fileURLToPath(new URL('../../../out', import.meta.url));
 
 /** Serves the exported pages. Assets have their content in their names, so browsers may keep them. */
 export async function serveDashboard(app: FastifyInstance): Promise<void> {
+  const policies = new Map<string, { mtimeMs: number; policy: string }>();
+  /** Made from the file that is served, so that the two agree even after a build. */
+  function policyOf(path: string, mtimeMs: number): string {
+    let known = policies.get(path);
+    if (known?.mtimeMs !== mtimeMs)
+      policies.set(path, (known = { mtimeMs, policy: policyOfPage(readFileSync(path, 'utf8')) }));
+    return known.policy;
+  }
+
   await app.register(fastifyStatic, {
     root: PAGES,
     redirect: true,
     cacheControl: false,
-    setHeaders(response, path) {
+    setHeaders(response, path, { mtimeMs }) {
       const asset = /[\\/]_next[\\/]static[\\/]/.test(path);
       response.setHeader(
         'cache-control',
         asset ? 'public, max-age=31536000, immutable' : 'no-cache',
       );
-      response.setHeader('x-frame-options', 'DENY');
+      if (path.endsWith('.html'))
+        response.setHeader('content-security-policy', policyOf(path, mtimeMs));
     },
   });
 }

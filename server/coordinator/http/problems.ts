@@ -1,6 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import { limits } from '../../contract/limits.ts';
 import { badInput, ProblemError } from '../../contract/problem.ts';
+import type { Problem } from '../../contract/problem.ts';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
 import { DatabaseAwayError } from '../../store/database.ts';
 
@@ -24,7 +25,15 @@ export function problemFor(error: unknown): ProblemError | undefined {
   return status < 500 ? badInput([{ field: 'request', rule: messageOf(error) }]) : undefined;
 }
 
+export function headersOf({ code, retryAfter }: Problem): Record<string, string> {
+  const wait = retryAfter ?? (code === 'unavailable' ? 1 : undefined);
+  return {
+    'content-type': 'application/problem+json; charset=utf-8',
+    ...(wait === undefined ? {} : { 'retry-after': String(wait) }),
+    ...(code === 'unauthorized' ? { 'www-authenticate': 'Bearer realm="graphwarden"' } : {}),
+  };
+}
+
 export function sendProblem(reply: FastifyReply, { problem }: ProblemError): FastifyReply {
-  if (problem.code === 'unavailable') reply.header('retry-after', '1');
-  return reply.code(problem.status).type('application/problem+json').send(JSON.stringify(problem));
+  return reply.code(problem.status).headers(headersOf(problem)).send(JSON.stringify(problem));
 }

@@ -2,27 +2,34 @@ import { STATUS_CODES } from 'node:http';
 import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import Fastify from 'fastify';
+import { rolesFor } from '../../contract/access.ts';
 import { ProblemError } from '../../contract/problem.ts';
 import { API_ROOT } from '../../contract/route.ts';
 import type { routes } from '../../contract/routes.ts';
 import { WATCH_PATH } from '../../contract/watch.ts';
 import { guardRequest } from '../../runtime/guard.ts';
-import { serveHealth } from '../../runtime/health.ts';
+import { hasMetricsToken, isScrape, serveHealth } from '../../runtime/health.ts';
 import type { Health } from '../../runtime/health.ts';
 import { createListener } from '../../runtime/listen.ts';
 import type { ListenSettings } from '../../runtime/listen.ts';
 import type { Log } from '../../runtime/log.ts';
+import { requireRole } from '../access/gate.ts';
+import type { Gate } from '../access/gate.ts';
+import { Trail } from '../access/trail.ts';
 import { RUNBOOK_PATH, serveRunbook } from '../alerts/runbook.ts';
 import type { Context, Handlers } from '../context.ts';
 import { measureRequests } from '../metrics.ts';
 import type { WatchHub } from '../watch/hub.ts';
 import { serveApi } from './api.ts';
 import { proxyPage, proxySocket, serveDashboard } from './dashboard.ts';
-import { problemFor, sendProblem } from './problems.ts';
+import { setSecurityHeaders } from './headers.ts';
+import { headersOf, problemFor, sendProblem } from './problems.ts';
+import { forbidUnguardedRoutes } from './public-routes.ts';
 
 export interface ServerOptions extends ListenSettings {
   context: Context & { version: string };
   handlers: Handlers<typeof routes>;
+  gate: Gate;
   hub: WatchHub;
   health: Health;
   /** Next's development server, in place of the exported pages. */
@@ -37,9 +44,16 @@ export async function createHttpServer(
   options: ServerOptions,
   signal: AbortSignal,
 ): Promise<Server> {
-  const { hub, health, allowedHosts, log } = options;
+  const { gate, hub, health, allowedHosts, log } = options;
   const next = options.dashboardUrl === undefined ? undefined : new URL(options.dashboardUrl);
   const isApi = ({ url = '' }: IncomingMessage): boolean => url.startsWith('/api/');
+  const isPage = ({ url = '' }: IncomingMessage): boolean =>
+    url !== RUNBOOK_PATH && !/^\/(api\/|healthz|readyz|metrics)/.test(url);
+
+  async function admitScrape(request: IncomingMessage): Promise<void> {
+    if (hasMetricsToken(request, options)) return;
+    requireRole(await gate.admitOnLastReading(request), rolesFor({ role: 'viewer' }), undefined);
+  }
 
   function explain(error: unknown): ProblemError {
     const problem = problemFor(error);
@@ -58,20 +72,23 @@ export async function createHttpServer(
         options,
         { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: 30_000 },
         (request, response) => {
+          const refuse = (error: unknown): void => {
+            const { problem } = explain(error);
+            response.writeHead(problem.status, headersOf(problem)).end(JSON.stringify(problem));
+          };
           const refusal = guardRequest(request.headers, allowedHosts);
-          response.setHeader('x-content-type-options', 'nosniff');
-          if (refusal) {
-            const { problem } = new ProblemError('forbidden', refusal);
-            response
-              .writeHead(403, { 'content-type': 'application/problem+json' })
-              .end(JSON.stringify(problem));
-          } else if (serveHealth(request, response, health)) return;
-          else if (next && !isApi(request) && request.url !== RUNBOOK_PATH)
-            proxyPage(next, request, response);
-          else handle(request, response);
+          if (!refusal && next && isPage(request)) return proxyPage(next, request, response);
+          setSecurityHeaders(response, options.tls !== undefined);
+          const serve = (): void => {
+            if (!serveHealth(request, response, health)) handle(request, response);
+          };
+          if (refusal) refuse(new ProblemError('forbidden', refusal));
+          else if (isScrape(request)) admitScrape(request).then(serve, refuse);
+          else serve();
         },
       ),
   });
+  forbidUnguardedRoutes(app);
   app.setErrorHandler((error, _, reply) => sendProblem(reply, explain(error)));
   app.setNotFoundHandler((request, reply) => {
     const page = request.method === 'GET' && !isApi(request.raw) && request.url !== '/404.html';
@@ -81,7 +98,13 @@ export async function createHttpServer(
     return sendProblem(reply, new ProblemError('not-found', detail));
   });
   measureRequests(app, health.metrics);
-  await serveApi(app, options.handlers, options.context, signal);
+  await serveApi(
+    app,
+    options.handlers,
+    options.context,
+    { gate, trail: new Trail(options.context, log) },
+    signal,
+  );
   serveRunbook(app);
   await serveDashboard(app);
   await app.ready();
@@ -98,7 +121,11 @@ export async function createHttpServer(
     socket.on('error', () => socket.destroy());
     upgrade(request, socket, head).catch((error: unknown) => {
       const { problem } = explain(error);
-      const head = `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}\r\ncontent-type: application/problem+json\r\nconnection: close`;
+      const head = [
+        `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`,
+        ...Object.entries(headersOf(problem)).map((header) => header.join(': ')),
+        'connection: close',
+      ].join('\r\n');
       socket.end(`${head}\r\n\r\n${JSON.stringify(problem)}`, () => socket.destroy());
     });
   });

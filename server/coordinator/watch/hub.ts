@@ -3,12 +3,14 @@ import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import type { Change, Event } from '../../contract/event.ts';
 import type { IndexView } from '../../contract/index-status.ts';
-import { timing } from '../../contract/limits.ts';
+import { limits, timing } from '../../contract/limits.ts';
 import { badInput, fieldErrors, ProblemError } from '../../contract/problem.ts';
 import type { ClusterState } from '../../contract/state.ts';
 import { watchQuery } from '../../contract/watch.ts';
 import type { Touch, WatchMessage, WatchQuery } from '../../contract/watch.ts';
 import { eventsAfter } from '../../store/events.ts';
+import type { Caller, Gate } from '../access/gate.ts';
+import { authorizeWatch } from '../access/policy.ts';
 import type { Context } from '../context.ts';
 import { Digests } from './digests.ts';
 import { encode, snapshotParts, Watcher } from './watcher.ts';
@@ -22,6 +24,7 @@ export const CURRENT_MS = 3 * timing.heartbeatMs;
 /** Serves the watch from the ledger: each client gets a snapshot or a replay, and then every commit. */
 export class WatchHub {
   readonly #context: Context;
+  readonly #gate: Gate;
   readonly #signal: AbortSignal;
   readonly #sockets = new WebSocketServer({
     noServer: true,
@@ -30,12 +33,14 @@ export class WatchHub {
   });
   readonly #watchers = new Set<Watcher>();
 
-  constructor(context: Context, signal: AbortSignal) {
+  constructor(context: Context, gate: Gate, signal: AbortSignal) {
+    this.#gate = gate;
     this.#context = context;
     this.#signal = signal;
     context.ledger.follow((events) => (events ? this.#publish(events) : this.#cutOffAll()));
     const digests = new Digests((touched) => this.#publishDigest(touched), signal);
     context.ledger.follow((events) => digests.note(events ?? []));
+    context.keyring.follow(() => this.#expelRevoked());
     context.indexes.listen((at, indexes) => this.#publishIndexes(at, indexes));
     const timers = [
       setInterval(() => this.#beat(), timing.heartbeatMs),
@@ -52,19 +57,38 @@ export class WatchHub {
   }
 
   async accept(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    const caller = await this.#gate.admit(request);
     const search = new URLSearchParams(request.url?.split('?')[1]);
     const { data: query, error } = watchQuery.safeParse(Object.fromEntries(search));
     if (error) throw badInput(fieldErrors(error, 'query'));
+    authorizeWatch(caller, query);
     // The client may come from a coordinator that is ahead of this one.
     await this.#context.ledger.sync();
     if (this.#watchers.size >= WATCHER_LIMIT || this.#signal.aborted) {
       throw new ProblemError('unavailable', 'This coordinator takes no more watchers.');
     }
+    this.#requireRoomFor(caller);
     this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
-      const watcher = new Watcher(webSocket, query);
+      const watcher = new Watcher(webSocket, query, caller);
       webSocket.on('close', () => this.#depart(watcher));
       this.#open(watcher).catch(() => watcher.cutOff());
     });
+  }
+
+  /** One person's token must not take the places that agents and gateways need. */
+  #requireRoomFor({ grant }: Caller): void {
+    if (!grant?.token || grant.role === 'agent') return;
+    const { id, name } = grant.token;
+    const held = [...this.#watchers].filter(({ caller }) => caller.grant?.token?.id === id);
+    if (held.length < limits.watchersPerToken) return;
+    const detail = `The token ${name} has ${held.length} watches open. Close one first.`;
+    throw new ProblemError('rate-limited', detail, { retryAfter: 5 });
+  }
+
+  #expelRevoked(): void {
+    for (const watcher of this.#watchers) {
+      if (!this.#gate.stillAdmits(watcher.caller)) watcher.expel('A valid token is needed.');
+    }
   }
 
   async #open(watcher: Watcher): Promise<void> {

@@ -3,10 +3,13 @@ import type { Change } from '../../contract/event.ts';
 import type { Position } from '../../contract/replica.ts';
 import { clusterOf } from '../../contract/state.ts';
 import type { WatchMessage, WatchQuery } from '../../contract/watch.ts';
+import type { Caller } from '../access/gate.ts';
 
 /** A reader with this much unread is cut off. It resumes, so it loses nothing. */
 const BACKLOG_BYTES = 16 * 1024 * 1024;
 const CHANGES_PER_PART = 500;
+const POLICY_VIOLATION = 1008;
+const CLOSE_MS = 1000;
 const AS_TEXT = { binary: false };
 
 export const encode = (message: WatchMessage): Buffer => Buffer.from(JSON.stringify(message));
@@ -14,6 +17,7 @@ export const encode = (message: WatchMessage): Buffer => Buffer.from(JSON.string
 /** One client of the watch. */
 export class Watcher {
   readonly query: WatchQuery;
+  readonly caller: Caller;
   /** Watchers with the same filter get the same bytes. */
   readonly filter: string;
   readonly #socket: WebSocket;
@@ -22,11 +26,13 @@ export class Watcher {
   #heldBytes = 0;
   #answered = true;
 
-  constructor(socket: WebSocket, query: WatchQuery) {
+  constructor(socket: WebSocket, query: WatchQuery, caller: Caller) {
+    this.caller = caller;
     this.#socket = socket;
     this.query = query;
     this.filter = `${query.cluster} ${query.kinds?.join()}`;
     socket.on('pong', () => (this.#answered = true)).on('error', () => this.cutOff());
+    socket.on('message', () => this.expel('The watch takes no messages.'));
   }
 
   wants(change: Change): boolean {
@@ -60,6 +66,13 @@ export class Watcher {
     if (!this.#answered) return this.cutOff();
     this.#answered = false;
     this.#socket.ping();
+  }
+
+  /** Nothing is sent after this, whether or not the client answers. */
+  expel(reason: string): void {
+    if (this.#socket.readyState !== this.#socket.OPEN) return;
+    this.#socket.close(POLICY_VIOLATION, reason);
+    setTimeout(() => this.cutOff(), CLOSE_MS).unref();
   }
 
   cutOff(): void {

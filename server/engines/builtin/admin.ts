@@ -32,6 +32,8 @@ export interface BuiltinAdminOptions {
   version: string;
   /** The server's own address. */
   url: string;
+  /** Lets it read from that server. */
+  token: string;
   graphs: HostedGraphs;
   database: Database;
 }
@@ -49,12 +51,13 @@ async function attempt<T>(failure: EngineFailure, call: () => Promise<T>): Promi
 
 /** Asks as a client would, and makes sure that the answer is about this graph and not a namesake. */
 async function ask(
-  url: string,
+  { url, token }: Pick<BuiltinAdminOptions, 'url' | 'token'>,
   graph: GraphRef,
   path: string,
   signal: AbortSignal,
 ): Promise<string> {
   const response = await fetch(`${url}/graphspaces/${graph.space}/graphs/${graph.name}${path}`, {
+    headers: { authorization: `Bearer ${token}` },
     signal,
   });
   const body = await response.text();
@@ -72,6 +75,7 @@ export function createBuiltinAdmin({
   cluster,
   version,
   url,
+  token,
   graphs,
   database,
 }: BuiltinAdminOptions): Admin {
@@ -94,8 +98,8 @@ export function createBuiltinAdmin({
   }
 
   async function prove(graph: GraphRef, signal: AbortSignal): Promise<Proof> {
-    await ask(url, graph, '/graph/vertices?limit=1', signal);
-    const native = await ask(url, graph, '/schema', signal);
+    await ask({ url, token }, graph, '/graph/vertices?limit=1', signal);
+    const native = await ask({ url, token }, graph, '/schema', signal);
     const shown = JSON.parse(native) as SchemaLists & { searchindexes?: ShownIndex[] };
     return {
       schema: toGraphSchema(shown, shown.searchindexes),

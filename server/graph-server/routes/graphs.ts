@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Api } from '../../client/api.ts';
@@ -28,7 +29,9 @@ const newName = z.object({ space: spaceName, name: newGraphName });
 const anyName = z.object({ space: spaceName, name: graphName });
 
 const PROBLEM_KINDS: Partial<Record<ProblemCode, ErrorKind>> = {
+  unauthorized: 'unauthorized',
   forbidden: 'forbidden',
+  'rate-limited': 'rateLimited',
   'too-large': 'tooLarge',
   internal: 'internal',
   'replica-failed': 'replicaFailed',
@@ -45,13 +48,13 @@ function inHugeGraphTerms(error: unknown): never {
 export interface GraphsContext {
   cluster: string;
   graphs: BoundGraphs;
-  api: Api;
+  apiFor: (request: IncomingMessage) => Api;
 }
 
 /** Graphs as a whole. Creates and drops are the coordinator's, so that every replica follows. */
 export function addGraphsRoutes(
   app: FastifyInstance,
-  { cluster, graphs, api }: GraphsContext,
+  { cluster, graphs, apiFor }: GraphsContext,
   signal: AbortSignal,
 ): void {
   app.get('/versions', () => ({ versions: VERSIONS }));
@@ -72,6 +75,7 @@ export function addGraphsRoutes(
       const { space, name } = parseInput(newName, graphNameOf(request.params), 'query');
       const config = parseInput(graphConfig, request.body ?? {}, 'body');
       const params = { cluster, space, name };
+      const api = apiFor(request.raw);
       // The coordinator takes the same create twice, and HugeGraph does not.
       const existing = await api
         .getGraph({ params, query: { timeout: '1s' }, signal })
@@ -89,7 +93,7 @@ export function addGraphsRoutes(
     app.delete(`${list}/:graph`, async (request, reply) => {
       parseInput(dropQuery, request.query, 'query');
       const { space, name } = parseInput(anyName, graphNameOf(request.params), 'query');
-      await api
+      await apiFor(request.raw)
         .dropGraph({ params: { cluster, space, name }, query: { wait: 'all' }, signal })
         .catch((error: unknown) => {
           if (isProblem(error, 'not-found'))

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { StartError } from '../../runtime/errors.ts';
-import { folderId, lockFolder } from '../../runtime/folder-lock.ts';
+import { answers, folderId, lockFolder } from '../../runtime/folder-lock.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { aborted, pause } from '../../runtime/pause.ts';
 import { Bridge } from './bridge.ts';
@@ -36,9 +36,11 @@ async function socketFolder(folder: string): Promise<string> {
       `${path} must be a folder that only you can enter. Remove it, or set TMPDIR.`,
     );
   }
-  await rm(join(path, SOCKET), { force: true });
   return path;
 }
+
+const urlOf = (host: string): string =>
+  `postgresql://postgres@localhost:5432/postgres?host=${encodeURIComponent(host)}`;
 
 /** PGlite has no background workers, so nothing else reclaims dead rows or gathers statistics. */
 async function vacuum(engine: PGlite, bridge: Bridge, signal: AbortSignal): Promise<void> {
@@ -66,6 +68,7 @@ export async function startEmbeddedDatabase(folder: string, signal: AbortSignal)
     });
   });
   const host = await socketFolder(folder);
+  if (process.platform !== 'win32') await rm(join(host, SOCKET), { force: true });
   await once(server.listen(`${host}/${SOCKET}`), 'listening');
 
   async function run(): Promise<void> {
@@ -78,7 +81,15 @@ export async function startEmbeddedDatabase(folder: string, signal: AbortSignal)
   }
 
   return {
-    url: `postgresql://postgres@localhost:5432/postgres?host=${encodeURIComponent(host)}`,
+    url: urlOf(host),
     stopped: run(),
   };
+}
+
+/** The database in `folder`: the one that another process serves, or else one that lasts until `signal` aborts. */
+export async function reachEmbeddedDatabase(folder: string, signal: AbortSignal): Promise<Running> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const host = await socketFolder(folder);
+  if (!(await answers(`${host}/${SOCKET}`))) return startEmbeddedDatabase(folder, signal);
+  return { url: urlOf(host), stopped: Promise.resolve() };
 }

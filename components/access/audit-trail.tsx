@@ -1,0 +1,86 @@
+import { useEffect } from 'react';
+import type { ReactNode } from 'react';
+import { isAudited, outcomeOf } from '../../server/contract/access.ts';
+import type { AuditEntry } from '../../server/contract/access.ts';
+import { routes } from '../../server/contract/routes.ts';
+import { useChoice, useParam } from '../data/address.ts';
+import { useCluster } from '../data/cluster.ts';
+import { usePaged } from '../data/use-read.ts';
+import { FilterBar, SearchFilter, SelectFilter } from '../ui/filters.tsx';
+import { inWords } from '../ui/format.ts';
+import { Empty } from '../ui/loaded.tsx';
+import { PagedTable } from '../ui/table.tsx';
+import type { Column } from '../ui/table.tsx';
+import { Clock } from '../ui/time.tsx';
+
+/** Entries are not events, so the watch does not tell of them. */
+const POLL_MS = 3000;
+
+const ACTIONS = Object.entries(routes)
+  .flatMap(([name, route]) => (isAudited(route) ? name : []))
+  .sort();
+
+const TEXT = 'normal-nums wrap-anywhere';
+
+const COLUMNS: Column<AuditEntry>[] = [
+  { name: 'Time', className: 'w-36 text-xs text-muted', cell: ({ at }) => <Clock at={at} /> },
+  { name: 'Who', className: `w-40 min-w-28 ${TEXT}`, cell: ({ actor }) => actor },
+  { name: 'Action', className: 'w-40 whitespace-nowrap', cell: ({ action }) => inWords(action) },
+  {
+    name: 'Subject',
+    className: `min-w-48 ${TEXT}`,
+    cell: ({ subject, cluster, detail }) =>
+      (subject ?? cluster) && (
+        <>
+          {subject ?? cluster} <span className="text-muted">{detail}</span>
+        </>
+      ),
+  },
+  {
+    name: 'Outcome',
+    className: 'w-36 whitespace-nowrap',
+    cell: (entry) => (
+      <span className={entry.status && entry.status >= 400 ? 'font-semibold' : undefined}>
+        {inWords(outcomeOf(entry))}
+      </span>
+    ),
+  },
+  { name: 'From', className: 'w-32 text-xs text-muted', cell: ({ address }) => address },
+];
+
+/** Who asked for what in this cluster, with the changes of tokens and sessions. */
+export function AuditTrail(): ReactNode {
+  const filters = { actor: useParam('actor'), action: useChoice('action', ACTIONS) };
+  const paged = usePaged('listAudit', { query: { cluster: useCluster().name, ...filters } });
+  const { refetch } = paged.query;
+  useEffect(() => {
+    const timer = setInterval(() => void refetch({ cancelRefetch: false }), POLL_MS);
+    return () => clearInterval(timer);
+  }, [refetch]);
+
+  const filtered = Object.values(filters).some(Boolean);
+  return (
+    <>
+      <FilterBar>
+        <SearchFilter param="actor" label="Who" />
+        <SelectFilter param="action" label="Action" any="Any action" choices={ACTIONS} />
+      </FilterBar>
+      <div className="card">
+        <PagedTable
+          paged={paged}
+          what="the audit trail"
+          keyOf={({ id }) => String(id)}
+          columns={COLUMNS}
+          empty={
+            <Empty
+              title={
+                filtered ? 'No entry matches these filters' : 'Nobody has changed anything yet'
+              }
+            />
+          }
+          unchanging
+        />
+      </div>
+    </>
+  );
+}

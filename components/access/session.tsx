@@ -1,0 +1,78 @@
+import { createContext, use, useCallback, useEffect, useMemo, useState } from 'react';
+import type { ReactNode } from 'react';
+import type { Session } from '../../server/contract/access.ts';
+import { isProblem } from '../../server/contract/problem.ts';
+import { api } from '../data/api.ts';
+import { CanOperateContext } from './role.tsx';
+import { SignIn } from './sign-in.tsx';
+
+type Standing =
+  | { state: 'asking' }
+  | { state: 'out'; ended: boolean }
+  /** With no session the coordinator has not answered yet, and the pages say so themselves. */
+  | { state: 'in'; session: Session | undefined };
+
+interface Controls {
+  session: Session | undefined;
+  /** Asks the coordinator whether this browser may still look. */
+  check: () => void;
+  signOut: () => Promise<void>;
+}
+
+const SessionContext = createContext<Controls | undefined>(undefined);
+
+export function useSession(): Controls {
+  const controls = use(SessionContext);
+  if (!controls) throw new Error('useSession needs a SessionGate around it.');
+  return controls;
+}
+
+function afterFailure(was: Standing, error: unknown): Standing {
+  if (isProblem(error, 'unauthorized', 'forbidden'))
+    return was.state === 'out'
+      ? was
+      : { state: 'out', ended: was.state === 'in' && !!was.session?.name };
+  return was.state === 'asking' ? { state: 'in', session: undefined } : was;
+}
+
+/** Shows the sign-in form in place of its children. The address stays, and what they had read is dropped. */
+export function SessionGate({ children }: { children: ReactNode }): ReactNode {
+  const [standing, setStanding] = useState<Standing>({ state: 'asking' });
+  const check = useCallback(() => {
+    api.getSession({}).then(
+      (session) => setStanding({ state: 'in', session }),
+      (error: unknown) => setStanding((was) => afterFailure(was, error)),
+    );
+  }, []);
+
+  useEffect(() => {
+    check();
+    // Another tab may have signed in, perhaps as someone else.
+    addEventListener('focus', check);
+    return () => removeEventListener('focus', check);
+  }, [check]);
+
+  const session = standing.state === 'in' ? standing.session : undefined;
+  const controls = useMemo(
+    () => ({
+      session,
+      check,
+      signOut: () => api.signOut({}).then(() => setStanding({ state: 'out', ended: false })),
+    }),
+    [session, check],
+  );
+
+  if (standing.state === 'asking') return <title>Graphwarden</title>;
+  if (standing.state === 'out')
+    return (
+      <SignIn
+        ended={standing.ended}
+        onSignedIn={(session) => setStanding({ state: 'in', session })}
+      />
+    );
+  return (
+    <SessionContext value={controls}>
+      <CanOperateContext value={session?.role === 'operator'}>{children}</CanOperateContext>
+    </SessionContext>
+  );
+}

@@ -1,0 +1,77 @@
+import { asMessage } from '../../contract/names.ts';
+import type { RouteName } from '../../contract/routes.ts';
+import { messageOf } from '../../runtime/errors.ts';
+import { isJsonObject } from '../../runtime/json.ts';
+import type { Log } from '../../runtime/log.ts';
+import { record, recordOutcome } from '../../store/access/audit.ts';
+import type { NewEntry } from '../../store/access/audit.ts';
+import type { Context } from '../context.ts';
+import type { Caller } from './gate.ts';
+
+export interface Attempt {
+  name: RouteName;
+  caller: Caller;
+  params: unknown;
+  body?: unknown;
+}
+
+/** A body may hold secrets and users' data, so only fields that are known to hold neither are kept. */
+const DETAILS = ['role', 'expiresIn', 'mode', 'for', 'template', 'label', 'engine', 'settings'];
+const FIELD_LENGTH = 300;
+
+const fit = (words: string | undefined): string | null =>
+  words ? asMessage(words.slice(0, FIELD_LENGTH)) : null;
+
+function detailOf(fields: Record<string, unknown>, names = Object.keys(fields)): string[] {
+  return names.flatMap((name) => {
+    const value = fields[name];
+    if (isJsonObject(value)) return detailOf(value);
+    if (value === undefined) return [];
+    return `${name}=${typeof value === 'string' ? value : JSON.stringify(value)}`;
+  });
+}
+
+/** Writes down who asked for each change before it runs, so that none can happen unrecorded. */
+export class Trail {
+  readonly #context: Pick<Context, 'database' | 'ledger'>;
+  readonly #log: Log;
+
+  constructor(context: Pick<Context, 'database' | 'ledger'>, log: Log) {
+    this.#context = context;
+    this.#log = log;
+  }
+
+  /** Gives the way to add the answer's status. That does not hold the answer up, and may be lost. */
+  async begin(attempt: Attempt): Promise<(status: number) => void> {
+    const { database } = this.#context;
+    const id = await record(database, this.#entryOf(attempt));
+    return (status) => {
+      recordOutcome(database, id, status).catch((error: unknown) =>
+        this.#log.warn(`Audit entry ${id} lacks its status, ${status}: ${messageOf(error)}`),
+      );
+    };
+  }
+
+  async denied(attempt: Attempt): Promise<void> {
+    await record(this.#context.database, { ...this.#entryOf(attempt), status: 403 });
+  }
+
+  #entryOf({ name, caller, params, body }: Attempt): NewEntry {
+    const { cluster, ...rest } = (params ?? {}) as Record<string, string | undefined>;
+    const fields = isJsonObject(body) ? body : {};
+    const token = (name === 'createToken' ? fields : {}) as Record<string, string | undefined>;
+    const alert = [...this.#context.ledger.clusters.values()]
+      .map(({ alerts }) => alerts.get(rest.id ?? ''))
+      .find(Boolean);
+    const subject = alert ? `${alert.kind} ${alert.id}` : Object.values(rest).join('/');
+    return {
+      actor: caller.actor,
+      token: caller.grant?.token?.id ?? null,
+      address: caller.address,
+      action: name,
+      cluster: fit(cluster ?? alert?.cluster ?? token.cluster),
+      subject: fit(token.name ?? subject),
+      detail: fit(detailOf(fields, DETAILS).join(' ')),
+    };
+  }
+}
