@@ -1,15 +1,15 @@
-import type { Registry } from 'prom-client';
 import { createApi } from '../client/api.ts';
 import { Mirror } from '../client/mirror.ts';
 import { connectWith } from '../client/node-socket.ts';
 import type { GraphName } from '../contract/names.ts';
+import type { WatchHealth } from '../contract/replica.ts';
 import type { Admin } from '../engines/engine.ts';
 import { Bell } from '../runtime/bell.ts';
 import type { Log } from '../runtime/log.ts';
 import { pause } from '../runtime/pause.ts';
 import { repeat } from '../runtime/repeat.ts';
+import type { Binder } from './binder.ts';
 import { discover } from './discovery.ts';
-import { exposeAgent } from './metrics.ts';
 import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
 import { probeServer } from './server-probe.ts';
@@ -23,18 +23,31 @@ export interface AgentOptions {
   id: string;
   url: string;
   gremlinUrl: string | null;
+  dnsName?: string | undefined;
   admin: Admin;
-  metrics: Registry;
+  /** In place of the admin's own liveness probe. */
+  describe?: Admin['describe'];
   log: Log;
   /** For a cache beside the agent: see `WatchOptions`. */
   onReconnect?: (info: { missed: boolean }) => void;
 }
 
+export interface Figures {
+  standing: boolean;
+  watch: WatchHealth;
+  queued: number;
+  bindings: Binder['state'][];
+}
+
 export interface Agent {
+  id: string;
   /** Proves a graph now, as its schema may have changed. */
   check(name: GraphName): void;
   /** Why the replica is not doing its job, or undefined. */
   unready(): string | undefined;
+  /** False when the replica is known to be down, or is drained and has no work. */
+  needed(): boolean;
+  figures(): Figures;
   stopped: Promise<void>;
 }
 
@@ -91,7 +104,6 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
   });
   const reporter = new Reporter(api, session, log);
   const reconciler = new Reconciler({ api, admin, mirror, session, reporter, log }, signal);
-  exposeAgent(options.metrics, { mirror, session, reconciler });
 
   async function checkInTurn(): Promise<void> {
     const graphs = [...mirror.state.graphs.values()];
@@ -116,7 +128,11 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     );
 
   const stopped = Promise.all([
-    probeServer(admin, (incarnation) => session.observe(incarnation), signal),
+    probeServer(
+      options.describe ?? ((within) => admin.describe(within)),
+      (incarnation) => session.observe(incarnation),
+      signal,
+    ),
     mirror.changed
       .until(() => mirror.health.connected || undefined, FIRST_CONNECT_MS, signal)
       .then(() => session.run(signal)),
@@ -134,8 +150,23 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
   ]);
 
   return {
+    id,
     check: (name) => reconciler.check(name, 'urgent'),
     unready: () => session.serverError ?? session.trouble,
+    needed() {
+      const { replicas, unsettled } = mirror.state;
+      if (session.reportedDown) return false;
+      return (
+        !replicas.get(id)?.draining ||
+        [...unsettled.values()].some(({ work }) => work?.replica === id)
+      );
+    },
+    figures: () => ({
+      standing: session.standing !== undefined,
+      watch: mirror.health,
+      queued: reconciler.queued,
+      bindings: reconciler.bindingStates(),
+    }),
     stopped: stopped.then(() => undefined),
   };
 }

@@ -18,6 +18,7 @@ export interface SessionOptions {
   id: string;
   url: string;
   gremlinUrl: string | null;
+  dnsName?: string | undefined;
   log: Log;
   /** Earlier reports are void, and everything must be proven again. */
   onJoined: () => void;
@@ -32,6 +33,8 @@ export interface Standing {
 
 /** A heartbeat that takes longer is sent again, to the next coordinator if there is one. */
 const HEARTBEAT_DEADLINE_MS = 3 * timing.heartbeatMs;
+
+const LEAVE_MS = 5 * timing.heartbeatMs;
 
 /** Keeps a replica registered: joins for each incarnation, and renews the lease. */
 export class Session {
@@ -78,6 +81,11 @@ export class Session {
     return this.#observed?.error ?? undefined;
   }
 
+  /** Whether the coordinator has been told that the server cannot be used. */
+  get reportedDown(): boolean {
+    return this.#joined !== undefined && this.#joined === this.#observed && !this.#joined.info;
+  }
+
   observe(incarnation: Incarnation): void {
     const { log } = this.#options;
     if (incarnation.error === null)
@@ -108,6 +116,21 @@ export class Session {
       await due;
     }
     this.#leased.abort();
+    await this.#leave();
+  }
+
+  /** Without this the stop would look like a crash. A server that has failed unreported is not excused. */
+  async #leave(): Promise<void> {
+    const { api, log } = this.#options;
+    const { incarnation } = this.standing ?? {};
+    if (incarnation === undefined) return;
+    await api
+      .leaveReplica({ params: this.params, body: { incarnation }, deadlineMs: LEAVE_MS })
+      .catch((error: unknown) =>
+        log.warn(
+          `no coordinator heard of this stop, so it may be reported as a loss: ${messageOf(error)}`,
+        ),
+      );
   }
 
   #renewedAt(sentAt: number): void {
@@ -142,7 +165,7 @@ export class Session {
   }
 
   async #join(incarnation: Incarnation, signal: AbortSignal): Promise<void> {
-    const { api, mirror, cluster, engine, id, url, gremlinUrl } = this.#options;
+    const { api, mirror, cluster, engine, id, url, gremlinUrl, dnsName } = this.#options;
     const known = mirror.state.replicas.get(id);
     const taken =
       !this.#joined && known?.presence === 'live' && known.incarnation !== incarnation.id;
@@ -154,12 +177,15 @@ export class Session {
     const call = { signal, deadlineMs: HEARTBEAT_DEADLINE_MS };
     if (mirror.state.cluster?.engine !== engine)
       await api.declareCluster({ params: { cluster }, body: { engine }, ...call });
-    const { version = null, capabilities = null } = incarnation.info ?? {};
+    const { version = null, capabilities = null, bootId = null } = incarnation.info ?? {};
     const body = {
       url,
       gremlinUrl,
       version,
       capabilities,
+      dnsName,
+      bootId,
+      starting: incarnation.starting,
       incarnation: incarnation.id,
       error: incarnation.error,
       watch: mirror.health,

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { Option } from 'commander';
+import { hostOf, idOfServer } from '../contract/names.ts';
 import type { ServerSettings } from '../engines/engine.ts';
 import { messageOf, StartError } from '../runtime/errors.ts';
-import { hostOf, isLookedUp, plainUrl, resolverAddress, serverAddress } from './dns/flags.ts';
+import { isLookedUp, plainUrl, resolverAddress, serverAddress } from './dns/flags.ts';
 import { checkedBy, listOption, wholeNumber } from './options.ts';
 
 /** The flags that name the servers of a stock engine. */
@@ -57,11 +58,6 @@ function readPassword(file: string | undefined): string | undefined {
   }
 }
 
-/** A stock server is known by its address. */
-export function idOf(url: string): string {
-  return new URL(url).host.replace(/^\[/, 'ipv6-').replace(']', '');
-}
-
 /** One for each `--server`. One with a `dnsName` is the pattern for every address of that name. */
 export function serverEntries(flags: ServerFlags): ServerSettings[] {
   const { server: urls, gremlinPort: ports, master = urls[0], username } = flags;
@@ -81,7 +77,14 @@ export function serverEntries(flags: ServerFlags): ServerSettings[] {
     const credentials = password === undefined ? null : { username, password };
     const found = isLookedUp(given) ? { dnsName: hostOf(url) } : {};
     const gremlinUrl = gremlin.origin;
-    return { id: idOf(url), url, gremlinUrl, master: given === master, credentials, ...found };
+    return {
+      id: idOfServer(url),
+      url,
+      gremlinUrl,
+      master: given === master,
+      credentials,
+      ...found,
+    };
   });
   if (new Set(servers.map(({ id }) => id)).size < servers.length) {
     throw new StartError('A server is named twice with --server.');

@@ -1,14 +1,15 @@
 import { parseDuration } from '../contract/duration.ts';
 import { problem, ProblemError } from '../contract/problem.ts';
+import { PROTOCOL, PROTOCOL_HEADER } from '../contract/protocol.ts';
+import { repeatOf, waits } from '../contract/repeats.ts';
 import { ACTOR_HEADER, API_ROOT } from '../contract/route.ts';
 import type { Route } from '../contract/route.ts';
 import { routes } from '../contract/routes.ts';
 import type { RouteInput, RouteName, RouteOutput } from '../contract/routes.ts';
-import { messageOf } from '../runtime/errors.ts';
-import { withDeadline } from '../runtime/pause.ts';
+import { Failover } from './failover.ts';
 
 export interface ApiOptions {
-  /** The coordinators. A call that cannot connect to one goes to the next. */
+  /** The coordinators. A call goes to the next when it was not run, or is safe to repeat. */
   urls: readonly string[];
   /** Who is calling, for the history. */
   actor: string;
@@ -50,10 +51,6 @@ export function routeUrl(name: RouteName, input: { params?: Values; query?: Valu
   return API_ROOT + path + (query && `?${query}`);
 }
 
-function neverConnected(error: unknown): boolean {
-  return /ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|EAI_AGAIN/.test(messageOf(error));
-}
-
 function readAnswer(status: number, text: string, url: string): unknown {
   let body: unknown;
   try {
@@ -74,47 +71,33 @@ function readAnswer(status: number, text: string, url: string): unknown {
 }
 
 export function createApi({ urls, actor, token }: ApiOptions): Api {
-  let preferred = 0;
+  const failover = new Failover(urls);
 
   async function call(name: RouteName, input: AnyInput): Promise<unknown> {
     const route: Route = routes[name];
-    const waits = route.query !== undefined && 'timeout' in route.query.shape;
-    const deadlineMs =
-      input.deadlineMs ??
-      SLACK_MS + (waits ? parseDuration(String(input.query?.timeout)) || 30_000 : 0);
+    const waitMs = waits(route) ? parseDuration(String(input.query?.timeout)) || 30_000 : 0;
     const headers = new Headers([
       ...given(input.headers),
       [ACTOR_HEADER, encodeURIComponent(actor)],
+      [PROTOCOL_HEADER, String(PROTOCOL.current)],
     ]);
     if (token !== undefined) headers.set('authorization', `Bearer ${token}`);
     const body = input.body === undefined ? undefined : JSON.stringify(input.body);
     if (body) headers.set('content-type', 'application/json');
 
-    for (let tries = 1; ; tries++) {
-      const place = preferred;
-      const url = urls[place] ?? '';
-      let answer: [status: number, text: string];
-      try {
-        answer = await withDeadline(deadlineMs, input.signal, async (signal) => {
-          const response = await fetch(url + routeUrl(name, input), {
-            method: route.method,
-            headers,
-            body,
-            signal,
-          });
-          return [response.status, await response.text()];
-        });
-      } catch (error) {
-        input.signal?.throwIfAborted();
-        preferred = (place + 1) % urls.length;
-        if (tries < urls.length && (route.method === 'GET' || neverConnected(error))) continue;
-        throw new ProblemError(
-          'unavailable',
-          `The coordinator at ${url} did not answer: ${messageOf(error)}`,
-        );
-      }
-      return readAnswer(...answer, url);
-    }
+    return failover.run({
+      repeat: repeatOf(name, input.headers),
+      deadlineMs: input.deadlineMs ?? SLACK_MS + waitMs,
+      waitMs: waitMs || Infinity,
+      signal: input.signal,
+      async send(url, spentMs, signal) {
+        const timeout = `${Math.max(1, Math.ceil(waitMs - spentMs))}ms`;
+        const query = waitMs && spentMs ? { ...input.query, timeout } : input.query;
+        const path = routeUrl(name, { ...input, query });
+        const response = await fetch(url + path, { method: route.method, headers, body, signal });
+        return readAnswer(response.status, await response.text(), url);
+      },
+    });
   }
 
   const names = Object.keys(routes) as RouteName[];

@@ -19,6 +19,8 @@ export const eventType = z.enum([
   'replica.declared',
   'replica.joined',
   'replica.lost',
+  'replica.left',
+  'replica.overdue',
   'replica.diagnosed',
   'replica.drained',
   'replica.undrained',

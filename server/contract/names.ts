@@ -43,6 +43,16 @@ export const serverUrl = z
   .regex(/^https?:\/\/[\w.:[\]-]+\/?$/, 'must be http(s)://host:port, with no credentials or path')
   .refine((url) => URL.canParse(url), 'must be a valid address');
 
+/** An address's host, without the brackets of IPv6. */
+export function hostOf(url: string): string {
+  return new URL(url).hostname.replace(/^\[|\]$/g, '');
+}
+
+/** A stock server is known by its address. */
+export function idOfServer(url: string): string {
+  return new URL(url).host.replace(/^\[/, 'ipv6-').replace(']', '');
+}
+
 /** PostgreSQL stores neither NUL nor half of a surrogate pair. */
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
 

@@ -37,6 +37,10 @@ export const problem = z
     errors: z.array(fieldError).optional(),
     graph: graphView.optional(),
     retryAfter: z.int().optional().describe('The seconds to wait, as in Retry-After.'),
+    notRun: z
+      .literal(true)
+      .optional()
+      .describe('The call was not begun, so any may be sent again.'),
   })
   .meta({ id: 'Problem' });
 export type Problem = z.infer<typeof problem>;

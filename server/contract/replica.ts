@@ -67,6 +67,11 @@ export function stateOfReplica({ presence, draining }: Replica): ReplicaState {
   return draining ? 'draining' : 'live';
 }
 
+/** Whether its absence is a fault. One that was drained first, or is expected, was meant to be away. */
+export function isMissed({ presence, draining, planned }: Replica): boolean {
+  return (presence === 'silent' || presence === 'down') && !draining && !planned;
+}
+
 /** Why writes to these replicas cannot be `deferred`, or undefined when they can. */
 export function whyNotDeferred(replicas: readonly Replica[]): string | undefined {
   const lacking = replicas.find(({ capabilities }) => !capabilities?.atomicIndexWork);

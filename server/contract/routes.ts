@@ -6,12 +6,14 @@ import { gatewayRoutes } from './routes/gateways.ts';
 import { graphRoutes } from './routes/graphs.ts';
 import { historyRoutes } from './routes/history.ts';
 import { indexRoutes, trialRoutes } from './routes/indexes.ts';
+import { rolloutRoutes } from './routes/rollouts.ts';
 
 export const routes = {
   ...graphRoutes,
   ...indexRoutes,
   ...trialRoutes,
   ...clusterRoutes,
+  ...rolloutRoutes,
   ...historyRoutes,
   ...accessRoutes,
   ...agentRoutes,

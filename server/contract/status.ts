@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { generation } from './graph.ts';
 import type { Binding, Graph } from './graph.ts';
 import { memberId, message, timestamp } from './names.ts';
+import { isMissed } from './replica.ts';
 import type { Replica } from './replica.ts';
 
 export const graphState = z.enum([
@@ -82,10 +83,8 @@ export function statusOfGraph(
   const counted = all.filter((binding) => binding.counted);
   const ready = counted.filter((binding) => binding.state === 'READY').length;
   const failed = counted.find((binding) => binding.state === 'FAILED');
-  // A graph misses only a replica that once held it, and none that was drained before it left.
-  const missesOne = replicas.some(
-    (replica) => replica.presence !== 'live' && !replica.draining && bindings.has(replica.id),
-  );
+  // A graph misses only a replica that once held it.
+  const missesOne = replicas.some((replica) => isMissed(replica) && bindings.has(replica.id));
 
   const state = ((): GraphState => {
     if (graph.phase === 'preparing') return 'PENDING';

@@ -1,8 +1,10 @@
+import { ProblemError } from '../contract/problem.ts';
 import type { RouteName, RouteOutput, RouteRequest } from '../contract/routes.ts';
 import type { Keyring } from '../store/access/keyring.ts';
 import type { Database } from '../store/database.ts';
 import type { WithPrisma } from '../store/prisma.ts';
 import type { Caller } from './access/gate.ts';
+import type { Draft } from './draft.ts';
 import type { IndexMonitor } from './indexes/monitor.ts';
 import type { Leases } from './leases.ts';
 import type { Ledger } from './ledger.ts';
@@ -35,3 +37,19 @@ export type Handlers<Routes> = {
 
 /** The actor of what the coordinator decides by itself. */
 export const COORDINATOR = 'coordinator';
+
+/**
+ * Decides unless the caller has gone. A coordinator that was frozen finds calls that were long since made
+ * elsewhere, and must not make them again on top of what followed.
+ */
+export function decideIfWanted<T>(
+  call: Call,
+  cluster: string,
+  rule: (draft: Draft) => T,
+): Promise<T> {
+  return call.ledger.decide(cluster, call.actor, (draft) => {
+    if (!call.signal.aborted) return rule(draft);
+    const detail = 'The coordinator is stopping, and did not run the call. Try again.';
+    throw new ProblemError('unavailable', detail, { notRun: true });
+  });
+}

@@ -18,6 +18,7 @@ import { eventHandlers } from './handlers/events.ts';
 import { gatewayHandlers } from './handlers/gateways.ts';
 import { graphHandlers } from './handlers/graphs.ts';
 import { indexHandlers } from './handlers/indexes.ts';
+import { rolloutHandlers } from './handlers/rollouts.ts';
 import { trialHandlers } from './handlers/trial.ts';
 import { createHttpServer } from './http/server.ts';
 import { exposeIndexes } from './indexes/metrics.ts';
@@ -25,13 +26,14 @@ import { IndexMonitor } from './indexes/monitor.ts';
 import { Leases } from './leases.ts';
 import { Ledger } from './ledger.ts';
 import { exposeCoordinator } from './metrics.ts';
+import { Shutdown } from './shutdown.ts';
 import { keepSweeping } from './sweep.ts';
+import type { SweepSettings } from './sweep.ts';
 import { CURRENT_MS, WatchHub } from './watch/hub.ts';
 
-export interface CoordinatorSettings extends ListenSettings, AccessSettings {
+export interface CoordinatorSettings extends ListenSettings, AccessSettings, SweepSettings {
   databaseUrl: string;
   leaseMs: number;
-  keepEvents: number;
   version: string;
   dashboardUrl: string | undefined;
   /** Where people reach the dashboard, if not at the address that it listens on. */
@@ -48,6 +50,7 @@ const handlers = {
   ...indexHandlers,
   ...trialHandlers,
   ...clusterHandlers,
+  ...rolloutHandlers,
   ...eventHandlers,
   ...alertHandlers,
   ...accessHandlers,
@@ -57,8 +60,10 @@ const handlers = {
 
 export async function startCoordinator(
   settings: CoordinatorSettings,
-  signal: AbortSignal,
+  stopping: AbortSignal,
 ): Promise<Running> {
+  const shutdown = new Shutdown(stopping);
+  const signal = shutdown.halt;
   const { databaseUrl, log, version } = settings;
   const database = await openDatabase({ url: databaseUrl, log, statementMs: 10_000 }, signal);
   const access = await startAccess(database, settings);
@@ -74,10 +79,13 @@ export async function startCoordinator(
   const hub = new WatchHub(context, gate, signal);
   const health = {
     metrics: createMetrics(),
-    unready: () => (ledger.ageMs > CURRENT_MS ? 'The database does not answer.' : undefined),
+    unready() {
+      if (stopping.aborted) return 'The coordinator is stopping.';
+      return ledger.ageMs > CURRENT_MS ? 'The database does not answer.' : undefined;
+    },
   };
   const server = await createHttpServer(
-    { ...settings, context, handlers, gate, hub, health },
+    { ...settings, context, handlers: shutdown.follow(handlers), gate, hub, health },
     signal,
   );
   const url = await listen(server, settings);
@@ -94,7 +102,7 @@ export async function startCoordinator(
     if (!ledger.knows(id)) ledger.sync().catch(() => undefined);
   };
   const stopped = Promise.all([
-    keepSweeping(context, settings.keepEvents, log, signal),
+    keepSweeping(context, settings, log, signal),
     indexes.run(log, signal),
     access.run(signal),
     ...couriers.map((courier) => courier.run(signal)),

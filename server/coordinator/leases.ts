@@ -76,8 +76,8 @@ export class Leases {
     this.#remember([...leases, ...recent]);
   });
 
-  async renew(holder: Holder, watch: WatchHealth): Promise<void> {
-    this.#remember(await renewLease(this.#sql, holder, watch, this.#leaseMs));
+  async renew(holder: Holder, watch: WatchHealth, open: Lease['open'] = {}): Promise<void> {
+    this.#remember(await renewLease(this.#sql, holder, watch, this.#leaseMs, open));
   }
 
   cutShort(holder: Holder): Promise<void> {

@@ -53,10 +53,10 @@ export class Heartbeat {
   }
 
   async #renew(): Promise<void> {
-    const { api, cluster, id: gateway, mirror, log } = this.#context;
+    const { api, cluster, id: gateway, mirror, router, log } = this.#context;
     if (this.#left) return;
     try {
-      const body = { url: this.#url, watch: mirror.health };
+      const body = { url: this.#url, watch: mirror.health, open: router.openByReplica() };
       await api.renewGateway({ params: { cluster, gateway }, body, deadlineMs: DEADLINE_MS });
       if (this.#failing) log.info('The lease is renewed again.');
       this.#failing = false;

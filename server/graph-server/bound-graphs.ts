@@ -6,7 +6,9 @@ import type { GraphSchema } from '../contract/schema.ts';
 import { indexBackend } from '../contract/spec.ts';
 import type { IndexBackend } from '../contract/spec.ts';
 import { EngineError } from '../engines/engine.ts';
+import type { GraphRef } from '../engines/engine.ts';
 import type { Database } from '../store/database.ts';
+import { holdsWork } from '../store/graph-data/fence.ts';
 import type { StoredGraph } from '../store/graph-data/graphs.ts';
 import { ApiError } from './errors.ts';
 import { addGraphSchema } from './schema/portable.ts';
@@ -79,9 +81,14 @@ export class BoundGraphs {
   }
 
   /** The graph need not be bound: a create applies its schema before anything serves it. */
-  async applySchema(ref: StoredGraph, schema: GraphSchema): Promise<void> {
+  async applySchema(ref: StoredGraph & Pick<GraphRef, 'work'>, schema: GraphSchema): Promise<void> {
     await this.#open(ref)
-      .alter((draft) => addGraphSchema(draft, schema))
+      .alter(async (draft, { sql }) => {
+        // `search` replaces what is there, so an attempt that resumes late would undo a newer change.
+        if (ref.work && !(await holdsWork(sql, ref.uid, ref.work)))
+          throw new EngineError('unavailable', 'Another attempt has taken over this change.');
+        addGraphSchema(draft, schema);
+      })
       .catch(asRefusal);
   }
 

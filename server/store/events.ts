@@ -58,13 +58,18 @@ export async function listEvents(
 const COMPACTION_BATCH = 10_000;
 
 /**
- * Deletes the oldest events beyond the last `keep`, a batch at a call. What remains has no gap, which
- * `eventsAfter` relies on.
+ * Deletes the oldest events, beyond the last `keep` or from before `before`, a batch at a call. What remains
+ * has no gap and ends in the head, which `eventsAfter` relies on.
  */
-export async function compactEvents(sql: Sql, keep: number): Promise<void> {
+export async function compactEvents(sql: Sql, keep: number, before: string): Promise<void> {
   await sql.query(
-    `DELETE FROM events WHERE revision <= least(
-       (SELECT revision FROM head) - $1, (SELECT min(revision) FROM events) + ${COMPACTION_BATCH})`,
-    [keep],
+    `WITH bounds AS (
+       SELECT (SELECT revision FROM head) AS head, min(revision) + ${COMPACTION_BATCH} AS batch FROM events)
+     DELETE FROM events WHERE revision <= (
+       SELECT least(head - 1, batch, greatest(head - $1, coalesce(
+         (SELECT revision - 1 FROM events WHERE revision <= batch AND at >= $2 ORDER BY revision LIMIT 1),
+         batch)))
+       FROM bounds)`,
+    [keep, before],
   );
 }

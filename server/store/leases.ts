@@ -3,7 +3,11 @@ import type { Sql } from './database.ts';
 import { plain } from './prisma.ts';
 
 export type Holder = Pick<Vitals, 'cluster' | 'role' | 'id'>;
-export type Lease = Vitals & { expiresAt: string };
+export type Lease = Vitals & {
+  expiresAt: string;
+  /** What a gateway has open on each replica. */
+  open: Record<string, number>;
+};
 
 type Row = Omit<Lease, 'revision'> & { revision: string };
 
@@ -17,19 +21,21 @@ export async function renewLease(
   holder: Holder,
   watch: WatchHealth,
   ms: number,
+  open: Lease['open'],
 ): Promise<Lease[]> {
   const { connected, reconnects, position } = watch;
   const rows = await sql.query<Row>(
     `WITH seen AS (SELECT coalesce((SELECT revision FROM events WHERE revision = $7 AND id = $8), 0) AS revision)
-     INSERT INTO leases (cluster, role, id, "seenAt", "expiresAt", connected, reconnects, revision, "lagMs")
+     INSERT INTO leases (cluster, role, id, "seenAt", "expiresAt", connected, reconnects, revision, "lagMs", open)
      SELECT $1, $2, $3, now(), ${fromNow('$4')}, $5, $6, seen.revision, coalesce((
          SELECT least(greatest(extract(epoch FROM now() - at), 0) * 1000, 2e9) FROM events
          WHERE revision > seen.revision AND cluster = $1 AND kind IN ('cluster', 'replica', 'graph')
-         ORDER BY revision LIMIT 1), 0)
+         ORDER BY revision LIMIT 1), 0), $9
      FROM seen
      ON CONFLICT (cluster, role, id) DO UPDATE SET
        "seenAt" = excluded."seenAt", "expiresAt" = excluded."expiresAt", connected = excluded.connected,
-       reconnects = excluded.reconnects, revision = excluded.revision, "lagMs" = excluded."lagMs"
+       reconnects = excluded.reconnects, revision = excluded.revision, "lagMs" = excluded."lagMs",
+       open = excluded.open
      RETURNING *`,
     [
       holder.cluster,
@@ -40,6 +46,7 @@ export async function renewLease(
       reconnects,
       position?.revision,
       position?.id,
+      JSON.stringify(open),
     ],
   );
   return rows.map(leaseOf);

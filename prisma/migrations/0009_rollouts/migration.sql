@@ -1,1 +1,3 @@
 ALTER TABLE "replicas" ADD COLUMN "dnsName" TEXT, ADD COLUMN "bootId" TEXT, ADD COLUMN "planned" TEXT;
+
+ALTER TABLE "leases" ADD COLUMN "open" JSONB NOT NULL DEFAULT '{}';

@@ -1,14 +1,19 @@
+import { isIP } from 'node:net';
 import { Command, Option } from 'commander';
+import type { Registry } from 'prom-client';
+import type { Crew, CrewOptions } from '../../agent/crew.ts';
+import { hostOf } from '../../contract/names.ts';
 import { StartError } from '../../runtime/errors.ts';
 import type { Running } from '../../runtime/listen.ts';
+import { isLookedUp, plainUrl, serverAddress } from '../dns/flags.ts';
 import { stockAdmins } from '../engines.ts';
 import type { StockEngine } from '../engines.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
-import { address, checkedBy, clusterOption, coordinatorOption, portOption } from '../options.ts';
+import { checkedBy, clusterOption, coordinatorOption, portOption } from '../options.ts';
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
-import { serverOptions, serverSettings } from '../server-flags.ts';
+import { serverEntries, serverOptions, serverSettings } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
 import { readToken, tokenFileOption } from '../token-flags.ts';
 import type { TokenFlags } from '../token-flags.ts';
@@ -20,36 +25,87 @@ interface Flags extends ServerFlags, ListenFlags, TokenFlags {
   for?: string;
 }
 
-async function start(flags: Flags, { signal, log }: PartContext): Promise<Running> {
-  const [listener, token] = [listenSettings(flags), readToken(flags)];
+type Shared = Omit<CrewOptions, 'roster' | 'duty'>;
+type Started = Pick<Crew, 'unready' | 'stopped'>;
+
+const WHICH = "Say with --for which of the servers is this agent's.";
+
+async function forListed(
+  flags: Flags,
+  shared: Shared,
+  metrics: Registry,
+  signal: AbortSignal,
+): Promise<Started> {
   const servers = serverSettings(flags);
   const server = servers.find(
     ({ url }) => url === flags.for || (!flags.for && servers.length === 1),
   );
-  if (!server) throw new StartError("Say with --for which of the servers is this agent's.");
+  if (!server) throw new StartError(WHICH);
   const { startAgent } = await import('../../agent/agent.ts');
-  const { createMetrics, listenForHealth } = await import('../../runtime/health.ts');
+  const { exposeAgents } = await import('../../agent/metrics.ts');
+  const { id, url, gremlinUrl } = server;
+  const admin = shared.adminOf(server);
+  const agent = startAgent({ ...shared, id, url, gremlinUrl, admin }, signal);
+  exposeAgents(metrics, agent);
+  return agent;
+}
 
+/** `--for` is one of the `--server`s, or one address of a `dns+` name, as for an agent beside its server. */
+async function dutyOf(flags: Flags): Promise<CrewOptions['duty']> {
+  if (flags.for === undefined) return () => true;
+  const url = plainUrl(flags.for);
+  const { protocol, port } = new URL(url);
+  const entries = serverEntries(flags);
+  const entry = entries[flags.server.indexOf(flags.for)];
+  if (entry?.dnsName)
+    return (server) => server.dnsName === entry.dnsName && new URL(server.url).port === port;
+  if (entry) return entry;
+  const [pattern, second] = entries.filter(
+    (one) => one.dnsName && new URL(one.url).port === port && one.url.startsWith(protocol),
+  );
+  if (!pattern || second || !isIP(hostOf(url)))
+    throw new StartError(
+      `${WHICH} Give a --server, or an IP address with the port of one dns+ name.`,
+    );
+  return (await import('../../agent/roster.ts')).serverAt(pattern, hostOf(url));
+}
+
+async function forFound(
+  flags: Flags,
+  shared: Shared,
+  metrics: Registry,
+  signal: AbortSignal,
+): Promise<Started> {
+  const { startCrew } = await import('../../agent/crew.ts');
+  const { exposeAgents } = await import('../../agent/metrics.ts');
+  const { rosterOf } = await import('../dns/roster.ts');
+  const roster = rosterOf(flags, shared.log);
+  const crew = startCrew({ ...shared, roster, duty: await dutyOf(flags) }, signal);
+  exposeAgents(metrics, () => crew.agents());
+  return crew;
+}
+
+async function start(flags: Flags, { signal, log }: PartContext): Promise<Running> {
+  const [listener, token] = [listenSettings(flags), readToken(flags)];
+  const { createMetrics, listenForHealth } = await import('../../runtime/health.ts');
   const metrics = createMetrics();
   const { coordinator: coordinators, cluster, engine } = flags;
-  const { id, url, gremlinUrl } = server;
-  const admin = (await stockAdmins[engine]())(server);
-  const agent = startAgent(
-    { coordinators, token, cluster, engine, id, url, gremlinUrl, admin, metrics, log },
-    signal,
-  );
-  const health = await listenForHealth(
-    listener,
-    { metrics, unready: () => agent.unready() },
-    signal,
-  );
-  return { url: health.url, stopped: agent.stopped.then(() => health.stopped) };
+  const adminOf = await stockAdmins[engine]();
+  const shared = { coordinators, token, cluster, engine, adminOf, log };
+  const run = flags.server.some(isLookedUp) ? forFound : forListed;
+  const agents = await run(flags, shared, metrics, signal);
+  const halting = new AbortController();
+  const unready = (): string | undefined =>
+    signal.aborted ? 'The agent is stopping.' : agents.unready();
+  const health = await listenForHealth(listener, { metrics, unready }, halting.signal);
+  void agents.stopped.then(() => halting.abort());
+  return health;
 }
 
 export function agentCommand(): Command {
   const command = withListenOptions(new Command('agent'))
     .description(
-      "Run the agent of one stock server. Name all the cluster's servers: a refresh needs a second one",
+      "Run the agent of one stock server, or one for each address of a dns+ name. Name all the cluster's servers: a refresh needs a second one",
     )
     .addOption(coordinatorOption())
     .addOption(clusterOption())
@@ -59,7 +115,10 @@ export function agentCommand(): Command {
         .makeOptionMandatory(),
     )
     .addOption(
-      new Option('--for <url>', "which --server is this agent's").argParser(checkedBy(address)),
+      new Option(
+        '--for <url>',
+        "which --server is this agent's, or which address of a dns+ name",
+      ).argParser(checkedBy(serverAddress)),
     )
     .addOption(portOption('--port <port>', 'for /healthz, /readyz and /metrics', 0))
     .addOption(tokenFileOption());

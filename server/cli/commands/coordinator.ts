@@ -18,6 +18,10 @@ import { version } from '../version.ts';
 interface Flags extends ListenFlags {
   lease: number;
   keepEvents: number;
+  eventRetention: number;
+  sampleRetention: number;
+  alertRetention: number;
+  restartGrace: number;
   publicUrl?: string;
   alertRepeat: number;
   alertBacklog: number;
@@ -39,6 +43,34 @@ export function coordinatorOptions(): Option[] {
     new Option('--keep-events <count>', 'how many events the history holds')
       .argParser(checkedBy(wholeNumber(1, 1e9)))
       .default(500_000),
+    durationOption(
+      '--event-retention <duration>',
+      'how long events are kept',
+      '30d',
+      '1s',
+      '3650d',
+    ),
+    durationOption(
+      '--sample-retention <duration>',
+      "how long the samples of indexes' backlogs are kept",
+      '1h',
+      '1s',
+      '1d',
+    ),
+    durationOption(
+      '--alert-retention <duration>',
+      'how long resolved alerts are kept',
+      '30d',
+      '1s',
+      '3650d',
+    ),
+    durationOption(
+      '--restart-grace <duration>',
+      'how long a replica may take to start, or to come back from a planned stop, before it is an alert',
+      '10m',
+      '1s',
+      '1d',
+    ),
     new Option('--public-url <url>', 'where people open the dashboard, for the links in alerts')
       .argParser(checkedBy(address))
       .env('GRAPHWARDEN_PUBLIC_URL'),
@@ -95,7 +127,13 @@ export function coordinatorCommand(): Command {
             ...(publicUrl ? [new URL(publicUrl).hostname] : []),
           ],
           leaseMs: flags.lease,
-          keepEvents: flags.keepEvents,
+          restartGraceMs: flags.restartGrace,
+          retention: {
+            events: flags.keepEvents,
+            eventMs: flags.eventRetention,
+            sampleMs: flags.sampleRetention,
+            alertMs: flags.alertRetention,
+          },
           databaseUrl: databaseUrl(),
           dashboardUrl: process.env.GRAPHWARDEN_DASHBOARD_URL,
           publicUrl,

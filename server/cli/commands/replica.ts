@@ -1,20 +1,39 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { formatDuration } from '../../contract/duration.ts';
+import { hostOf } from '../../contract/names.ts';
 import type { ReplicaView } from '../../contract/views.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags } from '../operate/console.ts';
+import { durationOption } from '../options.ts';
 import { table } from '../terminal.ts';
 
-function rowOf({ id, state, url, bindings, vitals, error, presence }: ReplicaView): string[] {
+function rowOf({
+  id,
+  state,
+  url,
+  bindings,
+  vitals,
+  error,
+  presence,
+  planned,
+}: ReplicaView): string[] {
   const total = Object.values(bindings).reduce((sum, count) => sum + count, 0);
   const watch = vitals?.connected ? `connected, ${vitals.lagMs} ms behind` : 'disconnected';
   return [
     id,
-    state,
+    planned ? `${state} (${planned})` : state,
     `${bindings.READY}/${total}`,
     url,
     presence === 'live' ? watch : '-',
     error ?? '',
   ];
+}
+
+/** The API takes an id, a host or `host:port`, and not a URL. */
+function nameOf(given: string): string {
+  if (!/^https?:\/\//.test(given) || !URL.canParse(given)) return given;
+  const { host } = new URL(given);
+  return host.startsWith('[') ? hostOf(given) : host;
 }
 
 export function replicaCommand(): Command {
@@ -39,17 +58,31 @@ export function replicaCommand(): Command {
     },
   );
 
-  operation<ConsoleFlags & { undo?: true }>(
+  operation<ConsoleFlags & { undo?: true; wait?: true; keep?: true; timeout: number }>(
     replica
-      .command('drain <id>')
+      .command('drain <id-or-address>')
       .description('Stop sending traffic to a replica, and stop waiting for it')
-      .option('--undo', 'put it back in service'),
-    async (api, { cluster, undo }, id) => ({
-      data: await (undo ? api.undrainReplica : api.drainReplica)({
-        params: { cluster, replica: id },
-      }),
-      lines: [undo ? `${id} is back in service.` : `${id} is draining, and gets no new traffic.`],
-    }),
+      .option(
+        '--wait',
+        'return when no gateway uses it; it is back in service once its server has restarted',
+      )
+      .option('--keep', 'with --wait: it stays drained after a restart, as without --wait')
+      .addOption(
+        durationOption('--timeout <duration>', 'how long --wait waits', '30s', '1ms', '5m'),
+      )
+      .addOption(new Option('--undo', 'put it back in service').conflicts(['wait', 'keep'])),
+    async (api, { cluster, undo, wait, keep, timeout }, given) => {
+      const params = { cluster, replica: nameOf(given) };
+      if (!wait) {
+        const data = await (undo ? api.undrainReplica : api.drainReplica)({ params });
+        const words = undo ? 'is back in service' : 'is draining, and gets no new traffic';
+        return { data, lines: [`${data.id} ${words}.`] };
+      }
+      if (keep) await api.drainReplica({ params });
+      const data = await api.vacateReplica({ params, query: { timeout: formatDuration(timeout) } });
+      const until = data.returns ? 'its server has restarted' : 'that is undone';
+      return { data, lines: [`No gateway uses ${data.id}. It is drained until ${until}.`] };
+    },
   );
 
   operation(

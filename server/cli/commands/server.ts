@@ -1,7 +1,10 @@
+import { setMaxListeners } from 'node:events';
 import { Command, Option } from 'commander';
 import type { Agent } from '../../agent/agent.ts';
 import { hashOf, newSecret } from '../../runtime/credentials.ts';
+import { messageOf } from '../../runtime/errors.ts';
 import type { Running } from '../../runtime/listen.ts';
+import { aborted } from '../../runtime/pause.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import {
@@ -30,14 +33,18 @@ interface Flags extends ListenFlags, TokenFlags {
   indexWait: number;
 }
 
+/** With the time that open requests then get, it fits in the 15 s that a part has to stop. */
+const VACATE_MS = 8000;
+
 async function startServer(
   flags: Flags,
   version: string,
-  { signal, log }: PartContext,
+  { signal: stopping, log }: PartContext,
 ): Promise<Running> {
   const { coordinator: coordinators, cluster, id } = flags;
   const [listener, token] = [listenSettings(flags), readToken(flags)];
   const { startAgent } = await import('../../agent/agent.ts');
+  const { exposeAgents } = await import('../../agent/metrics.ts');
   const { createApi } = await import('../../client/api.ts');
   const { createBuiltinAdmin } = await import('../../engines/builtin/admin.ts');
   const { startGraphServer } = await import('../../graph-server/server.ts');
@@ -48,11 +55,14 @@ async function startServer(
   const search = connectSearch(log, Math.ceil(flags.connections / 2));
   const database = await openDatabase(
     { url: databaseUrl(), log, connections: flags.connections },
-    signal,
+    stopping,
   );
   const metrics = createMetrics();
   // The agent proves graphs as a client would, with a token that only this process knows.
   const prover = newSecret('gw');
+  const halting = new AbortController();
+  const { signal } = halting;
+  setMaxListeners(0, signal);
   // The agent needs the server's address, so the server listens a moment before it has one.
   const started: { agent?: Agent } = {};
   const { url, graphs, stopped } = await startGraphServer(
@@ -70,7 +80,10 @@ async function startServer(
       runTokens: [...tokensOfUp(), { role: 'viewer', cluster: null, hash: hashOf(prover) }],
       metrics,
       log,
-      unready: () => (started.agent ? started.agent.unready() : 'The agent is starting.'),
+      unready() {
+        if (stopping.aborted) return 'The server is stopping.';
+        return started.agent ? started.agent.unready() : 'The agent is starting.';
+      },
       onSchemaChange: (graph) => started.agent?.check(graph),
     },
     signal,
@@ -85,7 +98,6 @@ async function startServer(
       url,
       gremlinUrl: null,
       admin: createBuiltinAdmin({ cluster, version, url, token: prover, graphs, database }),
-      metrics,
       log,
       onReconnect: ({ missed }) => {
         if (missed) graphs.forgetSchemas();
@@ -94,6 +106,22 @@ async function startServer(
     signal,
   );
   started.agent = agent;
+  exposeAgents(metrics, agent);
+
+  /** Gateways stop using the server before it stops listening. */
+  async function leaveRouting(): Promise<void> {
+    // Another server may have joined under this id, and must not be drained.
+    if (!agent.figures().standing) return;
+    await createApi({ urls: coordinators, token, actor: `agent ${id}` }).vacateReplica({
+      params: { cluster, replica: id },
+      query: { timeout: `${VACATE_MS}ms` },
+      deadlineMs: VACATE_MS + 1000,
+    });
+  }
+  void aborted(stopping)
+    .then(leaveRouting)
+    .catch((error: unknown) => log.warn(`it stops while gateways may use it: ${messageOf(error)}`))
+    .then(() => halting.abort());
   const close = (): Promise<void> => search.close().then(() => database.close());
   return { url, stopped: Promise.all([stopped, agent.stopped]).then(close) };
 }

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
+import { hostOf, idOfServer } from '../../contract/names.ts';
 import { DEFAULT_SETTINGS } from '../../contract/cluster.ts';
 import { StartError } from '../../runtime/errors.ts';
-import { hostOf, isLookedUp, plainUrl } from '../dns/flags.ts';
+import { isLookedUp, plainUrl } from '../dns/flags.ts';
 import type { Mistake } from '../files/conform.ts';
 import type { Path } from '../files/tree.ts';
 import { openSearchSettings } from '../search-backends.ts';
-import { idOf } from '../server-flags.ts';
 import { DEFAULT_GATEWAY_PORT } from '../up/options.ts';
 import type { ClusterFlags } from '../up/options.ts';
 import { argsOf } from '../up/plan.ts';
@@ -83,7 +83,7 @@ export function clusterMistakes(form: ClusterForm, at: Path): Mistake[] {
   servers.forEach((server, place) => {
     const path = [...at, 'servers', place];
     const earlier = servers.slice(0, place);
-    if (earlier.some(({ url }) => idOf(plainUrl(url)) === idOf(plainUrl(server.url))))
+    if (earlier.some(({ url }) => idOfServer(plainUrl(url)) === idOfServer(plainUrl(server.url))))
       mistakes.push({ path, rule: 'is listed twice' });
     else if (server.gremlinPort && earlier.some((one) => gremlinOf(one) === gremlinOf(server)))
       mistakes.push({

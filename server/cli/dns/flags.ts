@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
+import { hostOf } from '../../contract/names.ts';
 import { address } from '../options.ts';
 
 const PREFIX = 'dns+';
@@ -12,11 +13,6 @@ export function isLookedUp(server: string): boolean {
 /** The address without its `dns+`. */
 export function plainUrl(server: string): string {
   return isLookedUp(server) ? server.slice(PREFIX.length) : server;
-}
-
-/** An address's host, without the brackets of IPv6. */
-export function hostOf(url: string): string {
-  return new URL(url).hostname.replace(/^\[|\]$/g, '');
 }
 
 /** One server's address, or `dns+http(s)://NAME:PORT`. */

@@ -4,7 +4,7 @@ import { stockAdmins } from '../engines.ts';
 import type { StockEngine } from '../engines.ts';
 import { EXIT } from '../exit-codes.ts';
 import { durationOption } from '../options.ts';
-import { serverOptions, serverSettings } from '../server-flags.ts';
+import { serverOptions } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
 import { print } from '../terminal.ts';
 import { doctor, isHealthy } from './doctor.ts';
@@ -40,8 +40,9 @@ export function doctorCommand(): Command {
     .option('--json', 'print the report as JSON')
     .addHelpText('after', '\nExits with 0 when the cluster is healthy, and with 1 otherwise.')
     .action(async (flags: Flags) => {
+      const { currentServers } = await import('../dns/roster.ts');
       const adminOf = await stockAdmins[flags.engine]();
-      const patients = serverSettings(flags).map((settings) => ({
+      const patients = (await currentServers(flags)).map((settings) => ({
         id: settings.id,
         admin: adminOf(settings),
       }));

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import { idOfServer } from '../../contract/names.ts';
 import { StartError } from '../../runtime/errors.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
 import { isLookedUp } from '../dns/flags.ts';
 import { listenSettings } from '../listen-flags.ts';
 import { databaseUrl, DEFAULT_DATA_DIR } from '../options.ts';
-import { idOf, serverSettings } from '../server-flags.ts';
+import { serverSettings } from '../server-flags.ts';
 import type { ClusterFlags, SiteFlags, UpFlags } from './options.ts';
 import { argsOf, BUILT_IN, flagged } from './plan.ts';
 import type { ClusterPlan, StockPlan, UpPlan } from './plan.ts';
@@ -34,7 +35,7 @@ function stockOf(flags: ClusterFlags): StockPlan | undefined {
     servers,
     agents: flags.server
       .filter((server) => !flags.withoutAgent.includes(server))
-      .map((server) => ({ server, replica: isLookedUp(server) ? undefined : idOf(server) })),
+      .map((server) => ({ server, replica: isLookedUp(server) ? undefined : idOfServer(server) })),
     serverArgs: [
       ...flagged('--server', ...flags.server),
       ...flagged('--dns-server', ...(flags.dnsServer ?? [])),

@@ -3,6 +3,7 @@ import { finding } from '../finding.ts';
 import { bindingReport, fingerprint } from '../graph.ts';
 import { limits } from '../limits.ts';
 import { graphName, message, revision, spaceName, text, uid } from '../names.ts';
+import { protocolHeaders } from '../protocol.ts';
 import { capabilities, replicaAddress, watchHealth } from '../replica.ts';
 import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../route.ts';
 import type { Route } from '../route.ts';
@@ -42,7 +43,14 @@ export const agentRoutes = {
     summary: 'Begin an incarnation of a replica, which voids its earlier reports',
     role: 'agent',
     params: ofReplica,
+    headers: protocolHeaders,
     body: replicaAddress.extend({
+      dnsName: text(253).nullable().default(null),
+      bootId: text(200).nullable().default(null),
+      starting: z
+        .boolean()
+        .default(false)
+        .describe('The server has not answered this agent yet, and has refused it nothing.'),
       incarnation: uid,
       watch: watchHealth,
       version: text(100).nullable(),
@@ -59,6 +67,7 @@ export const agentRoutes = {
     summary: "Renew a replica's lease",
     role: 'agent',
     params: ofReplica,
+    headers: protocolHeaders,
     body: z.object({ incarnation: uid, watch: watchHealth, findings: z.array(finding).max(100) }),
     response: done,
   },

@@ -14,7 +14,14 @@ export const gatewayRoutes = {
     summary: 'Register a gateway, renew its lease and acknowledge the revision that it routes on',
     role: 'agent',
     params: ofGateway,
-    body: z.object({ url: serverUrl, watch: watchHealth }),
+    body: z.object({
+      url: serverUrl,
+      watch: watchHealth,
+      open: z
+        .record(memberId, z.int().positive())
+        .default({})
+        .describe('What it has open on each replica, counted when `watch` was read.'),
+    }),
     response: done,
   },
   leaveGateway: {

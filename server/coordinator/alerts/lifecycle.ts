@@ -47,7 +47,8 @@ const RULES: Record<FindingKind, Rule> = {
 /** What comes back within this time is the same alert again. */
 export const REOPEN_MS = 15 * 60_000;
 export const REWORD_MS = 5000;
-export const HISTORY = { ms: 30 * 24 * 3_600_000, count: 500 } as const;
+/** Resolved alerts are part of the state in memory, so their count is bounded whatever the retention. */
+export const HISTORY_COUNT = 500;
 
 export interface Outlook {
   suspects: Suspects;
@@ -166,13 +167,13 @@ export function reviewAlerts(draft: Draft, outlook: Outlook): void {
 }
 
 /** Bounds the history of resolved alerts by age and by count. */
-export function expireAlerts(draft: Draft): void {
+export function expireAlerts(draft: Draft, keepMs: number): void {
   const ageOf = ({ resolvedAt }: Alert): number => draft.age(resolvedAt ?? draft.at);
   const newestFirst = [...draft.state.alerts.values()]
     .filter(({ resolvedAt }) => resolvedAt !== null)
     .sort((a, b) => ageOf(a) - ageOf(b));
   for (const [place, alert] of newestFirst.entries()) {
-    if (place >= HISTORY.count || ageOf(alert) > HISTORY.ms)
+    if (place >= HISTORY_COUNT || ageOf(alert) > keepMs)
       draft.remove('alert.expired', 'alert', alert, `No longer kept: ${alert.summary}`);
   }
 }

@@ -14,11 +14,12 @@ import type { Lease } from '../../store/leases.ts';
 import { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
 import { newWork } from '../rules/assignment.ts';
-import { expireAlerts, HISTORY, REOPEN_MS, REWORD_MS } from './lifecycle.ts';
+import { expireAlerts, HISTORY_COUNT, REOPEN_MS, REWORD_MS } from './lifecycle.ts';
 import { Lookout } from './lookout.ts';
 import { renderRunbook } from './runbook.ts';
 
 const cluster = 'local';
+const MONTH_MS = 30 * 24 * 3_600_000;
 const names = (prefix: string, count: number) =>
   Array.from({ length: count }, (_, index) => `${prefix}${index + 1}`);
 
@@ -599,16 +600,16 @@ describe('an alert', () => {
     scene.replica('r2', SILENT);
     scene.sweep();
     const [open] = scene.open;
-    const ids = Array.from({ length: HISTORY.count + 2 }, () => {
+    const ids = Array.from({ length: HISTORY_COUNT + 2 }, () => {
       const id = randomUUID();
       scene.now++;
       scene.put('alert', { ...open!, id, resolvedAt: scene.at });
       return id;
     });
-    scene.decide(expireAlerts);
+    scene.decide((draft) => expireAlerts(draft, MONTH_MS));
     expect([...scene.state.alerts.keys()]).toEqual([open!.id, ...ids.slice(2)]);
-    scene.now += HISTORY.ms + 1;
-    scene.decide(expireAlerts);
+    scene.now += MONTH_MS + 1;
+    scene.decide((draft) => expireAlerts(draft, MONTH_MS));
     expect([...scene.state.alerts.values()]).toEqual([open]);
   });
 });

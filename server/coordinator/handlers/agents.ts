@@ -1,34 +1,55 @@
 import { ProblemError } from '../../contract/problem.ts';
+import { whyUnsupported } from '../../contract/protocol.ts';
+import type { RouteRequest } from '../../contract/routes.ts';
 import type { agentRoutes } from '../../contract/routes/agents.ts';
 import { HIDDEN } from '../../contract/spec.ts';
 import { readSecretConfig } from '../../store/secrets.ts';
-import type { Handlers } from '../context.ts';
+import { decideIfWanted } from '../context.ts';
+import type { Call, Handlers } from '../context.ts';
 import { reportBinding } from '../rules/bindings.ts';
 import { adoptFound } from '../rules/creation.ts';
 import { requireIncarnation } from '../rules/lookup.ts';
 import { noteReleased } from '../rules/removal.ts';
-import { hearReplica, joinReplica } from '../rules/replicas.ts';
+import { hearReplica, joinReplica, refuseAgent } from '../rules/replicas.ts';
 import { reportWork } from '../rules/work.ts';
+
+async function requireSupported(
+  { params, headers, body }: RouteRequest<'joinReplica'> | RouteRequest<'renewReplica'>,
+  call: Call,
+): Promise<void> {
+  const reason = whyUnsupported(headers);
+  if (reason === undefined) return;
+  await decideIfWanted(call, params.cluster, (draft) =>
+    refuseAgent(draft, params.replica, body, reason),
+  );
+  throw new ProblemError('conflict', `The replica "${params.replica}" cannot join. ${reason}`);
+}
 
 export const agentHandlers: Handlers<typeof agentRoutes> = {
   // The lease comes first, so that no coordinator sees a live replica whose lease has ended.
-  async joinReplica(
-    { params: { cluster, replica: id }, body: { watch, ...body } },
-    { ledger, leases, actor },
-  ) {
-    await ledger.read(cluster);
-    await leases.renew({ cluster, role: 'replica', id }, watch);
-    await ledger.decide(cluster, actor, (draft) => joinReplica(draft, id, body));
+  async joinReplica(request, call) {
+    const { cluster, replica: id } = request.params;
+    const { watch, ...body } = request.body;
+    await call.ledger.read(cluster);
+    await requireSupported(request, call);
+    await call.leases.renew({ cluster, role: 'replica', id }, watch);
+    await decideIfWanted(call, cluster, (draft) => joinReplica(draft, id, body));
     return {};
   },
 
-  async renewReplica({ params: { cluster, replica: id }, body }, { ledger, leases, actor }) {
+  async renewReplica(request, call) {
+    const {
+      params: { cluster, replica: id },
+      body,
+    } = request;
+    const { ledger, leases } = call;
+    await requireSupported(request, call);
     // A replaced agent must not keep its successor's lease alive.
     if (ledger.clusters.get(cluster)?.replicas.get(id)?.incarnation !== body.incarnation) {
       requireIncarnation(await ledger.read(cluster), id, body.incarnation);
     }
     await leases.renew({ cluster, role: 'replica', id }, body.watch);
-    await ledger.decide(cluster, actor, (draft) =>
+    await decideIfWanted(call, cluster, (draft) =>
       hearReplica(draft, id, body.incarnation, body.findings),
     );
     return {};

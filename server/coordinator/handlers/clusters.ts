@@ -2,6 +2,7 @@ import { stateOfReplica } from '../../contract/replica.ts';
 import type { clusterRoutes } from '../../contract/routes/clusters.ts';
 import type { ClusterView, ReplicaView } from '../../contract/views.ts';
 import { pageOfBindings } from '../census/lists.ts';
+import { decideIfWanted } from '../context.ts';
 import type { Call, Context, Handlers } from '../context.ts';
 import { noSuchCluster } from '../draft.ts';
 import type { Draft } from '../draft.ts';
@@ -11,6 +12,7 @@ import { forgetGateway } from '../rules/gateways.ts';
 import { requireReplica } from '../rules/lookup.ts';
 import { forgetReplica, setDraining } from '../rules/replicas.ts';
 import { retryReplica } from '../rules/retry.ts';
+import { replicaCalled } from '../rules/rollouts.ts';
 import { viewOfCluster, viewOfReplica } from '../views.ts';
 
 type OfReplica = { cluster: string; replica: string };
@@ -38,8 +40,12 @@ async function changeReplica(
   params: OfReplica,
   rule: (draft: Draft, id: string) => void,
 ): Promise<ReplicaView> {
-  await call.ledger.decide(params.cluster, call.actor, (draft) => rule(draft, params.replica));
-  return replicaView(call, params);
+  const replica = await decideIfWanted(call, params.cluster, (draft) => {
+    const { id } = replicaCalled(draft.state, params.replica);
+    rule(draft, id);
+    return id;
+  });
+  return replicaView(call, { ...params, replica });
 }
 
 export const clusterHandlers: Handlers<typeof clusterRoutes> = {

@@ -5,6 +5,7 @@ import { badInput, fieldErrors, ProblemError } from '../../contract/problem.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { gatewayRoutes } from '../../contract/routes/gateways.ts';
 import { hideSecrets } from '../../contract/spec.ts';
+import { decideIfWanted } from '../context.ts';
 import type { Handlers } from '../context.ts';
 import type { Draft } from '../draft.ts';
 import { GraphWait } from '../graph-wait.ts';
@@ -19,18 +20,18 @@ async function beginTurn(
   wait: GraphWait,
   { params, body }: RouteRequest<'takeTurn'>,
 ): Promise<Graph> {
-  const { ledger, actor } = wait.call;
+  const { call } = wait;
   const { gateway, kind, config } = body;
-  if ((await ledger.read(params.cluster)).gateways.get(gateway)?.presence !== 'live') {
+  if ((await call.ledger.read(params.cluster)).gateways.get(gateway)?.presence !== 'live') {
     throw new ProblemError('unavailable', `The gateway "${gateway}" has not registered yet.`);
   }
   if (kind === 'schema') return queueSchemaChange(wait, params, { gateway });
   if (kind === 'drop')
-    return ledger.decide(params.cluster, actor, (draft) => beginDrop(draft, params, gateway));
+    return decideIfWanted(call, params.cluster, (draft) => beginDrop(draft, params, gateway));
   const { error } = newGraphName.safeParse(params.name);
   if (error) throw badInput(fieldErrors(error, 'name'));
   const spec = config ? { config: hideSecrets(config) } : {};
-  return ledger.decide(params.cluster, actor, (draft) =>
+  return decideIfWanted(call, params.cluster, (draft) =>
     reserveGraph(draft, params, randomUUID(), spec, gateway),
   );
 }
@@ -45,10 +46,11 @@ function mayCall(draft: Draft, uid: string, turn: string): true | undefined {
 }
 
 export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
-  async renewGateway({ params: { cluster, gateway: id }, body }, { ledger, leases, actor }) {
+  async renewGateway({ params: { cluster, gateway: id }, body }, call) {
+    const { ledger, leases } = call;
     if (!ledger.clusters.has(cluster)) await ledger.read(cluster);
-    await leases.renew({ cluster, role: 'gateway', id }, body.watch);
-    await ledger.decide(cluster, actor, (draft) => {
+    await leases.renew({ cluster, role: 'gateway', id }, body.watch, body.open);
+    await decideIfWanted(call, cluster, (draft) => {
       hearGateway(draft, id, body.url);
       settleAll(draft);
     });

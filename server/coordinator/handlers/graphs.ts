@@ -9,6 +9,7 @@ import type { ClusterState } from '../../contract/state.ts';
 import { templateName, templates } from '../../contract/templates.ts';
 import { keepSecretConfig } from '../../store/secrets.ts';
 import { pageOfGraphs } from '../census/lists.ts';
+import { decideIfWanted } from '../context.ts';
 import type { Context, Handlers } from '../context.ts';
 import { GraphWait } from '../graph-wait.ts';
 import { natural, paginate } from '../paging.ts';
@@ -48,7 +49,7 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
       await keepSecretConfig(call.withPrisma, uid, config);
     }
     return GraphWait.run(call, params, query.timeout, async (wait) => {
-      const graph = await call.ledger.decide(params.cluster, call.actor, (draft) =>
+      const graph = await decideIfWanted(call, params.cluster, (draft) =>
         reserveGraph(draft, params, uid, spec),
       );
       call.reply.code(query.wait === 'none' ? 202 : graph.uid === uid ? 201 : 200);
@@ -67,9 +68,7 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
 
   dropGraph: ({ params, query }, call) =>
     GraphWait.run(call, params, query.timeout, async (wait) => {
-      const graph = await call.ledger.decide(params.cluster, call.actor, (draft) =>
-        beginDrop(draft, params),
-      );
+      const graph = await decideIfWanted(call, params.cluster, (draft) => beginDrop(draft, params));
       if (query.wait === 'none') call.reply.code(202);
       else await wait.untilGone(graph);
       return wait.view(graph);

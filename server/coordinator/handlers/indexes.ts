@@ -1,5 +1,5 @@
 import type { EventType } from '../../contract/event.ts';
-import { indexState, SAMPLES_KEPT_MS } from '../../contract/index-status.ts';
+import { indexState } from '../../contract/index-status.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import { graphPath } from '../../contract/names.ts';
 import { badInput, ProblemError } from '../../contract/problem.ts';
@@ -92,8 +92,7 @@ export const indexHandlers: Handlers<typeof indexRoutes> = {
 
   async getIndexSamples({ params }, call) {
     const { uid, at } = await requireIndex(call, params);
-    const after = new Date(Date.parse(at) - SAMPLES_KEPT_MS).toISOString();
-    return { at, samples: await readSamples(call.database, uid, after) };
+    return { at, samples: await readSamples(call.database, uid, '-infinity') };
   },
 
   async listDeadLetters({ params, query: { cursor, limit } }, call) {

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isIdle, SAMPLE_MS, SAMPLES_KEPT_MS } from '../../contract/index-status.ts';
+import { isIdle, SAMPLE_MS } from '../../contract/index-status.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import type { Log } from '../../runtime/log.ts';
 import { repeat } from '../../runtime/repeat.ts';
 import type { Sql } from '../../store/database.ts';
-import { activeIndexes, keepSamples, pruneSamples } from '../../store/index-work/samples.ts';
+import { activeIndexes, keepSamples } from '../../store/index-work/samples.ts';
 import { indexStatuses, liveIndexers } from '../../store/index-work/status.ts';
 import type { IndexStatus } from '../../store/index-work/status.ts';
 import type { Leases } from '../leases.ts';
@@ -125,7 +125,6 @@ export class IndexMonitor {
       return { index: uid, at, backlog, oldestMs, inRate, outRate, lagMs };
     });
     if (samples.length) await keepSamples(this.#sql, samples);
-    if (all) await pruneSamples(this.#sql, iso(now - SAMPLES_KEPT_MS));
   }
 
   /** What was `asked` for and is not among `statuses` has been dropped. */

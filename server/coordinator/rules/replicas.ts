@@ -42,17 +42,52 @@ export function declareReplica(draft: Draft, address: Address): void {
   );
 }
 
-export function joinReplica(
+type Joining = Omit<RouteRequest<'joinReplica'>['body'], 'watch'>;
+
+/** What a new incarnation leaves of a drain, and of the reason why the replica may be away. */
+function plansAfter(was: Replica, asked: Joining): Pick<Replica, 'draining' | 'planned'> {
+  const { draining, planned } = was;
+  if (planned === 'restart') {
+    // A new agent beside the old server is not the restart: that server is still about to stop.
+    const back = asked.error === null && (asked.bootId === null || asked.bootId !== was.bootId);
+    return back ? { draining: false, planned: null } : { draining, planned };
+  }
+  const expected = planned !== null || was.presence === 'declared';
+  return { draining, planned: asked.error !== null && asked.starting && expected ? 'start' : null };
+}
+
+/** An agent whose reports cannot be taken leaves its replica unknown. It displaces no other agent. */
+export function refuseAgent(
   draft: Draft,
   id: string,
-  asked: Omit<RouteRequest<'joinReplica'>['body'], 'watch'>,
+  agent: Partial<Address> & { incarnation: string },
+  reason: string,
 ): void {
+  const { url, gremlinUrl = null, incarnation } = agent;
+  const was = draft.state.replicas.get(id) ?? (url && declared(draft, { id, url, gremlinUrl }));
+  if (!was || was.error === reason) return;
+  if (was.presence === 'live' && was.incarnation !== incarnation) return;
+  const unknown = { presence: 'declared', incarnation: null, error: reason } as const;
+  const replica: Replica = {
+    ...was,
+    ...unknown,
+    cluster: draft.cluster.name,
+    since: draft.at,
+    findings: [],
+  };
+  draft.put('replica.declared', 'replica', replica, `${id} is unknown. ${reason}`);
+}
+
+export function joinReplica(draft: Draft, id: string, asked: Joining): void {
+  const { url, gremlinUrl, incarnation, error, dnsName } = asked;
   const was = draft.state.replicas.get(id) ?? declared(draft, { id, ...asked });
   const presence = asked.error === null ? 'live' : 'down';
   const stillLost = presence === 'down' && (was.presence === 'down' || was.presence === 'silent');
   const replica: Replica = {
     ...was,
-    ...asked,
+    ...{ url, gremlinUrl, incarnation, error, dnsName },
+    ...plansAfter(was, asked),
+    bootId: asked.bootId ?? was.bootId,
     cluster: draft.cluster.name,
     version: asked.version ?? was.version,
     capabilities: asked.capabilities ?? was.capabilities,
@@ -61,8 +96,14 @@ export function joinReplica(
     findings: [],
   };
   if (was.incarnation === asked.incarnation && was.presence === presence) return;
-  if (presence === 'live') draft.put('replica.joined', 'replica', replica, `${id} is live.`);
-  else draft.put('replica.lost', 'replica', replica, `${id} cannot be used: ${asked.error}`);
+  if (presence === 'live') {
+    const back = was.draining && !replica.draining ? ', and back in service' : '';
+    draft.put('replica.joined', 'replica', replica, `${id} is live${back}.`);
+  } else if (replica.planned === 'start')
+    draft.put('replica.declared', 'replica', replica, `${id} is starting: ${error}`);
+  else if (replica.draining)
+    draft.put('replica.left', 'replica', replica, `${id} has stopped, after its drain: ${error}`);
+  else draft.put('replica.lost', 'replica', replica, `${id} cannot be used: ${error}`);
 }
 
 /** An agent that was only cut off keeps its reports: each names the generation that it holds for. */
@@ -73,6 +114,8 @@ export function hearReplica(
   findings: Finding[],
 ): void {
   let replica = requireIncarnation(draft.state, id, incarnation);
+  // The last heartbeat of an agent that has stopped may arrive after its leaving.
+  if (replica.planned === 'handover') return;
   if (replica.presence === 'silent') {
     replica = { ...replica, presence: 'live', since: draft.at, error: null };
     draft.put('replica.joined', 'replica', replica, `${id} is live again.`);
@@ -92,14 +135,15 @@ export function loseReplica(draft: Draft, replica: Replica): void {
 
 export function setDraining(draft: Draft, id: string, draining: boolean): void {
   const replica = requireReplica(draft.state, id);
-  if (replica.draining === draining) return;
+  const planned = replica.planned === 'restart' ? null : replica.planned;
+  if (replica.draining === draining && replica.planned === planned) return;
   const [type, words] = draining
     ? (['replica.drained', 'was drained, and gets no new traffic'] as const)
     : (['replica.undrained', 'was put back in service'] as const);
-  draft.put(type, 'replica', { ...replica, draining }, `${id} ${words}.`);
+  draft.put(type, 'replica', { ...replica, draining, planned }, `${id} ${words}.`);
 }
 
-export function forgetReplica(draft: Draft, id: string): void {
+export function forgetReplica(draft: Draft, id: string, words = 'was forgotten'): void {
   const replica = requireReplica(draft.state, id);
   if (replica.presence === 'live') {
     throw new ProblemError(
@@ -108,5 +152,5 @@ export function forgetReplica(draft: Draft, id: string): void {
     );
   }
   for (const graph of draft.state.graphs.values()) removeBinding(draft, graph, id);
-  draft.remove('replica.forgotten', 'replica', replica, `${id} was forgotten.`);
+  draft.remove('replica.forgotten', 'replica', replica, `${id} ${words}.`);
 }

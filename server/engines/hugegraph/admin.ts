@@ -21,13 +21,14 @@ interface Run {
 /** The Admin role for one stock HugeGraph server, 1.7.0 or later, with PD. */
 export function hugegraphAdmin(settings: ServerSettings): Admin {
   const self = new Server(settings);
-  const peers = settings.peers?.map(
-    (peer) => new Server({ ...peer, credentials: settings.credentials }),
-  );
-  // Markers are written on the master where there is a choice, as all other schema is.
   const servers: Servers = {
     self,
-    peers: peers?.toSorted((a, b) => Number(b.master) - Number(a.master)) ?? null,
+    get peers() {
+      const { peers, credentials } = settings;
+      // Markers are written on the master where there is a choice, as all other schema is.
+      const masterFirst = peers?.toSorted((a, b) => Number(b.master) - Number(a.master));
+      return masterFirst?.map((peer) => new Server({ ...peer, credentials })) ?? null;
+    },
   };
   const probe = bootProbe(self);
   let run: Run | undefined;

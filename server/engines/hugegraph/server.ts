@@ -50,21 +50,26 @@ interface Answer {
 /** The calls to one HugeGraph server. Each has a deadline, and fails with an `EngineError`. */
 export class Server {
   readonly url: string;
-  readonly master: boolean;
+  readonly #settings: Omit<ServerSettings, 'id'>;
   readonly #gremlinUrl: string | null;
   readonly #headers: Record<string, string> = {
     accept: 'application/json',
     'content-type': 'application/json',
   };
 
-  constructor({ url, gremlinUrl, master, credentials }: Omit<ServerSettings, 'id'>) {
+  constructor(settings: Omit<ServerSettings, 'id'>) {
+    const { url, gremlinUrl, credentials } = settings;
     this.url = new URL(url).origin;
-    this.master = master;
+    this.#settings = settings;
     this.#gremlinUrl = gremlinUrl && new URL(gremlinUrl).origin;
     if (credentials) {
       const pair = Buffer.from(`${credentials.username}:${credentials.password}`);
       this.#headers.authorization = `Basic ${pair.toString('base64')}`;
     }
+  }
+
+  get master(): boolean {
+    return this.#settings.master;
   }
 
   async get<T>(path: string, shape: z.ZodType<T>, signal: AbortSignal): Promise<T> {
@@ -173,6 +178,8 @@ export class Server {
       headers: this.#headers,
       body: call.body === undefined ? null : JSON.stringify(call.body),
       signal,
+      // undici checks the certificate against this, though its types do not say so.
+      ...{ servername: this.#settings.dnsName },
     });
     const bytes = Buffer.from(await answer.body.arrayBuffer());
     // Some routes compress whether or not they were asked to.

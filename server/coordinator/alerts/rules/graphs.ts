@@ -1,5 +1,6 @@
 import type { Graph, Work } from '../../../contract/graph.ts';
 import { graphPath } from '../../../contract/names.ts';
+import { isMissed } from '../../../contract/replica.ts';
 import { statusOfBinding } from '../../../contract/status.ts';
 import type { Draft } from '../../draft.ts';
 import { awaitsOperator } from '../../rules/work.ts';
@@ -7,7 +8,7 @@ import { patience, patienceWith } from '../condition.ts';
 import type { Condition, Evidence, Subject } from '../condition.ts';
 import { collect, gather, graphsOf, listOf } from '../crowd.ts';
 import type { Onset } from '../suspects.ts';
-import { hasProvisioner, isMissed } from './members.ts';
+import { hasProvisioner } from './members.ts';
 
 const NO_PROVISIONER =
   'No replica that can create or delete graphs is live. Start the master and its agent.';
@@ -23,11 +24,13 @@ function lasts(draft: Draft, evidence: Evidence, subject: Subject, at: Onset, ms
   );
 }
 
-/** Whether a lost replica's alert already says that work cannot go on. */
+/** Whether a lost replica's alert already says that work cannot go on, or will if it stays away. */
 function provisionerIsMissed(draft: Draft): boolean {
   return (
     !hasProvisioner(draft) &&
-    draft.state.replicaList().some((each) => isMissed(each) && each.capabilities?.provisions)
+    draft.state
+      .replicaList()
+      .some((each) => (isMissed(each) || each.planned) && each.capabilities?.provisions)
   );
 }
 
@@ -134,7 +137,10 @@ export function deleteStuck(draft: Draft, evidence: Evidence): Condition[] {
 
 export function noReadyReplica(draft: Draft, evidence: Evidence): Condition[] {
   const { state } = draft;
-  const missed = state.replicaList().filter(isMissed);
+  // Gateways fall back on a server whose agent alone was stopped.
+  const missed = state
+    .replicaList()
+    .filter((each) => isMissed(each) || (each.planned === 'handover' && !each.draining));
   const serving = state.replicaList().filter((each) => each.presence === 'live' && !each.draining);
   if (missed.length && !serving.length) return [];
 

@@ -1,14 +1,10 @@
 import type { FindingKind } from '../../../contract/finding.ts';
+import { isMissed } from '../../../contract/replica.ts';
 import type { Replica } from '../../../contract/replica.ts';
 import type { Draft } from '../../draft.ts';
 import { patience } from '../condition.ts';
 import type { Condition, Evidence } from '../condition.ts';
 import { gather, graphsOf } from '../crowd.ts';
-
-/** A replica that was drained first was meant to go. */
-export function isMissed({ presence, draining }: Replica): boolean {
-  return (presence === 'silent' || presence === 'down') && !draining;
-}
 
 export function hasProvisioner({ state }: Draft): boolean {
   return state
@@ -33,9 +29,18 @@ function consequences(draft: Draft, evidence: Evidence, replica: Replica): strin
     );
   }
   if (replica.capabilities?.provisions && !hasProvisioner(draft))
-    words.push('Creates, drops and schema changes are held up.');
+    words.push('Creates, drops and schema changes are refused with 503.');
   return words;
 }
+
+/** Whether it alone may provision, among replicas of which some may not. */
+function isMaster(draft: Draft, { capabilities }: Replica): boolean {
+  const workers = draft.state.replicaList().some((one) => one.capabilities?.provisions === false);
+  return capabilities?.provisions === true && workers && !hasProvisioner(draft);
+}
+
+const NEW_MASTER =
+  "It is the master; the other servers still serve reads and writes of data. If it will not start, make sure that it is stopped, start one other server with the master's role, give the agents that address as --master, and forget this replica.";
 
 export function replicaLost(draft: Draft, evidence: Evidence): Condition[] {
   return draft.state
@@ -55,7 +60,7 @@ export function replicaLost(draft: Draft, evidence: Evidence): Condition[] {
           ...consequences(draft, evidence, replica),
         ].join(' '),
         detail: replica.error,
-        advice: `${cure} It rejoins by itself. If it is gone for good, forget it.`,
+        advice: `${cure} It rejoins by itself. ${isMaster(draft, replica) ? NEW_MASTER : 'If it is gone for good, forget it.'}`,
         action: 'forgetReplica',
         since: replica.since,
         // A server may be down only because the database was.
@@ -71,11 +76,15 @@ export function replicaWithoutAgent(draft: Draft, { isOpen }: Evidence): Conditi
   return draft.state
     .replicaList()
     .filter(({ presence, draining }) => presence === 'declared' && !draining)
-    .map(({ id, url, since }): Condition => ({
+    .map(({ id, url, since, error }): Condition => ({
       kind: 'replicaWithoutAgent',
       replica: id,
-      summary: `The replica ${id} has no agent. ${traffic}`,
-      advice: `Run "graphwarden agent" for ${url}, with the id ${id}. If the server is not part of this cluster, forget it.`,
+      summary: `The replica ${id} has no agent${error === null ? '' : ' that can report'}. ${traffic}`,
+      detail: error,
+      advice:
+        error !== null
+          ? 'Run a release of the agent that the coordinators support. It joins by itself.'
+          : `Run "graphwarden agent" for ${url}, with the id ${id}. If the server is not part of this cluster, forget it.`,
       action: 'forgetReplica',
       since,
     }))

@@ -1,0 +1,98 @@
+import { isProblem, ProblemError } from '../contract/problem.ts';
+import type { Repeat } from '../contract/repeats.ts';
+import { messageOf } from '../runtime/errors.ts';
+import { pause, withDeadline } from '../runtime/pause.ts';
+
+/** A call that is open for longer has its coordinator asked, this often, whether it is still there. */
+const PROBE_MS = 2000;
+
+export interface Errand {
+  repeat: Repeat | undefined;
+  /** For all tries together. */
+  deadlineMs: number;
+  /** The time after which the call's own wait is used up, so that it is not tried again. */
+  waitMs: number;
+  signal: AbortSignal | undefined;
+  /** Makes one try. A coordinator's refusal is a `ProblemError`. */
+  send(url: string, spentMs: number, signal: AbortSignal): Promise<unknown>;
+}
+
+function provablyNotRun(error: unknown): boolean {
+  if (isProblem(error)) return error.problem.notRun === true;
+  return /ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|Connect Timeout/.test(
+    messageOf(error),
+  );
+}
+
+/** Resolves when the coordinator is frozen, cut off or not ready, or when `signal` aborts. */
+async function untilUnwell(url: string, signal: AbortSignal): Promise<void> {
+  for (let well = true; well;) {
+    await pause(PROBE_MS, signal);
+    if (signal.aborted) return;
+    well = await withDeadline(PROBE_MS, signal, async (within) => {
+      const response = await fetch(`${url}/readyz`, { signal: within });
+      await response.text();
+      return response.status < 500;
+    }).catch(() => false);
+  }
+}
+
+/** Sends calls to the coordinator that last worked, and to the others when that is safe. */
+export class Failover {
+  readonly #urls: readonly string[];
+  #preferred = 0;
+
+  constructor(urls: readonly string[]) {
+    this.#urls = urls;
+  }
+
+  async run(errand: Errand): Promise<unknown> {
+    const count = this.#urls.length;
+    const [first, began] = [this.#preferred, performance.now()];
+    let answered: ProblemError | undefined;
+    let mayHaveRun: ProblemError | undefined;
+    // The first address is tried twice: it may have closed an idle connection, or be a load balancer.
+    for (let tries = 0; ; tries++) {
+      const place = (first + tries) % count;
+      const url = this.#urls[place] ?? '';
+      const mayLeave = errand.repeat !== undefined && tries < count - 1;
+      try {
+        const spentMs = tries ? performance.now() - began : 0;
+        const answer = await this.#try(errand, url, spentMs, mayLeave);
+        if (tries) this.#preferred = place;
+        return answer;
+      } catch (error) {
+        errand.signal?.throwIfAborted();
+        if (isProblem(error) && !isProblem(error, 'unavailable')) {
+          const ownDoing = isProblem(error, 'conflict', 'not-found', 'generation-changed');
+          throw (errand.repeat === 'guarded' && ownDoing && mayHaveRun) || error;
+        }
+        if (this.#preferred === place) this.#preferred = (place + 1) % count;
+        const notRun = provablyNotRun(error);
+        const failure = isProblem(error)
+          ? (answered = error)
+          : new ProblemError(
+              'unavailable',
+              `The coordinator at ${url} did not answer: ${messageOf(error)}`,
+            );
+        if (!notRun) mayHaveRun = failure;
+        if (!notRun && errand.repeat === undefined) throw failure;
+        const late = performance.now() - began >= Math.min(errand.waitMs, errand.deadlineMs - 5);
+        if (tries < count && !late) continue;
+        throw (answered?.problem.notRun ? mayHaveRun : undefined) ?? answered ?? failure;
+      }
+    }
+  }
+
+  #try(errand: Errand, url: string, spentMs: number, mayLeave: boolean): Promise<unknown> {
+    const leftMs = Math.ceil(errand.deadlineMs - spentMs);
+    if (!mayLeave)
+      return withDeadline(leftMs, errand.signal, (signal) => errand.send(url, spentMs, signal));
+    return withDeadline(leftMs, errand.signal, (signal) => {
+      const open = new AbortController();
+      signal.addEventListener('abort', () => open.abort(signal.reason));
+      void untilUnwell(url, open.signal).then(() => open.abort(new Error('it is not ready')));
+      return errand.send(url, spentMs, open.signal).finally(() => open.abort());
+    });
+  }
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { memberId, text, uid } from '../names.ts';
+import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../route.ts';
+import type { Route } from '../route.ts';
+import { timeout } from './graphs.ts';
+
+export const rolloutRoutes = {
+  vacateReplica: {
+    method: 'POST',
+    path: `${REPLICA}/vacate`,
+    summary:
+      'Drain a replica until its server has started again, and wait until no gateway uses it. It may be named by its address',
+    role: 'operator',
+    alsoAgent: true,
+    params: ofReplica,
+    query: z.strictObject({ timeout }),
+    response: z.object({
+      id: memberId,
+      returns: z.boolean().describe('False when it was drained before, until that is undone.'),
+    }),
+  },
+  leaveReplica: {
+    method: 'POST',
+    path: `${REPLICA}/leave`,
+    summary: "Say that a replica's agent was told to stop",
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({ incarnation: uid }),
+    response: done,
+  },
+  reportLookup: {
+    method: 'POST',
+    path: `${CLUSTER}/lookups`,
+    summary:
+      'Say which replicas a DNS name stands for, so that drained ones that have left are forgotten',
+    role: 'agent',
+    params: inCluster,
+    body: z.object({ dnsName: text(253), replicas: z.array(memberId).min(1).max(1000) }),
+    response: done,
+  },
+} as const satisfies Record<string, Route>;

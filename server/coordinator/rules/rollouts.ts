@@ -1,0 +1,107 @@
+import { hostOf } from '../../contract/names.ts';
+import { ProblemError } from '../../contract/problem.ts';
+import type { Replica } from '../../contract/replica.ts';
+import type { RouteRequest } from '../../contract/routes.ts';
+import type { ClusterState } from '../../contract/state.ts';
+import type { Draft } from '../draft.ts';
+import { requireReplica } from './lookup.ts';
+import { forgetReplica } from './replicas.ts';
+
+/** What a hook inside the server's own container may know it as, the most exact first. */
+function namesOf({ url }: Replica): string[] {
+  const [{ host }, name] = [new URL(url), hostOf(url)];
+  return /^[\d.]+$/.test(name) ? [host, name] : [host, name, name.split('.')[0] ?? name];
+}
+
+/** The replica with this id or, failing that, this `host:port`, host, or first label of its host. */
+export function replicaCalled(state: ClusterState, name: string): Replica {
+  if (state.replicas.has(name)) return requireReplica(state, name);
+  const matches = state.replicaList().filter((one) => namesOf(one).includes(name.toLowerCase()));
+  // A replica that has gone keeps the address that another may have taken.
+  const live = matches.filter(({ presence }) => presence === 'live');
+  const [found, other] = live.length ? live : matches;
+  if (!other) return found ?? requireReplica(state, name);
+  throw new ProblemError(
+    'conflict',
+    `"${name}" is the address of ${matches.map(({ id }) => id).join(', ')}. Add the port, or give the id.`,
+  );
+}
+
+/** Drains a replica until its server has started again. A drain that was meant to last stays so. */
+export function vacateReplica(draft: Draft, replica: Replica): Replica {
+  if (replica.draining) return replica;
+  // The time that it has to come back runs from `since`.
+  const since = replica.presence === 'live' ? replica.since : draft.at;
+  return draft.put(
+    'replica.drained',
+    'replica',
+    { ...replica, draining: true, planned: 'restart', since },
+    `${replica.id} was drained for a restart, and gets no new traffic.`,
+  );
+}
+
+/** What still uses a replica that was drained at `revision`. A lost gateway can say nothing, and is left out. */
+export function usersOf(
+  { state, leaseOf }: Pick<Draft, 'state' | 'leaseOf'>,
+  id: string,
+  revision: number,
+): string[] {
+  const users: string[] = [];
+  for (const gateway of state.gateways.values()) {
+    if (gateway.presence !== 'live') continue;
+    const lease = leaseOf('gateway', gateway.id);
+    const open = lease && Object.hasOwn(lease.open, id) ? (lease.open[id] ?? 0) : 0;
+    if ((lease?.revision ?? 0) < revision)
+      users.push(`the gateway ${gateway.id} has not heard of the drain`);
+    else if (open) users.push(`the gateway ${gateway.id} has ${open} open on it`);
+  }
+  if (state.replicas.get(id)?.presence !== 'live') return users;
+  for (const { space, name, work } of state.unsettled.values()) {
+    if (work?.replica === id && work.error === null) users.push(`it works on ${space}/${name}`);
+  }
+  return users;
+}
+
+/** An agent that was told to stop has a while to come back. Its server may well be serving. */
+export function leaveReplica(draft: Draft, id: string, incarnation: string): void {
+  const replica = draft.state.replicas.get(id);
+  if (replica?.incarnation !== incarnation || replica.presence !== 'live') return;
+  const planned = replica.planned ?? 'handover';
+  const error = 'Its agent was stopped.';
+  const left: Replica = { ...replica, presence: 'silent', since: draft.at, planned, error };
+  draft.put('replica.left', 'replica', left, `The agent of ${id} was stopped.`);
+}
+
+/** Makes a fault of each planned absence that has lasted for `graceMs`. */
+export function expirePlans(draft: Draft, graceMs: number): void {
+  for (const replica of draft.state.replicaList()) {
+    const { id, planned, presence, since } = replica;
+    if (!planned || presence === 'live' || draft.age(since) < graceMs) continue;
+    const draining = replica.draining && planned !== 'restart';
+    const message = `${id} has not ${planned === 'start' ? 'started' : 'come back'} in time.`;
+    draft.put('replica.overdue', 'replica', { ...replica, planned: null, draining }, message);
+  }
+}
+
+function hasAgent(draft: Draft, { id, presence }: Replica): boolean {
+  const lease = draft.leaseOf('replica', id);
+  return presence === 'live' || (lease !== undefined && draft.age(lease.expiresAt) < 0);
+}
+
+/** It is kept until it has a successor, so that a master that never returns is missed. */
+function isLastProvisioner({ state }: Draft, replica: Replica): boolean {
+  const provisioners = state.replicaList().filter(({ capabilities }) => capabilities?.provisions);
+  return provisioners.length === 1 && provisioners[0] === replica;
+}
+
+/** Forgets the replicas of a name that have left it, and were drained or never served. Any other is a loss. */
+export function forgetDeparted(draft: Draft, lookup: RouteRequest<'reportLookup'>['body']): void {
+  for (const replica of draft.state.replicaList()) {
+    const { id, dnsName, draining, capabilities } = replica;
+    if (dnsName !== lookup.dnsName || lookup.replicas.includes(id)) continue;
+    if (!draining && capabilities !== null) continue;
+    if (hasAgent(draft, replica) || isLastProvisioner(draft, replica)) continue;
+    if (!usersOf(draft, id, 0).length)
+      forgetReplica(draft, id, `has left ${dnsName}, and was forgotten`);
+  }
+}
