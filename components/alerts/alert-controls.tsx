@@ -1,12 +1,15 @@
 import { Bell, BellOff, Check, ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Alert } from '../../server/contract/alert.ts';
-import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
-import { RetryNow } from '../graphs/retry-now.tsx';
+import { RetryGraph } from '../graphs/graph-controls.tsx';
 import { IndexRemedy } from '../indexes/index-controls.tsx';
-import { Forget } from '../replicas/forget.tsx';
-import { DrainReplica } from '../replicas/replica-controls.tsx';
+import {
+  DrainReplica,
+  ForgetGateway,
+  ForgetReplica,
+  RetryReplica,
+} from '../replicas/replica-controls.tsx';
 import { Button } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -58,22 +61,18 @@ function Mute({ id, route }: { id: string; route: keyof typeof MUTES }): ReactNo
 }
 
 /** Forgetting ends an alert and mends nothing, so it is never the button that stands out. */
-export function Remedy({
-  alert: { action, graph, replica, gateway },
-}: {
-  alert: Alert;
-}): ReactNode {
+function Remedy({ alert: { action, graph, replica, gateway } }: { alert: Alert }): ReactNode {
   switch (action) {
     case 'retryGraph':
-      return graph && <RetryNow of={graph} look="primary" />;
+      return graph && <RetryGraph graph={graph} look="primary" />;
     case 'retryReplica':
-      return replica && <RetryNow of={{ replica }} look="primary" />;
+      return replica && <RetryReplica id={replica} look="primary" />;
     case 'drainReplica':
       return replica && <DrainReplica id={replica} look="primary" />;
     case 'forgetReplica':
-      return replica && <Forget member="replica" id={replica} />;
+      return replica && <ForgetReplica id={replica} />;
     case 'forgetGateway':
-      return gateway && <Forget member="gateway" id={gateway} />;
+      return gateway && <ForgetGateway id={gateway} />;
     case 'resumeIndex':
     case 'retryIndex':
     case 'repairIndex':
@@ -90,17 +89,15 @@ export function AlertControls({ alert }: { alert: Alert }): ReactNode {
     () => 'The alert is neither acknowledged nor silenced.',
   );
   return (
-    <OperatorOnly>
-      <div className="thumb-buttons flex flex-wrap items-start gap-1">
-        <Remedy alert={alert} />
-        <Mute id={id} route="acknowledgeAlert" />
-        <Mute id={id} route="silenceAlert" />
-        {(alert.acknowledged ?? alert.silenced) && (
-          <Button look="quiet" icon={Bell} onClick={() => unmute.mutate()}>
-            Unmute
-          </Button>
-        )}
-      </div>
-    </OperatorOnly>
+    <div className="flex flex-wrap items-start gap-1 max-sm:[&_svg]:hidden">
+      <Remedy alert={alert} />
+      <Mute id={id} route="acknowledgeAlert" />
+      <Mute id={id} route="silenceAlert" />
+      {(alert.acknowledged ?? alert.silenced) && (
+        <Button look="quiet" icon={Bell} onClick={() => unmute.mutate()}>
+          Unmute
+        </Button>
+      )}
+    </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { BindingStatus } from '../../server/contract/status.ts';
 import { EngineMessage } from '../ui/callout.tsx';
 import { ReplicaLink } from '../ui/links.tsx';
-import { StateBadge } from '../ui/state-badge.tsx';
+import { StateBadge, Tag } from '../ui/state-badge.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Ago, Due } from '../ui/time.tsx';
 
@@ -20,26 +20,25 @@ export function bindingColumns<B extends BindingStatus>(
       name: 'State',
       className: 'w-28 whitespace-nowrap',
       cell: ({ state, counted }) => (
-        <StateBadge state={state === 'READY' && !counted ? 'draining' : state} />
+        <>
+          <StateBadge state={state} />{' '}
+          {!counted && state !== 'LOST' && state !== 'UNKNOWN' && <Tag>Draining</Tag>}
+        </>
       ),
     },
-    {
-      name: 'Since',
-      className: 'w-24 text-muted max-md:hidden',
-      cell: ({ since }) => <Ago at={since} />,
-    },
+    { name: 'Since', className: 'w-24 text-muted', cell: ({ since }) => <Ago at={since} /> },
     {
       name: 'Generation',
-      className: 'w-24 whitespace-nowrap max-md:hidden',
+      className: 'w-24 whitespace-nowrap',
       cell: (binding) =>
         binding.generation === null || binding.generation === currentOf(binding)
           ? binding.generation
           : `${binding.generation}, not ${currentOf(binding)}`,
     },
-    { name: 'Attempts', className: 'w-22 max-md:hidden', cell: ({ attempts }) => attempts || null },
+    { name: 'Attempts', className: 'w-20', cell: ({ attempts }) => attempts || null },
     {
       name: 'Next try',
-      className: 'w-20 max-md:hidden',
+      className: 'w-20',
       cell: ({ nextTryAt }) => nextTryAt && <Due at={nextTryAt} />,
     },
     {

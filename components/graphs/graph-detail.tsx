@@ -13,15 +13,15 @@ import { GraphIndexes } from '../indexes/graph-indexes.tsx';
 import { Page } from '../shell/page.tsx';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { CodeBlock } from '../ui/copy.tsx';
-import { countOf, inWords } from '../ui/format.ts';
+import { inWords } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
+import { fixedRows, Table } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
-import { GraphBindings } from './graph-bindings.tsx';
-import { readyOn } from './graph-columns.tsx';
-import { DropGraph } from './graph-controls.tsx';
-import { RetryNow } from './retry-now.tsx';
+import { bindingColumns, REPLICA_COLUMN } from './binding-columns.tsx';
+import { DropGraph, RetryGraph } from './graph-controls.tsx';
+import { readyOn } from './graph-list.tsx';
 import { SchemaPanel } from './schema-panel.tsx';
 
 const WORK_WORDS = {
@@ -62,14 +62,13 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
         }}
       />
       <RelatedAlerts about={{ space, name }} />
-      <Panel
-        title="Bindings"
-        aside={
-          <span className="text-xs text-muted">{countOf(status.replicas.length, 'replica')}</span>
-        }
-      >
+      <Panel title="Bindings">
         {status.replicas.length ? (
-          <GraphBindings graph={graph} />
+          <Table
+            what="the bindings"
+            columns={[REPLICA_COLUMN, ...bindingColumns(() => graph.generation)]}
+            rows={fixedRows(status.replicas, ({ id }) => id)}
+          />
         ) : (
           <Empty title="The cluster has no replicas" />
         )}
@@ -131,7 +130,7 @@ export function GraphDetail(): ReactNode {
       actions={
         graph && (
           <>
-            {troubled && <RetryNow of={graph} />}
+            {troubled && <RetryGraph graph={graph} />}
             {graph.status.state !== 'DROPPING' && <DropGraph key={graph.uid} graph={graph} />}
           </>
         )

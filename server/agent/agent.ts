@@ -14,6 +14,7 @@ import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
 import { probeServer } from './server-probe.ts';
 import { Session } from './session.ts';
+import { unmarkInTurn } from './unmarking.ts';
 
 export interface AgentOptions {
   coordinators: readonly string[];
@@ -142,6 +143,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       await discover({ api, admin, mirror, cluster }, signal);
       await pause(mirror.state.graphs.size * LIST_MS_PER_GRAPH, signal);
     }),
+    whileStanding('removing markers', () => unmarkInTurn({ api, admin, mirror, session }, signal)),
     whileStanding('diagnosing the server', async () => {
       const { incarnation } = session.standing ?? {};
       const findings = await admin.diagnose(signal);

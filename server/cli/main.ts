@@ -3,6 +3,7 @@ import { isProblem } from '../contract/problem.ts';
 import { StartError } from '../runtime/errors.ts';
 import { agentCommand } from './commands/agent.ts';
 import { configCommand } from './commands/config.ts';
+import { clusterCommand } from './commands/cluster.ts';
 import { coordinatorCommand } from './commands/coordinator.ts';
 import { graphCommand } from './commands/graph.ts';
 import { replicaCommand } from './commands/replica.ts';
@@ -27,6 +28,7 @@ const commands = [
   graphCommand(),
   replicaCommand(),
   indexCommand(),
+  clusterCommand(),
   tokenCommand(),
   auditCommand(),
   doctorCommand(),

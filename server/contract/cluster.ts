@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { clusterName, graphName, revision, spaceName, timestamp } from './names.ts';
+import {
+  clusterName,
+  graphName,
+  memberId,
+  message,
+  revision,
+  spaceName,
+  timestamp,
+  uid,
+} from './names.ts';
 
 export const clusterSettings = z.strictObject({
   observe: z.boolean().describe('Show and alert, but change nothing.'),
@@ -22,12 +31,26 @@ export const DEFAULT_SETTINGS: ClusterSettings = {
 
 export const engineName = z.string().regex(/^[a-z]{1,32}$/, 'must be an engine name');
 
+export const detachment = z.object({
+  id: uid,
+  since: timestamp,
+  marked: z
+    .array(memberId)
+    .describe(
+      'The replicas that have yet to remove our markers, in turn. With none it is detached.',
+    ),
+  skipped: z.array(memberId).describe('Those that had no live agent to do so.'),
+  error: message.nullable().describe('Why the first of `marked` has not.'),
+});
+export type Detachment = z.infer<typeof detachment>;
+
 export const cluster = z
   .object({
     name: clusterName,
     engine: engineName,
     settings: clusterSettings,
     createdAt: timestamp,
+    detachment: detachment.nullable(),
   })
   .meta({ id: 'Cluster' });
 export type Cluster = z.infer<typeof cluster>;

@@ -15,6 +15,10 @@ export type Change = { [K in Kind]: { kind: K; value: Entities[K]; deleted: bool
 
 export const eventType = z.enum([
   'cluster.declared',
+  'cluster.detaching',
+  'cluster.detached',
+  'cluster.attached',
+  'cluster.forgotten',
   'space.found',
   'replica.declared',
   'replica.joined',

@@ -10,21 +10,20 @@ import {
   timestamp,
   uid,
 } from './names.ts';
-import { anyBackend } from './spec.ts';
 
 /** What was observed of a replica. Parts read these and never ask which engine it has. */
 export const capabilities = z.object({
   provisions: z.boolean().describe('It may create, drop and change schema, and runs the tasks.'),
   coherentSchema: z.boolean().describe('It never answers from a stale schema.'),
   fencedDeletes: z.boolean().describe('It deletes by uid, so a late delete harms no newer graph.'),
+  needsCoordinator: z
+    .boolean()
+    .optional()
+    .describe('It cannot run once its cluster is detached. Absent means false.'),
   atomicIndexWork: z
     .boolean()
     .optional()
     .describe('No commit can exist without its index work. Absent means false.'),
-  searchBackends: z
-    .array(anyBackend)
-    .optional()
-    .describe('Where it can keep search indexes. Absent means nowhere.'),
 });
 export type Capabilities = z.infer<typeof capabilities>;
 

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { accessRoutes } from './routes/access.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { clusterRoutes } from './routes/clusters.ts';
+import { detachmentRoutes } from './routes/detachment.ts';
 import { gatewayRoutes } from './routes/gateways.ts';
 import { graphRoutes } from './routes/graphs.ts';
 import { historyRoutes } from './routes/history.ts';
@@ -14,6 +15,7 @@ export const routes = {
   ...trialRoutes,
   ...clusterRoutes,
   ...rolloutRoutes,
+  ...detachmentRoutes,
   ...historyRoutes,
   ...accessRoutes,
   ...agentRoutes,

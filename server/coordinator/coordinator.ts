@@ -14,6 +14,7 @@ import { accessHandlers } from './handlers/access.ts';
 import { agentHandlers } from './handlers/agents.ts';
 import { alertHandlers } from './handlers/alerts.ts';
 import { clusterHandlers } from './handlers/clusters.ts';
+import { detachmentHandlers } from './handlers/detachment.ts';
 import { eventHandlers } from './handlers/events.ts';
 import { gatewayHandlers } from './handlers/gateways.ts';
 import { graphHandlers } from './handlers/graphs.ts';
@@ -51,6 +52,7 @@ const handlers = {
   ...trialHandlers,
   ...clusterHandlers,
   ...rolloutHandlers,
+  ...detachmentHandlers,
   ...eventHandlers,
   ...alertHandlers,
   ...accessHandlers,

@@ -209,6 +209,7 @@ export class Ledger {
       const state = this.#stateFor(event.cluster);
       state.apply(event);
       this.#censuses.get(state)?.note(event);
+      if (event.kind === 'cluster' && event.deleted) this.#clusters.delete(event.cluster);
     }
     this.position = { revision: last.revision, id: last.id };
     this.#announce(events);

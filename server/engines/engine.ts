@@ -126,6 +126,9 @@ export interface Admin {
     signal: AbortSignal,
   ): Promise<boolean>;
 
+  /** For a detach: removes whatever a refresh has left in the graph or in this server's caches. */
+  unmark?(graph: GraphRef, signal: AbortSignal): Promise<void>;
+
   /** What is wrong with the server as a whole. It writes nothing, and is called every few seconds. */
   diagnose(signal: AbortSignal): Promise<Finding[]>;
 }

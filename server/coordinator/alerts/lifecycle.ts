@@ -143,7 +143,7 @@ export function reviewAlerts(draft: Draft, outlook: Outlook): void {
   }
 
   const conditions = new Map<string, Condition>();
-  for (const rule of Object.values(RULES)) {
+  for (const rule of draft.state.cluster?.detachment ? [] : Object.values(RULES)) {
     const found = rule(draft, {
       suspects: outlook.suspects,
       indexes: outlook.indexes,

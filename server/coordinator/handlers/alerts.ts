@@ -52,7 +52,6 @@ function muteFor(draft: Draft, duration: string): Alert['silenced'] {
 
 export const alertHandlers: Handlers<Omit<typeof historyRoutes, 'listEvents'>> = {
   async listAlerts({ query }, call) {
-    const search = query.search?.toLowerCase() ?? '';
     const alerts = (await allAlerts(call)).filter(
       (alert) =>
         among(query.cluster, alert.cluster) &&
@@ -61,8 +60,7 @@ export const alertHandlers: Handlers<Omit<typeof historyRoutes, 'listEvents'>> =
         among(query.severity, alert.severity) &&
         among(query.replica, alert.replica ?? '') &&
         among(query.space, alert.graph?.space ?? '') &&
-        among(query.name, alert.graph?.name ?? '') &&
-        [alert.summary, alert.detail].some((words) => words?.toLowerCase().includes(search)),
+        among(query.name, alert.graph?.name ?? ''),
     );
     return paginate(alerts, query, orderOf, (alert) => alert);
   },

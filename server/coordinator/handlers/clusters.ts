@@ -17,7 +17,7 @@ import { viewOfCluster, viewOfReplica } from '../views.ts';
 
 type OfReplica = { cluster: string; replica: string };
 
-function clusterView({ ledger, leases }: Context, name: string): ClusterView {
+export function clusterView({ ledger, leases }: Context, name: string): ClusterView {
   const state = ledger.state(name);
   if (!state.cluster) throw noSuchCluster(name);
   return viewOfCluster(state, ledger.census(name), state.cluster, leases.now());

@@ -20,8 +20,17 @@ export function declareCluster(
     );
   }
   const settings = { ...DEFAULT_SETTINGS, ...was?.settings, ...asked.settings };
+  // Only `attach` ends a detach, so that a restart with the old settings does not.
+  if (was?.detachment) settings.observe = true;
   if (!isDeepStrictEqual(settings, was?.settings)) {
-    const cluster = { name, engine: asked.engine, createdAt: draft.at, ...was, settings };
+    const cluster = {
+      name,
+      engine: asked.engine,
+      createdAt: draft.at,
+      detachment: null,
+      ...was,
+      settings,
+    };
     const message = was
       ? `The settings of ${name} were changed.`
       : `The cluster ${name} was declared.`;

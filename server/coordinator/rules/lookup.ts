@@ -26,6 +26,12 @@ export function requireIncarnation(state: ClusterState, id: string, incarnation:
 }
 
 export function requireManaged(draft: Draft): void {
+  if (draft.cluster.detachment) {
+    throw new ProblemError(
+      'observed',
+      `The cluster "${draft.name}" is detached. Run \`graphwarden cluster attach\` to manage it again.`,
+    );
+  }
   if (draft.cluster.settings.observe) {
     throw new ProblemError(
       'observed',

@@ -2,6 +2,7 @@ import { graphPath } from '../../contract/names.ts';
 import { COORDINATOR } from '../context.ts';
 import type { Draft } from '../draft.ts';
 import { keepAssigned } from './assignment.ts';
+import { skipLostInDetach } from './detachment.ts';
 import { gatewaysHaveSeen } from './gateways.ts';
 import { finishRelease } from './removal.ts';
 import { expireTurn } from './turns.ts';
@@ -33,6 +34,7 @@ function settle(draft: Draft, uid: string): void {
 /** Takes every step that the state, the leases and the time allow. */
 export function settleAll(draft: Draft): void {
   draft.actor = COORDINATOR;
+  skipLostInDetach(draft);
   for (const uid of [...draft.state.unsettled.keys()]) settle(draft, uid);
 }
 

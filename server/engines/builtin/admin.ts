@@ -23,7 +23,6 @@ export interface HostedGraphs {
   release(graph: GraphRef): void;
   applySchema(graph: GraphRef, schema: GraphSchema): Promise<void>;
   forgetSchema(graph: GraphRef): void;
-  readonly searchBackends: IndexBackend[];
   /** Refuses a search backend that the server cannot reach. */
   checkBackend(backend: IndexBackend): void;
 }
@@ -86,7 +85,7 @@ export function createBuiltinAdmin({
     coherentSchema: true,
     fencedDeletes: true,
     atomicIndexWork: true,
-    searchBackends: graphs.searchBackends,
+    needsCoordinator: true,
   };
 
   function makeStorage(graph: GraphRef): Promise<null> {

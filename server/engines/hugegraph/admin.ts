@@ -3,9 +3,10 @@ import type { Admin, Listing, ServerSettings } from '../engine.ts';
 import { bind, prove, release } from './binding.ts';
 import { bootProbe } from './boot.ts';
 import { diagnosis } from './diagnose.ts';
+import { isAbsent, succeeds } from './failures.ts';
 import { allSpaces, openGraphs, storedIn, unstoredGraphs } from './inventory.ts';
 import { acceptCreated, create, drop, exists } from './lifecycle.ts';
-import { refresh } from './refresh.ts';
+import { refresh, sweepMarkers } from './refresh.ts';
 import { graphRoute, Server } from './server.ts';
 import type { Servers } from './server.ts';
 import { applySchema } from './write-schema.ts';
@@ -71,6 +72,9 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     release: (graph, signal) => release(servers, graph, signal),
     prove: (graph, signal) => prove(self, graph, signal),
     refresh: (graph, options, signal) => refresh(servers, graph, options, signal),
+    async unmark(graph, signal) {
+      await succeeds(sweepMarkers(self, graph, signal), isAbsent);
+    },
     diagnose: async (signal) => (await currentRun(signal)).diagnose(signal),
   };
 }

@@ -96,7 +96,11 @@ async function reloadByMarker(
   return false;
 }
 
-async function sweepMarkers(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
+export async function sweepMarkers(
+  server: Server,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<void> {
   const { propertykeys } = await readSchema(server, graph, signal);
   for (const { name } of propertykeys.filter(isMarker))
     await removeMarker(server, graph, name, signal);

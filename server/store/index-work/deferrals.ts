@@ -15,12 +15,32 @@ export function fullyDeferred(i: string): string {
     SELECT FROM graph_deferrals WHERE graph = ${i}.graph AND "whyNotDeferred" IS NULL))`;
 }
 
-export async function readDeferral(sql: Sql, graph: string): Promise<Deferral | undefined> {
-  const [row] = await sql.query<Deferral>(
-    'SELECT "whyNotDeferred", shielded, "shieldAddresses" FROM graph_deferrals WHERE graph = $1',
-    [graph],
+/** Why the index `i`, which an engine owns, cannot be deferred. Null when it can. */
+export function whyNotDeferredIndex(i: string): string {
+  return `coalesce(${i}.refusal, (
+    SELECT CASE WHEN graph IS NULL THEN 'No indexer has checked yet how the servers write this index.'
+                ELSE "whyNotDeferred" END
+    FROM (SELECT) one LEFT JOIN graph_deferrals ON graph = ${i}.graph))`;
+}
+
+export interface Standings {
+  embedded: boolean;
+  /** All, as one whose agent is lost may still take writes. */
+  replicas: string[];
+  graphs: { uid: string; name: string; deferral: Deferral | null }[];
+}
+
+export async function readStandings(sql: Sql, cluster: string): Promise<Standings> {
+  const [standings] = await sql.query<Standings>(
+    `SELECT version() ~* 'wasm|emscripten' AS embedded,
+       ARRAY(SELECT id FROM replicas WHERE cluster = $1 ORDER BY id) AS replicas,
+       (SELECT coalesce(json_agg(json_build_object(
+                 'uid', uid, 'name', name, 'deferral', to_jsonb(d) - 'graph' - 'cluster')), '[]')
+        FROM graphs g LEFT JOIN graph_deferrals d ON d.graph = g.uid
+        WHERE g.cluster = $1 AND phase = 'published') AS graphs`,
+    [cluster],
   );
-  return row;
+  return standings as Standings;
 }
 
 export async function saveDeferral(

@@ -1,3 +1,0 @@
-'use client';
-
-export { Reference as default } from '../../components/reference/reference.tsx';

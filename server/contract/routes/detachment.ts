@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { message, uid } from '../names.ts';
+import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../route.ts';
+import type { Route } from '../route.ts';
+import { clusterView } from '../views.ts';
+import { timeout } from './graphs.ts';
+
+export const detachmentRoutes = {
+  detachCluster: {
+    method: 'POST',
+    path: `${CLUSTER}/detach`,
+    summary: 'Stop managing a cluster, and wait until our markers are removed. No graph is deleted',
+    role: 'operator',
+    params: inCluster,
+    query: z.strictObject({ timeout }),
+    body: z
+      .strictObject({
+        leaveDeadLetters: z
+          .boolean()
+          .describe('Detach although some documents will stay missing from their indexes.'),
+      })
+      .partial()
+      .optional(),
+    response: clusterView,
+  },
+  attachCluster: {
+    method: 'DELETE',
+    path: `${CLUSTER}/detach`,
+    summary: 'Manage a detached cluster again',
+    role: 'operator',
+    params: inCluster,
+    response: clusterView,
+  },
+  forgetCluster: {
+    method: 'DELETE',
+    path: CLUSTER,
+    summary: 'Forget a detached cluster whose agents and gateways have stopped',
+    role: 'operator',
+    params: inCluster,
+    response: done,
+  },
+  reportUnmarked: {
+    method: 'POST',
+    path: `${REPLICA}/unmarked`,
+    summary:
+      'Report that a server of a detaching cluster holds no more markers, or why it still does',
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({ incarnation: uid, detachment: uid, error: message.nullable() }),
+    response: done,
+  },
+} as const satisfies Record<string, Route>;
