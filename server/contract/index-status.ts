@@ -69,6 +69,10 @@ export const indexView = z
     mode: indexMode,
     paused: z.boolean(),
     state: indexState,
+    refusal: z
+      .object({ message: z.string(), since: timestamp })
+      .nullable()
+      .describe("Why Graphwarden neither verifies nor writes an engine's index, and what to do."),
     unprotected: unprotected
       .nullable()
       .describe(
@@ -135,6 +139,7 @@ export function isFailing(
 export function stateOfIndex(
   index: Pick<
     IndexView,
+    | 'refusal'
     | 'unprotected'
     | 'indexers'
     | 'lastError'
@@ -145,6 +150,7 @@ export function stateOfIndex(
     | 'backlog'
   >,
 ): IndexState {
+  if (index.refusal) return 'failing';
   if (index.unprotected) return 'unprotected';
   if (index.paused) return 'paused';
   if (!index.indexers) return 'stalled';

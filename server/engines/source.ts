@@ -1,5 +1,6 @@
 import type { Document, Page } from '../search/backend.ts';
-import type { StoredIndex } from '../store/index-work/rows.ts';
+import type { EngineDocument } from '../search/engine-document.ts';
+import type { EngineDefinition, StoredIndex } from '../store/index-work/rows.ts';
 
 export type SourceIndex = Pick<StoredIndex, 'graph' | 'definition'>;
 
@@ -25,4 +26,46 @@ export interface Source {
 
   /** About how many ids a scan gives. It only sizes a progress bar. */
   count(index: SourceIndex, signal: AbortSignal): Promise<number>;
+}
+
+/** An index that the engine owns, as one of the graph's servers has it. */
+export interface ListedIndex {
+  definition: EngineDefinition;
+  /** The names of its properties in a document. */
+  fields: string[];
+  /** The alias that the engine gives an index when it makes one. Null where the operator makes them. */
+  alias: string | null;
+  /** The ingest pipeline that the engine sends its documents through. */
+  pipeline: string | null;
+}
+
+export interface Unreadable {
+  reason: string;
+  /** The storage failed, so another try may do better. */
+  passing: boolean;
+}
+
+/** Null when the element should have no document. */
+export type Wanted = EngineDocument | Unreadable | null;
+
+/**
+ * Where an indexer reads an engine that owns its indexes and writes them too. Ids are those of the documents.
+ * Every call can be repeated, and has a deadline of its own.
+ */
+export interface EngineSource {
+  /** The indexes that the graph's servers write. It does not call OpenSearch. */
+  list(graph: string, signal: AbortSignal): Promise<ListedIndex[]>;
+
+  /** The uuids of what a server itself finds under the index's name. */
+  identify(index: EngineDefinition, signal: AbortSignal): Promise<string[]>;
+
+  /** As `Source.read`. An id that no element could have wants no document. */
+  read(index: EngineDefinition, ids: readonly string[], signal: AbortSignal): Promise<Wanted[]>;
+
+  /** Ids, among them all that the index covers. A page may be empty or above `limit`, and still have a `next`. */
+  scan(
+    index: EngineDefinition,
+    page: { limit: number; after?: string },
+    signal: AbortSignal,
+  ): Promise<Page>;
 }

@@ -1,12 +1,10 @@
-import { messageOf } from '../runtime/errors.ts';
-import { pause, withDeadline } from '../runtime/pause.ts';
+import { pause } from '../runtime/pause.ts';
 import type { Outcome } from '../search/backend.ts';
-import { markMissing, recordError } from '../store/index-work/catalog.ts';
+import { recordError } from '../store/index-work/catalog.ts';
 import type { Claim } from '../store/index-work/claim.ts';
 import { gaveWay, queueInBackground } from '../store/index-work/enqueue.ts';
-import type { StoredIndex } from '../store/index-work/rows.ts';
-import { acknowledge, bury, release, stillHeld } from '../store/index-work/settle.ts';
-import { indexShape } from '../store/index-work/shape.ts';
+import type { AnyIndex } from '../store/index-work/rows.ts';
+import { acknowledge, askRecheck, bury, release, stillHeld } from '../store/index-work/settle.ts';
 import type { Context } from './context.ts';
 import type { BatchResult } from './pace.ts';
 
@@ -17,32 +15,6 @@ export interface Lease {
   claim: Claim;
   /** On `performance.now()`, just before the claim was sent. */
   takenAt: number;
-}
-
-/** One outcome for each element that was read, which are the first of the claim. */
-async function writeDocuments(
-  { source, backend, settings, signal }: Context,
-  index: StoredIndex,
-  { claim, takenAt }: Lease,
-): Promise<Outcome[]> {
-  const { elements, version } = claim;
-  const all = (reason: string): Outcome[] => elements.map(() => ({ result: 'retry', reason }));
-  let documents;
-  try {
-    documents = await source.read(index, elements, signal);
-  } catch (error) {
-    return all(`The graph could not be read: ${messageOf(error)}`);
-  }
-  const leftMs = Math.floor(takenAt + settings.leaseMs * WORKING_SHARE - performance.now());
-  if (leftMs <= 0) return all('The lease ran out before the batch could be written.');
-  const changes = documents.map((document, place) => ({
-    id: elements[place] ?? '',
-    version,
-    document,
-  }));
-  return withDeadline(leftMs, signal, (within) =>
-    backend.write(indexShape(index), changes, within),
-  );
 }
 
 /** Ends the claim on `elements`, waiting out the writers that have some locked. Says whether it ended all. */
@@ -80,29 +52,39 @@ async function requeue({ sql, metrics, signal }: Context, { id, elements }: Clai
 /** Takes one claim through read, write and settle. What fails may be claimed again after `pauseMs`. */
 export async function runBatch(
   context: Context,
-  index: StoredIndex,
+  index: AnyIndex,
   lease: Lease,
   pauseMs: number,
 ): Promise<BatchResult & { error: string | undefined }> {
-  const { sql, metrics, settings, signal } = context;
+  const { sql, documents, metrics, settings, signal } = context;
   const { claim } = lease;
-  const outcomes = await writeDocuments(context, index, lease);
+  const deadline = lease.takenAt + settings.leaseMs * WORKING_SHARE;
+  const outcomes = await documents.write(index, claim, deadline, signal);
 
-  const by: Record<Outcome['result'], string[]> = { done: [], retry: [], dead: [], missing: [] };
+  const by: Record<Outcome['result'], string[]> = {
+    done: [],
+    retry: [],
+    dead: [],
+    missing: [],
+    conflict: [],
+  };
+  const doubtful: string[] = [];
   const reasons = new Map<string, string>();
   let error: string | undefined;
   outcomes.forEach((outcome, place) => {
     const element = claim.elements[place] ?? '';
     by[outcome.result].push(element);
+    if (outcome.result === 'done' && outcome.recheck) doubtful.push(element);
     if (outcome.result === 'dead') reasons.set(element, outcome.reason);
     if (outcome.result === 'retry') error ??= outcome.reason;
   });
   for (const [result, { length }] of Object.entries(by))
     if (length > 0) metrics.items.inc({ backend: index.backend, result }, length);
 
-  if (by.missing.length > 0) await markMissing(sql, claim);
-  const unwritten = [...by.missing, ...claim.elements.slice(outcomes.length)];
+  if (by.missing.length > 0) await documents.missing(index, claim.build);
+  const unwritten = [...by.missing, ...by.conflict, ...claim.elements.slice(outcomes.length)];
   const { recheckMs } = settings;
+  if (doubtful.length > 0) await askRecheck(sql, { ...claim, elements: doubtful }, recheckMs);
   const settled = [
     await settleAll(context, lease, by.done, (part) => acknowledge(sql, part)),
     await settleAll(context, lease, by.dead, (part) => bury(sql, part, reasons)),

@@ -9,8 +9,7 @@ import {
   readIndex,
 } from '../store/index-work/catalog.ts';
 import { queueFill } from '../store/index-work/enqueue.ts';
-import type { StoredIndex } from '../store/index-work/rows.ts';
-import { indexShape } from '../store/index-work/shape.ts';
+import type { AnyIndex } from '../store/index-work/rows.ts';
 import type { Context } from './context.ts';
 
 const THROTTLE_MS = 50;
@@ -18,19 +17,16 @@ const THROTTLE_MS = 50;
 /** A fill hands its turn on after this long, so that a large or stuck one keeps no other waiting. */
 export const TURN_MS = 5000;
 
-async function create(
-  { sql, source, backend, signal }: Context,
-  index: StoredIndex,
-): Promise<void> {
-  await backend.create(indexShape(index), signal);
+async function create({ sql, documents, signal }: Context, index: AnyIndex): Promise<void> {
+  await documents.create?.(index, signal);
   if (await readIndex(sql, index.id))
-    await markCreated(sql, index, await source.count(index, signal));
-  else await backend.drop(index.id, signal);
+    await markCreated(sql, index, await documents.count(index, signal));
+  else await documents.drop(index.id, signal);
 }
 
 /** Queues the graph a page at a time, staying only a few batches ahead of the drain. */
 export async function build(context: Context, id: string, wakeDrain: () => void): Promise<void> {
-  const { sql, source, settings, signal } = context;
+  const { sql, documents, settings, signal } = context;
   const ahead = settings.batch * (settings.concurrency + 1);
   /** The build whose last page is queued. Elements that come after that are queued by their writers. */
   let scanned: number | undefined;
@@ -42,7 +38,7 @@ export async function build(context: Context, id: string, wakeDrain: () => void)
       wakeDrain();
       continue;
     }
-    if (index.paused) return;
+    if (index.paused || index.refusal !== null) return;
     const waiting = await countWork(sql, id, 'background', { limit: ahead });
     if (scanned === index.build && waiting === 0) return markFilled(sql, index);
     if (scanned === index.build || waiting >= ahead) {
@@ -50,8 +46,12 @@ export async function build(context: Context, id: string, wakeDrain: () => void)
       continue;
     }
     const after = index.fillAfter ?? undefined;
-    const { ids, next } = await source.scan(index, { limit: settings.batch, after }, signal);
-    if (!(await queueFill(sql, index, ids))) return;
+    const { ids, next, last } = await documents.scanGraph(
+      index,
+      { limit: settings.batch, after },
+      signal,
+    );
+    if (!(await queueFill(sql, index, ids, next ?? last))) return;
     if (next === undefined) scanned = index.build;
     wakeDrain();
   }
@@ -59,10 +59,10 @@ export async function build(context: Context, id: string, wakeDrain: () => void)
 
 /** Work goes first, so that a backend that is away does not keep it. */
 export async function purge(
-  { sql, backend, settings, signal }: Context,
+  { sql, documents, settings, signal }: Context,
   id: string,
 ): Promise<void> {
   while (await purgeWork(sql, id)) signal.throwIfAborted();
-  await backend.drop(id, signal);
+  await documents.drop(id, signal);
   await markPurged(sql, id, settings.recheckMs);
 }

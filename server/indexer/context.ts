@@ -1,7 +1,6 @@
-import type { Source } from '../engines/source.ts';
 import type { Log } from '../runtime/log.ts';
-import type { SearchBackend } from '../search/backend.ts';
 import type { Sql } from '../store/database.ts';
+import type { Documents } from './documents.ts';
 import type { IndexerMetrics } from './metrics.ts';
 
 export interface IndexerSettings {
@@ -21,8 +20,7 @@ export interface IndexerSettings {
 /** What the work on one index needs. */
 export interface Context {
   sql: Sql;
-  source: Source;
-  backend: SearchBackend;
+  documents: Documents;
   settings: IndexerSettings;
   metrics: IndexerMetrics;
   log: Log;

@@ -1,7 +1,7 @@
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
 import { claimWork } from '../store/index-work/claim.ts';
-import type { StoredIndex } from '../store/index-work/rows.ts';
+import type { AnyIndex } from '../store/index-work/rows.ts';
 import { runBatch } from './batch.ts';
 import type { Context } from './context.ts';
 import { batchesAtOnce, nextPace, retryPauseMs } from './pace.ts';
@@ -18,8 +18,9 @@ const MORE_BEHIND = 100;
 export class Drain {
   /** On `performance.now()`. */
   wokenAt = 0;
+  /** As last read. */
+  index: AnyIndex;
   readonly #context: Context;
-  readonly #index: StoredIndex;
   readonly #slots: Slots;
   readonly #onBatch: (items: number) => void;
   readonly #workers = new Set<Promise<void>>();
@@ -28,14 +29,9 @@ export class Drain {
   #pace: Pace;
 
   /** `slots` bounds the batches of all indexes on the backend. */
-  constructor(
-    context: Context,
-    index: StoredIndex,
-    slots: Slots,
-    onBatch: (items: number) => void,
-  ) {
+  constructor(context: Context, index: AnyIndex, slots: Slots, onBatch: (items: number) => void) {
     this.#context = context;
-    this.#index = index;
+    this.index = index;
     this.#slots = slots;
     this.#onBatch = onBatch;
     this.#pace = { batch: context.settings.batch, failures: 0 };
@@ -87,15 +83,15 @@ export class Drain {
     if (signal.aborted) return undefined;
     const takenAt = performance.now();
     const limit = this.#pace.batch;
-    const claim = await claimWork(sql, this.#index.id, { ...settings, limit });
+    const claim = await claimWork(sql, this.index.id, { ...settings, limit });
     if (!claim) return undefined;
     if (claim.elements.length >= Math.min(limit, MORE_BEHIND)) this.wake();
-    return runBatch(this.#context, this.#index, { claim, takenAt }, pauseMs);
+    return runBatch(this.#context, this.index, { claim, takenAt }, pauseMs);
   }
 
   #learn(result: BatchResult & { error: string | undefined }): void {
     const { log, settings, signal } = this.#context;
-    const { graph, name: index } = this.#index;
+    const { graph, name: index } = this.index;
     const before = this.#pace.failures;
     this.#pace = nextPace(this.#pace, result, settings.batch);
     this.#onBatch(result.claimed);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { sameDocument } from '../search/backend.ts';
 import { findDrift } from './drift.ts';
 
 /** Each list is what one element looks like on successive reads. Its last entry stays. */
@@ -12,6 +13,8 @@ async function drift(graph: (string | null)[], index: (string | null)[], queued 
     graph: () => documents(graph),
     index: () => documents(index),
     queued: async (ids: string[]) => new Set(next(queued) ? ids : []),
+    same: sameDocument,
+    settle: async () => {},
   };
   return (await findDrift(views, ['x'], await views.graph()))[0]?.kind;
 }

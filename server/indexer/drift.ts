@@ -1,18 +1,16 @@
-import { sameDocument } from '../search/backend.ts';
-import type { Document } from '../search/backend.ts';
 import type { Drift, DriftKind } from '../store/index-work/rows.ts';
 
-type Documents = (Document | null)[];
-
 /** Three views of the same elements. Each call reads anew. */
-export interface Views {
-  graph(ids: string[]): Promise<Documents>;
-  index(ids: string[]): Promise<Documents>;
+export interface Views<Document> {
+  graph(ids: string[]): Promise<(Document | null)[]>;
+  index(ids: string[]): Promise<(Document | null)[]>;
   queued(ids: string[]): Promise<Set<string>>;
+  same(a: Document | null, b: Document | null): boolean;
+  /** Waits for writes that are on their way to the index and not in the queue. */
+  settle(): Promise<void>;
 }
 
-function driftOf(wanted: Document | null, held: Document | null): DriftKind | undefined {
-  if (sameDocument(wanted, held)) return undefined;
+function kindOf(wanted: unknown, held: unknown): DriftKind {
   return held === null ? 'missing' : wanted === null ? 'orphaned' : 'stale';
 }
 
@@ -23,15 +21,19 @@ const CONFIRMATIONS = 2;
  * Where the index differs from `wanted`, and no work under way explains it. The graph goes on changing, so
  * a difference counts only if both sides stay exactly as they were while the queue has nothing for it.
  */
-export async function findDrift(views: Views, ids: string[], wanted: Documents): Promise<Drift[]> {
+export async function findDrift<Document>(
+  views: Views<Document>,
+  ids: string[],
+  wanted: (Document | null)[],
+): Promise<Drift[]> {
   const first = await views.index(ids);
   let suspects = ids.flatMap((element, place) => {
     const [graph = null, index = null] = [wanted[place], first[place]];
-    const kind = driftOf(graph, index);
-    return kind ? [{ element, kind, graph, index }] : [];
+    return views.same(graph, index) ? [] : [{ element, graph, index }];
   });
   for (let round = 0; round < CONFIRMATIONS && suspects.length > 0; round++) {
     const elements = suspects.map(({ element }) => element);
+    await views.settle();
     const before = await views.queued(elements);
     const held = await views.index(elements);
     const now = await views.graph(elements);
@@ -40,9 +42,9 @@ export async function findDrift(views: Views, ids: string[], wanted: Documents):
       ({ element, graph, index }, place) =>
         !before.has(element) &&
         !after.has(element) &&
-        sameDocument(index, held[place] ?? null) &&
-        sameDocument(graph, now[place] ?? null),
+        views.same(index, held[place] ?? null) &&
+        views.same(graph, now[place] ?? null),
     );
   }
-  return suspects.map(({ element, kind }) => ({ element, kind }));
+  return suspects.map(({ element, graph, index }) => ({ element, kind: kindOf(graph, index) }));
 }

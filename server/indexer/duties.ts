@@ -3,7 +3,7 @@ import { pause } from '../runtime/pause.ts';
 import { recordError } from '../store/index-work/catalog.ts';
 import { gaveWay, queueRechecks } from '../store/index-work/enqueue.ts';
 import type { DueIndex, Duty } from '../store/index-work/indexers.ts';
-import type { StoredIndex } from '../store/index-work/rows.ts';
+import type { AnyIndex } from '../store/index-work/rows.ts';
 import { recordVerifyError } from '../store/index-work/verifies.ts';
 import { build, purge } from './build.ts';
 import type { Context } from './context.ts';
@@ -72,14 +72,15 @@ export class Duties {
     await Promise.all([...this.#drains.values()].map((drain) => drain.stopped()));
   }
 
-  #drainOf(index: StoredIndex): Drain {
+  #drainOf(index: AnyIndex): Drain {
     const drain =
       this.#drains.get(index.id) ?? new Drain(this.#context, index, this.#slots, this.#onBatch);
+    drain.index = index;
     this.#drains.set(index.id, drain);
     return drain;
   }
 
-  #do(chore: Chore, index: StoredIndex): Promise<void> {
+  #do(chore: Chore, index: AnyIndex): Promise<void> {
     const context = this.#context;
     switch (chore) {
       case 'build':
@@ -94,7 +95,7 @@ export class Duties {
   }
 
   /** The chore stays due. Its error goes where operators look, or to the log when nothing shows it there. */
-  async #fail(chore: Chore, { id, graph, name }: StoredIndex, error: unknown): Promise<void> {
+  async #fail(chore: Chore, { id, graph, name }: AnyIndex, error: unknown): Promise<void> {
     const { sql, log, signal } = this.#context;
     if (signal.aborted || gaveWay(error)) return;
     const words = messageOf(error);

@@ -1,18 +1,17 @@
 import type { Registry } from 'prom-client';
-import type { IndexBackend } from '../contract/spec.ts';
-import type { Source } from '../engines/source.ts';
+import type { AnyBackend } from '../contract/spec.ts';
 import { Bell } from '../runtime/bell.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { listenForHealth } from '../runtime/health.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { repeat } from '../runtime/repeat.ts';
-import type { SearchBackend } from '../search/backend.ts';
 import type { Database } from '../store/database.ts';
 import { dueIndexes, renewIndexer, vacuumWork } from '../store/index-work/indexers.ts';
 import { WORK_CHANNEL } from '../store/index-work/rows.ts';
 import { listenFor } from '../store/notifications.ts';
 import type { IndexerSettings } from './context.ts';
+import type { Documents } from './documents.ts';
 import { Duties } from './duties.ts';
 import { createIndexerMetrics } from './metrics.ts';
 
@@ -20,13 +19,18 @@ const HEARTBEAT_MS = 2000;
 const LIVE_MS = 10_000;
 const VACUUM = { everyMs: 30_000, afterItems: 20_000 };
 
-export interface IndexerOptions extends ListenSettings {
+/** What an indexer does for one engine. */
+export interface Workload {
+  /** It leaves the indexes of other backends to other indexers. */
+  backends: Partial<Record<AnyBackend, Documents>>;
+  /** Each runs beside the queue's duties until the indexer's signal aborts, and never rejects. */
+  tasks: (() => Promise<void>)[];
+}
+
+export interface IndexerOptions extends ListenSettings, Workload {
   cluster: string;
   id: string;
   database: Database;
-  source: Source;
-  /** It leaves the indexes of other backends to other indexers. */
-  backends: Partial<Record<IndexBackend, SearchBackend>>;
   settings: IndexerSettings;
   metrics: Registry;
   log: Log;
@@ -34,13 +38,13 @@ export interface IndexerOptions extends ListenSettings {
 
 /** Turns a cluster's index work into documents. It needs the database and the backends, and no coordinator. */
 export async function startIndexer(options: IndexerOptions, signal: AbortSignal): Promise<Running> {
-  const { cluster, id, database: sql, source, settings, log } = options;
+  const { cluster, id, database: sql, settings, log } = options;
   const metrics = createIndexerMetrics(options.metrics);
   let unvacuumed = 0;
   const duties = new Map(
-    Object.entries(options.backends).map(([name, backend]) => [
-      name as IndexBackend,
-      new Duties({ sql, source, backend, settings, metrics, log, signal }, (items) => {
+    Object.entries(options.backends).map(([name, documents]) => [
+      name as AnyBackend,
+      new Duties({ sql, documents, settings, metrics, log, signal }, (items) => {
         unvacuumed += items;
       }),
     ]),
@@ -86,6 +90,7 @@ export async function startIndexer(options: IndexerOptions, signal: AbortSignal)
   async function run(): Promise<void> {
     await Promise.all([
       health.stopped,
+      ...options.tasks.map((task) => task()),
       listenFor(sql.url, WORK_CHANNEL, onWork, signal),
       repeat('looking for work', 1, look, log, signal),
       repeat('the heartbeat', HEARTBEAT_MS, heartbeat, log, signal),

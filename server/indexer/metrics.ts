@@ -12,7 +12,7 @@ export function createIndexerMetrics(registry: Registry): IndexerMetrics {
   return {
     items: new Counter({
       name: 'graphwarden_indexer_items_total',
-      help: "Items written, by the index's answer: done, retry, dead or missing.",
+      help: "Items written, by the index's answer: done, retry, conflict, dead or missing.",
       labelNames: ['backend', 'result'],
       registers,
     }),

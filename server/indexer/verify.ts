@@ -1,12 +1,10 @@
 import { pause } from '../runtime/pause.ts';
 import { IndexMissingError } from '../search/backend.ts';
-import type { Document } from '../search/backend.ts';
 import { findWork } from '../store/index-work/backlog.ts';
-import { markMissing, readIndex } from '../store/index-work/catalog.ts';
+import { readIndex } from '../store/index-work/catalog.ts';
 import { beginScheduledRepair } from '../store/index-work/controls.ts';
 import { STATE } from '../store/index-work/rows.ts';
-import type { Drift, StoredIndex } from '../store/index-work/rows.ts';
-import { indexShape } from '../store/index-work/shape.ts';
+import type { Drift, AnyIndex } from '../store/index-work/rows.ts';
 import { advanceVerify, readOpenVerify, startVerify } from '../store/index-work/verifies.ts';
 import type { OpenVerify, VerifyPlace } from '../store/index-work/verifies.ts';
 import { TURN_MS } from './build.ts';
@@ -14,17 +12,17 @@ import type { Context } from './context.ts';
 import { findDrift } from './drift.ts';
 import type { Views } from './drift.ts';
 
-const PAGE = 500;
-
-function viewsOf({ sql, source, backend, signal }: Context, index: StoredIndex): Views {
+function viewsOf({ sql, documents, signal }: Context, index: AnyIndex): Views<unknown> {
   return {
     async graph(ids) {
-      const documents: (Document | null)[] = [];
-      while (documents.length < ids.length)
-        documents.push(...(await source.read(index, ids.slice(documents.length), signal)));
-      return documents;
+      let all: unknown[] = [];
+      while (all.length < ids.length)
+        all = all.concat(await documents.wanted(index, ids.slice(all.length), signal));
+      return all;
     },
-    index: (ids) => backend.get(indexShape(index), ids, signal),
+    index: (ids) => documents.held(index, ids, signal),
+    same: (a, b) => documents.same(a, b),
+    settle: () => pause(documents.settleMs, signal),
     async queued(ids) {
       const rows = await findWork(sql, index.id, ids);
       return new Set(
@@ -37,26 +35,28 @@ function viewsOf({ sql, source, backend, signal }: Context, index: StoredIndex):
 /** The graph's side finds what is missing or stale, and the index's side what is orphaned, so none counts twice. */
 async function checkPage(
   context: Context,
-  index: StoredIndex,
+  index: AnyIndex,
   { side, after }: OpenVerify,
 ): Promise<{ checked: number; drift: Drift[]; next: VerifyPlace | undefined }> {
-  const { source, backend, settings, signal } = context;
-  const page = { limit: Math.min(PAGE, settings.verifyRate), after: after ?? undefined };
-  if (side === 'index' && after === null) await backend.refresh(index.id, signal);
+  const { documents, settings, signal } = context;
+  const page = {
+    limit: Math.min(documents.verifyPage, settings.verifyRate),
+    after: after ?? undefined,
+  };
   const { ids, next } = await (side === 'graph'
-    ? source.scan(index, page, signal)
-    : backend.scan(index.id, page, signal));
+    ? documents.scanGraph(index, page, signal)
+    : documents.scanIndex(index, page, signal));
 
   const drift: Drift[] = [];
   for (let left = ids; left.length > 0;) {
-    const documents = await source.read(index, left, signal);
+    const read = await documents.wanted(index, left, signal);
     const ours = (place: number): boolean =>
-      place < documents.length && (documents[place] === null) === (side === 'index');
+      place < read.length && (read[place] === null) === (side === 'index');
     const elements = left.filter((_, place) => ours(place));
-    const wanted = documents.filter((_, place) => ours(place));
+    const wanted = read.filter((_, place) => ours(place));
     if (elements.length > 0)
       drift.push(...(await findDrift(viewsOf(context, index), elements, wanted)));
-    left = left.slice(documents.length);
+    left = left.slice(read.length);
   }
   const otherSide = side === 'graph' ? ({ side: 'index', after: null } as const) : undefined;
   return {
@@ -68,15 +68,15 @@ async function checkPage(
 
 /** Goes on with the verify that was asked for, from wherever any indexer left it. */
 export async function verify(context: Context, id: string): Promise<void> {
-  const { sql, source, settings, signal } = context;
+  const { sql, documents, settings, signal } = context;
   await beginScheduledRepair(sql, id);
   for (const end = performance.now() + TURN_MS; !signal.aborted && performance.now() < end;) {
     const began = performance.now();
     const [index, open] = [await readIndex(sql, id), await readOpenVerify(sql, id)];
-    if (index?.phase !== 'ready' || !open) return;
-    if (open.total === null)
-      await startVerify(sql, id, open.id, 2 * (await source.count(index, signal)));
+    if (index?.phase !== 'ready' || index.refusal !== null || !open) return;
     try {
+      if (open.total === null)
+        await startVerify(sql, id, open.id, 2 * (await documents.count(index, signal)));
       const page = await checkPage(context, index, open);
       const counted = await advanceVerify(sql, index, open, page);
       const dueAt = began + (1000 * page.checked) / settings.verifyRate;
@@ -84,7 +84,8 @@ export async function verify(context: Context, id: string): Promise<void> {
       if (!counted) return;
     } catch (error) {
       if (!(error instanceof IndexMissingError)) throw error;
-      return markMissing(sql, index);
+      await documents.missing(index, index.build);
+      return pause(documents.settleMs, signal);
     }
   }
 }

@@ -11,7 +11,7 @@ export function parseExactly(text: string): unknown {
   return parse(text, null, parseNumber);
 }
 
-/** Reads what the built-in server stored. */
+/** As `parseExactly`, and fast for text that has no long run of digits. */
 export function readJson(text: string): unknown {
   return /\d{16}/.test(text) ? parseExactly(text) : JSON.parse(text);
 }

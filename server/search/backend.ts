@@ -22,8 +22,10 @@ export interface Change {
 }
 
 export type Outcome =
-  /** The index durably holds this version or a later one. */
-  | { result: 'done' }
+  /** The index durably holds this version or a later one. With `recheck`, another writer may yet spoil it. */
+  | { result: 'done'; recheck?: boolean }
+  /** Another writer changed the document after it was read, and nothing was written. */
+  | { result: 'conflict' }
   /** It may or may not have been written, and may yet be. */
   | { result: 'retry'; reason: string }
   /** The index will never take this item as it is. */

@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import type { Running } from '../../runtime/listen.ts';
+import { indexerEngines } from '../indexer/engines.ts';
+import type { WiringFlags } from '../indexer/engines.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import {
@@ -15,9 +17,10 @@ import {
 } from '../options.ts';
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
+import { loginOptions } from '../login-flags.ts';
 
-interface Flags extends ListenFlags {
-  cluster: string;
+interface Flags extends ListenFlags, WiringFlags {
+  engine: keyof typeof indexerEngines;
   id?: string;
   lease: number;
   batch: number;
@@ -25,29 +28,28 @@ interface Flags extends ListenFlags {
   poll: number;
   recheck: number;
   verifyRate: number;
-  connections: number;
 }
 
 async function start(flags: Flags, { signal, log }: PartContext): Promise<Running> {
-  const { createBuiltinSource } = await import('../../engines/builtin/source.ts');
   const { startIndexer } = await import('../../indexer/indexer.ts');
   const { createMetrics } = await import('../../runtime/health.ts');
   const { openDatabase } = await import('../../store/open.ts');
-  const { connectSearch } = await import('../search-pool.ts');
 
   // A drain makes garbage fast, and V8 would answer that by letting the heap grow to four times what is live.
   setFlagsFromString('--heap-growing-percent=50');
   const { cluster, connections, batch, concurrency, verifyRate } = flags;
-  const search = connectSearch(log, connections);
+  const wire = await indexerEngines[flags.engine](flags, { signal, log });
+  const metrics = createMetrics();
   const database = await openDatabase({ url: databaseUrl(), log, connections }, signal);
+  const workload = wire(database, metrics);
   const { url, stopped } = await startIndexer(
     {
       cluster,
       id: flags.id ?? `indexer-${randomBytes(4).toString('hex')}`,
       ...listenSettings(flags),
       database,
-      source: createBuiltinSource(database),
-      backends: search.backends,
+      backends: workload.backends,
+      tasks: workload.tasks,
       settings: {
         leaseMs: flags.lease,
         pollMs: flags.poll,
@@ -56,12 +58,12 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
         concurrency,
         verifyRate,
       },
-      metrics: createMetrics(),
+      metrics,
       log,
     },
     signal,
   );
-  return { url, stopped: stopped.then(() => search.close()).then(() => database.close()) };
+  return { url, stopped: stopped.then(() => workload.close()).then(() => database.close()) };
 }
 
 function countOption(flags: string, description: string, fallback: number, max: number): Option {
@@ -69,11 +71,18 @@ function countOption(flags: string, description: string, fallback: number, max: 
 }
 
 export function indexerCommand(): Command {
-  return withListenOptions(new Command('indexer'))
+  const command = withListenOptions(new Command('indexer'));
+  for (const option of loginOptions()) command.addOption(option);
+  return command
     .description(
       "Write a cluster's queued changes to its search indexes, on the database at DATABASE_URL",
     )
     .addOption(clusterOption())
+    .addOption(
+      new Option('--engine <name>', "the cluster's engine")
+        .choices(Object.keys(indexerEngines))
+        .default('builtin'),
+    )
     .addOption(idOption("this indexer's name (default: a random one)"))
     .addOption(portOption('--port <port>', 'for /healthz, /readyz and /metrics', 7403))
     .addOption(

@@ -56,6 +56,7 @@ async function pause(call: Call, params: Params, paused: boolean): Promise<Index
 
 async function verify(call: Call, params: Params, repair: boolean): Promise<IndexView> {
   const index = await (repair ? requireChangeable : requireIndex)(call, params);
+  if (index.refusal) throw new ProblemError('conflict', index.refusal.message);
   if ((await requestVerify(call.database, index.uid, repair)) !== index.verify?.id) {
     const message = `A ${repair ? 'repair' : 'verify'} of the ${titleOf(index)} was asked for.`;
     await record(call, index, repair ? 'index.repairing' : 'index.verifying', message);

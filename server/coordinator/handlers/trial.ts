@@ -3,6 +3,7 @@
  * for it, as any graph client would: to a registered gateway, and with no credentials.
  */
 import { parse, stringify } from 'lossless-json';
+import type { IndexView } from '../../contract/index-status.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/problem.ts';
@@ -93,12 +94,22 @@ function mapValues<T, U>(
   );
 }
 
+/** The two calls are the built-in engine's. Another has its own language for both. */
+function refuseEngineIndexes(indexes: IndexView[]): void {
+  if (!indexes.some(({ backend }) => backend === 'engine')) return;
+  throw new ProblemError(
+    'engine-refused',
+    "This graph's indexes are the engine's own. Write and search with the engine's clients, through the gateway.",
+  );
+}
+
 export const trialHandlers: Handlers<typeof trialRoutes> = {
   async addVertex({ params, body: { label, properties } }, call) {
-    const { schema } = await call.ledger.decide(params.cluster, call.actor, (draft) => {
+    const { schema, uid } = await call.ledger.decide(params.cluster, call.actor, (draft) => {
       requireManaged(draft);
       return requireGraph(draft.state, params);
     });
+    refuseEngineIndexes(await call.indexes.read({ graph: uid }));
     const { body, headers } = await askGateway(call, params, 'graph/vertices', {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
@@ -114,7 +125,9 @@ export const trialHandlers: Handlers<typeof trialRoutes> = {
   },
 
   async searchIndex({ params, query: { text } }, call) {
-    const { name, on } = await requireIndex(call, params);
+    const index = await requireIndex(call, params);
+    refuseEngineIndexes([index]);
+    const { name, on } = index;
     const query = new URLSearchParams({ ...(text ? { text } : {}), limit: String(MATCHES) });
     const path = `search/${encodeURIComponent(name)}?${query.toString()}`;
     const { body } = await askGateway(call, params, path);

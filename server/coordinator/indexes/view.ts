@@ -16,9 +16,11 @@ export function viewOfIndex(
   const lagMs = (followed ? status.follower?.lagMs : null) ?? null;
   const sample = { at, backlog: status.backlog, oldestMs: status.oldestMs, ...rates, lagMs };
   const unprotected = followed ? whyUnprotected(status) : null;
+  const { refusal, refusedAt } = status;
   const facts = {
     paused,
     ...sample,
+    refusal: refusal && refusedAt ? { message: refusal, since: refusedAt } : null,
     unprotected,
     drainMs: (sample.backlog ? paused : unprotected) ? null : drainMsOf(sample),
     deadLetters: status.deadLetters,

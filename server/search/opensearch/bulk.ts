@@ -5,9 +5,11 @@ import type { Refusal } from '../parcels.ts';
 import { writeDocument } from '../stored.ts';
 import { describeFailure } from './connection.ts';
 import type { Connection, Failure } from './connection.ts';
-import { aliasName, documentId } from './layout.ts';
+import { documentId } from './layout.ts';
 
-type Item = Partial<Record<'index' | 'delete', { status: number; error?: Failure }>>;
+export type Item = Partial<
+  Record<'index' | 'create' | 'delete', { status: number; error?: Failure }>
+>;
 
 /** The second is what a deletion gets when it tries to create an index under the alias's name. */
 const MISSING = ['index_not_found_exception', 'invalid_index_name_exception'];
@@ -28,7 +30,7 @@ export function bulkLines({ id, version, document }: Change): string {
 }
 
 export function outcomeOf(item: Item): Outcome {
-  const { status = 0, error } = item.index ?? item.delete ?? {};
+  const { status = 0, error } = item.index ?? item.create ?? item.delete ?? {};
   if (!error && (status === 200 || status === 201 || (status === 404 && item.delete))) return DONE;
   const type = error?.type ?? '';
   if (type === 'version_conflict_engine_exception') return DONE;
@@ -39,15 +41,16 @@ export function outcomeOf(item: Item): Outcome {
 
 export async function sendBulk(
   connection: Connection,
-  uid: string,
+  alias: string,
   lines: string[],
   signal: AbortSignal,
+  judge = outcomeOf,
 ): Promise<Outcome[] | Outcome | Refusal> {
   try {
     const { status, body, failure } = await connection.send<{ items: Item[] }>(
       {
         method: 'POST',
-        path: `/${aliasName(uid)}/_bulk`,
+        path: `/${alias}/_bulk`,
         querystring: { require_alias: 'true', filter_path: 'items.*.status,items.*.error' },
         bulkBody: lines.join(''),
       },
@@ -57,7 +60,7 @@ export async function sendBulk(
     if (failure) return { result: 'retry', reason: describeFailure(status, failure) };
     if (body.items?.length !== lines.length)
       return { result: 'retry', reason: 'OpenSearch did not give a result for each item' };
-    return body.items.map(outcomeOf);
+    return body.items.map(judge);
   } catch (error) {
     return { result: 'retry', reason: messageOf(error) };
   }

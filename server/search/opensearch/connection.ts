@@ -1,9 +1,10 @@
 import type { Client } from '@opensearch-project/opensearch';
 import { messageOf } from '../../runtime/errors.ts';
+import { readJson } from '../../runtime/exact-json.ts';
 import { isJsonObject } from '../../runtime/json.ts';
 import { withDeadline } from '../../runtime/pause.ts';
 import { unlessAborted } from '../abandon.ts';
-import { SearchUnavailableError } from '../backend.ts';
+import { IndexMissingError, SearchUnavailableError } from '../backend.ts';
 
 export interface OpenSearchSettings {
   urls: string[];
@@ -42,20 +43,46 @@ export function describeFailure(status: number, { type, reason, caused_by }: Fai
   return [`OpenSearch answered ${status}`, ...details].join(': ').slice(0, 500);
 }
 
+export function errorOf(status: number, failure: Failure): Error {
+  return failure.type === 'index_not_found_exception'
+    ? new IndexMissingError('The index is not in OpenSearch.')
+    : new SearchUnavailableError(describeFailure(status, failure));
+}
+
+/** The body's `key`. Anything between us and OpenSearch may answer 200 with something else. */
+export function expect<Body, Key extends keyof Body & string>(
+  { status, body, failure }: Answer<Body>,
+  key: Key,
+): NonNullable<Body[Key]> {
+  if (failure) throw errorOf(status, failure);
+  const value = body[key];
+  if (!value) throw new SearchUnavailableError(`OpenSearch's answer lacks "${key}".`);
+  return value;
+}
+
 export class Connection {
   readonly #settings: OpenSearchSettings;
+  readonly #exactNumbers: boolean;
   readonly #closing = new AbortController();
   #client: Promise<Client> | undefined;
 
-  constructor(settings: OpenSearchSettings) {
+  /** With `exactNumbers`, an integer that a double cannot hold comes back as a bigint. */
+  constructor(settings: OpenSearchSettings, { exactNumbers = false } = {}) {
+    this.#exactNumbers = exactNumbers;
     this.#settings = settings;
   }
 
   /** Loaded on first use, so that processes without OpenSearch do not pay for it. */
   async #open(): Promise<Client> {
-    const { Client } = await import('@opensearch-project/opensearch');
+    const { Client, Serializer } = await import('@opensearch-project/opensearch');
+    class ExactSerializer extends Serializer {
+      override deserialize(json: string): unknown {
+        return readJson(json);
+      }
+    }
     const { urls, credentials, ca, timeoutMs } = this.#settings;
     return new Client({
+      Serializer: this.#exactNumbers ? ExactSerializer : Serializer,
       nodes: urls,
       auth: credentials,
       ssl: { ca },

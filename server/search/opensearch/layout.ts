@@ -13,7 +13,10 @@ export const indexName = (uid: string): string => `graphwarden-${uid}`;
  */
 export const aliasName = (uid: string): string => `${indexName(uid)}-LIVE`;
 
-const LONGEST_ID = 512;
+/** The same for an index that an engine owns. */
+export const engineAliasName = (uid: string): string => `${indexName(uid)}-WRITE`;
+
+export const LONGEST_ID = 512;
 const HASHED = /^sha256:[\da-f]{64}$/;
 
 /** An element's id where OpenSearch allows it, and otherwise its hash. */

@@ -2,15 +2,15 @@ import { z } from 'zod';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { unlessAborted } from '../abandon.ts';
-import { IndexMissingError, SearchUnavailableError } from '../backend.ts';
+import { SearchUnavailableError } from '../backend.ts';
 import type { Change, Document, IndexShape, Outcome, Page } from '../backend.ts';
 import type { Query, SearchBackend } from '../backend.ts';
 import { sendInParcels } from '../parcels.ts';
 import { checkQuery, pageOf, readCursor } from '../query.ts';
 import { readDocument } from '../stored.ts';
 import { bulkLines, sendBulk } from './bulk.ts';
-import { Connection, describeFailure } from './connection.ts';
-import type { Answer, Failure, OpenSearchSettings } from './connection.ts';
+import { Connection, errorOf, expect } from './connection.ts';
+import type { Failure, OpenSearchSettings } from './connection.ts';
 import { aliasName, documentId, elementId, indexBody, indexName } from './layout.ts';
 import { queryBody } from './query.ts';
 
@@ -27,23 +27,6 @@ const id = z.string();
 const BY_ID: Order = { sort: [ID], cursor: z.tuple([id]), idAt: 0 };
 const BY_SCORE: Order = { sort: ['_score', ID], cursor: z.tuple([z.number(), id]), idAt: 1 };
 const EVERY: Order = { sort: [ID, '_seq_no'], cursor: z.tuple([id, z.int()]), idAt: 0 };
-
-function errorOf(status: number, failure: Failure): Error {
-  return failure.type === 'index_not_found_exception'
-    ? new IndexMissingError('The index is not in OpenSearch.')
-    : new SearchUnavailableError(describeFailure(status, failure));
-}
-
-/** The body's `key`. Anything between us and OpenSearch may answer 200 with something else. */
-function expect<Body, Key extends keyof Body & string>(
-  { status, body, failure }: Answer<Body>,
-  key: Key,
-): NonNullable<Body[Key]> {
-  if (failure) throw errorOf(status, failure);
-  const value = body[key];
-  if (!value) throw new SearchUnavailableError(`OpenSearch's answer lacks "${key}".`);
-  return value;
-}
 
 export class OpenSearchBackend implements SearchBackend {
   readonly #connection: Connection;
@@ -80,7 +63,7 @@ export class OpenSearchBackend implements SearchBackend {
     return sendInParcels(
       changes.map(bulkLines),
       (lines) => lines.length,
-      (parcel) => sendBulk(this.#connection, uid, parcel, signal),
+      (parcel) => sendBulk(this.#connection, aliasName(uid), parcel, signal),
     );
   }
 

@@ -3,7 +3,7 @@ import { asMessage } from '../../contract/names.ts';
 import type { IndexSettings } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
 import { INDEX_COLUMNS } from './rows.ts';
-import type { StoredIndex } from './rows.ts';
+import type { AnyIndex, StoredIndex } from './rows.ts';
 
 export type DefinedIndex = Pick<StoredIndex, 'id' | 'name' | 'definition'>;
 
@@ -39,8 +39,8 @@ export async function dropIndexes(sql: Sql, graph: string): Promise<void> {
 }
 
 /** Undefined once it is dropped. */
-export async function readIndex(sql: Sql, id: string): Promise<StoredIndex | undefined> {
-  const [index] = await sql.query<StoredIndex>(
+export async function readIndex(sql: Sql, id: string): Promise<AnyIndex | undefined> {
+  const [index] = await sql.query<AnyIndex>(
     `SELECT ${INDEX_COLUMNS} FROM search_indexes i WHERE id = $1 AND "droppedAt" IS NULL`,
     [id],
   );

@@ -1,5 +1,5 @@
 import type { Sql } from '../database.ts';
-import { CLAIMABLE, later, ofIndex, UNFLUSHED } from './rows.ts';
+import { CLAIMABLE, later, MAY_WRITE, ofIndex, UNFLUSHED } from './rows.ts';
 
 /** PostgreSQL sends its answer before it commits, so an answer that a frozen reader blocks would keep its locks. */
 const ANSWER_BYTES = 96 * 1024;
@@ -33,9 +33,9 @@ export async function claimWork(
     `WITH free AS (
        SELECT ctid AS place, octet_length(to_json(element)::text) + 2 AS bytes FROM index_work
        WHERE ${CLAIMABLE} AND ${ofIndex('$1')}
-         AND EXISTS (SELECT FROM search_indexes
+         AND EXISTS (SELECT FROM search_indexes i
                      WHERE id = $1 AND NOT paused AND phase <> 'creating' AND "droppedAt" IS NULL
-                       AND refusal IS NULL)
+                       AND refusal IS NULL AND ${MAY_WRITE})
        ORDER BY state, token LIMIT (SELECT $2::bigint) FOR UPDATE SKIP LOCKED),
      drawn AS (
        UPDATE search_indexes

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { IndexMode } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
-import { likely, ofIndex, STATE } from './rows.ts';
+import { likely, MAY_WRITE, ofIndex, STATE } from './rows.ts';
 
 /** No claim begins after a pause has returned. Writes go on being queued. */
 export async function setPaused(sql: Sql, index: string, paused: boolean): Promise<void> {
@@ -44,13 +44,14 @@ const FROM_THE_START = `state = DEFAULT, side = DEFAULT, after = NULL, checked =
 
 /**
  * Has these indexes repaired by a verify that reads nothing before this call. One that is running ends
- * first, so that frequent calls cannot keep it from ever reaching the end of the graph.
+ * first, so that frequent calls cannot keep it from ever reaching the end of the graph. In a cluster that is
+ * only observed, it does nothing.
  */
 export async function scheduleRepair(sql: Sql, indexes: readonly string[]): Promise<void> {
   await sql.query(
     `INSERT INTO index_verifies AS v (index, id, repair)
-     SELECT id, gen_random_uuid(), true FROM search_indexes
-     WHERE id = ANY($1) AND "droppedAt" IS NULL ORDER BY id
+     SELECT id, gen_random_uuid(), true FROM search_indexes i
+     WHERE id = ANY($1) AND "droppedAt" IS NULL AND ${MAY_WRITE} ORDER BY id
      ON CONFLICT (index) DO UPDATE SET again = true WHERE NOT (v.state = 'waiting' AND v.repair)`,
     [indexes],
   );

@@ -49,14 +49,17 @@ export async function defineEngineIndexes(
        UPDATE search_indexes SET "droppedAt" = now()
        WHERE graph = $2 AND backend = 'engine' AND "droppedAt" IS NULL AND id NOT IN (SELECT id FROM given)
          AND EXISTS (SELECT FROM current))
-     INSERT INTO search_indexes AS i (id, cluster, graph, name, definition, backend, mode, phase, refusal)
-     SELECT id, $1, $2, definition -> 'engine' ->> 'store', definition, 'engine', $4, phase, refusal
+     INSERT INTO search_indexes AS i (id, cluster, graph, name, definition, backend, mode, phase, refusal, "refusedAt")
+     SELECT id, $1, $2, definition -> 'engine' ->> 'store', definition, 'engine', $4, phase, refusal,
+            CASE WHEN refusal IS NOT NULL THEN now() END
      FROM given ORDER BY id
      ON CONFLICT (id) DO UPDATE
      SET definition = excluded.definition, refusal = excluded.refusal, "droppedAt" = NULL, "purgedAt" = NULL,
+         "refusedAt" = CASE WHEN excluded.refusal IS NOT NULL THEN coalesce(i."refusedAt", now()) END,
          build = i.build + (${refill})::int,
          phase = CASE WHEN ${refill} THEN 'filling' ELSE i.phase END,
          "fillAfter" = CASE WHEN NOT (${refill}) THEN i."fillAfter" END,
+         "fillTotal" = CASE WHEN NOT (${refill}) THEN i."fillTotal" END,
          "fillScanned" = CASE WHEN ${refill} THEN 0 ELSE i."fillScanned" END
      WHERE (i.definition, i.refusal, i."droppedAt") IS DISTINCT FROM (excluded.definition, excluded.refusal, NULL)`,
     [cluster, uid, generation, mode, JSON.stringify(given)],
@@ -74,5 +77,39 @@ export function readEngineIndexes(
      WHERE cluster = $1 AND backend = 'engine' AND "droppedAt" IS NULL AND ($2::uuid IS NULL OR graph = $2)
      ORDER BY graph, name`,
     [cluster, graph ?? null],
+  );
+}
+
+/** The rows of other graphs for one index in OpenSearch. Another cluster may have another OpenSearch. */
+export function readNamesakes(
+  sql: Sql,
+  graph: Pick<IndexedGraph, 'cluster' | 'uid'>,
+  index: string,
+  uuid: string | undefined,
+): Promise<EngineIndex[]> {
+  return sql.query(
+    `SELECT ${INDEX_COLUMNS} FROM search_indexes i
+     WHERE definition -> 'engine' ->> 'index' = $3 AND graph <> $2 AND "droppedAt" IS NULL
+       AND (cluster = $1 OR definition ->> 'uuid' = $4)
+       AND EXISTS (SELECT FROM graphs WHERE uid = i.graph)
+     ORDER BY id`,
+    [graph.cluster, graph.uid, index, uuid ?? null],
+  );
+}
+
+/** No claim begins after it has returned. An earlier refusal keeps its words. */
+export async function refuseIndex(sql: Sql, id: string, refusal: string): Promise<void> {
+  await sql.query(
+    'UPDATE search_indexes SET refusal = $2, "refusedAt" = now() WHERE id = $1 AND refusal IS NULL',
+    [id, asMessage(refusal)],
+  );
+}
+
+export async function dropIndexesOfGoneGraphs(sql: Sql, cluster: string): Promise<void> {
+  await sql.query(
+    `UPDATE search_indexes i SET "droppedAt" = now()
+     WHERE cluster = $1 AND backend = 'engine' AND "droppedAt" IS NULL
+       AND NOT EXISTS (SELECT FROM graphs WHERE uid = i.graph AND phase = 'published')`,
+    [cluster],
   );
 }

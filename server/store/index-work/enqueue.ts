@@ -80,16 +80,17 @@ export async function queueFill(
   sql: Sql,
   { id, build, fillAfter }: Build & { fillAfter: string | null },
   elements: string[],
+  after: string | undefined,
 ): Promise<boolean> {
   const moved = await sql.query(
     `WITH moved AS (
        UPDATE search_indexes SET "fillAfter" = $5, "fillScanned" = "fillScanned" + $6,
-                                 "fillTotal" = greatest("fillTotal", "fillScanned" + $6)
+                                 "fillTotal" = "fillTotal" + greatest(0, "fillScanned" + $6 - "fillTotal")
        WHERE id = $1 AND build = $3 AND "fillAfter" IS NOT DISTINCT FROM $4 AND "droppedAt" IS NULL
        RETURNING 1),
      queued AS (${backgroundInsert('EXISTS (SELECT FROM moved)')})
      SELECT FROM moved`,
-    [id, elements, build, fillAfter, elements.at(-1) ?? fillAfter, elements.length],
+    [id, elements, build, fillAfter, after ?? fillAfter, elements.length],
   );
   return moved.length > 0;
 }

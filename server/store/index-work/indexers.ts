@@ -1,7 +1,7 @@
-import type { IndexBackend } from '../../contract/spec.ts';
+import type { AnyBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
-import { CLAIMABLE, INDEX_COLUMNS, later, ofIndex, STATE } from './rows.ts';
-import type { StoredIndex } from './rows.ts';
+import { CLAIMABLE, INDEX_COLUMNS, later, MAY_WRITE, ofIndex, STATE } from './rows.ts';
+import type { AnyIndex } from './rows.ts';
 import type { LiveIndexer } from './status.ts';
 
 /** It is live for `ms` from now. With 0 it has left. Claims do not depend on it. */
@@ -21,7 +21,7 @@ export async function renewIndexer(
 
 export type Duty = 'drain' | 'build' | 'recheck' | 'verify' | 'purge';
 
-export interface DueIndex extends StoredIndex {
+export interface DueIndex extends AnyIndex {
   duties: Duty[];
 }
 
@@ -29,7 +29,7 @@ export interface DueIndex extends StoredIndex {
 export function dueIndexes(
   sql: Sql,
   cluster: string,
-  backends: IndexBackend[],
+  backends: AnyBackend[],
   purgeAgainMs: number,
 ): Promise<DueIndex[]> {
   const first = (value: string, test: string): string =>
@@ -42,8 +42,8 @@ export function dueIndexes(
          WHEN refusal IS NOT NULL THEN '{}'
          WHEN phase = 'creating' THEN ARRAY['build']
          ELSE ARRAY[
-           CASE WHEN NOT paused AND ${first('true', CLAIMABLE)} THEN 'drain' END,
-           CASE WHEN NOT paused AND phase = 'filling' THEN 'build' END,
+           CASE WHEN NOT paused AND ${first('true', CLAIMABLE)} AND ${MAY_WRITE} THEN 'drain' END,
+           CASE WHEN NOT paused AND phase = 'filling' AND ${MAY_WRITE} THEN 'build' END,
            CASE WHEN NOT paused AND ${first('"recheckAt"', `state = ${STATE.parked}`)} <= now()
                 THEN 'recheck' END,
            CASE WHEN phase = 'ready' AND (SELECT state <> 'done' OR again FROM index_verifies WHERE index = i.id)

@@ -35,6 +35,10 @@ export function likely(test: string): string {
 
 export const CLAIMABLE = `${IN_BACKLOG} AND ${likely('"heldUntil" IS NULL OR "heldUntil" <= now()')}`;
 
+/** False for the index `i` of an engine while its cluster is only observed. */
+export const MAY_WRITE = `(i.backend <> 'engine' OR NOT EXISTS (
+  SELECT FROM clusters WHERE name = i.cluster AND (settings -> 'observe')::boolean))`;
+
 /** Its payload is an index's id. */
 export const WORK_CHANNEL = 'graphwarden_index_work';
 
@@ -68,6 +72,8 @@ export interface EngineDefinition {
     /** Which of the graph's index backends has it: `search` in `index.search.hostname`. */
     backing: string;
   };
+  /** OpenSearch's uuid of the index that the graph's servers were last seen to use. */
+  uuid?: string;
 }
 
 /** One of Graphwarden's own indexes. The definition under an id never changes. */

@@ -5,6 +5,7 @@
 import { asMessage } from '../../contract/names.ts';
 import type { Sql } from '../database.ts';
 import type { Claim } from './claim.ts';
+import { fullyDeferred } from './deferrals.ts';
 import { later, STATE, UNFLUSHED } from './rows.ts';
 
 /** The rows of the elements `$3` that the claim `$2` still holds in the index `$1`. */
@@ -27,6 +28,24 @@ const MOVED_ON = `${UNCLAIMED}, "heldUntil" = NULL, "queuedAt" = coalesce("chang
 async function count(sql: Sql, text: string, values: unknown[]): Promise<number> {
   const [row] = await sql.query<{ count: number }>(text, values);
   return row?.count ?? 0;
+}
+
+/**
+ * Has these looked at once more, `ms` from now, unless the engine's writes all go to a shield and so none
+ * can race with ours. It does not end the claim. A row that it skips is being queued again anyway.
+ */
+export async function askRecheck(
+  sql: Sql,
+  { id, version, elements }: Claim,
+  ms: number,
+): Promise<void> {
+  await sql.query(
+    `WITH ${HELD}
+     UPDATE index_work SET "recheckAt" = ${later('$4')}
+     WHERE NOT EXISTS (SELECT FROM search_indexes i WHERE id = $1 AND ${fullyDeferred('i')})
+       AND ctid = ANY(ARRAY(SELECT place FROM held))`,
+    [id, version, elements, ms],
+  );
 }
 
 /** The index confirmed these. A row goes unless its element has changed, or it is to be checked again. */

@@ -34,6 +34,7 @@ export interface IndexStatus extends AnyIndex {
   done: number;
   lastError: string | null;
   lastErrorAt: string | null;
+  refusedAt: string | null;
   /** Nothing has succeeded since the last error. */
   failing: boolean;
   /** The live indexers that have its backend. */
@@ -63,6 +64,7 @@ export function indexStatuses(
   return sql.query(
     `SELECT ${INDEX_COLUMNS}, i.cluster, i.done::float8, i."lastError", i.failing, work.*,
        ${iso('i."lastErrorAt"')} AS "lastErrorAt", ${iso('i."createdAt"')} AS "createdAt",
+       ${iso('i."refusedAt"')} AS "refusedAt",
        (SELECT count(*)::int FROM index_work WHERE state = ${STATE.dead} AND ${ofIndex('i.id')}) AS "deadLetters",
        (SELECT count(*)::int FROM indexers
         WHERE cluster = i.cluster AND "expiresAt" > now() AND i.backend = ANY(backends)) AS indexers,

@@ -1,0 +1,15 @@
+import { createBuiltinSource } from '../../engines/builtin/source.ts';
+import { ownDocuments } from '../../indexer/own-documents.ts';
+import { connectSearch } from '../search-pool.ts';
+import type { Wiring } from './engines.ts';
+
+export const wireBuiltin: Wiring = ({ connections }, { log }) => {
+  const search = connectSearch(log, connections);
+  return Promise.resolve((database) => {
+    const source = createBuiltinSource(database);
+    const backends = Object.entries(search.backends).map(
+      ([name, backend]) => [name, ownDocuments(database, source, backend)] as const,
+    );
+    return { backends: Object.fromEntries(backends), tasks: [], close: () => search.close() };
+  });
+};

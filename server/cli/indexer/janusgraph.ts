@@ -1,0 +1,36 @@
+import { Servers } from '../../engines/janusgraph/servers.ts';
+import { janusgraphSource } from '../../engines/janusgraph/source.ts';
+import { Catalog } from '../../indexer/engine/catalog.ts';
+import type { GraphDuty } from '../../indexer/engine/catalog.ts';
+import { engineDocuments } from '../../indexer/engine/documents.ts';
+import { StartError } from '../../runtime/errors.ts';
+import { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
+import { openSearchSettings } from '../search-backends.ts';
+import { engineCredentials } from '../login-flags.ts';
+import type { Wiring } from './engines.ts';
+
+export const wireJanusgraph: Wiring = (flags, { signal, log }) => {
+  const { cluster } = flags;
+  const credentials = engineCredentials(flags);
+  const openSearch = openSearchSettings(process.env);
+  if (!openSearch) {
+    throw new StartError(
+      "Set GRAPHWARDEN_OPENSEARCH_URL to the OpenSearch that holds JanusGraph's mixed indexes, and not to a shield.",
+    );
+  }
+  return Promise.resolve((sql) => {
+    const servers = new Servers(sql, cluster, credentials);
+    const source = janusgraphSource(servers);
+    const indexes = new EngineIndexes(openSearch);
+    const duties: GraphDuty[] = [];
+    const catalog = new Catalog({ sql, source, indexes, signal }, cluster, duties, log);
+    return {
+      backends: { engine: engineDocuments(source, indexes, (graph) => catalog.lookAgain(graph)) },
+      tasks: [(): Promise<void> => catalog.run()],
+      close(): Promise<void> {
+        servers.close();
+        return indexes.close();
+      },
+    };
+  });
+};

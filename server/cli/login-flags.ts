@@ -1,0 +1,36 @@
+import { readFileSync } from 'node:fs';
+import { Option } from 'commander';
+import type { ServerSettings } from '../engines/engine.ts';
+import { messageOf, StartError } from '../runtime/errors.ts';
+
+/** How a part signs in to a stock engine. */
+export interface LoginFlags {
+  username: string;
+  passwordFile?: string;
+}
+
+export function loginOptions(): Option[] {
+  return [
+    new Option('--username <name>', "the engine's administrator")
+      .default('admin')
+      .env('GRAPHWARDEN_ENGINE_USERNAME'),
+    new Option(
+      '--password-file <file>',
+      'holds the password, unless GRAPHWARDEN_ENGINE_PASSWORD does',
+    ),
+  ];
+}
+
+function readPassword(file: string | undefined): string | undefined {
+  if (file === undefined) return process.env.GRAPHWARDEN_ENGINE_PASSWORD;
+  try {
+    return readFileSync(file, 'utf8').replace(/^\uFEFF|\r?\n$/g, '');
+  } catch (error) {
+    throw new StartError(`Cannot read --password-file: ${messageOf(error)}`);
+  }
+}
+
+export function engineCredentials(flags: LoginFlags): ServerSettings['credentials'] {
+  const password = readPassword(flags.passwordFile);
+  return password === undefined ? null : { username: flags.username, password };
+}

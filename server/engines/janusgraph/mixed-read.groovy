@@ -1,0 +1,117 @@
+// The documents that elements should have, made by JanusGraph's own code. It may answer for only the first of them.
+import org.janusgraph.core.Cardinality
+import org.janusgraph.diskstorage.BackendException
+import org.janusgraph.diskstorage.es.rest.RestElasticSearchClient
+import org.janusgraph.diskstorage.keycolumnvalue.SliceQuery
+import org.janusgraph.diskstorage.util.BufferUtil
+import org.janusgraph.graphdb.database.util.IndexRecordUtil
+import org.janusgraph.graphdb.internal.ElementCategory
+import org.janusgraph.graphdb.internal.RelationCategory
+import org.janusgraph.graphdb.query.profile.QueryProfiler
+import org.janusgraph.graphdb.relations.RelationIdentifier
+import org.janusgraph.graphdb.relations.RelationIdentifierUtils
+
+// Anyone can put a document in the index, so an id may be anything. Null when no element can have it.
+def elementId = { graph, tx, index, String text ->
+  def isVertex = { id -> graph.getIDManager().isUserVertexId(id) && (id instanceof Long || graph.configuration.allowCustomVertexIdType()) }
+  def id
+  try {
+    id = index.element == ElementCategory.VERTEX ? IndexRecordUtil.name2Id(text) : RelationIdentifier.parse(text)
+    if (IndexRecordUtil.element2String(id) != text) return null
+    def ends = id instanceof RelationIdentifier ? [id.outVertexId, id.inVertexId] - [null] : [id]
+    if (!ends.every(isVertex)) return null
+    ends.each { graph.getIDManager().getKey(it) }
+  } catch (IllegalArgumentException | IndexOutOfBoundsException | AssertionError malformed) {
+    return null
+  }
+  if (!(id instanceof RelationIdentifier)) return id
+  def edge = index.element == ElementCategory.EDGE
+  def ids = graph.getIDManager()
+  def typed = edge ? ids.isEdgeLabelId(id.typeId) : ids.isPropertyKeyId(id.typeId)
+  typed && edge == (id.inVertexId != null) && tx.getVertex(id.typeId) != null ? id : null
+}
+
+// One slice of each row holds the vertex's existence, its label and its properties.
+def findVertices = { graph, tx, ids ->
+  def slice = new SliceQuery(BufferUtil.zeroBuffer(1), graph.edgeSerializer.getQuery(RelationCategory.PROPERTY, false).sliceEnd)
+  def vertices = ids.collect { tx.getInternalVertex(it) }
+  tx.executeMultiQuery(vertices, slice, QueryProfiler.NO_OP)
+  vertices.findAll { vertex ->
+    !vertex.loadRelations(graph.vertexExistenceQuery, { graph.edgeQuery(vertex.id(), it, tx.txHandle) }).isEmpty()
+  }
+}
+
+def findProperties = { graph, tx, ids ->
+  ids.groupBy { it.typeId }.collectMany { type, group ->
+    def vertices = group.collect { tx.getInternalVertex(it.outVertexId) }.toSet()
+    tx.multiQuery(vertices).types(tx.getVertex(type)).properties().values().collectMany { it.toList() }
+  }
+}
+
+// A vertex with few edges of the label gives them all in one shared query. An edge between two with many is read alone.
+def findEdges = { graph, tx, ids ->
+  def few = 32
+  def found = []
+  ids.groupBy { it.typeId }.each { type, group ->
+    def label = tx.getVertex(type)
+    def left = group.toSet()
+    for (direction in label.isUnidirected() ? [Direction.OUT] : [Direction.OUT, Direction.IN]) {
+      if (!left) break
+      def byEnd = left.groupBy { tx.getInternalVertex(direction == Direction.OUT ? it.outVertexId : it.inVertexId) }
+      tx.multiQuery(byEnd.keySet()).types(label).direction(direction).limit(few).edges().each { vertex, some ->
+        def edges = some.toList()
+        found.addAll(edges.findAll { left.remove(it.id()) })
+        if (direction == Direction.OUT && edges.size() < few) byEnd[vertex].each { left.remove(it) }
+      }
+    }
+    found.addAll(left.findResults { RelationIdentifierUtils.findEdge(it, tx) })
+  }
+  found
+}
+
+def ofStorage = { Throwable error ->
+  org.apache.commons.lang3.exception.ExceptionUtils.getThrowableList(error).any {
+    it instanceof BackendException || it instanceof InterruptedException
+  }
+}
+
+def answer = { input ->
+  reading(input.graph) { graph, tx ->
+    def index = mixedIndex(tx, input.store)
+    def provider = providerOf(graph, index.backingIndexName)
+    def keys = graph.indexSerializer.getIndexInfoRetriever(tx).get(index.backingIndexName).get(index.storeName)
+    def finder = [VERTEX: findVertices, EDGE: findEdges, PROPERTY: findProperties][index.element.name()]
+    def find = { ids -> ids ? finder(graph, tx, ids).collectEntries { [IndexRecordUtil.element2String(it.id()), it] } : [:] }
+    def ids = input.ids.collect { elementId(graph, tx, index, it) }
+
+    def together
+    try {
+      together = find(ids.findAll { it != null })
+    } catch (Exception someElement) {
+      // Reading each alone shows which it was.
+      together = null
+    }
+
+    def documents = []
+    def room = input.characters
+    for (int place = 0; place < ids.size() && room > 0; place++) {
+      def id = input.ids[place]
+      try {
+        def element = ids[place] == null ? null : (together == null ? find([ids[place]]) : together)[id]
+        def stores = [:]
+        if (element == null || !graph.indexSerializer.reindexElement(element, index, stores)) {
+          documents << null
+          continue
+        }
+        def document = provider.getNewDocument(stores[index.storeName][id], keys)
+        documents << new String(RestElasticSearchClient.mapWriter.writeValueAsBytes(document), 'UTF-8')
+        room -= documents.last().length()
+      } catch (Exception error) {
+        documents << [reason: org.apache.commons.lang3.exception.ExceptionUtils.getRootCauseMessage(error), passing: ofStorage(error)]
+        if (ofStorage(error)) break
+      }
+    }
+    def many = index.fieldKeys.findAll { it.fieldKey.cardinality() != Cardinality.SINGLE }.collect { IndexRecordUtil.key2Field(it) }
+    [documents: documents, many: many.collectMany { [it, provider.getDualMappingName(it)] }]
+  }
+}

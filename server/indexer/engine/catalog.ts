@@ -1,0 +1,190 @@
+import type { ListedIndex } from '../../engines/source.ts';
+import { backoffMs } from '../../runtime/backoff.ts';
+import { messageOf } from '../../runtime/errors.ts';
+import { KeyedQueue } from '../../runtime/keyed-queue.ts';
+import type { Log } from '../../runtime/log.ts';
+import { repeat } from '../../runtime/repeat.ts';
+import { dropIndexesOfGoneGraphs } from '../../store/index-work/engine-indexes.ts';
+import type { EngineIndex } from '../../store/index-work/rows.ts';
+import { graphsChangedSince, publishedGraphs } from '../../store/serving.ts';
+import type { PublishedGraph } from '../../store/serving.ts';
+import type { Names } from './ownership.ts';
+import { survey } from './survey.ts';
+import type { Surveyor } from './survey.ts';
+
+const POLL_MS = 250;
+/** Mends what events cannot tell, as after a restore of the database. */
+const READ_ALL_MS = 60_000;
+const SURVEY_MS = { well: 30_000, refused: 5000 };
+const RETRY = { firstMs: 250, maxMs: 30_000 };
+/** Routine work of one kind visits no more graphs than this in a second, however many there are. */
+const GRAPHS_A_SECOND = 20;
+const QUEUE = { concurrency: 2, slowMs: 5000 };
+
+/** Something that is done again and again for each graph that has indexes, first as soon as they are known. */
+export interface GraphDuty {
+  /** For the log: "probing the shields". */
+  what: string;
+  everyMs: number;
+  /** Runs for one graph never overlap in one indexer. */
+  run(graph: PublishedGraph, indexes: EngineIndex[], signal: AbortSignal): Promise<unknown>;
+}
+
+interface Entry {
+  graph: PublishedGraph;
+  listed: ListedIndex[];
+  rows: EngineIndex[];
+  /** By the name of the work, its failures in a row. */
+  failures: Map<string, number>;
+}
+
+/** A created graph's indexes are named from its uid, unless its config names them. */
+function mayCollide({ origin, spec }: PublishedGraph): boolean {
+  return (
+    origin === 'adopted' || Object.keys(spec.config ?? {}).some((key) => /index-name$/.test(key))
+  );
+}
+
+/** Keeps a cluster's rows equal to the engine's indexes. Any number of indexers may do so at once. */
+export class Catalog {
+  readonly #surveyor: Surveyor;
+  readonly #cluster: string;
+  readonly #log: Log;
+  readonly #graphs = new Map<string, Entry>();
+  readonly #byIndexName = new Map<string, Set<Names>>();
+  /** Graphs whose servers were never asked. Any of them may share an index, so new rows wait for them. */
+  readonly #unasked = new Set<string>();
+  readonly #waiting = new Set<string>();
+  readonly #surveys: KeyedQueue;
+  readonly #duties: KeyedQueue[];
+  #revision: number | undefined;
+  #readAllAt = -Infinity;
+
+  constructor(surveyor: Surveyor, cluster: string, duties: readonly GraphDuty[], log: Log) {
+    this.#surveyor = surveyor;
+    this.#cluster = cluster;
+    this.#log = log;
+    this.#surveys = this.#queueFor('listing the indexes', (entry) => this.#survey(entry));
+    this.#duties = duties.map((duty) =>
+      this.#queueFor(duty.what, async ({ graph, rows }) => {
+        if (rows.length === 0) return undefined;
+        await duty.run(graph, rows, surveyor.signal);
+        return duty.everyMs;
+      }),
+    );
+  }
+
+  run(): Promise<void> {
+    const { signal } = this.#surveyor;
+    return repeat('reading the graphs', POLL_MS, () => this.#readGraphs(), this.#log, signal);
+  }
+
+  lookAgain(graph: string): void {
+    this.#surveys.add(graph);
+  }
+
+  async #readGraphs(): Promise<void> {
+    const { sql } = this.#surveyor;
+    const { revision, uids } = await graphsChangedSince(sql, this.#cluster, this.#revision);
+    const all = performance.now() - this.#readAllAt > READ_ALL_MS;
+    if (all || uids.length > 0) {
+      const graphs = await publishedGraphs(sql, this.#cluster, all ? undefined : uids);
+      const gone = new Set(all ? this.#graphs.keys() : uids);
+      for (const { uid } of graphs) gone.delete(uid);
+      if (all || gone.size > 0) await dropIndexesOfGoneGraphs(sql, this.#cluster);
+      for (const uid of gone) this.#forget(uid);
+      // All are noted before any is surveyed, so that each survey knows which others are yet to come.
+      const changed = graphs.filter((graph) => this.#note(graph));
+      const priority = this.#revision === undefined ? 'routine' : 'urgent';
+      for (const { uid } of changed) this.#surveys.add(uid, priority);
+    }
+    if (all) this.#readAllAt = performance.now();
+    this.#revision = revision;
+  }
+
+  /** Says whether its indexes may have changed. */
+  #note(graph: PublishedGraph): boolean {
+    const entry = this.#graphs.get(graph.uid);
+    if (!entry) {
+      this.#graphs.set(graph.uid, { graph, listed: [], rows: [], failures: new Map() });
+      if (mayCollide(graph)) this.#unasked.add(graph.uid);
+      return true;
+    }
+    const was = entry.graph;
+    entry.graph = graph;
+    return graph.generation !== was.generation || graph.busy !== was.busy;
+  }
+
+  #forget(uid: string): void {
+    const entry = this.#graphs.get(uid);
+    if (entry) this.#noteListed(entry, []);
+    this.#graphs.delete(uid);
+    this.#noteAsked(uid);
+  }
+
+  #noteListed(entry: Entry, listed: ListedIndex[]): void {
+    for (const { engine } of entry.listed.map(({ definition }) => definition)) {
+      const namesakes = this.#byIndexName.get(engine.index);
+      if (namesakes?.delete(engine) && namesakes.size === 0) this.#byIndexName.delete(engine.index);
+    }
+    entry.listed = listed;
+    for (const { engine } of listed.map(({ definition }) => definition))
+      this.#byIndexName.set(
+        engine.index,
+        (this.#byIndexName.get(engine.index) ?? new Set()).add(engine),
+      );
+  }
+
+  #noteAsked(uid: string): void {
+    if (!this.#unasked.delete(uid) || this.#unasked.size > 0) return;
+    for (const waiting of this.#waiting) this.#surveys.add(waiting, 'routine');
+    this.#waiting.clear();
+  }
+
+  async #survey(entry: Entry): Promise<number | undefined> {
+    const { source, signal } = this.#surveyor;
+    const { graph } = entry;
+    try {
+      const listed = await source.list(graph.name, signal);
+      if (!this.#graphs.has(graph.uid)) return undefined;
+      this.#noteListed(entry, listed);
+    } finally {
+      this.#noteAsked(graph.uid);
+    }
+    const mayAdd = this.#unasked.size === 0 || !mayCollide(graph);
+    if (!mayAdd && entry.listed.length > 0) this.#waiting.add(graph.uid);
+    const namesakes = (index: string): Names[] => [...(this.#byIndexName.get(index) ?? [])];
+    const before = entry.rows.map(({ id }) => id).join();
+    entry.rows = await survey(this.#surveyor, { graph, listed: entry.listed, namesakes }, mayAdd);
+    if (entry.rows.map(({ id }) => id).join() !== before)
+      for (const duty of this.#duties) duty.add(graph.uid);
+    return entry.rows.some(({ refusal }) => refusal !== null) ? SURVEY_MS.refused : SURVEY_MS.well;
+  }
+
+  /** `work` gives the least time until its next run for the graph, if there is to be one. */
+  #queueFor(what: string, work: (entry: Entry) => Promise<number | undefined>): KeyedQueue {
+    const { signal } = this.#surveyor;
+    const spaced = (ms: number): number =>
+      Math.max(ms, (1000 * this.#graphs.size) / GRAPHS_A_SECOND);
+    const reconcile = async (uid: string): Promise<number | undefined> => {
+      const entry = this.#graphs.get(uid);
+      if (!entry) return undefined;
+      try {
+        const againMs = await work(entry);
+        entry.failures.delete(what);
+        return againMs === undefined ? undefined : spaced(againMs) * (0.9 + Math.random() / 5);
+      } catch (error) {
+        const failures = (entry.failures.get(what) ?? 0) + 1;
+        entry.failures.set(what, failures);
+        // A graph that was just published or dropped fails once or twice in the ordinary course.
+        if (failures === 3 && !signal.aborted)
+          this.#log.warn(
+            { graph: entry.graph.name },
+            `${what} failed, and will be tried again: ${messageOf(error)}`,
+          );
+        return failures < 8 ? backoffMs(RETRY, failures) : spaced(RETRY.maxMs);
+      }
+    };
+    return new KeyedQueue(reconcile, QUEUE, signal);
+  }
+}

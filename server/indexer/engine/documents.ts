@@ -1,0 +1,104 @@
+import type { EngineSource, Unreadable, Wanted } from '../../engines/source.ts';
+import { isBlank, sameFields } from '../../search/engine-document.ts';
+import type { Fields } from '../../search/engine-document.ts';
+import type { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
+import type { EngineIndex } from '../../store/index-work/rows.ts';
+import type { Documents } from '../documents.ts';
+import { Slots } from '../slots.ts';
+import { attach } from './ownership.ts';
+import { IDS_AT_ONCE, swapDocuments } from './swap.ts';
+
+/** A stock server has as many script threads as cores, and its own callers need them. */
+const SCRIPTS_AT_ONCE = 4;
+/** A verify holds this much of one side's documents at a time. */
+const PAGE_CHARACTERS = 16 << 20;
+/** The place after a scan's last page. */
+const END = 'end';
+
+type Seen = Fields | Unreadable;
+
+function same(a: Seen | null, b: Seen | null): boolean {
+  const reasonOf = (one: Seen | null): string | undefined =>
+    one && 'reason' in one ? one.reason : undefined;
+  if (reasonOf(a) !== undefined || reasonOf(b) !== undefined) return reasonOf(a) === reasonOf(b);
+  return sameFields(a as Fields | null, b as Fields | null);
+}
+
+/** Indexes that an engine owns and also writes. `lookAgain` has a graph's indexes surveyed anew. */
+export function engineDocuments(
+  source: EngineSource,
+  indexes: EngineIndexes,
+  lookAgain: (graph: string) => void,
+): Documents<EngineIndex, Seen> {
+  const scripts = new Slots(SCRIPTS_AT_ONCE);
+  const read = (
+    { definition }: EngineIndex,
+    ids: string[],
+    signal: AbortSignal,
+  ): Promise<Wanted[]> => scripts.use(() => source.read(definition, ids, signal));
+
+  return {
+    // Each page with a difference waits for writes to settle, so pages are large.
+    verifyPage: 5000,
+    settleMs: 1000,
+
+    write: (index, { elements }, deadline, signal) =>
+      swapDocuments(
+        {
+          held: (ids, within) => indexes.get(index.definition.engine.index, ids, within),
+          wanted: (ids, within) => read(index, ids, within),
+          swap: (swaps, within) => indexes.swap(index.id, swaps, within),
+          attach: (within) => attach(source, indexes, index, within),
+        },
+        elements,
+        deadline,
+        signal,
+      ),
+
+    /** An element that can never be read differs from any document, so a repair makes it a dead letter. */
+    async wanted(index, ids, signal) {
+      const all: Wanted[] = [];
+      for (let room = PAGE_CHARACTERS; all.length < ids.length && room > 0;) {
+        for (const one of await read(
+          index,
+          ids.slice(all.length, all.length + IDS_AT_ONCE),
+          signal,
+        )) {
+          if (one && 'json' in one) room -= one.json.length;
+          else if (one?.passing)
+            throw new Error(`${ids[all.length]} could not be read: ${one.reason}`);
+          all.push(one);
+        }
+      }
+      return all;
+    },
+
+    async held({ definition }, ids, signal) {
+      const all: (Fields | null)[] = [];
+      while (all.length < ids.length) {
+        const some = ids.slice(all.length, all.length + IDS_AT_ONCE);
+        for (const one of await indexes.get(definition.engine.index, some, signal))
+          all.push(one && isBlank(one) ? null : one);
+      }
+      return all;
+    },
+
+    same,
+    count: ({ definition }, signal) => indexes.count(definition.engine.index, signal),
+
+    async scanGraph({ definition }, page, signal) {
+      if (page.after === END) return { ids: [] };
+      return { ...(await scripts.use(() => source.scan(definition, page, signal))), last: END };
+    },
+
+    scanIndex: ({ definition }, page, signal) =>
+      indexes.scan(definition.engine.index, page, signal),
+
+    missing({ graph }) {
+      lookAgain(graph);
+      return Promise.resolve();
+    },
+
+    drop: (id, signal) => indexes.detach(id, signal),
+  };
+}

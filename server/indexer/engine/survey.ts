@@ -1,0 +1,115 @@
+/** One look at a graph's indexes: what the engine has, whether each may be touched, and the rows that say so. */
+import { specIndex } from '../../contract/spec.ts';
+import type { EngineSource, ListedIndex } from '../../engines/source.ts';
+import { messageOf } from '../../runtime/errors.ts';
+import type { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
+import type { Sql } from '../../store/database.ts';
+import { scheduleRepair } from '../../store/index-work/controls.ts';
+import {
+  defineEngineIndexes,
+  readEngineIndexes,
+  readNamesakes,
+  refuseIndex,
+} from '../../store/index-work/engine-indexes.ts';
+import type { FoundIndex } from '../../store/index-work/engine-indexes.ts';
+import type { EngineIndex } from '../../store/index-work/rows.ts';
+import { searchIndexesAskedFor } from '../../store/serving.ts';
+import type { PublishedGraph } from '../../store/serving.ts';
+import { sharedWith, whyRefused } from './ownership.ts';
+import type { Names } from './ownership.ts';
+
+export interface Surveyor {
+  sql: Sql;
+  source: EngineSource;
+  indexes: EngineIndexes;
+  signal: AbortSignal;
+}
+
+export interface Sighting {
+  graph: PublishedGraph;
+  listed: ListedIndex[];
+  /** The indexes under this name in OpenSearch, of all the graphs that were listed. */
+  namesakes(index: string): Names[];
+}
+
+async function judge(
+  { sql, source, indexes, signal }: Surveyor,
+  { graph, namesakes }: Sighting,
+  listed: ListedIndex,
+  row: EngineIndex | undefined,
+): Promise<Pick<FoundIndex, 'definition' | 'refusal'>> {
+  const { engine } = listed.definition;
+  const judged = (refusal: string | null | undefined, uuid?: string): FoundIndex => ({
+    definition: { ...listed.definition, uuid },
+    refusal,
+  });
+  let uuid = row?.definition.uuid;
+  let refusal;
+  try {
+    const ours = await indexes.describe(engine.index, signal);
+    const proven = row?.refusal === null && ours.length === 1 && ours[0]?.uuid === uuid;
+    // Asking a server holds one of its threads for as long as its index hangs, so a proof is not repeated.
+    const theirs = proven && uuid ? [uuid] : await source.identify(listed.definition, signal);
+    refusal = whyRefused(listed, { ours, theirs });
+    uuid = theirs[0] ?? uuid;
+  } catch (error) {
+    signal.throwIfAborted();
+    // An outage changes no verdict.
+    refusal = row
+      ? row.refusal
+      : `It is not yet proven that ${engine.index} is the index that the graph's servers use: ${messageOf(error)}`;
+  }
+
+  const rows = await readNamesakes(sql, graph, engine.index, uuid);
+  for (const { id, definition } of rows)
+    await refuseIndex(sql, id, sharedWith(definition.engine, engine));
+  const other = [
+    ...namesakes(engine.index),
+    ...rows.map(({ definition }) => definition.engine),
+  ].find((one) => one !== engine);
+  return judged(other ? sharedWith(engine, other) : refusal, uuid);
+}
+
+/** Gives the graph's rows. Without `mayAdd` it makes no new one. */
+export async function survey(
+  surveyor: Surveyor,
+  sighting: Sighting,
+  mayAdd: boolean,
+): Promise<EngineIndex[]> {
+  const { sql } = surveyor;
+  const { graph } = sighting;
+  const before = await readEngineIndexes(sql, graph.cluster, graph.uid);
+  const found: FoundIndex[] = [];
+  let askedFor: string[] | undefined;
+  for (const listed of sighting.listed) {
+    const { engine, properties } = listed.definition;
+    const row = before.find(
+      ({ definition }) =>
+        definition.engine.store === engine.store && definition.engine.index === engine.index,
+    );
+    if (!row && !mayAdd) continue;
+    const grown = properties.some((key) => !row?.definition.properties.includes(key));
+    const fill =
+      grown && (askedFor ??= await searchIndexesAskedFor(sql, graph.uid)).includes(engine.store);
+    found.push({ ...(await judge(surveyor, sighting, listed, row)), fill });
+  }
+  if (found.length === 0 && before.length === 0) return [];
+  await defineEngineIndexes(sql, { ...graph, mode: specIndex(graph.spec).mode }, found);
+  const rows = await readEngineIndexes(sql, graph.cluster, graph.uid);
+
+  // An index that was made anew, or restored, lacks whatever was written before or since.
+  const replaced = rows.filter(({ id, refusal, definition }) => {
+    const was = before.find((row) => row.id === id);
+    return (
+      refusal === null &&
+      was?.definition.uuid !== undefined &&
+      was.definition.uuid !== definition.uuid
+    );
+  });
+  if (replaced.length > 0)
+    await scheduleRepair(
+      sql,
+      replaced.map(({ id }) => id),
+    );
+  return rows;
+}
