@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Alert } from '../../server/contract/alert.ts';
 import { addressOf } from '../data/address.ts';
+import { ROW } from '../keyboard/rows.ts';
 import { EngineMessage } from '../ui/callout.tsx';
 import { countOf, formatSpan } from '../ui/format.ts';
 import { GraphLink, ReplicaLink, TextLink } from '../ui/links.tsx';
@@ -25,6 +26,7 @@ export function AlertCard({ alert }: { alert: Alert }): ReactNode {
   const { cluster, id, summary, graph, replica, gateway, since, resolvedAt, recurrences } = alert;
   return (
     <article
+      {...ROW}
       aria-label={summary}
       className="flex flex-col items-start gap-x-3 gap-y-2 px-4 py-3 not-first:border-t sm:flex-row"
     >
@@ -75,7 +77,7 @@ export function AlertCard({ alert }: { alert: Alert }): ReactNode {
           )}
         </div>
         {!resolvedAt && (
-          <div className="max-xl:mt-1 xl:col-start-2 xl:row-start-1">
+          <div className="empty:hidden max-xl:mt-1 xl:col-start-2 xl:row-start-1">
             <AlertControls alert={alert} />
           </div>
         )}

@@ -1,15 +1,12 @@
 import { Bell, BellOff, Check, ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Alert } from '../../server/contract/alert.ts';
+import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
-import { RetryGraph } from '../graphs/graph-controls.tsx';
+import { RetryNow } from '../graphs/retry-now.tsx';
 import { IndexRemedy } from '../indexes/index-controls.tsx';
-import {
-  DrainReplica,
-  ForgetGateway,
-  ForgetReplica,
-  RetryReplica,
-} from '../replicas/replica-controls.tsx';
+import { Forget } from '../replicas/forget.tsx';
+import { DrainReplica } from '../replicas/replica-controls.tsx';
 import { Button } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -61,18 +58,22 @@ function Mute({ id, route }: { id: string; route: keyof typeof MUTES }): ReactNo
 }
 
 /** Forgetting ends an alert and mends nothing, so it is never the button that stands out. */
-function Remedy({ alert: { action, graph, replica, gateway } }: { alert: Alert }): ReactNode {
+export function Remedy({
+  alert: { action, graph, replica, gateway },
+}: {
+  alert: Alert;
+}): ReactNode {
   switch (action) {
     case 'retryGraph':
-      return graph && <RetryGraph graph={graph} look="primary" />;
+      return graph && <RetryNow of={graph} look="primary" />;
     case 'retryReplica':
-      return replica && <RetryReplica id={replica} look="primary" />;
+      return replica && <RetryNow of={{ replica }} look="primary" />;
     case 'drainReplica':
       return replica && <DrainReplica id={replica} look="primary" />;
     case 'forgetReplica':
-      return replica && <ForgetReplica id={replica} />;
+      return replica && <Forget member="replica" id={replica} />;
     case 'forgetGateway':
-      return gateway && <ForgetGateway id={gateway} />;
+      return gateway && <Forget member="gateway" id={gateway} />;
     case 'resumeIndex':
     case 'retryIndex':
     case 'repairIndex':
@@ -89,15 +90,17 @@ export function AlertControls({ alert }: { alert: Alert }): ReactNode {
     () => 'The alert is neither acknowledged nor silenced.',
   );
   return (
-    <div className="flex flex-wrap items-start gap-1 max-sm:[&_svg]:hidden">
-      <Remedy alert={alert} />
-      <Mute id={id} route="acknowledgeAlert" />
-      <Mute id={id} route="silenceAlert" />
-      {(alert.acknowledged ?? alert.silenced) && (
-        <Button look="quiet" icon={Bell} onClick={() => unmute.mutate()}>
-          Unmute
-        </Button>
-      )}
-    </div>
+    <OperatorOnly>
+      <div className="flex flex-wrap items-start gap-1 max-sm:grid max-sm:grid-cols-2 max-sm:gap-2 max-sm:[&>button]:h-11 max-sm:[&>button]:not-[.bg-accent]:border-edge max-sm:[&>button]:not-[.bg-accent]:text-ink">
+        <Remedy alert={alert} />
+        <Mute id={id} route="acknowledgeAlert" />
+        <Mute id={id} route="silenceAlert" />
+        {(alert.acknowledged ?? alert.silenced) && (
+          <Button look="quiet" icon={Bell} onClick={() => unmute.mutate()}>
+            Unmute
+          </Button>
+        )}
+      </div>
+    </OperatorOnly>
   );
 }

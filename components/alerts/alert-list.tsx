@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import type { Alert } from '../../server/contract/alert.ts';
 import type { GraphName } from '../../server/contract/names.ts';
 import { useCluster } from '../data/cluster.ts';
@@ -8,17 +8,35 @@ import { PagedList } from '../ui/paged-list.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { AlertCard } from './alert-card.tsx';
 
+type Card = ComponentType<{ alert: Alert }>;
+
 /** An alert that has left its list while it was being read says what became of it. */
-function ListedAlert({ alert, gone }: { alert: Alert; gone: boolean }): ReactNode {
+function ListedAlert({
+  alert,
+  gone,
+  card: Card,
+}: {
+  alert: Alert;
+  gone: boolean;
+  card: Card;
+}): ReactNode {
   const { data } = useRead('getAlert', { params: { id: alert.id } }, { enabled: gone });
-  return <AlertCard alert={(gone && data) || alert} />;
+  return <Card alert={(gone && data) || alert} />;
 }
 
-export function AlertList({ paged, empty }: { paged: Paged<Alert>; empty: ReactNode }): ReactNode {
+interface Props {
+  paged: Paged<Alert>;
+  empty: ReactNode;
+  card?: Card;
+}
+
+export function AlertList({ paged, empty, card = AlertCard }: Props): ReactNode {
   return (
     <PagedList paged={paged} what="the alerts" keyOf={({ id }) => id} empty={empty}>
       {(rows) =>
-        rows.map(({ key, item, gone }) => <ListedAlert key={key} alert={item} gone={gone} />)
+        rows.map(({ key, item, gone }) => (
+          <ListedAlert key={key} alert={item} gone={gone} card={card} />
+        ))
       }
     </PagedList>
   );

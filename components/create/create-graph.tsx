@@ -1,14 +1,22 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
+import { OperatorOnly } from '../access/role.tsx';
 import { addressOf } from '../data/address.ts';
 import { api } from '../data/api.ts';
 import { useCluster } from '../data/cluster.ts';
 import { Page } from '../shell/page.tsx';
+import { Empty } from '../ui/loaded.tsx';
 import { CreateForm } from './create-form.tsx';
 import { Creation } from './creation.tsx';
 import { BLANK_DRAFT } from './draft.ts';
 import type { CreateCall } from './draft.ts';
+
+const NOT_FOR_VIEWERS = (
+  <div className="card">
+    <Empty title="Only an operator can create a graph">You are signed in as a viewer.</Empty>
+  </div>
+);
 
 /** The form, and then the create that it sent. The draft outlives a refusal. */
 export function CreateGraph(): ReactNode {
@@ -29,7 +37,9 @@ export function CreateGraph(): ReactNode {
           }}
         />
       ) : (
-        <CreateForm draft={draft} onChange={setDraft} onSend={create.mutate} />
+        <OperatorOnly otherwise={NOT_FOR_VIEWERS}>
+          <CreateForm draft={draft} onChange={setDraft} onSend={create.mutate} />
+        </OperatorOnly>
       )}
     </Page>
   );

@@ -5,7 +5,7 @@ import { isProblem } from '../../server/contract/problem.ts';
 import type { GraphView } from '../../server/contract/views.ts';
 import { addressOf } from '../data/address.ts';
 import { useRead } from '../data/use-read.ts';
-import { RetryGraph } from '../graphs/graph-controls.tsx';
+import { RetryNow } from '../graphs/retry-now.tsx';
 import { Button, buttonClass } from '../ui/button.tsx';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { countOf } from '../ui/format.ts';
@@ -119,7 +119,7 @@ export function Creation({ call, answer, error, onEdit, onAnother }: Props): Rea
           title={`${name} is ready on only ${status.ready} of ${countOf(status.total, 'replica')}`}
           actions={
             <>
-              <RetryGraph graph={call.params} />
+              <RetryNow of={call.params} />
               {open}
             </>
           }

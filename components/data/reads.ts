@@ -36,8 +36,9 @@ export type ReadKey = readonly [Read, { params?: Subject; query?: Subject }];
 
 /** Whether `event` may have changed the answer to a read. When in doubt, it has. */
 export function affects(event: Touch, [route, { params, query }]: ReadKey): boolean {
-  const kinds: Kind[] = MADE_FROM[route];
-  if (!kinds.includes(event.kind)) return false;
+  // The cache also holds reads that are not of the state, such as the API's description.
+  const kinds: Kind[] | undefined = MADE_FROM[route];
+  if (!kinds?.includes(event.kind)) return false;
   const asked = { ...params, ...query };
   if (route === 'listEvents' && asked.kind?.split(',').includes(event.kind) === false) return false;
   const elsewhere = (field: keyof Subject & keyof Touch): boolean =>

@@ -1,19 +1,29 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import type { UseQueryResult } from '@tanstack/react-query';
+import type { UseQueryOptions, UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { RouteInput, RouteOutput } from '../../server/contract/routes.ts';
 import { api } from './api.ts';
 import type { Read } from './reads.ts';
 
+/** How long an answer that no page shows is kept, for the way back. */
+const KEPT_MS = 60_000;
+
+export function readOptions<N extends Read>(
+  route: N,
+  input: RouteInput<N>,
+): UseQueryOptions<RouteOutput<N>> {
+  return { queryKey: [route, input], queryFn: ({ signal }) => api[route]({ ...input, signal }) };
+}
+
 /** Reads a route, and again whenever an event may have changed its answer. */
 export function useRead<N extends Read>(
   route: N,
   input: RouteInput<N>,
-  { enabled = true, keepPrevious = false } = {},
+  { enabled = true, keepPrevious = false, forget = false } = {},
 ): UseQueryResult<RouteOutput<N>> {
   return useQuery({
-    queryKey: [route, input],
-    queryFn: ({ signal }) => api[route]({ ...input, signal }),
+    ...readOptions(route, input),
+    gcTime: forget ? 0 : KEPT_MS,
     enabled,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   });

@@ -1,7 +1,7 @@
 import type { BindingStatus } from '../../server/contract/status.ts';
 import { EngineMessage } from '../ui/callout.tsx';
 import { ReplicaLink } from '../ui/links.tsx';
-import { StateBadge, Tag } from '../ui/state-badge.tsx';
+import { StateBadge } from '../ui/state-badge.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Ago, Due } from '../ui/time.tsx';
 
@@ -20,10 +20,7 @@ export function bindingColumns<B extends BindingStatus>(
       name: 'State',
       className: 'w-28 whitespace-nowrap',
       cell: ({ state, counted }) => (
-        <>
-          <StateBadge state={state} />{' '}
-          {!counted && state !== 'LOST' && state !== 'UNKNOWN' && <Tag>Draining</Tag>}
-        </>
+        <StateBadge state={state === 'READY' && !counted ? 'draining' : state} />
       ),
     },
     { name: 'Since', className: 'w-24 text-muted', cell: ({ since }) => <Ago at={since} /> },
@@ -35,7 +32,7 @@ export function bindingColumns<B extends BindingStatus>(
           ? binding.generation
           : `${binding.generation}, not ${currentOf(binding)}`,
     },
-    { name: 'Attempts', className: 'w-20', cell: ({ attempts }) => attempts || null },
+    { name: 'Attempts', className: 'w-22', cell: ({ attempts }) => attempts || null },
     {
       name: 'Next try',
       className: 'w-20',

@@ -1,20 +1,20 @@
-import { Plus, RotateCw, Trash2 } from 'lucide-react';
+import { Plus, Trash2 } from 'lucide-react';
 import Link from 'next/link';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
 import type { GraphName } from '../../server/contract/names.ts';
+import { useCanOperate } from '../access/role.tsx';
 import { addressOf } from '../data/address.ts';
 import { api } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { Button, buttonClass } from '../ui/button.tsx';
-import type { Look } from '../ui/button.tsx';
 import { Field } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
-import { useAction } from '../ui/use-action.ts';
 
 export function NewGraph(): ReactNode {
   const cluster = useCluster().name;
   const blocked = useObserveReason();
+  if (!useCanOperate()) return null;
   if (blocked) {
     return (
       <Button icon={Plus} blocked={blocked}>
@@ -29,38 +29,15 @@ export function NewGraph(): ReactNode {
   );
 }
 
-export function RetryGraph({
-  graph: { space, name },
-  look,
-}: {
-  graph: GraphName;
-  look?: Look;
-}): ReactNode {
-  const cluster = useCluster().name;
-  const retry = useAction(
-    () => api.retryGraph({ params: { cluster, space, name } }),
-    () => `Trying ${name} again.`,
-  );
-  return (
-    <Button
-      look={look}
-      icon={RotateCw}
-      blocked={useObserveReason()}
-      disabled={retry.isPending}
-      onClick={() => retry.mutate()}
-    >
-      Retry now
-    </Button>
-  );
-}
-
 export function DropGraph({ graph: { space, name } }: { graph: GraphName }): ReactNode {
   const cluster = useCluster().name;
   const [typed, setTyped] = useState('');
+  const blocked = useObserveReason();
+  if (!useCanOperate()) return null;
   return (
     <FormDialog
       trigger={
-        <Button icon={Trash2} blocked={useObserveReason()}>
+        <Button icon={Trash2} blocked={blocked}>
           Drop
         </Button>
       }

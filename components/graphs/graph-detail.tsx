@@ -17,11 +17,11 @@ import { inWords } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
-import { fixedRows, Table } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
-import { bindingColumns, REPLICA_COLUMN } from './binding-columns.tsx';
-import { DropGraph, RetryGraph } from './graph-controls.tsx';
-import { readyOn } from './graph-list.tsx';
+import { GraphBindings } from './graph-bindings.tsx';
+import { readyOn } from './graph-columns.tsx';
+import { DropGraph } from './graph-controls.tsx';
+import { RetryNow } from './retry-now.tsx';
 import { SchemaPanel } from './schema-panel.tsx';
 
 const WORK_WORDS = {
@@ -64,11 +64,7 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
       <RelatedAlerts about={{ space, name }} />
       <Panel title="Bindings">
         {status.replicas.length ? (
-          <Table
-            what="the bindings"
-            columns={[REPLICA_COLUMN, ...bindingColumns(() => graph.generation)]}
-            rows={fixedRows(status.replicas, ({ id }) => id)}
-          />
+          <GraphBindings graph={graph} />
         ) : (
           <Empty title="The cluster has no replicas" />
         )}
@@ -130,7 +126,7 @@ export function GraphDetail(): ReactNode {
       actions={
         graph && (
           <>
-            {troubled && <RetryGraph graph={graph} />}
+            {troubled && <RetryNow of={graph} />}
             {graph.status.state !== 'DROPPING' && <DropGraph key={graph.uid} graph={graph} />}
           </>
         )

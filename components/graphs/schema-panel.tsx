@@ -6,6 +6,7 @@ import { diffSchema } from '../../server/contract/schema-diff.ts';
 import { mergeSchema } from '../../server/contract/schema-merge.ts';
 import { schemaPatch } from '../../server/contract/schema.ts';
 import type { GraphView } from '../../server/contract/views.ts';
+import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
 import { useObserveReason } from '../data/cluster.ts';
 import { Button } from '../ui/button.tsx';
@@ -100,7 +101,9 @@ export function SchemaPanel({ graph }: { graph: GraphView }): ReactNode {
           {graph.schema && (
             <CopyButton text={JSON.stringify(graph.schema, null, 2)} what="the schema as JSON" />
           )}
-          <AddToSchema graph={graph} />
+          <OperatorOnly>
+            <AddToSchema graph={graph} />
+          </OperatorOnly>
         </div>
       }
     >

@@ -1,10 +1,18 @@
 import type { ClusterView } from '../../server/contract/views.ts';
 import { countOf, formatCount, sumOf } from '../ui/format.ts';
 
+export interface Trouble {
+  words: string;
+  /** The page that lists it. */
+  path: string;
+  filters?: Record<string, string>;
+}
+
 export interface Verdict {
-  tone: 'good' | 'warn' | 'bad' | 'neutral';
+  tone: 'good' | 'warn' | 'bad';
   title: string;
   detail: string;
+  troubles: Trouble[];
 }
 
 /** Whether anything is wrong. It reads the counts too, as an alert is raised only after a delay. */
@@ -13,26 +21,26 @@ export function verdictOf({
   replicas,
   alerts,
 }: Pick<ClusterView, 'graphs' | 'replicas' | 'alerts'>): Verdict {
-  const trouble = (
+  const troubles: Trouble[] = (
     [
-      [replicas.lost, 'replica', 'lost'],
-      [replicas.unknown, 'replica', 'with no agent'],
-      [graphs.FAILED, 'graph', 'failed'],
-      [graphs.DEGRADED, 'graph', 'degraded'],
-      [alerts.open, 'alert', 'open'],
+      [replicas.lost, 'replica', 'lost', '/failures/', undefined],
+      [replicas.unknown, 'replica', 'with no agent', '/failures/', undefined],
+      [graphs.FAILED, 'graph', 'failed', '/graphs/', { state: 'FAILED' }],
+      [graphs.DEGRADED, 'graph', 'degraded', '/graphs/', { state: 'DEGRADED' }],
+      [alerts.open, 'alert', 'open', '/alerts/', undefined],
     ] as const
-  ).flatMap(([count, noun, words]) => (count ? [`${countOf(count, noun)} ${words}`] : []));
+  ).flatMap(([count, noun, state, path, filters]) =>
+    count ? [{ words: `${countOf(count, noun)} ${state}`, path, filters }] : [],
+  );
+  if (!troubles.length && !replicas.live)
+    troubles.push({ words: 'No replica is in service', path: '/replicas/' });
   const ready = sumOf(graphs)
     ? `${formatCount(graphs.READY)} of ${countOf(sumOf(graphs), 'graph')} ready`
     : 'No graphs';
-  const detail = `${ready} · ${replicas.live} of ${countOf(sumOf(replicas), 'replica')} in service`;
-
-  if (trouble.length)
-    return {
-      tone: replicas.lost || graphs.FAILED ? 'bad' : 'warn',
-      title: trouble.join(', '),
-      detail,
-    };
-  if (!replicas.live) return { tone: 'warn', title: 'No replica is in service', detail };
-  return { tone: 'good', title: 'Nothing needs attention', detail };
+  return {
+    tone: replicas.lost || graphs.FAILED ? 'bad' : troubles.length ? 'warn' : 'good',
+    title: troubles.map(({ words }) => words).join(', ') || 'Nothing needs attention',
+    detail: `${ready} · ${replicas.live} of ${countOf(sumOf(replicas), 'replica')} in service`,
+    troubles,
+  };
 }

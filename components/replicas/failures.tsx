@@ -1,23 +1,25 @@
 import type { ReactNode } from 'react';
-import type { BindingView, ReplicaView } from '../../server/contract/views.ts';
+import type { ReplicaView } from '../../server/contract/views.ts';
+import { useCanOperate } from '../access/role.tsx';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';
 import { REPLICA_COLUMN } from '../graphs/binding-columns.tsx';
-import { RetryGraph } from '../graphs/graph-controls.tsx';
+import { BINDING_COLUMNS, BindingGrid } from '../graphs/binding-grid.tsx';
+import { RetryNow } from '../graphs/retry-now.tsx';
 import { Page } from '../shell/page.tsx';
 import { EngineMessage } from '../ui/callout.tsx';
 import { AllClear } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
-import { ForgetReplica } from './replica-controls.tsx';
-import { ABSENCE_WORDS, BINDING_COLUMNS } from './replica-detail.tsx';
+import { Forget } from './forget.tsx';
+import { ABSENCE_WORDS } from './replica-detail.tsx';
 import { REPLICA_COLUMNS } from './replica-list.tsx';
 
 const ACTION = {
   name: 'Action',
   heading: <span className="sr-only">Action</span>,
-  className: 'w-px',
+  className: 'w-34 text-right!',
 };
 
 const LOST_COLUMNS: Column<ReplicaView>[] = [
@@ -32,21 +34,23 @@ const LOST_COLUMNS: Column<ReplicaView>[] = [
       </>
     ),
   },
-  { ...ACTION, cell: ({ id }) => <ForgetReplica id={id} /> },
 ];
 
-const FAILED_COLUMNS: Column<BindingView>[] = [
-  ...BINDING_COLUMNS.filter(({ name }) => name !== 'Generation').toSpliced(1, 0, {
-    ...REPLICA_COLUMN,
-    className: 'w-28',
-  }),
-  { ...ACTION, cell: ({ graph }) => <RetryGraph graph={graph} /> },
-];
+const FAILED_COLUMNS = BINDING_COLUMNS.filter(({ name }) => name !== 'Generation').toSpliced(1, 0, {
+  ...REPLICA_COLUMN,
+  className: 'w-32',
+});
+
+const FOR_VIEWERS = { lost: LOST_COLUMNS, failed: FAILED_COLUMNS };
+const FOR_OPERATORS: typeof FOR_VIEWERS = {
+  lost: [...LOST_COLUMNS, { ...ACTION, cell: ({ id }) => <Forget member="replica" id={id} /> }],
+  failed: [...FAILED_COLUMNS, { ...ACTION, cell: ({ graph }) => <RetryNow of={graph} /> }],
+};
 
 export function Failures(): ReactNode {
   const params = { cluster: useCluster().name };
   const replicas = usePaged('listReplicas', { params, query: { state: 'lost,unknown' } }, 20);
-  const bindings = usePaged('listBindings', { params, query: { state: 'FAILED,STALE' } });
+  const columns = useCanOperate() ? FOR_OPERATORS : FOR_VIEWERS;
   return (
     <Page title="Failures">
       <Panel title="Replicas that are lost or have no agent">
@@ -54,16 +58,14 @@ export function Failures(): ReactNode {
           paged={replicas}
           what="the lost replicas"
           keyOf={({ id }) => id}
-          columns={LOST_COLUMNS}
+          columns={columns.lost}
           empty={<AllClear>No replica is lost</AllClear>}
         />
       </Panel>
       <Panel title="Bindings that are failed or stale">
-        <PagedTable
-          paged={bindings}
-          what="the failed bindings"
-          keyOf={({ id, graph }) => `${graph.uid}/${id}`}
-          columns={FAILED_COLUMNS}
+        <BindingGrid
+          query={{ state: 'FAILED,STALE' }}
+          columns={columns.failed}
           empty={<AllClear>No binding is failed or stale</AllClear>}
         />
       </Panel>

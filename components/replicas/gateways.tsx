@@ -9,7 +9,7 @@ import { StateBadge } from '../ui/state-badge.tsx';
 import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
-import { ForgetGateway } from './replica-controls.tsx';
+import { Forget } from './forget.tsx';
 import { Vital } from './vitals.tsx';
 
 const COLUMNS: Column<GatewayView>[] = [
@@ -32,7 +32,7 @@ const COLUMNS: Column<GatewayView>[] = [
         {presence === 'live' ? (
           <CopyButton text={url} what={`the address of ${id}`} />
         ) : (
-          <ForgetGateway id={id} />
+          <Forget member="gateway" id={id} />
         )}
       </div>
     ),

@@ -1,7 +1,8 @@
-import { CircleArrowDown, CircleArrowUp, Eraser, RotateCw } from 'lucide-react';
+import { CircleArrowDown, CircleArrowUp } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useCanOperate } from '../access/role.tsx';
 import { api } from '../data/api.ts';
-import { useCluster, useObserveReason } from '../data/cluster.ts';
+import { useCluster } from '../data/cluster.ts';
 import { Button } from '../ui/button.tsx';
 import type { Look } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
@@ -13,27 +14,9 @@ interface Props {
   look?: Look;
 }
 
-export function RetryReplica({ id, look }: Props): ReactNode {
-  const params = { cluster: useCluster().name, replica: id };
-  const retry = useAction(
-    () => api.retryReplica({ params }),
-    () => `Trying the failed and stale bindings of ${id} again.`,
-  );
-  return (
-    <Button
-      look={look}
-      icon={RotateCw}
-      blocked={useObserveReason()}
-      disabled={retry.isPending}
-      onClick={() => retry.mutate()}
-    >
-      Retry now
-    </Button>
-  );
-}
-
 export function DrainReplica({ id, look }: Props): ReactNode {
   const cluster = useCluster();
+  if (!useCanOperate()) return null;
   return (
     <FormDialog
       trigger={
@@ -62,47 +45,10 @@ export function UndrainReplica({ id }: Props): ReactNode {
     () => api.undrainReplica({ params }),
     () => `${id} is no longer drained.`,
   );
+  if (!useCanOperate()) return null;
   return (
     <Button icon={CircleArrowUp} disabled={undrain.isPending} onClick={() => undrain.mutate()}>
       Undrain
     </Button>
-  );
-}
-
-export function ForgetReplica({ id, look }: Props): ReactNode {
-  const params = { cluster: useCluster().name, replica: id };
-  return (
-    <FormDialog
-      trigger={
-        <Button look={look} icon={Eraser}>
-          Forget
-        </Button>
-      }
-      title={`Forget ${id}?`}
-      description="Do this for a server that is gone for good. Graphs stop counting it as missing, and no data is deleted. If its agent comes back, it joins again."
-      submit="Forget replica"
-      look="danger"
-      run={() => api.forgetReplica({ params })}
-      done={`Forgot ${id}.`}
-    />
-  );
-}
-
-export function ForgetGateway({ id, look }: Props): ReactNode {
-  const params = { cluster: useCluster().name, gateway: id };
-  return (
-    <FormDialog
-      trigger={
-        <Button look={look} icon={Eraser}>
-          Forget
-        </Button>
-      }
-      title={`Forget ${id}?`}
-      description="Do this for a gateway that is gone for good. If it comes back, it joins again."
-      submit="Forget gateway"
-      look="danger"
-      run={() => api.forgetGateway({ params })}
-      done={`Forgot ${id}.`}
-    />
   );
 }

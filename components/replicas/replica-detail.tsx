@@ -1,26 +1,25 @@
 import type { ReactNode } from 'react';
 import { isProblem } from '../../server/contract/problem.ts';
 import { bindingState } from '../../server/contract/status.ts';
-import type { BindingView, ReplicaView } from '../../server/contract/views.ts';
+import type { ReplicaView } from '../../server/contract/views.ts';
 import { History } from '../activity/history.tsx';
 import { RelatedAlerts } from '../alerts/alert-list.tsx';
 import { addressOf, useChoice, useParam } from '../data/address.ts';
 import { Old } from '../data/age.tsx';
 import { useCluster } from '../data/cluster.ts';
-import { usePaged, useRead } from '../data/use-read.ts';
-import { bindingColumns } from '../graphs/binding-columns.tsx';
+import { useRead } from '../data/use-read.ts';
+import { BINDING_COLUMNS, BindingGrid } from '../graphs/binding-grid.tsx';
+import { RetryNow } from '../graphs/retry-now.tsx';
 import { Page } from '../shell/page.tsx';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { TabFilter } from '../ui/filters.tsx';
 import { inWords, sumOf } from '../ui/format.ts';
-import { GraphLink } from '../ui/links.tsx';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge, Tag } from '../ui/state-badge.tsx';
-import { PagedTable } from '../ui/table.tsx';
-import type { Column } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
-import { DrainReplica, ForgetReplica, RetryReplica, UndrainReplica } from './replica-controls.tsx';
+import { Forget } from './forget.tsx';
+import { DrainReplica, UndrainReplica } from './replica-controls.tsx';
 import { StaleSchemas } from './stale-schemas.tsx';
 import { Vital } from './vitals.tsx';
 
@@ -30,26 +29,11 @@ export const ABSENCE_WORDS = {
   declared: 'It has no agent, so nothing is known of its graphs',
 };
 
-export const BINDING_COLUMNS: Column<BindingView>[] = [
-  {
-    name: 'Graph',
-    className: 'w-40 whitespace-nowrap',
-    cell: ({ graph }) => <GraphLink graph={graph} />,
-  },
-  ...bindingColumns<BindingView>(({ graph }) => graph.generation),
-];
+/** An absent replica has one cause for all its bindings, and the page has given it. */
+const ABSENT_COLUMNS = BINDING_COLUMNS.slice(0, 3);
 
-function Bindings({
-  replica: { cluster, id, bindings, presence },
-}: {
-  replica: ReplicaView;
-}): ReactNode {
+function Bindings({ replica: { id, bindings, presence } }: { replica: ReplicaView }): ReactNode {
   const state = useChoice('state', bindingState.options);
-  const paged = usePaged(
-    'listBindings',
-    { params: { cluster }, query: { replica: id, state } },
-    20,
-  );
   const tabs = bindingState.options
     .filter((value) => bindings[value] || value === state)
     .map((value) => ({ value, label: inWords(value), count: bindings[value] }));
@@ -65,12 +49,9 @@ function Bindings({
         />
       }
     >
-      <PagedTable
-        paged={paged}
-        what="the bindings"
-        keyOf={({ graph }) => graph.uid}
-        // An absent replica has one cause for all its bindings, and the page has given it.
-        columns={presence === 'live' ? BINDING_COLUMNS : BINDING_COLUMNS.slice(0, 3)}
+      <BindingGrid
+        query={{ replica: id, state }}
+        columns={presence === 'live' ? BINDING_COLUMNS : ABSENT_COLUMNS}
         empty={
           <Empty
             title={
@@ -123,9 +104,9 @@ function Controls({
 }): ReactNode {
   return (
     <>
-      {bindings.FAILED + bindings.STALE > 0 && <RetryReplica id={id} />}
+      {bindings.FAILED + bindings.STALE > 0 && <RetryNow of={{ replica: id }} />}
       {draining ? <UndrainReplica id={id} /> : <DrainReplica id={id} />}
-      {presence !== 'live' && <ForgetReplica id={id} />}
+      {presence !== 'live' && <Forget member="replica" id={id} />}
     </>
   );
 }

@@ -3,8 +3,12 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import type { ClusterView } from '../../server/contract/views.ts';
 import { addressOf } from '../data/address.ts';
+import { useIsOld } from '../data/age.tsx';
+import { verdictOf } from '../overview/verdict.ts';
+import { ToneIcon } from '../ui/callout.tsx';
 import { countOf } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
+import { TONES } from '../ui/state-badge.tsx';
 
 interface Props {
   clusters: ClusterView[];
@@ -15,13 +19,51 @@ interface Props {
 
 const BOX = 'flex w-full items-center gap-2 rounded-md bg-sunken px-2.5 py-1.5 text-left';
 
+function Choice({ cluster, chosen }: { cluster: ClusterView; chosen: boolean }): ReactNode {
+  const { tone, title, detail } = verdictOf(cluster);
+  const words = tone === 'good' ? detail : title;
+  return (
+    <span className="flex w-80 max-w-[80vw] gap-2.5 py-1.5">
+      <ToneIcon tone={tone} />
+      <span className="min-w-0 flex-1">
+        <span className="block truncate font-medium">
+          {cluster.name} <span className="text-xs font-normal text-muted">{cluster.engine}</span>
+        </span>
+        <span
+          className={`block truncate text-xs ${tone === 'good' ? 'text-muted' : TONES[tone].text}`}
+        >
+          {useIsOld() ? `When last heard: ${words}` : words}
+        </span>
+      </span>
+      {chosen && <Check className="mt-0.5" />}
+    </span>
+  );
+}
+
 export function ClusterSwitcher({ clusters, current, path }: Props): ReactNode {
   const router = useRouter();
   if (!clusters.length) return null;
+  const elsewhere = clusters
+    .filter((cluster) => cluster !== current)
+    .map((cluster) => ({ name: cluster.name, tone: verdictOf(cluster).tone }))
+    .filter(({ tone }) => tone !== 'good');
+  const [first, second] = elsewhere;
+  const worst = elsewhere.some(({ tone }) => tone === 'bad') ? 'bad' : 'warn';
   const label = (
     <span className="min-w-0 flex-1">
       <span className="block truncate font-medium">{current?.name ?? 'Choose a cluster'}</span>
-      <span className="hidden truncate text-xs text-muted md:block">{current?.engine}</span>
+      {first ? (
+        <span className={`flex items-center gap-1 text-xs ${TONES[worst].text}`}>
+          <ToneIcon tone={worst} className="size-3" />
+          <span className="truncate">
+            Trouble in {second ? countOf(elsewhere.length, 'other') : first.name}
+          </span>
+        </span>
+      ) : (
+        <span className="block truncate text-xs text-muted">
+          {current?.engine ?? countOf(clusters.length, 'cluster')}
+        </span>
+      )}
     </span>
   );
   if (current && clusters.length === 1) return <div className={BOX}>{label}</div>;
@@ -29,24 +71,16 @@ export function ClusterSwitcher({ clusters, current, path }: Props): ReactNode {
     <Menu
       heading="Clusters"
       trigger={
-        <button type="button" className={`${BOX} hover:bg-line`}>
+        <button type="button" className={`${BOX} ring-edge hover:ring`}>
           <span className="sr-only">Cluster:</span>
           {label}
           <ChevronsUpDown className="text-muted" />
         </button>
       }
-      items={clusters.map(({ name, alerts }) => ({
-        key: name,
-        select: () => router.push(addressOf.page(path, name)),
-        label: (
-          <>
-            <Check className={name === current?.name ? undefined : 'invisible'} />
-            <span className="flex-1">{name}</span>
-            {alerts.open > 0 && (
-              <span className="text-xs text-bad">{countOf(alerts.open, 'alert')}</span>
-            )}
-          </>
-        ),
+      items={clusters.map((cluster) => ({
+        key: cluster.name,
+        select: () => router.push(addressOf.page(path, cluster.name)),
+        label: <Choice cluster={cluster} chosen={cluster === current} />,
       }))}
     />
   );

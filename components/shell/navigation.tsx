@@ -1,33 +1,17 @@
-import {
-  Bell,
-  HeartCrack,
-  LayoutGrid,
-  ScrollText,
-  Server,
-  Moon,
-  TextSearch,
-  Waypoints,
-} from 'lucide-react';
+import { Keyboard, Moon, Search } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import type { ClusterView } from '../../server/contract/views.ts';
 import { Account } from '../access/account.tsx';
 import { addressOf } from '../data/address.ts';
+import { JUMP_KEYS } from '../keyboard/shortcut-list.tsx';
+import type { Overlay } from '../keyboard/shortcuts.tsx';
 import { Button } from '../ui/button.tsx';
 import { ClusterSwitcher } from './cluster-switcher.tsx';
 import { ConnectionStatus } from './connection.tsx';
+import { REFERENCE, SECTIONS } from './sections.ts';
 import { toggleTheme } from './theme.ts';
-
-const SECTIONS = [
-  { label: 'Overview', path: '/', owns: /^\/$/, icon: LayoutGrid },
-  { label: 'Alerts', path: '/alerts/', owns: /^\/alerts\b/, icon: Bell },
-  { label: 'Graphs', path: '/graphs/', owns: /^\/graphs?\b/, icon: Waypoints },
-  { label: 'Replicas', path: '/replicas/', owns: /^\/replicas?\b/, icon: Server },
-  { label: 'Indexes', path: '/indexes/', owns: /^\/(indexes|search-index)\b/, icon: TextSearch },
-  { label: 'Failures', path: '/failures/', owns: /^\/failures\b/, icon: HeartCrack },
-  { label: 'Activity', path: '/activity/', owns: /^\/activity\b/, icon: ScrollText },
-];
 
 function AlertCount({ open, unattended }: ClusterView['alerts']): ReactNode {
   if (!open) return null;
@@ -44,14 +28,15 @@ function AlertCount({ open, unattended }: ClusterView['alerts']): ReactNode {
 interface Props {
   clusters: ClusterView[];
   cluster: ClusterView | undefined;
+  onOpen: (overlay: Overlay) => void;
 }
 
 /** A sidebar, or two rows at the top of a phone. */
-export function Navigation({ clusters, cluster }: Props): ReactNode {
+export function Navigation({ clusters, cluster, onOpen }: Props): ReactNode {
   const pathname = usePathname();
   const current = SECTIONS.find(({ owns }) => owns.test(pathname));
   return (
-    <header className="z-30 flex shrink-0 flex-wrap items-center gap-x-3 gap-y-2 border-b bg-surface px-3 py-2 md:sticky md:top-0 md:h-dvh md:w-52 md:flex-col md:flex-nowrap md:items-stretch md:gap-y-3 md:border-r md:border-b-0 md:pt-5">
+    <header className="z-30 flex shrink-0 flex-wrap items-center gap-x-2 gap-y-2 border-b bg-surface px-3 py-2 md:sticky md:top-0 md:h-dvh md:w-52 md:flex-col md:flex-nowrap md:items-stretch md:gap-y-3 md:border-r md:border-b-0 md:pt-5">
       <p className="flex h-8 items-center gap-2 px-1 text-[15px] font-semibold tracking-tight">
         <img src="/icon.svg" alt="" className="size-6" />
         <span className="max-sm:sr-only">Graphwarden</span>
@@ -59,6 +44,19 @@ export function Navigation({ clusters, cluster }: Props): ReactNode {
       <div className="min-w-0 max-md:flex-1">
         <ClusterSwitcher clusters={clusters} current={cluster} path={current?.path ?? '/'} />
       </div>
+      <button
+        type="button"
+        aria-label="Jump to"
+        aria-keyshortcuts="Control+K Meta+K"
+        onClick={() => onOpen('jump')}
+        className="flex h-9 items-center gap-2.5 rounded-md px-2.5 text-muted hover:text-ink md:h-8 md:border md:pr-1.5"
+      >
+        <Search />
+        <span className="flex-1 text-left max-md:hidden">Jump to</span>
+        <kbd aria-hidden className="max-md:hidden">
+          {JUMP_KEYS}
+        </kbd>
+      </button>
       <nav
         aria-label="Main"
         className="flex w-full max-md:order-last md:flex-1 md:flex-col md:gap-0.5"
@@ -68,7 +66,7 @@ export function Navigation({ clusters, cluster }: Props): ReactNode {
             key={section.path}
             href={addressOf.page(section.path, cluster?.name ?? '')}
             aria-current={section === current ? 'page' : undefined}
-            className="relative flex items-center rounded-md py-1.5 font-medium text-muted hover:bg-sunken hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent max-md:flex-1 max-md:flex-col max-md:text-[11px] md:gap-2.5 md:px-2.5"
+            className={`relative flex items-center rounded-md py-1.5 font-medium text-muted hover:bg-sunken hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent max-md:flex-1 max-md:flex-col max-md:text-[11px] md:gap-2.5 md:px-2.5 ${section === REFERENCE ? 'mt-auto max-md:hidden' : ''}`}
           >
             <section.icon className="size-4" />
             {section.label}
@@ -79,6 +77,14 @@ export function Navigation({ clusters, cluster }: Props): ReactNode {
       <Account />
       <div className="flex items-center justify-between gap-1 md:pl-2.5">
         <ConnectionStatus />
+        <span className="ml-auto max-md:hidden">
+          <Button
+            look="quiet"
+            icon={Keyboard}
+            aria-label="Keyboard shortcuts"
+            onClick={() => onOpen('shortcuts')}
+          />
+        </span>
         <Button
           look="quiet"
           icon={Moon}

@@ -1,5 +1,6 @@
 'use client';
 
+import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { limits } from '../../server/contract/limits.ts';
 import { SessionGate } from '../access/session.tsx';
@@ -7,12 +8,15 @@ import { useParam } from '../data/address.ts';
 import { ClusterContext } from '../data/cluster.ts';
 import { LiveProvider } from '../data/live.tsx';
 import { useRead } from '../data/use-read.ts';
+import { useShortcuts } from '../keyboard/shortcuts.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Notices } from '../ui/notices.tsx';
 import { OldDataBanner } from './connection.tsx';
+import { keepInPlace } from './keep-in-place.ts';
 import { Navigation } from './navigation.tsx';
 import { Page } from './page.tsx';
+import { REFERENCE } from './sections.ts';
 
 function NoCluster({ asked }: { asked: string | undefined }): ReactNode {
   return (
@@ -36,33 +40,39 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   const query = useRead('listClusters', { query: { limit: limits.pageSize } });
   const clusters = query.data?.items ?? [];
   const cluster = asked ? clusters.find(({ name }) => name === asked) : clusters[0];
+  const [dialog, open] = useShortcuts(clusters, cluster);
+  const needsCluster = !REFERENCE.owns.test(usePathname());
   return (
     <div className="min-h-dvh md:flex">
       <a href="#page" className="card fixed top-2 left-2 z-50 px-3 py-2 not-focus:sr-only">
         Skip to the page
       </a>
-      <Navigation clusters={clusters} cluster={cluster} />
-      <main id="page" className="min-w-0 flex-1">
-        <OldDataBanner />
-        <div className="mx-auto max-w-7xl space-y-4 px-3 py-4 md:px-6 md:py-5">
-          {!query.data && <title>Graphwarden</title>}
-          {cluster?.settings.observe && (
-            <Callout tone="neutral" title="This cluster is only observed">
-              Graphwarden shows and alerts, but creates, drops, retries and schema changes are off.
-            </Callout>
-          )}
-          <Loaded query={query} what="the clusters">
-            {() =>
-              cluster ? (
-                // Nothing typed or paged in one cluster carries over to another.
-                <ClusterContext key={cluster.name} value={cluster}>
-                  {children}
-                </ClusterContext>
-              ) : (
-                <NoCluster asked={asked} />
-              )
-            }
-          </Loaded>
+      <Navigation clusters={clusters} cluster={cluster} onOpen={open} />
+      {dialog}
+      <main id="page" ref={keepInPlace} tabIndex={-1} className="min-w-0 flex-1 outline-none">
+        <div>
+          <OldDataBanner />
+          <div className="mx-auto max-w-7xl space-y-4 px-3 py-4 md:px-6 md:py-5">
+            {!query.data && <title>Graphwarden</title>}
+            {needsCluster && cluster?.settings.observe && (
+              <Callout tone="neutral" title="This cluster is only observed">
+                Graphwarden shows and alerts, but creates, drops, retries and schema changes are
+                off.
+              </Callout>
+            )}
+            <Loaded query={query} what="the clusters">
+              {() =>
+                cluster || !needsCluster ? (
+                  // Nothing typed or paged in one cluster carries over to another.
+                  <ClusterContext key={cluster?.name} value={cluster}>
+                    {children}
+                  </ClusterContext>
+                ) : (
+                  <NoCluster asked={asked} />
+                )
+              }
+            </Loaded>
+          </div>
         </div>
       </main>
     </div>

@@ -1,6 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import { Tooltip } from 'radix-ui';
 import type { ComponentProps, ReactNode } from 'react';
+import { useTabIndex } from './tab-stop.ts';
 
 const LOOKS = {
   plain: 'border-edge bg-surface hover:bg-sunken',
@@ -35,6 +36,7 @@ export function Button({
   const button = (
     <button
       type="button"
+      tabIndex={useTabIndex()}
       {...rest}
       className={buttonClass(look)}
       aria-disabled={off || undefined}

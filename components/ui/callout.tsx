@@ -12,6 +12,23 @@ const ICONS = {
   neutral: Info,
 };
 
+/** A tone's icon. Health that may be out of date is not drawn as health. */
+export function ToneIcon({
+  tone: asked,
+  className = 'mt-0.5 size-4',
+}: {
+  tone: Tone;
+  className?: string;
+}): ReactNode {
+  const tone = useIsOld() && asked === 'good' ? 'neutral' : asked;
+  const Icon = ICONS[tone];
+  return (
+    <Icon
+      className={`${className} ${TONES[tone].text} ${tone === 'busy' ? 'motion-safe:animate-spin' : ''}`}
+    />
+  );
+}
+
 interface Props {
   tone: Tone;
   title: ReactNode;
@@ -21,7 +38,6 @@ interface Props {
 
 export function Callout({ tone: asked, title, actions, children }: Props): ReactNode {
   const tone = useIsOld() && asked === 'good' ? 'neutral' : asked;
-  const Icon = ICONS[tone];
   return (
     <div
       role={tone === 'bad' ? 'alert' : 'status'}
@@ -29,9 +45,7 @@ export function Callout({ tone: asked, title, actions, children }: Props): React
       className={`flex flex-wrap items-center gap-3 rounded-lg px-4 py-3 ${TONES[tone].fill}`}
     >
       <div className="flex min-w-0 flex-1 basis-64 gap-2.5">
-        <Icon
-          className={`mt-0.5 size-4 ${TONES[tone].text} ${tone === 'busy' ? 'motion-safe:animate-spin' : ''}`}
-        />
+        <ToneIcon tone={tone} />
         <div className="min-w-0 flex-1 space-y-1 wrap-anywhere">
           <p className="font-semibold">{title}</p>
           {children && <div className="space-y-2">{children}</div>}

@@ -2,6 +2,7 @@ import { Search, X } from 'lucide-react';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
 import { setParams, useParam } from '../data/address.ts';
+import { focusFirstRow } from '../keyboard/rows.ts';
 import { Button } from './button.tsx';
 import { formatCount, inWords } from './format.ts';
 
@@ -14,21 +15,35 @@ export function SearchFilter({ param, label }: { param: string; label: string })
   // The address follows a keystroke a moment later, too late to control the input.
   const [typed, setTyped] = useState<string>();
   return (
-    <div className="relative w-full sm:w-60">
+    <div className="relative min-w-36 max-sm:flex-1 sm:w-60">
       <Search className="absolute top-1/2 left-2.5 -translate-y-1/2 text-muted" />
       <input
         type="search"
         aria-label={label}
         placeholder={label}
         maxLength={100}
-        className="control w-full pl-8"
+        aria-keyshortcuts="/"
+        spellCheck={false}
+        autoCapitalize="off"
+        className="control peer w-full pl-8"
         value={typed ?? inAddress}
         onBlur={() => setTyped(undefined)}
+        onKeyDown={(event) => {
+          const { key, currentTarget: input } = event;
+          if (key === 'Escape' && !input.value) input.blur();
+          if (key === 'ArrowDown' && focusFirstRow(input)) event.preventDefault();
+        }}
         onChange={({ target }) => {
           setTyped(target.value);
           setParams({ [param]: target.value });
         }}
       />
+      <kbd
+        aria-hidden
+        className="pointer-events-none absolute top-1/2 right-1.5 -translate-y-1/2 peer-not-placeholder-shown:hidden peer-focus:hidden max-md:hidden"
+      >
+        /
+      </kbd>
     </div>
   );
 }
@@ -78,7 +93,7 @@ export function TabFilter({ param, label, current, tabs }: TabsProps): ReactNode
     <div
       role="group"
       aria-label={label}
-      className="flex flex-wrap rounded-md border bg-sunken p-0.5"
+      className="flex max-w-full overflow-x-auto rounded-md border bg-sunken p-0.5"
     >
       {tabs.map(({ value, label, count }) => (
         <button
@@ -86,7 +101,7 @@ export function TabFilter({ param, label, current, tabs }: TabsProps): ReactNode
           type="button"
           aria-pressed={value === current}
           onClick={() => setParams({ [param]: value })}
-          className="h-6.5 rounded px-2.5 font-medium text-muted hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs aria-pressed:ring aria-pressed:ring-edge"
+          className="h-8 rounded px-2.5 font-medium whitespace-nowrap -outline-offset-2 md:h-6.5 text-muted hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs aria-pressed:ring aria-pressed:ring-edge"
         >
           {label}
           {count !== undefined && (

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { Button } from './button.tsx';
 import type { Look } from './button.tsx';
 import { Callout } from './callout.tsx';
+import { SCRIM } from './modal.tsx';
 import { useNotify } from './notices.tsx';
 
 interface Props {
@@ -49,7 +50,7 @@ export function FormDialog(props: Props): ReactNode {
     <Dialog.Root open={open} onOpenChange={toggle}>
       <Dialog.Trigger asChild>{trigger}</Dialog.Trigger>
       <Dialog.Portal>
-        <Dialog.Overlay className="fixed inset-0 z-40 grid items-start justify-items-center overflow-y-auto bg-scrim p-4 md:pt-[12vh]">
+        <Dialog.Overlay className={SCRIM}>
           <Dialog.Content className="card w-full max-w-lg p-5 shadow-xl">
             <form
               className="space-y-4"

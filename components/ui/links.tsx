@@ -5,11 +5,12 @@ import { DEFAULT_SPACE } from '../../server/contract/names.ts';
 import type { GraphName } from '../../server/contract/names.ts';
 import { addressOf } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
+import { useTabIndex } from './tab-stop.ts';
 
 /** It does not prefetch, as a list has one in every row. */
 export function TextLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
   return (
-    <Link href={href} prefetch={false} className="link">
+    <Link href={href} prefetch={false} tabIndex={useTabIndex()} className="link">
       {children}
     </Link>
   );
@@ -26,10 +27,10 @@ export function GraphLink({ graph }: { graph: GraphName }): ReactNode {
   );
 }
 
-export function ReplicaLink({ id }: { id: string }): ReactNode {
+export function ReplicaLink({ id, children = id }: { id: string; children?: string }): ReactNode {
   return (
     <span className="whitespace-nowrap">
-      <TextLink href={addressOf.replica(useCluster().name, id)}>{id}</TextLink>
+      <TextLink href={addressOf.replica(useCluster().name, id)}>{children}</TextLink>
     </span>
   );
 }

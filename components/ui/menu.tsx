@@ -15,7 +15,7 @@ export function Menu({ trigger, heading, items }: Props): ReactNode {
         align="start"
         sideOffset={4}
         collisionPadding={8}
-        className="card z-40 max-h-80 min-w-48 overflow-y-auto p-1 shadow-lg outline-none"
+        className="card z-40 max-h-[min(30rem,var(--radix-dropdown-menu-content-available-height))] min-w-48 overflow-y-auto p-1 shadow-lg outline-none"
       >
         <DropdownMenu.Label className="px-2 py-1.5 text-xs text-muted">
           {heading}
@@ -24,7 +24,7 @@ export function Menu({ trigger, heading, items }: Props): ReactNode {
           <DropdownMenu.Item
             key={key}
             onSelect={select}
-            className="flex h-9 cursor-pointer items-center gap-2 rounded px-2 outline-none data-highlighted:bg-accent-soft md:h-8"
+            className="flex min-h-9 cursor-pointer items-center gap-2 rounded px-2 outline-none data-highlighted:bg-accent-soft md:min-h-8"
           >
             {label}
           </DropdownMenu.Item>

@@ -12,7 +12,7 @@ export function Panel({ title, aside, children }: Props): ReactNode {
   const id = useId();
   return (
     <section aria-labelledby={id} className="card">
-      <div className="flex min-h-11 flex-wrap items-center justify-between gap-x-3 gap-y-1 border-b px-4 py-1">
+      <div className="flex min-h-11 flex-wrap items-center justify-between gap-x-3 gap-y-1.5 border-b px-4 py-1.5">
         <h2 id={id} className="font-semibold">
           {title}
         </h2>

@@ -14,6 +14,7 @@ import {
   Unplug,
 } from 'lucide-react';
 import type { LucideIcon } from 'lucide-react';
+import { memo } from 'react';
 import type { ReactNode } from 'react';
 import type { Severity } from '../../server/contract/finding.ts';
 import type { IndexState } from '../../server/contract/index-status.ts';
@@ -74,27 +75,29 @@ const LOOKS: Record<State, [Tone, LucideIcon]> = {
 
 interface Props {
   state: State;
-  /** `quiet` is for grids, where only trouble should stand out; `icon` for ones too wide for words. */
-  form?: 'full' | 'quiet' | 'icon';
+  /** `quiet` is for grids, where only trouble should stand out; `icon` for ones too wide for words, and `legend` to explain those. */
+  form?: 'full' | 'quiet' | 'icon' | 'legend';
 }
 
 /** The one way in which a state is drawn. Health that may be out of date is not drawn as health. */
-export function StateBadge({ state, form = 'full' }: Props): ReactNode {
+export const StateBadge = memo(function StateBadge({ state, form = 'full' }: Props): ReactNode {
   const unproven = useIsOld() && LOOKS[state][0] === 'good';
   const [tone, Icon] = unproven ? (['neutral', History] as const) : LOOKS[state];
-  const plain = form !== 'full' && (tone === 'good' || unproven);
+  const plain = form === 'legend' || (form !== 'full' && (tone === 'good' || unproven));
+  // Hundreds of spinners would take the processor, and say no more than one.
+  const spins = Icon === LoaderCircle && form !== 'icon' && form !== 'legend';
   return (
     <span
       data-tone={tone}
       className={`relative inline-flex h-5.5 items-center gap-1 rounded px-1.5 align-middle text-xs font-medium whitespace-nowrap ${TONES[tone].text} ${plain ? '' : TONES[tone].fill}`}
     >
-      <Icon className={Icon === LoaderCircle ? 'motion-safe:animate-spin' : undefined} />
+      <Icon className={spins ? 'motion-safe:animate-spin' : undefined} />
       <span className={form === 'icon' ? 'sr-only' : plain ? 'font-normal text-muted' : undefined}>
         {unproven ? `Was ${state.toLowerCase()}` : inWords(state)}
       </span>
     </span>
   );
-}
+});
 
 export function Tag({ children }: { children: ReactNode }): ReactNode {
   return (

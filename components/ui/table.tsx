@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Old } from '../data/age.tsx';
+import { ROW } from '../keyboard/rows.ts';
 import { PagedList } from './paged-list.tsx';
 import type { ListProps } from './paged-list.tsx';
 import { Absent } from './panel.tsx';
@@ -33,7 +34,7 @@ export function Table<T>({ what, columns, rows }: Props<T>): ReactNode {
       className="relative overflow-x-auto rounded-lg"
     >
       <table className="w-full">
-        <thead>
+        <thead className="sticky top-0 z-1 bg-surface">
           <tr>
             {columns.map(({ name, heading, className = '' }) => (
               <th
@@ -50,6 +51,7 @@ export function Table<T>({ what, columns, rows }: Props<T>): ReactNode {
           {rows.map(({ key, item, gone }) => (
             <tr
               key={key}
+              {...ROW}
               title={gone ? 'No longer on this page' : undefined}
               className={`h-9.5 border-t hover:bg-page ${gone ? 'text-muted line-through grayscale' : ''}`}
             >

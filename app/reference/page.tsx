@@ -1,0 +1,3 @@
+'use client';
+
+export { Reference as default } from '../../components/reference/reference.tsx';

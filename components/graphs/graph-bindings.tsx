@@ -1,0 +1,31 @@
+import { useState } from 'react';
+import type { ReactNode } from 'react';
+import type { BindingState } from '../../server/contract/status.ts';
+import type { GraphView } from '../../server/contract/views.ts';
+import { fixedRows, Table } from '../ui/table.tsx';
+import { useIsBeingRead } from '../ui/use-being-read.ts';
+import { bindingColumns, REPLICA_COLUMN } from './binding-columns.tsx';
+
+const WORST_FIRST: BindingState[] = ['FAILED', 'STALE', 'LOST', 'LOADING', 'UNKNOWN', 'READY'];
+
+/** A graph on each replica, with trouble first. A long list scrolls, and leaves room for the schema. */
+export function GraphBindings({ graph }: { graph: GraphView }): ReactNode {
+  const [reading, ref] = useIsBeingRead();
+  const { replicas } = graph.status;
+  const [sorted, setSorted] = useState(replicas);
+  if (!reading && sorted !== replicas) setSorted(replicas);
+  const ranks = new Map(sorted.map(({ id, state }) => [id, WORST_FIRST.indexOf(state)]));
+  const rankOf = (id: string): number => ranks.get(id) ?? WORST_FIRST.length;
+  return (
+    <div ref={ref} className="*:max-h-92">
+      <Table
+        what="the bindings"
+        columns={[REPLICA_COLUMN, ...bindingColumns(() => graph.generation)]}
+        rows={fixedRows(
+          replicas.toSorted((a, b) => rankOf(a.id) - rankOf(b.id)),
+          ({ id }) => id,
+        )}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import type { ReactNode } from 'react';
+import type { RouteInput } from '../../server/contract/routes.ts';
+import type { GraphStatus } from '../../server/contract/status.ts';
+import type { GraphSummary } from '../../server/contract/views.ts';
+import type { GridColumn } from '../grid/grid-rows.tsx';
+import type { Source } from '../grid/use-window.ts';
+import { GraphLink } from '../ui/links.tsx';
+import { Empty } from '../ui/loaded.tsx';
+import { StateBadge } from '../ui/state-badge.tsx';
+import { Ago } from '../ui/time.tsx';
+
+export function graphSource(
+  cluster: string,
+  query: RouteInput<'listGraphSummaries'>['query'],
+): Source<'listGraphSummaries'> {
+  return {
+    route: 'listGraphSummaries',
+    input: { params: { cluster }, query },
+    keyOf: ({ uid }) => uid,
+  };
+}
+
+export function readyOn({ ready, total, unknown }: Omit<GraphStatus, 'replicas'>): string {
+  return `${ready} of ${total}${unknown ? `, ${unknown} unknown` : ''}`;
+}
+
+function problemOf({ state, error, bindings }: GraphSummary): string | null {
+  if (error !== null || state !== 'DEGRADED') return error;
+  const behind = Object.entries(bindings).filter(([, one]) => one !== 'READY' && one !== 'UNKNOWN');
+  return (
+    behind.map(([id, one]) => `${id} is ${one.toLowerCase()}`).join(', ') ||
+    'No replica is in service'
+  );
+}
+
+export function NoGraphs({ filtered }: { filtered: boolean }): ReactNode {
+  if (filtered) return <Empty title="No graph matches these filters" />;
+  return (
+    <Empty title="No graphs yet">
+      Graphs appear here as they are created, or found on the cluster’s servers.
+    </Empty>
+  );
+}
+
+export const GRAPH_COLUMN: GridColumn<GraphSummary> = {
+  name: 'Graph',
+  className: 'w-32 sm:w-52',
+  cell: (graph) => <GraphLink graph={graph} />,
+  note: ({ space, name }) => `${space}/${name}`,
+};
+
+export const GRAPH_COLUMNS: GridColumn<GraphSummary>[] = [
+  { ...GRAPH_COLUMN, className: 'lg:w-60' },
+  { name: 'State', className: 'w-28', cell: ({ state }) => <StateBadge state={state} /> },
+  { name: 'Ready on', className: 'w-24 sm:w-28', cell: readyOn, note: readyOn },
+  {
+    name: 'Problem',
+    className: 'text-muted normal-nums max-lg:hidden',
+    cell: problemOf,
+    note: problemOf,
+  },
+  { name: 'Generation', className: 'w-24 max-xl:hidden', cell: ({ generation }) => generation },
+  {
+    name: 'Origin',
+    className: 'w-44 text-muted max-sm:hidden',
+    cell: ({ origin, createdAt }) => (
+      <>
+        {origin === 'adopted' ? 'Adopted' : 'Created'} <Ago at={createdAt} />
+      </>
+    ),
+  },
+];
