@@ -91,7 +91,7 @@ export function AlertControls({ alert }: { alert: Alert }): ReactNode {
   );
   return (
     <OperatorOnly>
-      <div className="flex flex-wrap items-start gap-1 max-sm:grid max-sm:grid-cols-2 max-sm:gap-2 max-sm:[&>button]:h-11 max-sm:[&>button]:not-[.bg-accent]:border-edge max-sm:[&>button]:not-[.bg-accent]:text-ink">
+      <div className="thumb-buttons flex flex-wrap items-start gap-1">
         <Remedy alert={alert} />
         <Mute id={id} route="acknowledgeAlert" />
         <Mute id={id} route="silenceAlert" />

@@ -7,6 +7,7 @@ import { usePaged, useRead } from '../data/use-read.ts';
 import { Page } from '../shell/page.tsx';
 import {
   FilterBar,
+  SearchFilter,
   SelectFilter,
   SubjectFilter,
   TabFilter,
@@ -23,6 +24,7 @@ function AllAlerts(): ReactNode {
   const cluster = useCluster();
   const state = useChoice('state', ['resolved'] as const);
   const filters = {
+    search: useParam('search'),
     kind: useChoice('kind', KINDS),
     severity: useChoice('severity', severity.options),
     ...useSubjectFilter(),
@@ -36,6 +38,7 @@ function AllAlerts(): ReactNode {
   return (
     <Page title="Alerts">
       <FilterBar>
+        <SearchFilter param="search" label="Search alerts" />
         <TabFilter
           param="state"
           label="State"

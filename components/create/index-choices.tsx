@@ -1,41 +1,69 @@
 import type { ReactNode } from 'react';
+import { limits } from '../../server/contract/limits.ts';
 import { indexBackend, indexMode } from '../../server/contract/spec.ts';
 import type { IndexBackend, IndexMode } from '../../server/contract/spec.ts';
+import { useCluster } from '../data/cluster.ts';
+import { useRead } from '../data/use-read.ts';
 import { BACKEND_WORDS, MODE_WORDS } from '../indexes/figures.ts';
 import { inWords } from '../ui/format.ts';
 import { ChoiceCards } from './choice-cards.tsx';
+import { indexOfferOf } from './index-offer.ts';
 
 const NEEDS: Record<IndexBackend, string> = {
   postgres: 'Full-text search, with nothing to set up',
-  opensearch: 'Servers and indexers need its address',
+  opensearch: 'The indexers need its address too',
 };
-
-const BACKENDS = indexBackend.options.map((value) => ({
-  value,
-  label: BACKEND_WORDS[value],
-  description: NEEDS[value],
-}));
-
-const MODES = indexMode.options.map((value) => ({
-  value,
-  label: inWords(value),
-  description: MODE_WORDS[value],
-}));
 
 interface Bound<T> {
   value: T;
   onChange: (value: T) => void;
 }
 
-/** They also hold for the search indexes that the graph gets later. */
+/** The index settings that the cluster has. They also hold for search indexes that the graph gets later. */
 export function IndexChoices(props: {
   backend: Bound<IndexBackend>;
   mode: Bound<IndexMode>;
 }): ReactNode {
+  const replicas = useRead('listReplicas', {
+    params: { cluster: useCluster().name },
+    query: { limit: limits.pageSize },
+  });
+  const { backends, deferred } = indexOfferOf(replicas.data?.items ?? []);
+  if (!backends.length) return null;
+  if (backends.includes('engine')) {
+    return (
+      <div className="space-y-1">
+        <p className="font-medium">Search indexes</p>
+        <p className="text-xs text-muted">
+          The engine keeps those under <code>search</code> in the schema in its own index backend.
+          Each starts in the mode direct, which its page can change.
+        </p>
+      </div>
+    );
+  }
   return (
     <>
-      <ChoiceCards legend="Search backend" {...props.backend} choices={BACKENDS} />
-      <ChoiceCards legend="Index mode" {...props.mode} choices={MODES} />
+      <ChoiceCards
+        legend="Search backend"
+        {...props.backend}
+        choices={indexBackend.options.map((value) => ({
+          value,
+          label: BACKEND_WORDS[value],
+          description: NEEDS[value],
+          blocked: backends.includes(value) ? undefined : 'Not every server has its address',
+        }))}
+      />
+      <ChoiceCards
+        legend="Index mode"
+        {...props.mode}
+        choices={indexMode.options.map((value) => ({
+          value,
+          label: inWords(value),
+          description: MODE_WORDS[value],
+          blocked:
+            deferred || value === 'direct' ? undefined : 'Not every replica has shown that it can',
+        }))}
+      />
     </>
   );
 }

@@ -23,19 +23,23 @@ export function bindingColumns<B extends BindingStatus>(
         <StateBadge state={state === 'READY' && !counted ? 'draining' : state} />
       ),
     },
-    { name: 'Since', className: 'w-24 text-muted', cell: ({ since }) => <Ago at={since} /> },
+    {
+      name: 'Since',
+      className: 'w-24 text-muted max-md:hidden',
+      cell: ({ since }) => <Ago at={since} />,
+    },
     {
       name: 'Generation',
-      className: 'w-24 whitespace-nowrap',
+      className: 'w-24 whitespace-nowrap max-md:hidden',
       cell: (binding) =>
         binding.generation === null || binding.generation === currentOf(binding)
           ? binding.generation
           : `${binding.generation}, not ${currentOf(binding)}`,
     },
-    { name: 'Attempts', className: 'w-22', cell: ({ attempts }) => attempts || null },
+    { name: 'Attempts', className: 'w-22 max-md:hidden', cell: ({ attempts }) => attempts || null },
     {
       name: 'Next try',
-      className: 'w-20',
+      className: 'w-20 max-md:hidden',
       cell: ({ nextTryAt }) => nextTryAt && <Due at={nextTryAt} />,
     },
     {

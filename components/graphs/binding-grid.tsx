@@ -11,7 +11,7 @@ import { bindingColumns } from './binding-columns.tsx';
 export const BINDING_COLUMNS: GridColumn<BindingView>[] = [
   {
     name: 'Graph',
-    className: 'w-32 sm:w-44',
+    className: 'w-32 sm:w-40',
     cell: ({ graph }) => <GraphLink graph={graph} />,
     note: ({ graph }) => `${graph.space}/${graph.name}`,
   },

@@ -13,7 +13,7 @@ import { GraphIndexes } from '../indexes/graph-indexes.tsx';
 import { Page } from '../shell/page.tsx';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { CodeBlock } from '../ui/copy.tsx';
-import { inWords } from '../ui/format.ts';
+import { countOf, inWords } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
@@ -62,7 +62,12 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
         }}
       />
       <RelatedAlerts about={{ space, name }} />
-      <Panel title="Bindings">
+      <Panel
+        title="Bindings"
+        aside={
+          <span className="text-xs text-muted">{countOf(status.replicas.length, 'replica')}</span>
+        }
+      >
         {status.replicas.length ? (
           <GraphBindings graph={graph} />
         ) : (

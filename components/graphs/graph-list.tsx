@@ -11,6 +11,9 @@ import { inWords, sumOf } from '../ui/format.ts';
 import { GRAPH_COLUMNS, graphSource, NoGraphs } from './graph-columns.tsx';
 import { NewGraph } from './graph-controls.tsx';
 
+/** A phone shows only the first few. */
+const TAB_ORDER = ['FAILED', 'DEGRADED', 'READY', 'CREATING', 'PENDING', 'DROPPING'] as const;
+
 export function GraphList(): ReactNode {
   const cluster = useCluster();
   const params = { cluster: cluster.name };
@@ -24,7 +27,7 @@ export function GraphList(): ReactNode {
     useRead('listSpaces', { params, query: { limit: limits.pageSize } }).data?.items.map(
       ({ name }) => name,
     ) ?? [];
-  const tabs = graphState.options.map((value) => ({
+  const tabs = TAB_ORDER.map((value) => ({
     value,
     label: inWords(value),
     count: cluster.graphs[value],

@@ -11,7 +11,7 @@ export interface GridColumn<T> extends Column<T> {
 }
 
 const CELL =
-  'overflow-hidden border-b px-3 text-left text-ellipsis whitespace-nowrap first:sticky first:left-0 first:z-1 first:bg-inherit first:pl-4 last:pr-4 scroll-ml-56 -outline-offset-2 outline-accent group-focus-visible/grid:data-cursor:outline-2';
+  'overflow-hidden border-b px-3 text-left text-ellipsis whitespace-nowrap first:sticky first:left-0 first:z-1 first:bg-inherit first:pl-4 last:pr-4 -scroll-mb-10 scroll-ml-56 -outline-offset-2 outline-accent group-focus-visible/grid:data-cursor:outline-2';
 
 interface Shared<T> {
   columns: GridColumn<T>[];

@@ -91,7 +91,7 @@ function Rows<T>(props: RowsProps<T>): ReactNode {
           [HEADING, ...places].includes(cursor.row) && columns[cursor.column] ? cursorId : undefined
         }
         {...handlers}
-        className={`group/grid relative isolate overflow-auto rounded-t-lg outline-none [overflow-anchor:none] ${props.className}`}
+        className={`group/grid relative isolate -scroll-mb-10 overflow-auto rounded-t-lg outline-none [overflow-anchor:none] ${props.className}`}
       >
         <table role="presentation" className="w-full table-fixed border-separate border-spacing-0">
           <InGridContext value>

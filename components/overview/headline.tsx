@@ -39,6 +39,13 @@ export function Headline(): ReactNode {
         </p>
         <ul className="flex flex-wrap content-start gap-x-4 leading-6 tabular-nums">
           {old && <li className="w-full text-muted">When last heard:</li>}
+          {!verdict.troubles.length && (
+            <li className="leading-5 text-muted">
+              {old
+                ? 'Nothing needed attention.'
+                : 'No alert is open, and no graph or replica is in trouble.'}
+            </li>
+          )}
           {verdict.troubles.map(({ words, path, filters }) => (
             <li key={words}>
               <Link
@@ -52,7 +59,7 @@ export function Headline(): ReactNode {
           ))}
         </ul>
         <dl className="mt-auto grid grid-cols-2 gap-3">
-          <Share name="Graphs ready" part={graphs.READY} whole={sumOf(graphs)} />
+          <Share name="Graphs fully ready" part={graphs.READY} whole={sumOf(graphs)} />
           <Share name="Replicas in service" part={replicas.live} whole={sumOf(replicas)} />
         </dl>
       </div>

@@ -32,7 +32,7 @@ export function headingsOf(replicas: ReplicaView[]): Heading[] {
 
 function NarrowHeading({ id, state }: Heading): ReactNode {
   return (
-    <span title={id} className="flex flex-col items-center gap-1">
+    <span title={id} className="flex flex-col-reverse items-center gap-1">
       <span className="rotate-180 [writing-mode:vertical-rl]">
         {/* Replicas' names differ at the end. */}
         <ReplicaLink id={id}>

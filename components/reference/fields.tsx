@@ -8,7 +8,7 @@ import type { Description, Field } from './openapi.ts';
 export function Prose({ children }: { children: string }): ReactNode {
   return children.split('`').map((part, place) =>
     place % 2 ? (
-      <code key={place} className="text-xs text-ink">
+      <code key={place} className="text-xs">
         {part}
       </code>
     ) : (
@@ -17,7 +17,13 @@ export function Prose({ children }: { children: string }): ReactNode {
   );
 }
 
-function FieldRow({ field, description }: { field: Field; description: Description }): ReactNode {
+interface Props {
+  description: Description;
+  /** Shows defaults and bounds, which matter only in what a caller sends. */
+  bounds?: boolean;
+}
+
+function FieldRow({ field, description, bounds }: Props & { field: Field }): ReactNode {
   const { name, schema, notes } = field;
   const [open, setOpen] = useState(false);
   const inner = fieldsOf(schema, description);
@@ -40,7 +46,7 @@ function FieldRow({ field, description }: { field: Field; description: Descripti
         <div className="min-w-0 text-muted">
           <p className="text-xs leading-6">
             <code className="text-ink">{typeOf(schema)}</code>
-            {[...notes, ...boundsOf(schema)].map((note) => ` · ${note}`)}
+            <Prose>{['', ...notes, ...(bounds ? boundsOf(schema) : [])].join(' · ')}</Prose>
           </p>
           {schema.description && (
             <p>
@@ -51,24 +57,18 @@ function FieldRow({ field, description }: { field: Field; description: Descripti
       </div>
       {open && (
         <div className="mt-1 border-l pl-4">
-          <Fields fields={inner} description={description} />
+          <Fields fields={inner} description={description} bounds={bounds} />
         </div>
       )}
     </li>
   );
 }
 
-export function Fields({
-  fields,
-  description,
-}: {
-  fields: Field[];
-  description: Description;
-}): ReactNode {
+export function Fields({ fields, ...props }: Props & { fields: Field[] }): ReactNode {
   return (
     <ul className="divide-y wrap-anywhere">
       {fields.map((field) => (
-        <FieldRow key={field.name} field={field} description={description} />
+        <FieldRow key={field.name} field={field} {...props} />
       ))}
     </ul>
   );

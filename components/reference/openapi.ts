@@ -114,14 +114,14 @@ export function boundsOf(schema: Schema): string[] {
   const real = (bound: number | undefined): boolean => Math.abs(bound ?? Infinity) < 2 ** 31 - 1;
   const anyOf = /^\^\(([\w|.\\]+)\)\(,\(\1\)\)\*\$$/.exec(pattern ?? '')?.[1];
   return [
-    schema.default !== undefined && `default ${JSON.stringify(schema.default)}`,
+    schema.default !== undefined && `default \`${JSON.stringify(schema.default)}\``,
     real(minimum) && `at least ${minimum}`,
     real(maximum) && `at most ${maximum}`,
     maxLength !== undefined && `at most ${maxLength} characters`,
     maxItems !== undefined && `at most ${maxItems} items`,
     anyOf
       ? `one or more of ${anyOf.replaceAll('\\', '').replaceAll('|', ', ')}`
-      : pattern !== undefined && !format && `matches ${pattern}`,
+      : pattern !== undefined && !format && `matches \`${pattern}\``,
   ].filter((words) => words !== false);
 }
 

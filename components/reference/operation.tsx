@@ -57,11 +57,15 @@ function Parts(props: Props): ReactNode {
         </p>
         <CopyButton text={path} what="the path" />
       </div>
-      {partsOf(props).map(([title, fields]) => (
+      {partsOf(props).map(([title, fields], place, parts) => (
         <div key={title}>
-          <h3 className="border-b pb-1 text-xs font-medium text-muted">{title}</h3>
+          <h3 className="border-b border-edge pb-1 font-semibold">{title}</h3>
           {fields.length ? (
-            <Fields fields={fields} description={props.description} />
+            <Fields
+              fields={fields}
+              description={props.description}
+              bounds={place < parts.length - 1}
+            />
           ) : (
             <p className="py-1.5 text-muted">It has no fields.</p>
           )}

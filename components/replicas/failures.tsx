@@ -23,10 +23,12 @@ const ACTION = {
 };
 
 const LOST_COLUMNS: Column<ReplicaView>[] = [
-  ...REPLICA_COLUMNS,
+  ...REPLICA_COLUMNS.map((column, place) =>
+    place ? { ...column, className: `${column.className} max-sm:hidden` } : column,
+  ),
   {
     name: 'Cause',
-    className: 'min-w-64 space-y-1',
+    className: 'space-y-1 sm:min-w-64',
     cell: ({ presence, error }) => (
       <>
         {presence !== 'live' && <p>{ABSENCE_WORDS[presence]}</p>}
@@ -36,14 +38,23 @@ const LOST_COLUMNS: Column<ReplicaView>[] = [
   },
 ];
 
-const FAILED_COLUMNS = BINDING_COLUMNS.filter(({ name }) => name !== 'Generation').toSpliced(1, 0, {
+const FAILED_COLUMNS = BINDING_COLUMNS.filter(
+  ({ name }) => !['Generation', 'Attempts'].includes(name),
+).toSpliced(1, 0, {
   ...REPLICA_COLUMN,
-  className: 'w-32',
+  className: 'w-24 sm:w-32',
 });
 
 const FOR_VIEWERS = { lost: LOST_COLUMNS, failed: FAILED_COLUMNS };
 const FOR_OPERATORS: typeof FOR_VIEWERS = {
-  lost: [...LOST_COLUMNS, { ...ACTION, cell: ({ id }) => <Forget member="replica" id={id} /> }],
+  lost: [
+    ...LOST_COLUMNS,
+    {
+      ...ACTION,
+      className: `${ACTION.className} max-sm:hidden`,
+      cell: ({ id }) => <Forget member="replica" id={id} />,
+    },
+  ],
   failed: [...FAILED_COLUMNS, { ...ACTION, cell: ({ graph }) => <RetryNow of={graph} /> }],
 };
 

@@ -29,9 +29,7 @@ function Choice({ cluster, chosen }: { cluster: ClusterView; chosen: boolean }):
         <span className="block truncate font-medium">
           {cluster.name} <span className="text-xs font-normal text-muted">{cluster.engine}</span>
         </span>
-        <span
-          className={`block truncate text-xs ${tone === 'good' ? 'text-muted' : TONES[tone].text}`}
-        >
+        <span className={`block text-xs ${tone === 'good' ? 'text-muted' : TONES[tone].text}`}>
           {useIsOld() ? `When last heard: ${words}` : words}
         </span>
       </span>

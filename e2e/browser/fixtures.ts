@@ -53,6 +53,11 @@ export function row(within: Page | ReturnType<typeof panel>, name: string) {
     .filter({ has: page.getByRole('rowheader', { name: new RegExp(`^${name}\\b`) }) });
 }
 
+/** A row's cells, in a table or a grid, without the one that names it. */
+export function cells(of: ReturnType<typeof row>) {
+  return of.locator('td:not([role=rowheader])');
+}
+
 export function goTo(page: Page, section: string) {
   return page.getByRole('navigation').getByRole('link', { name: section }).click();
 }

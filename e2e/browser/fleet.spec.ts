@@ -1,54 +1,43 @@
 import { expect } from '@playwright/test';
+import { standInFleet } from '../support/stand-in-fleet.ts';
+import type { StandInFleet } from '../support/stand-in-fleet.ts';
 import { expectAccessible, goTo, open, panel, row, test } from './fixtures.ts';
-import { scriptCluster } from './scripted-cluster.ts';
 
-const graphs = Array.from({ length: 60 }, (_, place) => `tenant_${String(place).padStart(2, '0')}`);
-let stock: Awaited<ReturnType<typeof scriptCluster>>;
+let stock: StandInFleet;
 
 test.beforeAll(async ({ cluster }) => {
-  stock = await scriptCluster(cluster, {
-    name: 'stock',
-    graphs,
+  stock = await standInFleet(cluster.coordinators[0].url, {
+    cluster: 'stock',
+    graphs: ['tenant_00', 'tenant_09', 'tenant_20'],
     replicas: ['east', 'west'],
     observe: true,
   });
 });
 test.afterAll(() => stock.stop());
 
-test('the list is paged and filtered, and filters and theme outlive a reload', async ({ page }) => {
-  await open(page, '/graphs/');
-  await page.getByRole('button', { name: 'Cluster: local' }).click();
-  await page.getByRole('menuitem', { name: 'stock' }).click();
-  const names = page.getByRole('rowheader');
-  await expect(page.getByText('1–50 of 60')).toBeVisible();
-  await page.getByRole('button', { name: 'Next' }).click();
-  await expect(names).toContainText(graphs.slice(50));
-  await expect(names).toHaveCount(10);
-  await expectAccessible(page);
-
-  await page.getByRole('searchbox').pressSequentially('t_07');
-  await page.getByRole('button', { name: /^Ready/ }).click();
-  await expect(page).toHaveURL('/graphs/?cluster=stock&search=t_07&state=READY');
-  await page.getByRole('button', { name: 'Switch between light and dark' }).click();
-  await page.reload();
-  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(14, 16, 20)');
-  await expect(names).toHaveText([/tenant_07/]);
-  await page.getByRole('button', { name: /^Failed/ }).click();
-  await expect(page.getByText('No graph matches these filters')).toBeVisible();
-});
-
-test('trouble comes first in the matrix, but not while its rows are being read', async ({
+test("the create form offers only the index settings that the cluster's engine has", async ({
   page,
+  cluster,
 }) => {
-  await open(page, '/?cluster=stock');
-  const first = panel(page, 'Graphs by replica').getByRole('rowheader').first();
-  await row(page, 'tenant_05').getByRole('link').press('Shift');
-  await stock.report('west', ['tenant_05'], { state: 'FAILED', error: 'No space left' });
-  await expect(row(page, 'tenant_05').getByRole('cell')).toHaveText(['Failed', 'Ready', 'Failed']);
-  await expect(first).toHaveText('tenant_00');
-  await row(page, 'tenant_05').getByRole('link').blur();
-  await expect(first).toHaveText('tenant_05');
-  await stock.report('west', ['tenant_05']);
+  const janus = await standInFleet(cluster.coordinators[0].url, {
+    cluster: 'own_indexes',
+    engine: 'janusgraph',
+    graphs: [],
+    replicas: ['solo'],
+    capabilities: { searchBackends: ['engine'] },
+  });
+  const ownBackend = page.getByText('in its own index backend');
+  const settings = page.getByRole('group', { name: /Search backend|Index mode/ });
+  await open(page, '/graphs/new/?cluster=own_indexes');
+  await expect(ownBackend).toBeVisible();
+  await expect(settings).toHaveCount(0);
+  await janus.stop();
+
+  const replicas = page.waitForResponse(/stock\/replicas/);
+  await open(page, '/graphs/new/?cluster=stock');
+  await (await replicas).finished();
+  await page.getByRole('radio', { name: 'Social' }).check();
+  await expect(settings.or(ownBackend)).toHaveCount(0);
 });
 
 test("markup in an engine's error stays text", async ({ page }) => {
@@ -58,6 +47,12 @@ test("markup in an engine's error stays text", async ({ page }) => {
   for (const name of ['Bindings', 'Open alerts'])
     await expect(panel(page, name)).toContainText(error);
   await expect(page.locator('#marked-up, main img')).toHaveCount(0);
+  for (const section of ['Overview', 'Graphs', 'Failures', 'Activity']) {
+    await goTo(page, section);
+    await expect(page.getByRole('heading', { name: section, exact: true })).toBeVisible();
+    await expect(page.getByRole('main')).toContainText(error);
+    await expect(page.locator('#marked-up, main img')).toHaveCount(0);
+  }
   await stock.report('west', ['tenant_09']);
 });
 

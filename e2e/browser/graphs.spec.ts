@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect } from '@playwright/test';
 import { findProgram } from '../support/programs.ts';
-import { expectAccessible, goTo, open, panel, row, test } from './fixtures.ts';
+import { cells, expectAccessible, goTo, open, panel, row, test } from './fixtures.ts';
 
 test('a graph is created from the form, and a killed server is reported and recovers, with no reload', async ({
   page,
@@ -24,17 +24,17 @@ test('a graph is created from the form, and a killed server is reported and reco
   await expectAccessible(page);
 
   await goTo(page, 'Overview');
-  const cells = row(page, 'friends').getByRole('cell');
-  await expect(cells).toHaveText(['Ready', 'Ready', 'Ready', 'Ready']);
+  const states = cells(row(page, 'friends'));
+  await expect(states).toHaveText(['Ready', 'Ready', 'Ready', 'Ready']);
   await expect(panel(page, 'Gateways')).toContainText(cluster.gateways[0].url);
   await cluster.servers[1].kill();
-  await expect(cells).toHaveText(['Degraded', 'Ready', 'Lost', 'Ready']);
+  await expect(states).toHaveText(['Degraded', 'Ready', 'Lost', 'Ready']);
   await expect(panel(page, 'Open alerts').getByRole('article')).toContainText('server-2');
   await expect(page).toHaveTitle(/^\(1\) Overview/);
   await expectAccessible(page);
 
   await cluster.servers[1].start();
-  await expect(cells).toHaveText(['Ready', 'Ready', 'Ready', 'Ready']);
+  await expect(states).toHaveText(['Ready', 'Ready', 'Ready', 'Ready']);
   await expect(page.getByText('Nothing needs attention')).toBeVisible();
   await expect(page).toHaveTitle(/^Overview/);
   await expectNoReload();
@@ -45,6 +45,8 @@ test('the form names each mistake as it is typed, and sends nothing', async ({ p
   await open(page, '/graphs/new/');
   const name = page.getByLabel('Name', { exact: true });
   const schema = page.getByLabel('Schema', { exact: true });
+  await expect(page.getByRole('radio', { name: 'OpenSearch' })).toBeDisabled();
+  await expect(page.getByRole('radio', { name: 'Deferred' })).toBeEnabled();
   await name.fill('Not a name');
   await expect(name).toHaveAccessibleDescription(/must start with a lower-case letter/);
   await name.fill('taken');

@@ -10,6 +10,7 @@ import {
   timestamp,
   uid,
 } from './names.ts';
+import { anyBackend } from './spec.ts';
 
 /** What was observed of a replica. Parts read these and never ask which engine it has. */
 export const capabilities = z.object({
@@ -24,6 +25,10 @@ export const capabilities = z.object({
     .boolean()
     .optional()
     .describe('No commit can exist without its index work. Absent means false.'),
+  searchBackends: z
+    .array(anyBackend)
+    .optional()
+    .describe('Where it can keep search indexes. Absent means nowhere.'),
 });
 export type Capabilities = z.infer<typeof capabilities>;
 

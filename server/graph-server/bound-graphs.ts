@@ -3,6 +3,7 @@ import type { Registry } from 'prom-client';
 import { graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
 import type { GraphSchema } from '../contract/schema.ts';
+import { indexBackend } from '../contract/spec.ts';
 import type { IndexBackend } from '../contract/spec.ts';
 import { EngineError } from '../engines/engine.ts';
 import type { GraphRef } from '../engines/engine.ts';
@@ -89,6 +90,10 @@ export class BoundGraphs {
         addGraphSchema(draft, schema);
       })
       .catch(asRefusal);
+  }
+
+  get searchBackends(): IndexBackend[] {
+    return indexBackend.options.filter((backend) => this.#indexing.backends[backend]);
   }
 
   checkBackend(backend: IndexBackend): void {

@@ -4,7 +4,7 @@ import { duration } from '../duration.ts';
 import { eventSummary, eventType, kind } from '../event.ts';
 import { finding, severity } from '../finding.ts';
 import { limits } from '../limits.ts';
-import { clusterName, graphName, memberId, spaceName, uid } from '../names.ts';
+import { clusterName, graphName, memberId, spaceName, text, uid } from '../names.ts';
 import { anyOf, pageOf, pageQuery } from '../route.ts';
 import type { Route } from '../route.ts';
 
@@ -40,6 +40,7 @@ export const historyRoutes = {
       state: z.enum(['open', 'resolved']).optional(),
       kind: anyOf(finding.shape.kind.options).optional(),
       severity: severity.optional(),
+      search: text(100).optional().describe("Part of its summary or of the engine's words."),
     }),
     response: pageOf(alert),
   },

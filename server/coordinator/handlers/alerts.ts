@@ -52,6 +52,7 @@ function muteFor(draft: Draft, duration: string): Alert['silenced'] {
 
 export const alertHandlers: Handlers<Omit<typeof historyRoutes, 'listEvents'>> = {
   async listAlerts({ query }, call) {
+    const search = query.search?.toLowerCase() ?? '';
     const alerts = (await allAlerts(call)).filter(
       (alert) =>
         among(query.cluster, alert.cluster) &&
@@ -60,7 +61,8 @@ export const alertHandlers: Handlers<Omit<typeof historyRoutes, 'listEvents'>> =
         among(query.severity, alert.severity) &&
         among(query.replica, alert.replica ?? '') &&
         among(query.space, alert.graph?.space ?? '') &&
-        among(query.name, alert.graph?.name ?? ''),
+        among(query.name, alert.graph?.name ?? '') &&
+        [alert.summary, alert.detail].some((words) => words?.toLowerCase().includes(search)),
     );
     return paginate(alerts, query, orderOf, (alert) => alert);
   },

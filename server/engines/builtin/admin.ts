@@ -23,6 +23,7 @@ export interface HostedGraphs {
   release(graph: GraphRef): void;
   applySchema(graph: GraphRef, schema: GraphSchema): Promise<void>;
   forgetSchema(graph: GraphRef): void;
+  readonly searchBackends: IndexBackend[];
   /** Refuses a search backend that the server cannot reach. */
   checkBackend(backend: IndexBackend): void;
 }
@@ -86,6 +87,7 @@ export function createBuiltinAdmin({
     fencedDeletes: true,
     atomicIndexWork: true,
     needsCoordinator: true,
+    searchBackends: graphs.searchBackends,
   };
 
   function makeStorage(graph: GraphRef): Promise<null> {
