@@ -96,6 +96,12 @@ test.for<[string | Buffer, ...string[]]>([
   ],
   ['{"edges": {}\n "vertices": {}}', 'f:2:2: needs a comma before this'],
   ['properties:\n\ta: int', 'f:2:1: is indented with a tab, and YAML takes only spaces'],
+  [
+    'edges:\u00A0{}\nsearch: {}',
+    'f:1:1: has a no-break or wide space; type a plain space in its place',
+  ],
+  ['\u00A0edges: {}', 'f:1:1: "<U+00A0>edges": is not a known key. Did you mean edges?'],
+  ['```yaml\nedges: {}\n```', "f:1:1: has Markdown's ``` fence; remove it, and the one at the end"],
   ['edges: {}\n---\nedges: {}', 'f:3:1: begins a second document; keep to one'],
   [Buffer.from('properties: {é: int}', 'latin1'), 'f: is not UTF-8 or UTF-16. Save it as UTF-8'],
 ])('says what is wrong with %j', ([text, ...lines]) => {

@@ -15,6 +15,12 @@ const MAX_MB = 4;
 /** It opens with a comment of JSON's kind, or with a brace and a quoted key. YAML's own `{a: 1}` does not. */
 const JSON_START = /^\s*(\/[/*]|\{\s*["/])/;
 
+/** What comes along with text from a web page or a chat, and is the likely cause when its line does not parse. */
+const PASTED: [sign: RegExp, rule: string][] = [
+  [/^\s*```/, "has Markdown's ``` fence; remove it, and the one at the end"],
+  [/[\u00A0\u202F\u3000]/, 'has a no-break or wide space; type a plain space in its place'],
+];
+
 /** Editors and shells on Windows save UTF-16, with or without its mark. It throws for bytes that are not text. */
 export function decode(bytes: Uint8Array): string {
   const [first, second] = bytes;
@@ -29,7 +35,10 @@ export function decode(bytes: Uint8Array): string {
 
 /** A key with a space or an invisible character in it is quoted, so that the reader can see why it is wrong. */
 function shown(key: string): string {
-  return /^[^\s\p{C}]{1,100}$/u.test(key) ? key : JSON.stringify(key.slice(0, 100));
+  if (/^[^\s\p{C}]{1,100}$/u.test(key)) return key;
+  const coded = (unseen: string): string =>
+    `<U+${unseen.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`;
+  return `"${key.slice(0, 100).replace(/[^\S ]|\p{C}/gu, coded)}"`;
 }
 
 function named(path: Path): string {
@@ -77,7 +86,9 @@ export class UserFile {
       this.tree = JSON_START.test(text) ? jsonTree(text) : yamlTree(text);
     } catch (error) {
       if (!(error instanceof Malformed)) throw error;
-      throw new FileError([{ field: this.#place(error.at), rule: error.message }]);
+      const line = text.split('\n')[this.#lines.linePos(error.at).line - 1] ?? '';
+      const rule = PASTED.find(([sign]) => sign.test(line))?.[1] ?? error.message;
+      throw new FileError([{ field: this.#place(error.at), rule }]);
     }
   }
 
