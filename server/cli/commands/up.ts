@@ -5,6 +5,7 @@ import { planOfFlags } from '../up/from-flags.ts';
 import { anyClusterOptions, oneClusterOptions, siteOptions } from '../up/options.ts';
 import type { UpFlags } from '../up/options.ts';
 import type { UpPlan } from '../up/plan.ts';
+import { longestStopMs } from '../up/stages.ts';
 import { up } from '../up/up.ts';
 
 async function planOf(command: Command): Promise<UpPlan> {
@@ -24,7 +25,9 @@ export function upCommand(): Command {
   for (const option of [...anyClusterOptions(), ...oneClusterOptions(), ...siteOptions()])
     command.addOption(option);
   return command.action(async () => {
-    await up(await planOf(command), stopSignal());
+    const plan = await planOf(command);
+    const drainMs = Math.max(...plan.clusters.map((cluster) => cluster.drainMs));
+    await up(plan, stopSignal(longestStopMs(drainMs)));
     process.exit(0);
   });
 }

@@ -118,6 +118,13 @@ test('flags choose a cluster, observe all, and number the gateways', () => {
   ]);
 });
 
+test('a gateway gets the time to stop that it was given', () => {
+  const drainMs = (text: string) => plan(text).clusters[0].drainMs;
+  expect([drainMs(ONE), drainMs(`${ONE}    gateway: {stopDelay: 5s, stopGrace: 1m}`)]).toEqual([
+    10_000, 65_000,
+  ]);
+});
+
 test('values read as the type that is wanted', () => {
   const loose = `${ONE.replace('hugegraph', 'HugeGraph')}    observe: Yes\n    routing: PINNED\n    metricsPort: "90"\n    username: 007\n    gateway:\n`;
   const exact = `${ONE}    observe: true\n    routing: pinned\n    metricsPort: 90\n    username: "007"\n`;

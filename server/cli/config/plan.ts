@@ -3,13 +3,14 @@ import { StartError } from '../../runtime/errors.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
 import type { Mistake } from '../files/conform.ts';
 import { UserFile } from '../files/user-file.ts';
-import { ambientDatabaseUrl, clusterPlan, sitePlan } from '../up/from-flags.ts';
+import { ambientDatabaseUrl, clusterPlan, drainMsOf, sitePlan } from '../up/from-flags.ts';
 import { siteOptions } from '../up/options.ts';
 import type { SiteFlags, UpFlags } from '../up/options.ts';
 import type { ClusterPlan, Env, UpPlan } from '../up/plan.ts';
 import { portClashes } from '../up/port-clashes.ts';
 import type { PortUse } from '../up/port-clashes.ts';
 import { alertsEnv } from './alerts.ts';
+import { TUNING } from './cluster-form.ts';
 import type { ClusterForm } from './cluster-form.ts';
 import { clusterFlags, clusterMistakes, secretsOf, tuningOf } from './clusters.ts';
 import type { Reading } from './clusters.ts';
@@ -98,7 +99,9 @@ function planOfCluster(
   flags.gatewayPort = given.gatewayPort ?? flags.gatewayPort;
   flags.observe ||= given.observe ?? false;
   flags.sample &&= given.sample ?? true;
-  return { ...clusterPlan(flags, Boolean(secrets.openSearch)), tuning: tuningOf(form), secrets };
+  const drainMs = drainMsOf(flagsOf(TUNING.gateway, form.gateway));
+  const plan = clusterPlan(flags, Boolean(secrets.openSearch));
+  return { ...plan, drainMs, tuning: tuningOf(form), secrets };
 }
 
 export interface PlanOptions {

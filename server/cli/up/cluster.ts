@@ -80,7 +80,10 @@ export async function bringUpCluster(
       args.push(flag, port);
       if (part.name === GATEWAY && flag === '--port') gatewayPort = port;
     }
-    launches.push({ name: who(part.name), args, env: part.env });
+    const launch: Launch = { name: who(part.name), stage: 'members', args, env: part.env };
+    launches.push(
+      part.name === GATEWAY ? { ...launch, stage: 'gateways', drainMs: plan.drainMs } : launch,
+    );
   }
   const urls = await stages.start(launches);
   const awaited = parts.flatMap(({ replica }) => replica ?? []);

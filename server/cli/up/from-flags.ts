@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { idOfServer } from '../../contract/names.ts';
 import { StartError } from '../../runtime/errors.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
+import { gatewayCommand } from '../commands/gateway.ts';
 import { isLookedUp } from '../dns/flags.ts';
 import { listenSettings } from '../listen-flags.ts';
 import { databaseUrl, DEFAULT_DATA_DIR } from '../options.ts';
@@ -23,6 +24,10 @@ function stockOf(flags: ClusterFlags): StockPlan | undefined {
       );
     return undefined;
   }
+  if (flags.master && flags.engine !== 'hugegraph')
+    throw new StartError(
+      '--master is for --engine hugegraph. Here every server can create graphs.',
+    );
   const servers = serverSettings(flags);
   // Under DNS the master has a name of its own, which leads to one of the addresses.
   const master = flags.server.some(isLookedUp) ? undefined : flags.master;
@@ -49,6 +54,15 @@ function stockOf(flags: ClusterFlags): StockPlan | undefined {
   };
 }
 
+/** By the gateway's flags in `tuned`, or their defaults. */
+export function drainMsOf(tuned: object): number {
+  const { stopDelay, stopGrace } = {
+    ...gatewayCommand().opts<{ stopDelay: number; stopGrace: number }>(),
+    ...tuned,
+  };
+  return stopDelay + stopGrace;
+}
+
 export function clusterPlan(flags: ClusterFlags, hasOpenSearch: boolean): ClusterPlan {
   const { engine, gatewayPort, metricsPort, shieldPort } = flags;
   const { observe, routeToUnknown, routing, markers } = flags;
@@ -63,6 +77,7 @@ export function clusterPlan(flags: ClusterFlags, hasOpenSearch: boolean): Cluste
     engine,
     settings: { observe, routeToUnknown, routing, markers },
     gatewayPort,
+    drainMs: drainMsOf({}),
     shieldPort,
     metricsPort,
     sample: flags.sample && engine === BUILT_IN,

@@ -49,8 +49,6 @@ export function partsOf(cluster: ClusterPlan, site: Site): PartPlan[] {
       name: GATEWAY,
       args: [
         ...['gateway', ...member, '--engine', engine, '--id', GATEWAY],
-        // The supervisor kills a part that takes much longer to stop.
-        ...['--stop-grace', '4s'],
         ...['--data-dir', site.dataDir, ...(tuning.gateway ?? [])],
       ],
       ports: { '--port': cluster.gatewayPort, '--metrics-port': nextMetricsPort() },

@@ -44,6 +44,8 @@ export interface ClusterPlan {
   engine: string;
   settings: ClusterSettings;
   gatewayPort: number;
+  /** How long the gateway may go on serving after it is told to stop. */
+  drainMs: number;
   /** Undefined runs no shield. */
   shieldPort: number | undefined;
   /** The gateway's, with those of the other parts after it. 0 takes free ones. */

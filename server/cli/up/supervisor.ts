@@ -14,7 +14,7 @@ const PROGRAM = fileURLToPath(new URL('../../../bin/graphwarden.js', import.meta
 const RESTART = { firstMs: 250, maxMs: 10_000 };
 /** A process that ran for this long was not crashing at its start. */
 const STEADY_MS = 10_000;
-const STOP_MS = 6000;
+export const STOP_MS = 6000;
 
 export function say(who: string, words: string): void {
   process.stderr.write(`${new Date().toTimeString().slice(0, 8)} ${who}: ${printable(words)}\n`);
@@ -49,10 +49,10 @@ export class Supervised {
     return message.url;
   }
 
-  async stop(): Promise<void> {
+  async stop(drainMs: number): Promise<void> {
     this.#stopping.abort();
     const child = this.#child;
-    const force = setTimeout(() => child?.kill('SIGKILL'), STOP_MS);
+    const force = setTimeout(() => child?.kill('SIGKILL'), drainMs + STOP_MS);
     child?.kill('SIGTERM');
     await this.#exited();
     clearTimeout(force);

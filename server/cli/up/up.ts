@@ -43,11 +43,14 @@ async function bringUp(plan: UpPlan, stages: Stages, signal: AbortSignal): Promi
   stages.env = { ...plan.env, ...tokens.env };
   const [databaseUrl] = plan.databaseUrl
     ? [plan.databaseUrl]
-    : await stages.start([{ name: 'database', args: ['database', '--data-dir', dataDir] }]);
+    : await stages.start([
+        { name: 'database', stage: 'database', args: ['database', '--data-dir', dataDir] },
+      ]);
   stages.env.DATABASE_URL = databaseUrl;
   const [shownUrl = ''] = await stages.start([
     {
       name: 'coordinator',
+      stage: 'coordinator',
       args: ['coordinator', '--port', port, ...coordinator.args, ...listenArgs(listen)],
       env: coordinator.env,
     },
