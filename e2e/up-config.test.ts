@@ -97,3 +97,29 @@ test('a file with mistakes starts nothing, and each is a line', async () => {
   });
   removeFolder(folder);
 });
+
+test("doctor examines each cluster of a file, and sends none another's password", async () => {
+  const servers = await Promise.all([startReceiver(), startReceiver()]);
+  for (const server of servers) server.answer = (response) => response.writeHead(401).end();
+  const [first, second] = servers.map(({ url }) => ({
+    engine: 'hugegraph',
+    servers: [url],
+    gremlinPort: Number(new URL(url).port),
+  }));
+  const file = join(scratchFolder(), 'c.json');
+  const clusters = {
+    first: { ...first, username: 'me', password: { env: 'FIRST' } },
+    second,
+    third: { engine: 'builtin' },
+  };
+  writeFileSync(file, JSON.stringify({ database: { env: 'NOT_SET' }, clusters }));
+  const env = { FIRST: 'hunter2', GRAPHWARDEN_ENGINE_PASSWORD: 'stray' };
+  const { code, stdout } = await runCli(['doctor', '--config', file, '--json'], env);
+  for (const server of servers) server.stop();
+
+  expect([code, Object.keys(JSON.parse(stdout).clusters)]).toEqual([1, ['first', 'second']]);
+  expect(stdout).not.toContain('hunter2');
+  expect(
+    servers.map(({ calls }) => [...new Set(calls.map((call) => call.headers.authorization))]),
+  ).toEqual([[`Basic ${btoa('me:hunter2')}`], [undefined]]);
+});

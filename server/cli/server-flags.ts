@@ -15,6 +15,8 @@ export interface ServerFlags {
   dnsServer?: string[];
   username: string;
   passwordFile?: string;
+  /** From a configuration file, and never a flag. Null is none, whatever the environment holds. */
+  password?: string | null;
 }
 
 export function serverOptions(): Option[] {
@@ -68,13 +70,13 @@ export function serverEntries(flags: ServerFlags): ServerSettings[] {
       `Give --gremlin-port once, or once for each of the ${urls.length} servers.`,
     );
   }
-  const password = readPassword(flags.passwordFile);
+  const { password = readPassword(flags.passwordFile) ?? null } = flags;
   const servers = urls.map((given, place) => {
     const url = plainUrl(given);
     const gremlin = new URL(url);
     // A JanusGraph server has one port, which is Gremlin's.
     if (flags.engine !== 'janusgraph') gremlin.port = String(ports[place] ?? ports[0]);
-    const credentials = password === undefined ? null : { username, password };
+    const credentials = password === null ? null : { username, password };
     const found = isLookedUp(given) ? { dnsName: hostOf(url) } : {};
     const gremlinUrl = gremlin.origin;
     return {

@@ -1,31 +1,85 @@
 import { Command, Option } from 'commander';
+import { StartError } from '../../runtime/errors.ts';
 import { withDeadline } from '../../runtime/pause.ts';
+import { configOption, givenFlags } from '../config/option.ts';
 import { stockAdmins } from '../engines.ts';
 import type { StockEngine } from '../engines.ts';
 import { EXIT } from '../exit-codes.ts';
 import { durationOption } from '../options.ts';
 import { serverOptions } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
-import { print } from '../terminal.ts';
+import { print, printable } from '../terminal.ts';
 import { doctor, isHealthy } from './doctor.ts';
 import { renderReport } from './render.ts';
 
 interface Flags extends ServerFlags {
-  engine: StockEngine;
+  engine?: StockEngine;
+  config?: string;
+  cluster?: string;
   timeout: number;
   json?: true;
 }
 
+interface Outcome {
+  data: { healthy: boolean } & Record<string, unknown>;
+  lines: string[];
+}
+
+async function examine(
+  flags: ServerFlags & { engine: StockEngine },
+  timeoutMs: number,
+): Promise<Outcome> {
+  const { currentServers } = await import('../dns/roster.ts');
+  const adminOf = await stockAdmins[flags.engine]();
+  const patients = (await currentServers(flags)).map((settings) => ({
+    id: settings.id,
+    admin: adminOf(settings),
+  }));
+  const report = await withDeadline(timeoutMs, undefined, (signal) => doctor(patients, signal));
+  return { data: { healthy: isHealthy(report), ...report }, lines: renderReport(report) };
+}
+
+async function examineFile(
+  path: string,
+  only: string | undefined,
+  timeoutMs: number,
+): Promise<Outcome> {
+  const { readStockClusters } = await import('../config/stock-clusters.ts');
+  const all = await Promise.all(
+    (await readStockClusters(path, only)).map(async (flags) => {
+      // A name that cannot be looked up must not cost the reports of the other clusters.
+      const outcome = await examine(flags, timeoutMs).catch((error: unknown): Outcome => {
+        if (!(error instanceof StartError)) throw error;
+        return {
+          data: { healthy: false, error: error.message },
+          lines: [printable(error.message)],
+        };
+      });
+      return { ...outcome, name: flags.cluster, engine: flags.engine };
+    }),
+  );
+  return {
+    data: {
+      healthy: all.every(({ data }) => data.healthy),
+      clusters: Object.fromEntries(all.map(({ name, data }) => [name, data])),
+    },
+    lines: all
+      .flatMap(({ name, engine, lines }) => ['', `== ${name} (${engine})`, ...lines])
+      .slice(1),
+  };
+}
+
 export function doctorCommand(): Command {
+  const engineOption = new Option('--engine <name>', 'the engine').choices(
+    Object.keys(stockAdmins),
+  );
   const command = new Command('doctor')
     .description(
       'Say what is wrong with a stock cluster, and what to do. It writes nothing and needs no database',
     )
-    .addOption(
-      new Option('--engine <name>', 'the engine')
-        .choices(Object.keys(stockAdmins))
-        .makeOptionMandatory(),
-    );
+    .addOption(configOption())
+    .option('--cluster <name>', 'only this cluster of --config')
+    .addOption(engineOption);
   for (const option of serverOptions()) command.addOption(option);
   return command
     .addOption(
@@ -40,19 +94,17 @@ export function doctorCommand(): Command {
     .option('--json', 'print the report as JSON')
     .addHelpText('after', '\nExits with 0 when the cluster is healthy, and with 1 otherwise.')
     .action(async (flags: Flags) => {
-      const { currentServers } = await import('../dns/roster.ts');
-      const adminOf = await stockAdmins[flags.engine]();
-      const patients = (await currentServers(flags)).map((settings) => ({
-        id: settings.id,
-        admin: adminOf(settings),
-      }));
-      const report = await withDeadline(flags.timeout, undefined, (signal) =>
-        doctor(patients, signal),
-      );
-      const healthy = isHealthy(report);
-      print(
-        ...(flags.json ? [JSON.stringify({ healthy, ...report }, null, 2)] : renderReport(report)),
-      );
-      process.exitCode = healthy ? EXIT.ok : EXIT.failed;
+      const { engine, config, timeout } = flags;
+      let outcome: Outcome;
+      if (config !== undefined) {
+        const { cluster } = givenFlags<Flags>(command, [engineOption, ...serverOptions()]);
+        outcome = await examineFile(config, cluster, timeout);
+      } else if (engine && flags.cluster === undefined) {
+        outcome = await examine({ ...flags, engine }, timeout);
+      } else {
+        return command.error('error: give --engine and --server, or --config');
+      }
+      print(...(flags.json ? [JSON.stringify(outcome.data, null, 2)] : outcome.lines));
+      process.exitCode = outcome.data.healthy ? EXIT.ok : EXIT.failed;
     });
 }
