@@ -15,6 +15,7 @@ const OWN_DATABASE = [
   'builtin-schema-cache',
   'chaos',
   'database',
+  'deploy',
   'embedded-database',
   'gateway-transport',
   'index-faults',
