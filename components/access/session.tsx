@@ -19,6 +19,9 @@ interface Controls {
   signOut: () => Promise<void>;
 }
 
+/** The page is blank until then, so a coordinator in trouble must not keep it waiting. */
+const ANSWER_MS = 3000;
+
 const SessionContext = createContext<Controls | undefined>(undefined);
 
 export function useSession(): Controls {
@@ -39,7 +42,7 @@ function afterFailure(was: Standing, error: unknown): Standing {
 export function SessionGate({ children }: { children: ReactNode }): ReactNode {
   const [standing, setStanding] = useState<Standing>({ state: 'asking' });
   const check = useCallback(() => {
-    api.getSession({}).then(
+    api.getSession({ deadlineMs: ANSWER_MS }).then(
       (session) => setStanding({ state: 'in', session }),
       (error: unknown) => setStanding((was) => afterFailure(was, error)),
     );

@@ -11,7 +11,7 @@ import { pause } from '../runtime/pause.ts';
 /** The part of a WebSocket that the watch needs. A browser's and `ws`'s both fit. */
 export interface Socket {
   addEventListener(type: 'message', listener: (event: { data: unknown }) => void): void;
-  addEventListener(type: 'close' | 'error', listener: () => void): void;
+  addEventListener(type: 'close' | 'error', listener: (event: object) => void): void;
   close(): void;
   terminate?(): void;
 }
@@ -123,7 +123,11 @@ export class Watch {
       }, timing.heartbeatMs / 2);
 
       signal.addEventListener('abort', stop);
-      socket.addEventListener('error', () => end(`the connection to ${base} failed`));
+      socket.addEventListener('error', (event) => {
+        // Only `ws` says why, as with a token or a certificate that was refused.
+        const why = 'message' in event ? `: ${String(event.message)}` : '';
+        end(`the connection to ${base} failed${why}`);
+      });
       socket.addEventListener('close', () => end(`the connection to ${base} closed`));
       socket.addEventListener('message', ({ data }) => {
         if (!open) return;

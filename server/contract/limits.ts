@@ -20,6 +20,8 @@ export const limits = {
   burstSeconds: 10,
   /** All the agents and gateways of a cluster may share one token. */
   agentRateFactor: 10,
+  /** Audit entries for a token's denied calls, and for a viewer's sign-ins. */
+  unprivilegedEntries: { perSecond: 1, burst: 200 },
   /** Unknown tokens and sessions, from each address. */
   failedAttempts: { perSecond: 1, burst: 20 },
 } as const;

@@ -37,6 +37,9 @@ export async function waitForTurn(
   } catch (error) {
     if (isProblem(error, 'observed')) return 'observed';
     if (!isProblem(error)) throw notRun('The gateway is stopping.');
+    // Passed on as it is, this would tell the caller that its own credentials are wrong.
+    if ([401, 403, 429].includes(error.problem.status))
+      throw notRun("The coordinator did not take the gateway's own token.");
     throw error.problem.status >= 500 ? notRun(error.problem.detail) : error;
   }
 }

@@ -1,8 +1,11 @@
+import { limits } from '../../contract/limits.ts';
 import { asMessage } from '../../contract/names.ts';
+import { ProblemError } from '../../contract/problem.ts';
 import type { RouteName } from '../../contract/routes.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';
 import type { Log } from '../../runtime/log.ts';
+import { RateLimit } from '../../runtime/rate-limit.ts';
 import { record, recordOutcome } from '../../store/access/audit.ts';
 import type { NewEntry } from '../../store/access/audit.ts';
 import type { Context } from '../context.ts';
@@ -35,6 +38,7 @@ function detailOf(fields: Record<string, unknown>, names = Object.keys(fields)):
 export class Trail {
   readonly #context: Pick<Context, 'database' | 'ledger'>;
   readonly #log: Log;
+  readonly #unprivileged = new RateLimit(limits.unprivilegedEntries);
 
   constructor(context: Pick<Context, 'database' | 'ledger'>, log: Log) {
     this.#context = context;
@@ -44,6 +48,7 @@ export class Trail {
   /** Gives the way to add the answer's status. That does not hold the answer up, and may be lost. */
   async begin(attempt: Attempt): Promise<(status: number) => void> {
     const { database } = this.#context;
+    if (attempt.caller.grant?.role === 'viewer') this.#ration(attempt);
     const id = await record(database, this.#entryOf(attempt));
     return (status) => {
       recordOutcome(database, id, status).catch((error: unknown) =>
@@ -53,7 +58,16 @@ export class Trail {
   }
 
   async denied(attempt: Attempt): Promise<void> {
+    this.#ration(attempt);
     await record(this.#context.database, { ...this.#entryOf(attempt), status: 403 });
+  }
+
+  /** A token that may change nothing must not be able to fill the database with entries. */
+  #ration({ caller }: Attempt): void {
+    const retryAfter = this.#unprivileged.take(caller.grant?.token?.id ?? '');
+    if (!retryAfter) return;
+    const detail = `This token has signed in or been denied too often. Wait ${retryAfter} s.`;
+    throw new ProblemError('rate-limited', detail, { retryAfter });
   }
 
   #entryOf({ name, caller, params, body }: Attempt): NewEntry {

@@ -1,6 +1,6 @@
 /**
  * A browser cannot call a gateway, which refuses other origins. So the coordinator makes two fixed calls
- * for it, as any graph client would: to a registered gateway, and with no credentials.
+ * for it, as any graph client would: to a registered gateway, with a pass in the caller's name.
  */
 import { parse, stringify } from 'lossless-json';
 import type { IndexView } from '../../contract/index-status.ts';
@@ -14,6 +14,7 @@ import type { PropertySchema } from '../../contract/schema.ts';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';
 import { withDeadline } from '../../runtime/pause.ts';
+import { passFor } from '../../store/access/passes.ts';
 import type { Call, Handlers } from '../context.ts';
 import { requireGraph, requireManaged } from '../rules/lookup.ts';
 import { requireIndex } from './indexes.ts';
@@ -53,11 +54,13 @@ function problemOf(status: number): ProblemCode {
 }
 
 async function askGateway(
-  { ledger, signal }: Call,
+  { ledger, signal, caller }: Call,
   { cluster, space, name }: GraphName & { cluster: string },
   path: string,
   init: RequestInit = {},
 ): Promise<Answer> {
+  const headers = new Headers(init.headers);
+  if (caller.grant) headers.set('authorization', `Bearer ${passFor(caller.grant, cluster)}`);
   let reason = 'none is live';
   for (const { id, url, presence } of [...ledger.state(cluster).gateways.values()]) {
     if (presence !== 'live') continue;
@@ -65,7 +68,12 @@ async function askGateway(
     let response: Response, body: unknown;
     try {
       [response, body] = await withDeadline(DEADLINE_MS, signal, async (deadline) => {
-        const answer = await fetch(address, { ...init, redirect: 'error', signal: deadline });
+        const answer = await fetch(address, {
+          ...init,
+          headers,
+          redirect: 'error',
+          signal: deadline,
+        });
         return [answer, jsonIn(await answer.text())] as const;
       });
     } catch (error) {
