@@ -5,6 +5,7 @@ import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags } from '../operate/console.ts';
 import { durationOption } from '../options.ts';
 import { table } from '../terminal.ts';
+import { declareCommand } from './cluster-declare.ts';
 
 function standingOf({ detachment, settings }: ClusterView): string {
   if (detachment) return detachment.marked.length > 0 ? 'detaching' : 'detached';
@@ -12,7 +13,8 @@ function standingOf({ detachment, settings }: ClusterView): string {
 }
 
 export function clusterCommand(): Command {
-  const command = new Command('cluster').description('List, detach and forget clusters');
+  const command = new Command('cluster').description('List, declare, detach and forget clusters');
+  command.addCommand(declareCommand());
 
   operation(command.command('list').description('List clusters'), async (api) => {
     const clusters = await everyPage((query) => api.listClusters({ query }));
