@@ -1,0 +1,96 @@
+# docs/deploy.md explains these, and example-values.yaml shows a cluster of each engine.
+
+image:
+  # No image is published: build deploy/Dockerfile, push it, and name it here.
+  repository: graphwarden
+  # The default is the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The chart holds no secret. A reference is {key} in the Secret named here, or {name, key} in another.
+secretName: graphwarden
+# PostgreSQL's address, with its password.
+database: { key: database-url }
+# Signs in to the dashboard as `admin`.
+operatorToken: { key: operator-token }
+metricsToken: { key: metrics-token }
+
+# References to the addresses: alertmanager, slack, webhook and heartbeat.
+alerts: {}
+
+# '::' where pods have only IPv6.
+listenHost: 0.0.0.0
+clusterDomain: cluster.local
+logLevel: info
+
+tls:
+  # A Secret of the type kubernetes.io/tls, whose certificate has the names of the parts' Services.
+  secretName: ''
+  parts: [coordinator, gateway]
+  # A reference to authorities in PEM, which every part trusts besides the system's.
+  ca: {}
+
+# For every pod. A part's own section may set any of these again.
+pod:
+  resources:
+    requests: { cpu: 100m, memory: 256Mi }
+  annotations: {}
+  labels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ''
+  securityContext:
+    runAsNonRoot: true
+    seccompProfile: { type: RuntimeDefault }
+  extraEnv: []
+
+coordinator:
+  replicas: 2
+  # Where people open the dashboard. The Ingress takes its host from this.
+  publicUrl: ''
+  # The Hosts that requests may use, besides the Service's names and IP addresses.
+  allowHosts: []
+  extraArgs: []
+  service: { type: ClusterIP, annotations: {} }
+  ingress:
+    enabled: false
+    className: ''
+    annotations: {}
+    tlsSecretName: ''
+
+# By name. Each starts from clusterDefaults.
+clusters: {}
+
+clusterDefaults:
+  servers:
+    scheme: http
+  username: admin
+  settings:
+    observe: false
+    routeToUnknown: false
+    routing: balanced
+    markers: created
+  agent:
+    # True runs no agent here, and renders a patch that adds one to each of the engine's pods.
+    sidecar: false
+  gateway:
+    replicas: 2
+    service: { type: ClusterIP }
+  # It runs for a JanusGraph cluster that has `opensearch`.
+  indexer:
+    replicas: 2
+  shield:
+    enabled: false
+    replicas: 2
+    username: janusgraph
+
+monitoring:
+  # These two need the Prometheus operator.
+  podMonitor: false
+  rules: false
+  # A ConfigMap, for Grafana's dashboard sidecar.
+  dashboard: false
+  # What your Prometheus selects monitors and rules by.
+  labels: {}
