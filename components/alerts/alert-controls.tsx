@@ -5,6 +5,7 @@ import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
 import { RetryNow } from '../graphs/retry-now.tsx';
 import { IndexRemedy } from '../indexes/index-controls.tsx';
+import { CloseInstances } from '../replicas/close-instances.tsx';
 import { Forget } from '../replicas/forget.tsx';
 import { DrainReplica } from '../replicas/replica-controls.tsx';
 import { Button } from '../ui/button.tsx';
@@ -78,6 +79,8 @@ export function Remedy({
     case 'retryIndex':
     case 'repairIndex':
       return graph && <IndexRemedy action={action} graph={graph} />;
+    case 'closeInstances':
+      return <CloseInstances />;
     case null:
       return null;
   }

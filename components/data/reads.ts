@@ -15,6 +15,7 @@ const MADE_FROM = {
   listReplicas: STATUS,
   getReplica: STATUS,
   listBindings: STATUS,
+  listDeadInstances: ['replica'],
   listGateways: ['gateway'],
   listAlerts: ['alert'],
   getAlert: ['alert'],

@@ -1,10 +1,18 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import gremlin from 'gremlin';
 import { up } from '../../scripts/engines/janusgraph.mjs';
 import type { GraphRef } from '../../server/engines/engine.ts';
 import { janusgraphAdmin } from '../../server/engines/janusgraph/admin.ts';
 import { startCluster } from './cluster.ts';
 import type { ClusterOptions } from './cluster.ts';
-import { credentials, engineEnv, groovy, serverFlags, servers } from './janusgraph.ts';
+import {
+  credentials,
+  engineEnv,
+  groovy,
+  openSearchUrl,
+  serverFlags,
+  servers,
+} from './janusgraph.ts';
 
 /** An Admin for each of the launcher's servers, each knowing the other. */
 export const admins = servers.map(({ name, url }) =>
@@ -21,6 +29,59 @@ export const admins = servers.map(({ name, url }) =>
 export function freshGraph(prefix: string): GraphRef {
   const name = `${prefix}_${randomBytes(4).toString('hex')}`;
   return { space: 'DEFAULT', name, uid: randomUUID(), origin: 'created', nameDroppedAt: null };
+}
+
+/** A script on a graph's traversal source, by the makers' driver on a new connection. */
+export async function query(url: string, graph: string, script: string, bindings: object = {}) {
+  const { Client, auth } = gremlin.driver;
+  const client = new Client(`${url.replace('http', 'ws')}/gremlin`, {
+    traversalSource: `${graph}_traversal`,
+    authenticator: new auth.PlainTextSaslAuthenticator(credentials.username, credentials.password),
+  });
+  try {
+    return (await client.submit(script, bindings)).toArray();
+  } finally {
+    await client.close();
+  }
+}
+
+export const keyspaces = (): Promise<string[]> =>
+  groovy(
+    0,
+    `graph.backend.storeManager.session.execute('SELECT keyspace_name FROM system_schema.keyspaces')*.getString(0)`,
+  );
+
+/** Makes a graph on one server with ConfiguredGraphFactory alone, with mixed indexes on the key `name`. */
+export function stockCreate(on: number, name: string, indexes: string[] = [], more: object = {}) {
+  const settings = {
+    'graph.graphname': name,
+    'storage.backend': 'cql',
+    'storage.hostname': '127.0.0.1',
+    'storage.cql.local-datacenter': 'datacenter1',
+    // With it on, the driver waits a second after each table.
+    'storage.cql.metadata-schema-enabled': 'false',
+    'index.search.backend': 'elasticsearch',
+    'index.search.hostname': new URL(openSearchUrl).host,
+    ...more,
+  };
+  // As ConfiguredGraphFactory.create does, it opens first: two servers that both make the tables collide.
+  return groovy(
+    on,
+    `def settings = new org.apache.commons.configuration2.MapConfiguration(input.settings)
+     def made = org.janusgraph.core.util.GraphFactoryUtils.defineSchemaAndStart(
+       new org.janusgraph.diskstorage.configuration.backend.CommonsConfiguration(settings))
+     if (input.indexes) {
+       def system = made.openManagement()
+       def field = system.makePropertyKey('name').dataType(String).make()
+       input.indexes.each { system.buildIndex(it, Vertex).addKey(field).buildMixedIndex('search') }
+       system.commit()
+     }
+     made.close()
+     ConfiguredGraphFactory.createConfiguration(settings)
+     ConfiguredGraphFactory.open(input.settings['graph.graphname'])
+     null`,
+    { settings, indexes },
+  );
 }
 
 /** Removes a configured graph after a test, although a killed server has left an instance of it open. */

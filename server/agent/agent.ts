@@ -9,6 +9,7 @@ import type { Log } from '../runtime/log.ts';
 import { pause } from '../runtime/pause.ts';
 import { repeat } from '../runtime/repeat.ts';
 import type { Binder } from './binder.ts';
+import { closer } from './closer.ts';
 import { discover } from './discovery.ts';
 import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
@@ -105,6 +106,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
   });
   const reporter = new Reporter(api, session, log);
   const reconciler = new Reconciler({ api, admin, mirror, session, reporter, log }, signal);
+  const closeAsked = closer({ api, admin, mirror, session });
 
   async function checkInTurn(): Promise<void> {
     const graphs = [...mirror.state.graphs.values()];
@@ -138,6 +140,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       .until(() => mirror.health.connected || undefined, FIRST_CONNECT_MS, signal)
       .then(() => session.run(signal)),
     reporter.run(signal),
+    repeat('closing instances', 1000, () => closeAsked(signal), log, signal),
     repeat('checking the bindings', 0, checkInTurn, log, signal),
     whileStanding('listing the graphs', async () => {
       await discover({ api, admin, mirror, cluster }, signal);

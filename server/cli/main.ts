@@ -12,6 +12,7 @@ import { databaseCommand } from './commands/database.ts';
 import { gatewayCommand } from './commands/gateway.ts';
 import { indexCommand } from './commands/index.ts';
 import { indexerCommand } from './commands/indexer.ts';
+import { instanceCommand } from './commands/instance.ts';
 import { serverCommand } from './commands/server.ts';
 import { shieldCommand } from './commands/shield.ts';
 import { auditCommand, tokenCommand } from './commands/token.ts';
@@ -27,6 +28,7 @@ const commands = [
   upCommand(),
   graphCommand(),
   replicaCommand(),
+  instanceCommand(),
   indexCommand(),
   clusterCommand(),
   tokenCommand(),

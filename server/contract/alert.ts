@@ -7,6 +7,7 @@ export const actor = text(200);
 const mute = z.object({ by: actor, at: timestamp, until: timestamp });
 
 export const alert = finding
+  .omit({ instances: true })
   .extend({
     id: uid,
     cluster: clusterName,
@@ -22,10 +23,11 @@ export const alert = finding
         'resumeIndex',
         'retryIndex',
         'repairIndex',
+        'closeInstances',
       ])
       .nullable()
       .describe(
-        "The route that may cure it, to be called with the alert's graph, replica or gateway, or for that graph's indexes.",
+        "The route that may cure it, to be called with the alert's graph, replica or gateway, for that graph's indexes, or with the dead instances.",
       ),
     since: timestamp,
     resolvedAt: timestamp.nullable(),

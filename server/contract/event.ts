@@ -29,6 +29,8 @@ export const eventType = z.enum([
   'replica.drained',
   'replica.undrained',
   'replica.forgotten',
+  'replica.closingInstances',
+  'replica.closedInstances',
   'gateway.joined',
   'gateway.lost',
   'gateway.left',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { deadInstance, INSTANCES_SHOWN } from './instance.ts';
 import { graphName, message, spaceName } from './names.ts';
 
 export const severity = z.enum(['critical', 'warning']);
@@ -17,6 +18,8 @@ export const finding = z.object({
     'watchLagging',
     'answersCrossed',
     'dropMissed',
+    'deadInstance',
+    'untestedVersion',
     'gatewayLost',
     'noIndexer',
     'indexBacklogOld',
@@ -29,6 +32,7 @@ export const finding = z.object({
   detail: message.nullable().describe("The engine's own message."),
   advice: message.describe('What to do.'),
   graph: z.object({ space: spaceName, name: graphName }).nullable(),
+  instances: z.array(deadInstance).max(INSTANCES_SHOWN).optional(),
 });
 export type Finding = z.infer<typeof finding>;
 export type FindingKind = Finding['kind'];

@@ -31,6 +31,8 @@ const WRITES: Partial<Record<RouteName, Repeat>> = {
   leaveReplica: 'always',
   reportBindings: 'always',
   reportWork: 'always',
+  reportClosing: 'always',
+  closeInstances: 'guarded',
   reportLookup: 'always',
   adoptGraphs: 'always',
   renewGateway: 'always',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { finding } from './finding.ts';
+import { closing } from './instance.ts';
 import {
   clusterName,
   memberId,
@@ -59,6 +60,7 @@ export const replica = replicaAddress.extend({
   capabilities: capabilities.nullable(),
   error: message.nullable(),
   findings: z.array(finding),
+  closing: closing.nullish().describe('The last request to close instances that it was given.'),
 });
 export type Replica = z.infer<typeof replica>;
 

@@ -7,6 +7,7 @@ import { gatewayRoutes } from './routes/gateways.ts';
 import { graphRoutes } from './routes/graphs.ts';
 import { historyRoutes } from './routes/history.ts';
 import { indexRoutes, trialRoutes } from './routes/indexes.ts';
+import { instanceRoutes } from './routes/instances.ts';
 import { rolloutRoutes } from './routes/rollouts.ts';
 
 export const routes = {
@@ -14,6 +15,7 @@ export const routes = {
   ...indexRoutes,
   ...trialRoutes,
   ...clusterRoutes,
+  ...instanceRoutes,
   ...rolloutRoutes,
   ...detachmentRoutes,
   ...historyRoutes,

@@ -19,6 +19,7 @@ import { eventHandlers } from './handlers/events.ts';
 import { gatewayHandlers } from './handlers/gateways.ts';
 import { graphHandlers } from './handlers/graphs.ts';
 import { indexHandlers } from './handlers/indexes.ts';
+import { instanceHandlers } from './handlers/instances.ts';
 import { rolloutHandlers } from './handlers/rollouts.ts';
 import { trialHandlers } from './handlers/trial.ts';
 import { createHttpServer } from './http/server.ts';
@@ -51,6 +52,7 @@ const handlers = {
   ...indexHandlers,
   ...trialHandlers,
   ...clusterHandlers,
+  ...instanceHandlers,
   ...rolloutHandlers,
   ...detachmentHandlers,
   ...eventHandlers,

@@ -55,8 +55,8 @@ export interface GraphRef extends GraphName {
   origin: 'created' | 'adopted';
   /** When an earlier graph of this name was dropped, if that was within the last day. */
   nameDroppedAt: string | null;
-  /** What its create asked for its search indexes. */
-  spec?: Pick<GraphSpec, 'index'>;
+  /** What its create asked for. Its secrets are hidden. */
+  spec?: GraphSpec;
   /** The attempt that a change belongs to, for an engine that can fence it in storage. */
   work?: { id: string; attempt: number } | null;
 }
@@ -131,4 +131,7 @@ export interface Admin {
 
   /** What is wrong with the server as a whole. It writes nothing, and is called every few seconds. */
   diagnose(signal: AbortSignal): Promise<Finding[]>;
+
+  /** Closes instances that dead servers left open, and gives their ids. Refuses all if one may be alive. */
+  closeInstances?(ids: string[], signal: AbortSignal): Promise<string[]>;
 }

@@ -51,7 +51,12 @@ export async function doctor(patients: Patient[], signal: AbortSignal): Promise<
   const usable = described.filter(({ info }) => info !== null);
   const diagnosed = usable.map(async ({ id, admin }) => {
     const found = await admin.diagnose(signal).catch(failed(id, 'be examined'));
-    findings.push(...(found ?? []).map((finding) => ({ ...finding, servers: [id] })));
+    for (const finding of found ?? []) {
+      // What is wrong with the cluster as a whole is seen by each server.
+      const seen = findings.find(({ summary }) => summary === finding.summary);
+      if (seen) seen.servers = [...seen.servers, id].sort();
+      else findings.push({ ...finding, servers: [id] });
+    }
   });
 
   // Only one is asked, and the one that made the graphs, so that the others stay as they were found.

@@ -25,7 +25,7 @@ export function unusable(server: string, doing: string, error: string): DoctorFi
     summary: `${server} cannot ${doing}.`,
     detail: asMessage(error),
     advice:
-      'Check that the server and its storage run, and that its address, Gremlin port and credentials are ' +
+      'Check that the server and its storage run, and that its address, ports and credentials are ' +
       'right. Keep it out of the load balancer until this passes.',
     graph: null,
     servers: [server],

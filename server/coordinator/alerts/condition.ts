@@ -75,6 +75,8 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   watchLagging: 'warning',
   answersCrossed: 'critical',
   dropMissed: 'warning',
+  deadInstance: 'warning',
+  untestedVersion: 'warning',
   gatewayLost: 'critical',
   noIndexer: 'critical',
   indexBacklogOld: 'warning',

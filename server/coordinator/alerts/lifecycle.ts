@@ -7,6 +7,7 @@ import type { IndexReading } from '../indexes/monitor.ts';
 import { keyOf, SEVERITY } from './condition.ts';
 import type { Condition, Rule } from './condition.ts';
 import { bindingFailed, schemaDiverged } from './rules/bindings.ts';
+import { deadInstance, untestedVersion } from './rules/engine.ts';
 import { createStuck, deleteStuck, noReadyReplica } from './rules/graphs.ts';
 import {
   indexBacklogOld,
@@ -36,6 +37,8 @@ const RULES: Record<FindingKind, Rule> = {
   watchLagging,
   answersCrossed,
   dropMissed,
+  deadInstance,
+  untestedVersion,
   gatewayLost,
   noIndexer,
   indexBacklogOld,

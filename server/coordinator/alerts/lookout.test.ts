@@ -292,6 +292,23 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
       (s) => s.replica('r2', { findings: [found('dropMissed', 'old')] }),
       (s) => s.replica('r2', {}),
     ],
+    [
+      'deadInstance',
+      0,
+      'closeInstances',
+      (s) => {
+        const instances = [{ id: 'dead1', graph: 'g1', openedAt: s.at, stuckIndexes: ['byName'] }];
+        s.replica('r2', { findings: [{ ...found('deadInstance'), instances }] });
+      },
+      (s) => s.replica('r2', {}),
+    ],
+    [
+      'untestedVersion',
+      0,
+      null,
+      (s) => s.replica('r2', { findings: [found('untestedVersion')] }),
+      (s) => s.replica('r2', {}),
+    ],
     ['noIndexer', 15_000, null, (s) => s.index({ indexers: 0 }), (s) => s.index({})],
     [
       'indexBacklogOld g1',

@@ -26,6 +26,7 @@ function declared(draft: Draft, { id, url, gremlinUrl }: Address): Replica {
     capabilities: null,
     error: null,
     findings: [],
+    closing: null,
   };
 }
 

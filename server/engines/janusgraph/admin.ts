@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
 import type { Admin, ServerInfo, ServerSettings } from '../engine.ts';
 import { bind, prove, release } from './binding.ts';
+import { Diagnosis } from './diagnose.ts';
+import { closeInstances } from './instances.ts';
 import { create, drop } from './lifecycle.ts';
 import { operation } from './operation.ts';
 import { Roster } from './roster.ts';
@@ -20,12 +22,18 @@ const exists = operation<{ name: string }, boolean>(['exists'], z.boolean());
 export function janusgraphAdmin(settings: ServerSettings): Admin {
   const roster = new Roster(settings);
   const { self } = roster;
+  const diagnosis = new Diagnosis(roster);
   let lastVersion: string | undefined;
 
   async function describe(signal: AbortSignal): Promise<ServerInfo> {
     const { version, bootId } = await readRun(self, null, signal);
     lastVersion = version;
-    const capabilities = { provisions: true, coherentSchema: false, fencedDeletes: false };
+    const capabilities = {
+      provisions: true,
+      coherentSchema: false,
+      fencedDeletes: false,
+      searchBackends: ['engine' as const],
+    };
     return { version, bootId, capabilities };
   }
   const version = async (signal: AbortSignal): Promise<string> =>
@@ -71,6 +79,10 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
       await prove(self, graph, { refresh: true }, signal);
       return true;
     },
-    diagnose: () => Promise.resolve([]),
+    diagnose: async (signal) => diagnosis.run(await version(signal), signal),
+    async closeInstances(ids, signal) {
+      requireTested(await version(signal), 'Closing an instance');
+      return closeInstances(roster, ids, signal).finally(() => diagnosis.wake());
+    },
   };
 }

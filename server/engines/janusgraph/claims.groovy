@@ -5,6 +5,7 @@ def answer = judged { input ->
   [
     prefix: org.janusgraph.diskstorage.configuration.ConfigElement.replaceIllegalChars(process),
     startedAt: runtime.startTime,
+    now: System.currentTimeMillis(),
     bound: openGraphs().collect { [graph: it.key, id: it.value.configuration.uniqueGraphId] }
   ]
 }

@@ -61,7 +61,11 @@ export class Connection {
       connection.close();
       if (error instanceof EngineError) throw error;
       const reason = messageOf(signal.aborted ? signal.reason : error);
-      throw new EngineError('unavailable', `${url} cannot be reached: ${reason}`);
+      const untrusted = /self-signed|unable to (verify|get)/.test(reason);
+      const cure = untrusted
+        ? ". Name the file of its authority's certificate in NODE_EXTRA_CA_CERTS."
+        : '';
+      throw new EngineError('unavailable', `${url} cannot be reached: ${reason}${cure}`);
     }
   }
 

@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
+import { specSchema } from '../../contract/spec.ts';
 import type { GraphConfig } from '../../contract/spec.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { EngineError, isRefusal } from '../engine.ts';
 import type { GraphRef } from '../engine.ts';
 import { release } from './binding.ts';
 import { requireNoStrangers } from './instances.ts';
+import { EMPTY_SCHEMA } from './native-schema.ts';
 import { operation } from './operation.ts';
 import type { Roster } from './roster.ts';
+import { planSchema } from './to-native.ts';
 
 interface Subject {
   name: string;
@@ -59,6 +62,8 @@ function checkRequest({ space, name, spec }: GraphRef, config: GraphConfig): voi
     );
   if (spec?.index?.backend)
     refuse('index.backend: JanusGraph writes its own mixed indexes. Set index.search.* in config.');
+  // What JanusGraph cannot express is refused before the seconds that a keyspace takes.
+  planSchema(EMPTY_SCHEMA, specSchema(spec ?? {}).schema);
   for (const setting of Object.keys(config)) {
     const [, why] = FORBIDDEN.find(([pattern]) => pattern.test(setting)) ?? [];
     if (why) refuse(`config.${setting}: cannot be set, as it ${why}.`);

@@ -33,6 +33,14 @@ export const nativeSchema = z.object({
 export type NativeSchema = z.infer<typeof nativeSchema>;
 export type NativeIndex = z.infer<typeof index>;
 
+export const EMPTY_SCHEMA: NativeSchema = {
+  propertyKeys: [],
+  vertexLabels: [],
+  edgeLabels: [],
+  indexes: [],
+  relationIndexes: [],
+};
+
 /** The simple name of each type's Java class. */
 export const CLASSES: Record<PropertyType, string> = {
   text: 'String',

@@ -4,11 +4,9 @@ def instancesOf = { opened ->
   stored.getKeys('system-registration.').findAll { it.endsWith('.startup-time') }
     .collect { [id: it.tokenize('.')[1], openedAt: stored.get(it, java.time.Instant).toEpochMilli()] }
 }
-def installedIn = { opened ->
-  managing(opened) { system ->
-    def graphIndexes = system.getGraphIndexes(org.apache.tinkerpop.gremlin.structure.Element)
-      .findAll { index -> index.fieldKeys.any { index.getIndexStatus(it).name() == 'INSTALLED' } }
-    graphIndexes*.name() + system.getRelationTypes(org.janusgraph.core.RelationType)
-      .collectMany { system.getRelationIndexes(it).toList() }.findAll { it.indexStatus.name() == 'INSTALLED' }*.name()
-  }
+def installedIn = { system ->
+  system.getGraphIndexes(org.apache.tinkerpop.gremlin.structure.Element)
+    .findAll { index -> index.fieldKeys.any { index.getIndexStatus(it).name() == 'INSTALLED' } } +
+    system.getRelationTypes(org.janusgraph.core.RelationType)
+      .collectMany { system.getRelationIndexes(it).toList() }.findAll { it.indexStatus.name() == 'INSTALLED' }
 }

@@ -37,7 +37,10 @@ export class Roster {
   }
 
   /** Asks every server that runs, whether or not it has an agent. It fails if one runs and does not answer. */
-  async onEachRunning<T>(ask: (server: Server) => Promise<T>, signal: AbortSignal): Promise<T[]> {
+  async onEachRunning<T>(
+    ask: (server: Server) => Promise<T>,
+    signal: AbortSignal,
+  ): Promise<{ answers: T[]; complete: boolean }> {
     const live = new Set(
       this.replicas().flatMap((peer) => (peer.live ? [new URL(peer.url).origin] : [])),
     );
@@ -47,7 +50,7 @@ export class Roster {
         live.has(origin) || (await takesConnections(origin, signal)) ? [await ask(server)] : [],
       ),
     ]);
-    return answers.flat(1);
+    return { answers: answers.flat(1), complete: answers.every(({ length }) => length > 0) };
   }
 
   #currentOthers(): Map<string, Server> {

@@ -25,7 +25,7 @@ const writeSchema = operation<
 });
 
 const progress = z.enum(['registering', 'unfilled', 'filling', 'enabled']);
-export const advanceIndex = operation<
+const advanceIndex = operation<
   { name: string; index: string; register: boolean; fill: boolean },
   z.infer<typeof progress>
 >(['enable-index'], progress, { writes: true });

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { closingOutcome, deadInstance, instanceId, instanceIds } from '../instance.ts';
+import { uid } from '../names.ts';
+import { CLUSTER, done, inCluster, ofReplica, pageOf, pageQuery, REPLICA } from '../route.ts';
+import type { Route } from '../route.ts';
+import { timeout } from './graphs.ts';
+
+export const instanceRoutes = {
+  listDeadInstances: {
+    method: 'GET',
+    path: `${CLUSTER}/dead-instances`,
+    summary: "List the engine's open instances that no running server claims",
+    role: 'viewer',
+    params: inCluster,
+    query: pageQuery,
+    response: pageOf(deadInstance),
+  },
+  closeInstances: {
+    method: 'POST',
+    path: `${CLUSTER}/dead-instances/close`,
+    summary: 'Close instances, or none of them if a running server claims one',
+    role: 'operator',
+    params: inCluster,
+    query: z.strictObject({ timeout }),
+    body: z.strictObject({ instances: instanceIds }),
+    response: z.object({
+      closed: z.array(instanceId).describe('Without those that were no longer open.'),
+    }),
+  },
+  reportClosing: {
+    method: 'POST',
+    path: `${REPLICA}/closing`,
+    summary: 'Report what came of a request to close instances',
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({ incarnation: uid, closing: uid, outcome: closingOutcome }),
+    response: done,
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,68 @@
+import { CLOSING_MS } from '../../contract/instance.ts';
+import type { DeadInstance } from '../../contract/instance.ts';
+import { ProblemError } from '../../contract/problem.ts';
+import type { Replica } from '../../contract/replica.ts';
+import type { RouteRequest } from '../../contract/routes.ts';
+import type { ClusterState } from '../../contract/state.ts';
+import type { Draft } from '../draft.ts';
+import { requireIncarnation, requireManaged } from './lookup.ts';
+
+/** What any live replica reports, as each sees only the graphs that it has open. */
+export function deadInstances(state: ClusterState): DeadInstance[] {
+  const found = new Map<string, DeadInstance>();
+  for (const { presence, findings } of state.replicaList()) {
+    if (presence !== 'live') continue;
+    for (const instance of findings.flatMap(({ instances = [] }) => instances))
+      found.set(`${instance.graph} ${instance.id}`, instance);
+  }
+  return [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, instance]) => instance);
+}
+
+function isBusy(draft: Draft, { closing, incarnation }: Replica): boolean {
+  return (
+    closing?.outcome === null &&
+    closing.incarnation === incarnation &&
+    draft.age(closing.askedAt) < CLOSING_MS
+  );
+}
+
+/** Gives the request to the replica that reports most of the instances, and gives that replica's id. */
+export function beginClosing(draft: Draft, id: string, instances: string[]): string {
+  requireManaged(draft);
+  const live = draft.state.replicaList().filter(({ presence }) => presence === 'live');
+  const seen = ({ findings }: Replica): number =>
+    findings.flatMap((one) => one.instances ?? []).filter((one) => instances.includes(one.id))
+      .length;
+  const [replica] = live.filter((one) => !isBusy(draft, one)).sort((a, b) => seen(b) - seen(a));
+  if (!replica?.incarnation) {
+    const why = live.length > 0 ? 'Instances are being closed already' : 'No replica is live';
+    throw new ProblemError('unavailable', `${why}. Try again shortly.`);
+  }
+  const { incarnation } = replica;
+  const closing = { id, incarnation, instances, askedAt: draft.at, outcome: null };
+  const message = `${replica.id} was asked to close ${counted(instances)}.`;
+  draft.put('replica.closingInstances', 'replica', { ...replica, closing }, message);
+  return replica.id;
+}
+
+function counted(instances: string[]): string {
+  return instances.length === 1 ? `the instance ${instances[0]}` : `${instances.length} instances`;
+}
+
+export function endClosing(
+  draft: Draft,
+  id: string,
+  { incarnation, closing: closingId, outcome }: RouteRequest<'reportClosing'>['body'],
+): void {
+  const replica = requireIncarnation(draft.state, id, incarnation);
+  const { closing } = replica;
+  if (closing?.id !== closingId)
+    throw new ProblemError('fenced', 'Another request has replaced this one.');
+  if (closing.outcome) return;
+  const message =
+    outcome.error === null
+      ? `${id} closed ${counted(outcome.closed)}.`
+      : `${id} did not close ${counted(closing.instances)}: ${outcome.error}`;
+  const ended = { ...replica, closing: { ...closing, outcome } };
+  draft.put('replica.closedInstances', 'replica', ended, message);
+}
