@@ -8,6 +8,7 @@ export const logGap = z.object({
   reason: z.enum([
     'followerAbsent',
     'followerStalled',
+    'observed',
     'logDisabled',
     'logExpires',
     'batchLoading',
@@ -67,7 +68,7 @@ export function whyUnprotected(index: Followed): Unprotected | null {
     return {
       reason: 'followerAbsent',
       message: "No indexer follows the graph's log.",
-      advice: `Run an indexer for the cluster ${cluster}, with its --engine and without --observe. It goes on from where the log was left.`,
+      advice: `Run an indexer for the cluster ${cluster}, with its --engine. It goes on from where the log was left.`,
       setting: null,
       since,
       detail: null,

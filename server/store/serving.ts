@@ -24,6 +24,15 @@ export function liveReplicas(sql: Sql, cluster: string): Promise<ServingReplica[
   );
 }
 
+/** Those that are down too, which have the rank 2. */
+export function allReplicas(sql: Sql, cluster: string): Promise<ServingReplica[]> {
+  return sql.query(
+    `SELECT ${REPLICA}, CASE WHEN presence = 'live' THEN draining::int ELSE 2 END AS rank
+     FROM replicas r WHERE cluster = $1 ORDER BY id`,
+    [cluster],
+  );
+}
+
 /** The replicas that may have a published graph of this name. None is known to be stale, failed or down. */
 export function servingReplicas(
   sql: Sql,

@@ -1,8 +1,10 @@
+import { janusgraphFollow } from '../../engines/janusgraph/follow.ts';
 import { Servers } from '../../engines/janusgraph/servers.ts';
 import { janusgraphSource } from '../../engines/janusgraph/source.ts';
 import { Catalog } from '../../indexer/engine/catalog.ts';
 import type { GraphDuty } from '../../indexer/engine/catalog.ts';
 import { engineDocuments } from '../../indexer/engine/documents.ts';
+import { followLogs } from '../../indexer/follow/follower.ts';
 import { StartError } from '../../runtime/errors.ts';
 import { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
 import { openSearchSettings } from '../search-backends.ts';
@@ -24,9 +26,13 @@ export const wireJanusgraph: Wiring = (flags, { signal, log }) => {
     const indexes = new EngineIndexes(openSearch);
     const duties: GraphDuty[] = [];
     const catalog = new Catalog({ sql, source, indexes, signal }, cluster, duties, log);
+    const follow = janusgraphFollow(servers, signal);
     return {
       backends: { engine: engineDocuments(source, indexes, (graph) => catalog.lookAgain(graph)) },
-      tasks: [(): Promise<void> => catalog.run()],
+      tasks: [
+        (): Promise<void> => catalog.run(),
+        (): Promise<void> => followLogs({ sql, follow, log, signal }, cluster),
+      ],
       close(): Promise<void> {
         servers.close();
         return indexes.close();

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Sql } from '../../store/database.ts';
-import { liveReplicas, servingReplicas } from '../../store/serving.ts';
+import { allReplicas, liveReplicas, servingReplicas } from '../../store/serving.ts';
 import type { ServingReplica } from '../../store/serving.ts';
 import { EngineError } from '../engine.ts';
 import type { ServerSettings } from '../engine.ts';
@@ -36,6 +36,11 @@ export class Servers {
   /** Every live server, whatever its version. */
   async live(): Promise<KnownServer[]> {
     return (await liveReplicas(this.#sql, this.#cluster)).map((replica) => this.#known(replica));
+  }
+
+  /** Those that are down too. */
+  async all(): Promise<KnownServer[]> {
+    return (await allReplicas(this.#sql, this.#cluster)).map((replica) => this.#known(replica));
   }
 
   /** Those that may have the graph, whatever their version. `rank` says how sure that is. */

@@ -1,3 +1,4 @@
+import type { LogGap } from '../../contract/index-protection.ts';
 import type { Follow, TouchedPlace } from '../../engines/follow.ts';
 import type { Log } from '../../runtime/log.ts';
 import type { Sql } from '../../store/database.ts';
@@ -16,12 +17,17 @@ export const REST_MS = { busy: 1500, quiet: 4000 };
 /** A graph that is far behind hands its turn on after this long, so that it keeps no other waiting. */
 const CATCH_UP_MS = 2000;
 
+const OBSERVED: LogGap = {
+  reason: 'observed',
+  message: 'The cluster is only observed, so its log is not followed.',
+  advice: 'Run without --observe. The index is then repaired by itself.',
+  setting: null,
+};
+
 export interface FollowContext {
   sql: Sql;
   follow: Follow;
   log: Log;
-  /** Work has been queued for this index. */
-  onWork: (index: string) => void;
   signal: AbortSignal;
 }
 
@@ -52,21 +58,17 @@ async function* workFor(
 
 /** Queues every page, the last with the move. Gives the new step, unless another indexer has moved first. */
 async function commit(
-  { sql, onWork }: FollowContext,
+  { sql }: FollowContext,
   place: Pick<Follower<Memory>, 'graph' | 'step'>,
   pages: AsyncIterable<Work> | Work[],
   move: Move,
 ): Promise<string | undefined> {
-  const announce = (work: Work): void => new Set(work.map(([index]) => index)).forEach(onWork);
   let last: Work | undefined;
   for await (const page of pages) {
     if (last && !(await queueAhead(sql, place, last, TURN_MS))) return undefined;
-    announce(last ?? []);
     last = page;
   }
-  const step = await moveFollower(sql, place, last ?? [], move);
-  announce(last ?? []);
-  return step;
+  return moveFollower(sql, place, last ?? [], move);
 }
 
 /** Reads what is due of one graph's log, and queues the elements whose documents may be wrong. */
@@ -74,9 +76,10 @@ export async function takeTurn(context: FollowContext, graph: string): Promise<v
   const { sql, follow, log, signal } = context;
   const follower = await readFollower<Memory>(sql, graph);
   if (!follower?.indexes.length) return;
-  const { now, knownAt } = follower;
+  const { now, knownAt, observed } = follower;
   const handOnAt = performance.now() + CATCH_UP_MS;
-  const terms = await follow.terms(follower.indexes, now, signal);
+  const offered = await follow.terms(follower.indexes, now, signal);
+  const terms = observed ? { ...offered, readable: false, gap: offered.gap ?? OBSERVED } : offered;
   const { gap, readable, commitMs } = terms;
   const indexes = follower.indexes.filter(({ refusal }) => refusal === null);
   const { memory, repair } = resume(follower.memory, terms, {

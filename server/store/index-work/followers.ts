@@ -61,6 +61,8 @@ export interface Follower<Memory> {
   memory: Memory | null;
   now: number;
   knownAt: number;
+  /** Its cluster may only be looked at. */
+  observed: boolean;
   indexes: FollowedIndex[];
 }
 
@@ -70,6 +72,7 @@ export async function readFollower<Memory>(
 ): Promise<Follower<Memory> | undefined> {
   const [follower] = await sql.query<Follower<Memory>>(
     `SELECT graph, step, memory, ${ms('now()')} AS now, ${ms('g."createdAt"')} AS "knownAt",
+       EXISTS (SELECT FROM clusters WHERE name = g.cluster AND (settings -> 'observe')::boolean) AS observed,
        (SELECT coalesce(json_agg(one ORDER BY id), '[]') FROM (
           SELECT ${INDEX_COLUMNS}, ${ms('i."modeSetAt"')} AS "modeSetAt", ${fullyDeferred('i')} AS shielded
           FROM search_indexes i WHERE i.graph = $1 AND ${FOLLOWED}) one) AS indexes

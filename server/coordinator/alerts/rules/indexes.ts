@@ -128,9 +128,10 @@ export const indexDrift = perGraph({
 
 export const indexUnprotected = perGraph({
   kind: 'indexUnprotected',
-  // A missing indexer has an alert of its own, and a rollout that mends a setting needs none.
+  // A missing indexer has an alert of its own, and an operator who only observes has chosen this.
   affects: ({ unprotected, indexers, at }, subject, evidence) =>
     !!unprotected &&
+    unprotected.reason !== 'observed' &&
     (indexers > 0 || evidence.isOpen(subject)) &&
     Date.parse(at) - Date.parse(unprotected.since) >=
       patienceWith(evidence, STALLED_MS, subject, [{ kind: subject.kind }]),

@@ -1,0 +1,91 @@
+import type { z } from 'zod';
+import { coalesce } from '../../runtime/coalesce.ts';
+import { messageOf } from '../../runtime/errors.ts';
+import { EngineError } from '../engine.ts';
+import type { LogTerms } from '../follow.ts';
+import { logSurvey, termsOf } from './log-terms.ts';
+import type { SurveyedServer } from './log-terms.ts';
+import { script } from './script.ts';
+import type { KnownServer, Servers } from './servers.ts';
+import { isTested } from './version.ts';
+
+const SURVEY = script('log-survey');
+const EVERY_MS = 4000;
+const DEADLINE_MS = 10_000;
+
+interface Known extends Pick<KnownServer, 'id' | 'version' | 'server'> {
+  /** It stands while the server gives no other, so that a busy moment does not look like a mended setting. */
+  answer?: z.infer<typeof logSurvey> & { askedAt: number; answeredAt: number };
+  asking?: Promise<void>;
+  error?: string;
+}
+
+/** `offsetMs` is the reader's clock less this process's. */
+function surveyed({ id, version, answer }: Known, graph: string, offsetMs: number): SurveyedServer {
+  if (version !== null && !isTested(version)) return { id, untested: version };
+  if (!answer) return { id };
+  const { startedAt, now, askedAt, answeredAt, graphs } = answer;
+  const skewMs = Math.max(askedAt + offsetMs - now, now - answeredAt - offsetMs);
+  return { id, startedAt, skewMs, graph: graphs.find(({ name }) => name === graph) };
+}
+
+/** Keeps how each server logs each of its graphs, at one script a server however many graphs are followed. */
+export class LogSurvey {
+  readonly #servers: Pick<Servers, 'all'>;
+  readonly #signal: AbortSignal;
+  readonly #refresh = coalesce(() => this.#askAll());
+  #known = new Map<string, Known>();
+  #askedAt = -Infinity;
+
+  constructor(servers: Pick<Servers, 'all'>, signal: AbortSignal) {
+    this.#servers = servers;
+    this.#signal = signal;
+  }
+
+  async termsOf(graph: string, now: number): Promise<LogTerms> {
+    const offsetMs = now - Date.now();
+    const terms = (): LogTerms | undefined =>
+      termsOf([...this.#known.values()].map((known) => surveyed(known, graph, offsetMs)));
+    if (performance.now() - this.#askedAt >= EVERY_MS || !terms()) await this.#refresh();
+    // A server that hangs is waited for only while no other has spoken of the graph.
+    for (;;) {
+      const found = terms();
+      if (found) return found;
+      const known = [...this.#known.values()];
+      const asking = known.flatMap((one) => one.asking ?? []);
+      if (!asking.length) {
+        const error = known.find((one) => one.error)?.error ?? '';
+        throw new EngineError(
+          'unavailable',
+          `No server that answers has the graph ${graph} open. ${error}`.trim(),
+        );
+      }
+      await Promise.race(asking);
+    }
+  }
+
+  /** Starts a survey of each server that is not in one, and waits for none. */
+  async #askAll(): Promise<void> {
+    const all = await this.#servers.all();
+    this.#askedAt = performance.now();
+    this.#known = new Map(
+      all.map((one) => [one.id, Object.assign(this.#known.get(one.id) ?? {}, one)]),
+    );
+    for (const known of this.#known.values()) {
+      if (isTested(known.version))
+        known.asking ??= this.#ask(known).finally(() => delete known.asking);
+    }
+  }
+
+  async #ask(known: Known): Promise<void> {
+    const askedAt = Date.now();
+    try {
+      const options = { signal: this.#signal, deadlineMs: DEADLINE_MS };
+      const answer = await known.server.run(SURVEY, null, logSurvey, options);
+      known.answer = { ...answer, askedAt, answeredAt: Date.now() };
+      delete known.error;
+    } catch (error) {
+      known.error = messageOf(error);
+    }
+  }
+}
