@@ -32,8 +32,8 @@ const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 const KEY = Buffer.of(TYPE.string, 0, 0, 0, 0);
 /** The search for the end of an opaque value may read a frame this many times over. */
 const MOST_PASSES = 8;
-/** What a failed try costs that search, in bytes, however little it read. */
-const TRY_BYTES = 64;
+/** What a try that throws costs that search, however little it read. */
+const ERROR_BYTES = 128;
 
 export const NO_ARGS: Readonly<Args> = {
   script: undefined,
@@ -106,12 +106,12 @@ function readArg(cursor: Cursor, args: Args): void {
 }
 
 /**
- * Reads the `count` arguments that follow an opaque value. They start at the one place from which that
- * many entries end with the frame: from a map within the value, there would be more.
+ * Reads the `count` arguments that follow an opaque value. They start at the first place from which that
+ * many entries end with the frame: from an earlier one, within the value, there would be more.
  */
 function readLastArgs({ bytes, at }: Cursor, count: number, args: Args): Args | undefined {
   let budget = MOST_PASSES * Math.max(bytes.length, 64 * 1024);
-  for (let start = bytes.lastIndexOf(KEY); start >= at && budget > 0;) {
+  for (let start = bytes.indexOf(KEY, at); start >= 0 && budget > 0;) {
     const cursor = new Cursor(bytes, start);
     const found = { ...args };
     try {
@@ -120,9 +120,10 @@ function readLastArgs({ bytes, at }: Cursor, count: number, args: Args): Args | 
       if (left === 0 && cursor.at === bytes.length) return found;
     } catch (error) {
       if (!(error instanceof Malformed || error instanceof Opaque)) throw error;
+      budget -= ERROR_BYTES;
     }
-    budget -= cursor.at - start + TRY_BYTES;
-    start = bytes.lastIndexOf(KEY, start - 1);
+    budget -= cursor.at - start;
+    start = bytes.indexOf(KEY, start + 1);
   }
   return undefined;
 }
