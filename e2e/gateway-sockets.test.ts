@@ -114,6 +114,63 @@ test('a draining replica keeps its sessions, and gets nothing else', async () =>
   await expect.poll(() => ({ a, b })[home]!.sockets.size).toBe(0);
 });
 
+test('the coordinator shows what is open and held on each replica, and makes no event of it', async () => {
+  const client = await connect();
+  const { message: home } = await client.run('begin', { session: 'one', aliases });
+  await makeStale(home);
+  const events = () => cluster.api.listEvents({ query: { limit: 1000 } });
+  const ofGateways = async () => (await events()).items.filter(({ kind }) => kind === 'gateway');
+  const before = await ofGateways();
+  client.send('eval', { gremlin: 'held', session: 'one', aliases });
+  client.send('eval', { gremlin: 'wait socket', aliases });
+  const open = http('POST', gateway.url, { gremlin: 'wait http', aliases });
+  const traffic = async () =>
+    (await cluster.api.listGateways({ params: cluster.params })).items[0].vitals!.traffic!;
+  await expect.poll(traffic).toMatchObject({
+    held: 1,
+    sockets: 1,
+    replicas: ['a', 'b'].map((id) =>
+      id === home ? { id, open: 0, sessions: 1, held: 1 } : { id, open: 2, sessions: 0, held: 0 },
+    ),
+  });
+
+  await (await arrival('wait http')).answer(500);
+  await open;
+  await until('the error has a rate', async () => {
+    const { errorsPerSecond, replicas } = await traffic();
+    return errorsPerSecond > 0 && replicas.find(({ id }) => id !== home)!.errorsPerSecond > 0;
+  });
+  expect([before.length, await ofGateways()]).toEqual([1, before]);
+});
+
+test('a replica that is lost and silent fails its requests and sessions, and a slow one does not', async () => {
+  const [slow, frozen] = await Promise.all([connect(), connect()]);
+  const session = { session: 'one', aliases };
+  const { message: home } = await frozen.run('begin', session);
+  const [long, unanswered] = [
+    slow.send('eval', { gremlin: 'wait long', aliases }),
+    frozen.send('eval', { gremlin: 'wait frozen', ...session }),
+  ];
+  await arrival('wait long');
+  const { socket } = await arrival('wait frozen');
+  socket!.pause();
+  onTestFinished(async () => {
+    socket!.terminate();
+    for (const id of ['a', 'b'])
+      await fleet.join(id).then(() => routed(fleet.report(id, ['people'])));
+  });
+  await Promise.all(['a', 'b'].map((id) => fleet.join(id, 'It does not answer.')));
+
+  expect(await frozen.answer(unanswered)).toMatchObject({
+    code: 598,
+    message: expect.stringMatching(`replica ${home} .* may or may not have run`),
+  });
+  expect((await frozen.run('commit', session)).message).toContain('session was lost');
+  await (await arrival('wait long')).answer();
+  expect((await slow.answer(long)).code).toBe(200);
+  expect(arrivals.length).toBe(3);
+});
+
 test('only a refusal of the alias sends a request elsewhere, and a second answer is dropped', async () => {
   const client = await connect();
   const words = 'Could not alias [g] to [people_traversal] as [people_traversal] not in the Graph';

@@ -11,6 +11,7 @@ import {
   timestamp,
   uid,
 } from './names.ts';
+import { traffic } from './traffic.ts';
 import { anyBackend } from './spec.ts';
 
 /** What was observed of a replica. Parts read these and never ask which engine it has. */
@@ -117,5 +118,6 @@ export const vitals = z.object({
   reconnects: z.int(),
   revision: revision.describe('The revision that it acts on; 0 when that is of another history.'),
   lagMs: z.int().describe('The age of the oldest event that it had not seen at that heartbeat.'),
+  traffic: traffic.nullable().describe('Null for a replica.'),
 });
 export type Vitals = z.infer<typeof vitals>;

@@ -58,8 +58,8 @@ export class Leases {
   vitalsOf(holder: Holder): Vitals | null {
     const lease = this.of(holder);
     if (!lease) return null;
-    const { cluster, role, id, seenAt, connected, reconnects, revision, lagMs } = lease;
-    return { cluster, role, id, seenAt, connected, reconnects, revision, lagMs };
+    const { cluster, role, id, seenAt, connected, reconnects, revision, lagMs, traffic } = lease;
+    return { cluster, role, id, seenAt, connected, reconnects, revision, lagMs, traffic };
   }
 
   readonly refresh = coalesce(async (): Promise<void> => {
@@ -76,8 +76,8 @@ export class Leases {
     this.#remember([...leases, ...recent]);
   });
 
-  async renew(holder: Holder, watch: WatchHealth, open: Lease['open'] = {}): Promise<void> {
-    this.#remember(await renewLease(this.#sql, holder, watch, this.#leaseMs, open));
+  async renew(holder: Holder, watch: WatchHealth, traffic: Lease['traffic'] = null): Promise<void> {
+    this.#remember(await renewLease(this.#sql, holder, watch, this.#leaseMs, traffic));
   }
 
   cutShort(holder: Holder): Promise<void> {

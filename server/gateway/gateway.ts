@@ -25,6 +25,7 @@ import { Router } from './router.ts';
 import { readTable, TableSaver } from './saved-table.ts';
 import { SocketOrPlainMessage, Sockets } from './sockets/sockets.ts';
 import { Tasks } from './tasks.ts';
+import { trafficOf } from './traffic.ts';
 import { Usher } from './usher.ts';
 
 export interface GatewaySettings extends ListenSettings, StopSettings {
@@ -154,7 +155,7 @@ export async function startGateway(
     throw error;
   }
 
-  const heartbeat = new Heartbeat(context, url);
+  const heartbeat = new Heartbeat(context, url, () => trafficOf(context, sockets?.count ?? 0));
   acknowledge = () => void heartbeat.beat();
   if (mirror.health.connected) await heartbeat.beat();
   const loops = [heartbeat.run(), saver.run(file, mirror, log, halt)];

@@ -1,5 +1,6 @@
 import type { Event } from '../contract/event.ts';
 import { timing } from '../contract/limits.ts';
+import type { Traffic } from '../contract/traffic.ts';
 import { coalesce } from '../runtime/coalesce.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
@@ -27,12 +28,14 @@ export class Heartbeat {
   readonly beat = coalesce(() => this.#renew());
   readonly #context: Context;
   readonly #url: string;
+  readonly #traffic: () => Traffic;
   #failing = false;
   #left = false;
 
-  constructor(context: Context, url: string) {
+  constructor(context: Context, url: string, traffic: () => Traffic) {
     this.#context = context;
     this.#url = url;
+    this.#traffic = traffic;
   }
 
   /** Beats until the gateway halts, and then says that it has left. */
@@ -53,10 +56,10 @@ export class Heartbeat {
   }
 
   async #renew(): Promise<void> {
-    const { api, cluster, id: gateway, mirror, router, log } = this.#context;
+    const { api, cluster, id: gateway, mirror, log } = this.#context;
     if (this.#left) return;
     try {
-      const body = { url: this.#url, watch: mirror.health, open: router.openByReplica() };
+      const body = { url: this.#url, watch: mirror.health, traffic: this.#traffic() };
       await api.renewGateway({ params: { cluster, gateway }, body, deadlineMs: DEADLINE_MS });
       if (this.#failing) log.info('The lease is renewed again.');
       this.#failing = false;

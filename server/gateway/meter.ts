@@ -1,9 +1,6 @@
-const WINDOW_SECONDS = 5;
+import type { Rates } from '../contract/traffic.ts';
 
-export interface Rates {
-  requestsPerSecond: number;
-  errorsPerSecond: number;
-}
+const WINDOW_SECONDS = 5;
 
 /** Counts requests by the second, and gives their rate over the last few whole seconds. */
 export class Meter {

@@ -32,14 +32,6 @@ export class Router implements Sight {
     return this.#upstreams.get(address)?.inFlight ?? 0;
   }
 
-  /** What a drain waits for. A replica with nothing open is left out. */
-  openByReplica(): Record<string, number> {
-    const open = new Map<string, number>();
-    for (const { replica, inFlight } of this.#upstreams.values())
-      if (inFlight) open.set(replica, (open.get(replica) ?? 0) + inFlight);
-    return Object.fromEntries(open);
-  }
-
   /**
    * Send at once, with no wait in between: the gateway may acknowledge a newer table meanwhile.
    * `avoid` holds addresses, and `surcharge` adds to the load of one.
@@ -69,6 +61,7 @@ export class Router implements Sight {
     const upstream = new Upstream({
       replica: replica.id,
       address,
+      servername: replica.dnsName ?? undefined,
       closeAfterError: address === replica.gremlinUrl,
       ping: this.#ping,
       opensLater: () => {

@@ -12,6 +12,8 @@ const PROBE_MS = 250;
 export interface UpstreamOptions {
   replica: string;
   address: string;
+  /** The name in the certificate of a replica that was found by DNS, whose address is a number. */
+  servername: string | undefined;
   /** Gremlin Server can follow an error with a second answer, which the next caller would get. */
   closeAfterError: boolean;
   ping: string;
@@ -30,6 +32,7 @@ function statusOf(result: Result): number | undefined {
 export class Upstream {
   readonly replica: string;
   readonly address: string;
+  readonly servername: string | undefined;
   reachable = true;
   /** What clients' WebSockets have open here. */
   socketRequests = 0;
@@ -44,6 +47,7 @@ export class Upstream {
   constructor(options: UpstreamOptions) {
     this.replica = options.replica;
     this.address = options.address;
+    this.servername = options.servername;
     this.#options = options;
   }
 
@@ -91,7 +95,7 @@ export class Upstream {
     const client =
       this.#idle.pop() ??
       new Client(this.address, {
-        connectTimeout: bounds.connectMs,
+        connect: { timeout: bounds.connectMs, servername: this.servername },
         headersTimeout: bounds.answerMs,
         bodyTimeout: bounds.answerMs,
       });

@@ -3,11 +3,7 @@ import type { Sql } from './database.ts';
 import { plain } from './prisma.ts';
 
 export type Holder = Pick<Vitals, 'cluster' | 'role' | 'id'>;
-export type Lease = Vitals & {
-  expiresAt: string;
-  /** What a gateway has open on each replica. */
-  open: Record<string, number>;
-};
+export type Lease = Vitals & { expiresAt: string };
 
 type Row = Omit<Lease, 'revision'> & { revision: string };
 
@@ -21,12 +17,12 @@ export async function renewLease(
   holder: Holder,
   watch: WatchHealth,
   ms: number,
-  open: Lease['open'],
+  traffic: Lease['traffic'],
 ): Promise<Lease[]> {
   const { connected, reconnects, position } = watch;
   const rows = await sql.query<Row>(
     `WITH seen AS (SELECT coalesce((SELECT revision FROM events WHERE revision = $7 AND id = $8), 0) AS revision)
-     INSERT INTO leases (cluster, role, id, "seenAt", "expiresAt", connected, reconnects, revision, "lagMs", open)
+     INSERT INTO leases (cluster, role, id, "seenAt", "expiresAt", connected, reconnects, revision, "lagMs", traffic)
      SELECT $1, $2, $3, now(), ${fromNow('$4')}, $5, $6, seen.revision, coalesce((
          SELECT least(greatest(extract(epoch FROM now() - at), 0) * 1000, 2e9) FROM events
          WHERE revision > seen.revision AND cluster = $1 AND kind IN ('cluster', 'replica', 'graph')
@@ -35,7 +31,7 @@ export async function renewLease(
      ON CONFLICT (cluster, role, id) DO UPDATE SET
        "seenAt" = excluded."seenAt", "expiresAt" = excluded."expiresAt", connected = excluded.connected,
        reconnects = excluded.reconnects, revision = excluded.revision, "lagMs" = excluded."lagMs",
-       open = excluded.open
+       traffic = excluded.traffic
      RETURNING *`,
     [
       holder.cluster,
@@ -46,7 +42,7 @@ export async function renewLease(
       reconnects,
       position?.revision,
       position?.id,
-      JSON.stringify(open),
+      traffic && JSON.stringify(traffic),
     ],
   );
   return rows.map(leaseOf);

@@ -4,6 +4,7 @@ import { watchHealth } from '../replica.ts';
 import { done, GATEWAY, GRAPH, ofGateway, ofGraph } from '../route.ts';
 import type { Route } from '../route.ts';
 import { graphConfig } from '../spec.ts';
+import { traffic } from '../traffic.ts';
 import { graphView } from '../views.ts';
 import { timeout } from './graphs.ts';
 
@@ -17,10 +18,7 @@ export const gatewayRoutes = {
     body: z.object({
       url: serverUrl,
       watch: watchHealth,
-      open: z
-        .record(memberId, z.int().positive())
-        .default({})
-        .describe('What it has open on each replica, counted when `watch` was read.'),
+      traffic: traffic.optional(),
     }),
     response: done,
   },

@@ -49,7 +49,7 @@ export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
   async renewGateway({ params: { cluster, gateway: id }, body }, call) {
     const { ledger, leases } = call;
     if (!ledger.clusters.has(cluster)) await ledger.read(cluster);
-    await leases.renew({ cluster, role: 'gateway', id }, body.watch, body.open);
+    await leases.renew({ cluster, role: 'gateway', id }, body.watch, body.traffic);
     await decideIfWanted(call, cluster, (draft) => {
       hearGateway(draft, id, body.url);
       settleAll(draft);

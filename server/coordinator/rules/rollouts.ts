@@ -50,7 +50,8 @@ export function usersOf(
   for (const gateway of state.gateways.values()) {
     if (gateway.presence !== 'live') continue;
     const lease = leaseOf('gateway', gateway.id);
-    const open = lease && Object.hasOwn(lease.open, id) ? (lease.open[id] ?? 0) : 0;
+    const its = lease?.traffic?.replicas.find((one) => one.id === id);
+    const open = its ? its.open + its.sessions : 0;
     if ((lease?.revision ?? 0) < revision)
       users.push(`the gateway ${gateway.id} has not heard of the drain`);
     else if (open) users.push(`the gateway ${gateway.id} has ${open} open on it`);

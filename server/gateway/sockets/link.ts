@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
 import { WebSocket } from 'ws';
-import type { ClientOptions } from 'ws';
 import { STATUS } from '../../gremlin/frame.ts';
 import type { Frame } from '../../gremlin/frame.ts';
 import { readStatus } from '../../gremlin/response.ts';
@@ -57,10 +56,12 @@ export class Link {
   #heardAt = performance.now();
   #pingedAt: number | undefined;
 
-  constructor(upstream: Upstream, path: string, options: ClientOptions) {
+  constructor(upstream: Upstream, path: string, headers: Record<string, string>) {
     this.upstream = upstream;
     const socket = new WebSocket(new URL(path, upstream.address.replace(/^http/, 'ws')), {
-      ...options,
+      headers,
+      // The library hands it to TLS, though its types do not say so.
+      ...{ servername: upstream.servername },
       handshakeTimeout: bounds.connectMs,
       maxPayload: bounds.answerFrameBytes,
       perMessageDeflate: false,

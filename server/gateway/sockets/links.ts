@@ -129,7 +129,7 @@ export class Links {
       const spare = [...this.#entries].find(({ link, opening }) => link.idle && !opening);
       spare?.link.close('it was idle');
     }
-    const link = new Link(upstream, this.#path, { headers: this.#headers });
+    const link = new Link(upstream, this.#path, this.#headers);
     const entry: Entry = { link, mime: request.format.mime, opening: undefined, waiting: 0 };
     const open = async (): Promise<string | undefined> => {
       let failure: string | undefined = 'it was not signed in';

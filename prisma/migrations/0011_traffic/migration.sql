@@ -1,0 +1,1 @@
+ALTER TABLE "leases" DROP COLUMN "open", ADD COLUMN "traffic" JSONB;

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { memberId } from './names.ts';
+
+const count = z.int().nonnegative();
+
+const rates = z.object({
+  requestsPerSecond: z.number().nonnegative().describe('Over the last five seconds.'),
+  errorsPerSecond: z.number().nonnegative().describe('Those that ended with a status of 5xx.'),
+});
+export type Rates = z.infer<typeof rates>;
+
+export const replicaTraffic = rates.extend({
+  id: memberId,
+  open: count.describe('Requests that it has yet to answer.'),
+  sessions: count.describe('Gremlin sessions, which stay on it while it drains.'),
+  held: count.describe('Requests that wait for it. One request may wait for several replicas.'),
+});
+export type ReplicaTraffic = z.infer<typeof replicaTraffic>;
+
+/** What a gateway is doing, counted when it read the revision that it acknowledges. */
+export const traffic = rates
+  .extend({
+    held: count,
+    sockets: count.describe("Clients' WebSockets."),
+    replicas: z.array(replicaTraffic),
+  })
+  .meta({ id: 'Traffic' });
+export type Traffic = z.infer<typeof traffic>;
