@@ -12,6 +12,8 @@ const PACKAGE = 'e2e/package.test.ts';
 /** These choose their database or have none, so a run on PostgreSQL would only repeat them. */
 const OWN_DATABASE = [
   'access-up',
+  'availability',
+  'builtin-fence',
   'builtin-schema-cache',
   'chaos',
   'database',
