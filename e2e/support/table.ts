@@ -73,6 +73,7 @@ export function tableOf({
       planned: null,
       dnsName: null,
       bootId: null,
+      predecessor: null,
       incarnation,
       version: null,
       error: null,

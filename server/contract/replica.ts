@@ -57,6 +57,11 @@ export const replica = replicaAddress.extend({
     .describe('The name under which its address was found, which its certificate has.'),
   bootId: text(200).nullable().describe('Tells one run of its server from another.'),
   incarnation: uid.nullable(),
+  predecessor: uid
+    .nullable()
+    .describe(
+      'The incarnation before, if only the agent has changed. Gateways may fall back on its reports.',
+    ),
   version: text(100).nullable(),
   capabilities: capabilities.nullable(),
   error: message.nullable(),

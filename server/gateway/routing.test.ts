@@ -22,6 +22,8 @@ const silent = { presence: 'silent' } as const;
 const stale = { binding: { state: 'STALE' } } as const;
 const declared = { presence: 'declared', binding: null, capabilities: null } as const;
 const crossed = { findings: [{ kind: 'answersCrossed' } as Finding] };
+const EARLIER = randomUUID();
+const inherited = { predecessor: EARLIER, binding: { incarnation: EARLIER } };
 const idle = { reachable: () => true, inFlight: () => 0 };
 
 test.each<[string, TableSketch, Need, string]>([
@@ -45,6 +47,13 @@ test.each<[string, TableSketch, Need, string]>([
     data,
     '',
   ],
+  [
+    'one whose new agent has yet to report, when no other is good',
+    { replicas: { a: inherited, b: stale } },
+    data,
+    'a',
+  ],
+  ['no such one beside a proven one', { replicas: { a: inherited, b: {} } }, data, 'b'],
   ['none that is draining, even the last', { replicas: { a: { draining: true } } }, data, ''],
   ['none that is down, even the last', { replicas: { a: { presence: 'down' } } }, data, ''],
   ['no silent one beside a live one', { replicas: { a: silent, b: {} } }, data, 'b'],

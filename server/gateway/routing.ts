@@ -31,6 +31,11 @@ function wasReady(state: ClusterState, graph: Graph, replica: Replica): boolean 
   return statusOfBinding(graph, { ...replica, presence: 'live' }, binding).state === 'READY';
 }
 
+/** An agent that has just started has yet to prove what its predecessor did, on a server that has not changed. */
+function wasReadyBefore(state: ClusterState, graph: Graph, replica: Replica): boolean {
+  return wasReady(state, graph, { ...replica, incarnation: replica.predecessor });
+}
+
 function rankOf(
   state: ClusterState,
   replica: Replica,
@@ -42,7 +47,11 @@ function rankOf(
   if (replica.presence === 'declared') {
     return state.cluster?.settings.routeToUnknown ? KNOWN_GOOD : undefined;
   }
-  if (!graphs.every((graph) => wasReady(state, graph, replica))) return undefined;
+  if (!graphs.every((graph) => wasReady(state, graph, replica))) {
+    const once = (graph: Graph): boolean =>
+      wasReady(state, graph, replica) || wasReadyBefore(state, graph, replica);
+    return replica.predecessor && graphs.every(once) ? LAST_KNOWN_GOOD : undefined;
+  }
   if (replica.presence === 'silent') return LAST_KNOWN_GOOD;
   // The Gremlin port bypasses the path that crosses answers, but such a server is due for a restart.
   const crossed =

@@ -18,7 +18,7 @@ function serves(state: ClusterState, replica: Replica, graph: Graph): boolean {
   const binding = state.bindingsOf(graph).get(replica.id);
   return (
     binding?.state === 'READY' &&
-    binding.incarnation === replica.incarnation &&
+    (binding.incarnation === replica.incarnation || binding.incarnation === replica.predecessor) &&
     binding.generation === graph.generation
   );
 }

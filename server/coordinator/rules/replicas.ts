@@ -22,6 +22,7 @@ function declared(draft: Draft, { id, url, gremlinUrl }: Address): Replica {
     dnsName: null,
     bootId: null,
     incarnation: null,
+    predecessor: null,
     version: null,
     capabilities: null,
     error: null,
@@ -68,7 +69,8 @@ export function refuseAgent(
   const was = draft.state.replicas.get(id) ?? (url && declared(draft, { id, url, gremlinUrl }));
   if (!was || was.error === reason) return;
   if (was.presence === 'live' && was.incarnation !== incarnation) return;
-  const unknown = { presence: 'declared', incarnation: null, error: reason } as const;
+  const planned = was.planned === 'restart' ? was.planned : null;
+  const unknown = { presence: 'declared', incarnation: null, planned, error: reason } as const;
   const replica: Replica = {
     ...was,
     ...unknown,
@@ -84,8 +86,10 @@ export function joinReplica(draft: Draft, id: string, asked: Joining): void {
   const was = draft.state.replicas.get(id) ?? declared(draft, { id, ...asked });
   const presence = asked.error === null ? 'live' : 'down';
   const stillLost = presence === 'down' && (was.presence === 'down' || was.presence === 'silent');
+  const sameRun = asked.bootId !== null && asked.bootId === was.bootId && was.presence !== 'down';
   const replica: Replica = {
     ...was,
+    predecessor: sameRun ? was.incarnation : null,
     ...{ url, gremlinUrl, incarnation, error, dnsName },
     ...plansAfter(was, asked),
     bootId: asked.bootId ?? was.bootId,

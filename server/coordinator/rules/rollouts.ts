@@ -9,7 +9,8 @@ import { forgetReplica } from './replicas.ts';
 
 /** What a hook inside the server's own container may know it as, the most exact first. */
 function namesOf({ url }: Replica): string[] {
-  const [{ host }, name] = [new URL(url), hostOf(url)];
+  const { protocol, hostname, port } = new URL(url);
+  const [host, name] = [`${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`, hostOf(url)];
   return /^[\d.]+$/.test(name) ? [host, name] : [host, name, name.split('.')[0] ?? name];
 }
 
