@@ -67,6 +67,10 @@ export const indexView = z
     properties: z.array(z.string()),
     backend: anyBackend,
     mode: indexMode,
+    whyNotDeferred: z
+      .string()
+      .nullable()
+      .describe('For an index that an engine owns: what to change before it can be deferred.'),
     paused: z.boolean(),
     state: indexState,
     refusal: z

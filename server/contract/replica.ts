@@ -87,6 +87,8 @@ export function isMissed({ presence, draining, planned }: Replica): boolean {
 /** Why writes to these replicas cannot be `deferred`, or undefined when they can. */
 export function whyNotDeferred(replicas: readonly Replica[]): string | undefined {
   const lacking = replicas.find(({ capabilities }) => !capabilities?.atomicIndexWork);
+  if (lacking?.capabilities?.searchBackends?.includes('engine'))
+    return "Whether this engine's indexes can be deferred depends on each graph's settings. Create the graph as direct, and then set the mode of its indexes.";
   return (
     lacking &&
     `The mode deferred needs the capability atomicIndexWork, which ${lacking.id} lacks: a commit there could exist without its index work, and would never become searchable. Use the mode direct.`

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { coalesce } from '../runtime/coalesce.ts';
 import { messageOf } from '../runtime/errors.ts';
 import type { Sql } from '../store/database.ts';
-import { requestVerify } from '../store/index-work/controls.ts';
+import { scheduleRepair } from '../store/index-work/controls.ts';
 import {
   forgetShields,
   lostShields,
@@ -109,8 +109,14 @@ export class Queue {
     const doubts = this.#doubts;
     this.#doubts = new Set();
     try {
-      for (const [name, id] of this.#deferred)
-        if (doubts.has(name) || doubts.size >= DOUBTS) await requestVerify(this.#sql, id, true);
+      const doubted = [...this.#deferred].filter(
+        ([name]) => doubts.has(name) || doubts.size >= DOUBTS,
+      );
+      if (doubted.length > 0)
+        await scheduleRepair(
+          this.#sql,
+          doubted.map(([, id]) => id),
+        );
     } catch (error) {
       this.#doubts = new Set([...doubts, ...this.#doubts]);
       throw error;

@@ -1,6 +1,8 @@
 import { janusgraphFollow } from '../../engines/janusgraph/follow.ts';
+import { surveyWrites } from '../../engines/janusgraph/index-writes.ts';
 import { Servers } from '../../engines/janusgraph/servers.ts';
 import { janusgraphSource } from '../../engines/janusgraph/source.ts';
+import { reviewDeferrals } from '../../indexer/deferral/review.ts';
 import { Catalog } from '../../indexer/engine/catalog.ts';
 import type { GraphDuty } from '../../indexer/engine/catalog.ts';
 import { engineDocuments } from '../../indexer/engine/documents.ts';
@@ -31,6 +33,8 @@ export const wireJanusgraph: Wiring = (flags, { signal, log }) => {
       backends: { engine: engineDocuments(source, indexes, (graph) => catalog.lookAgain(graph)) },
       tasks: [
         (): Promise<void> => catalog.run(),
+        (): Promise<void> =>
+          reviewDeferrals({ sql, cluster, survey: surveyWrites(servers), log }, signal),
         (): Promise<void> => followLogs({ sql, follow, log, signal }, cluster),
       ],
       close(): Promise<void> {

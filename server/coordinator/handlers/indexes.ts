@@ -129,7 +129,9 @@ export const indexHandlers: Handlers<typeof indexRoutes> = {
   async setIndexMode({ params, body: { mode } }, call) {
     const index = await requireChangeable(call, params);
     const replicas = [...call.ledger.state(params.cluster).replicaList()];
-    const refusal = mode === 'deferred' && whyNotDeferred(replicas);
+    const refusal =
+      mode === 'deferred' &&
+      (index.backend === 'engine' ? index.whyNotDeferred : whyNotDeferred(replicas));
     if (refusal) throw new ProblemError('engine-refused', refusal);
     if (index.mode === mode) return index;
     await setMode(call.database, index.uid, mode);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
+import { engineAliasName } from '../../search/opensearch/layout.ts';
 import type { Admin, ServerInfo, ServerSettings } from '../engine.ts';
 import { bind, prove, release } from './binding.ts';
 import { Diagnosis } from './diagnose.ts';
@@ -17,6 +18,10 @@ const readRun = operation<null, z.infer<typeof run>>(['describe'], run, { deadli
 const listed = z.array(z.object({ name: z.string(), uid: z.uuid().nullable().catch(null) }));
 const readGraphs = operation<null, z.infer<typeof listed>>(['list'], listed);
 const exists = operation<{ name: string }, boolean>(['exists'], z.boolean());
+
+const unmark = operation<{ name: string; aliases: string }, null>(['mixed', 'unmark'], z.null(), {
+  writes: true,
+});
 
 /** The Admin role for one stock JanusGraph server. */
 export function janusgraphAdmin(settings: ServerSettings): Admin {
@@ -83,6 +88,10 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
     async closeInstances(ids, signal) {
       requireTested(await version(signal), 'Closing an instance');
       return closeInstances(roster, ids, signal).finally(() => diagnosis.wake());
+    },
+    async unmark({ name }, signal) {
+      if (isTested(await version(signal)))
+        await unmark(self, { name, aliases: engineAliasName('*') }, signal);
     },
   };
 }

@@ -9,7 +9,7 @@ export interface DeferredIndex {
   name: string;
 }
 
-const DEFERRED = `backend = 'engine' AND mode = 'deferred' AND "droppedAt" IS NULL`;
+const DEFERRED = `backend = 'engine' AND mode = 'deferred' AND refusal IS NULL AND "droppedAt" IS NULL`;
 
 /** Keeps the shield `id` alive for `ms`, and gives the indexes whose writes it must queue. */
 export function renewShield(

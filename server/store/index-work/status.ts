@@ -1,6 +1,7 @@
 import type { FollowerStatus } from '../../contract/index-protection.ts';
 import type { AnyBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
+import { whyNotDeferredIndex } from './deferrals.ts';
 import { IN_BACKLOG, INDEX_COLUMNS, ofIndex, STATE } from './rows.ts';
 import type { AnyIndex, Drift } from './rows.ts';
 
@@ -37,6 +38,8 @@ export interface IndexStatus extends AnyIndex {
   refusedAt: string | null;
   /** Nothing has succeeded since the last error. */
   failing: boolean;
+  /** Only for an index that an engine owns. */
+  whyNotDeferred: string | null;
   /** The live indexers that have its backend. */
   indexers: number;
   createdAt: string;
@@ -66,6 +69,7 @@ export function indexStatuses(
        ${iso('i."lastErrorAt"')} AS "lastErrorAt", ${iso('i."createdAt"')} AS "createdAt",
        ${iso('i."refusedAt"')} AS "refusedAt",
        (SELECT count(*)::int FROM index_work WHERE state = ${STATE.dead} AND ${ofIndex('i.id')}) AS "deadLetters",
+       CASE WHEN i.backend = 'engine' THEN ${whyNotDeferredIndex('i')} END AS "whyNotDeferred",
        (SELECT count(*)::int FROM indexers
         WHERE cluster = i.cluster AND "expiresAt" > now() AND i.backend = ANY(backends)) AS indexers,
        (SELECT to_jsonb(v) - '{index,side,after,again}'::text[] || jsonb_build_object(
