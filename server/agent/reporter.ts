@@ -1,6 +1,9 @@
 import type { Api } from '../client/api.ts';
 import { limits } from '../contract/limits.ts';
+import { asMessage } from '../contract/names.ts';
+import { badInput, fieldErrors } from '../contract/problem.ts';
 import type { Report } from '../contract/routes/agents.ts';
+import { graphSchema } from '../contract/schema.ts';
 import { backoffMs } from '../runtime/backoff.ts';
 import { Bell } from '../runtime/bell.ts';
 import { messageOf } from '../runtime/errors.ts';
@@ -13,6 +16,20 @@ const IDLE_MS = 60_000;
 
 /** Reports that carry a schema are large, so a batch takes few. */
 const SCHEMAS_PER_BATCH = 20;
+
+/** The coordinator refuses a batch as a whole, so one graph's schema could otherwise hold up every report. */
+function deliverable(report: Report): Report {
+  const { error } = graphSchema.nullable().safeParse(report.schema);
+  if (!error) return report;
+  const why = badInput(fieldErrors(error, 'schema')).message;
+  return {
+    ...report,
+    state: 'FAILED',
+    schema: null,
+    fingerprint: null,
+    error: asMessage(`Its schema cannot be reported: ${why}`),
+  };
+}
 
 /** Delivers what the agent has to say of each graph, in batches. The latest word on a graph replaces the one before. */
 export class Reporter {
@@ -31,7 +48,7 @@ export class Reporter {
   /** A word from an earlier incarnation is void, and is dropped. */
   say(incarnation: string, graph: string, word: Report | 'released'): void {
     if (incarnation !== this.#session.standing?.incarnation) return;
-    this.#pending.set(graph, word);
+    this.#pending.set(graph, word === 'released' ? word : deliverable(word));
     this.#added.ring();
   }
 

@@ -52,7 +52,7 @@ export class Worker {
       return undefined;
     } catch (error) {
       this.#finished = isProblem(error, 'fenced');
-      if (!isProblem(error)) {
+      if (!isProblem(error) || isProblem(error, 'bad-input')) {
         // This only tells the operator. If it is lost, so is nothing else.
         await this.#takeStep(pass, work, { step: 'delayed', error: this.#words(error) }).catch(
           () => undefined,

@@ -34,7 +34,7 @@ export const ANY_LABEL = '*';
 export const cardinality = z.enum(['single', 'list', 'set']);
 export type Cardinality = z.infer<typeof cardinality>;
 
-function schemaForm<Name extends z.ZodString>(name: Name) {
+function schemaForm<Name extends z.ZodString>(name: Name, searchProperties: number) {
   const names = z.array(name);
   const property = z.union([propertyType, z.strictObject({ type: propertyType, cardinality })], {
     error: `must be one of ${propertyType.options.join(', ')}, or {type, cardinality}`,
@@ -63,7 +63,7 @@ function schemaForm<Name extends z.ZodString>(name: Name) {
   const search = z.strictObject({
     on: z.enum(['vertices', 'edges']),
     label: name.optional().describe('Only the elements of this label.'),
-    properties: names.min(1).max(limits.searchProperties),
+    properties: names.min(1).max(searchProperties),
     mappings: z.record(name, searchMapping).optional().describe('How a property is indexed.'),
   });
   const whole = z.strictObject({
@@ -89,10 +89,10 @@ export const schemaName = text(128).regex(
   'must not be empty, start with ~, have space at either end or hold control characters',
 );
 
-const asked = schemaForm(schemaName);
+const asked = schemaForm(schemaName, limits.searchProperties);
 
-/** A schema as an engine holds it. The engine has judged its names already. */
-export const graphSchema = schemaForm(text(1000)).whole.meta({ id: 'Schema' });
+/** A schema as an engine holds it. The engine has judged its names and sizes already. */
+export const graphSchema = schemaForm(text(1000), 100_000).whole.meta({ id: 'Schema' });
 export type GraphSchema = z.infer<typeof graphSchema>;
 export type PropertySchema = NonNullable<GraphSchema['properties']>[string];
 export type VertexSchema = NonNullable<GraphSchema['vertices']>[string];
