@@ -72,7 +72,7 @@ export function mergeSchema(
   const kept = Object.entries({ ...base.search, ...patch.search }).filter(
     (entry): entry is [string, SearchSchema] => entry[1] !== null,
   );
-  if (kept.length > limits.searchIndexes)
+  if (kept.length > Math.max(limits.searchIndexes, Object.keys(base.search ?? {}).length))
     complain('search', `must have at most ${limits.searchIndexes} indexes`);
   return { schema: { ...schema, search: Object.fromEntries(kept) }, errors };
 }

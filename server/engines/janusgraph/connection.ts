@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import { WebSocket } from 'ws';
 import { z } from 'zod';
 import { messageOf } from '../../runtime/errors.ts';
@@ -33,9 +34,11 @@ export function frameOf(id: string, op: string, args: Record<string, unknown>): 
 export class Connection {
   readonly #socket: WebSocket;
   readonly #waiting = new Map<string, (answer: Response | Error) => void>();
+  #wire: Socket | undefined;
 
   private constructor(socket: WebSocket) {
     this.#socket = socket;
+    socket.on('upgrade', (answer) => (this.#wire = answer.socket));
     socket.on('message', (data: Buffer) => {
       const answer = response.safeParse(tryJson(data.toString())).data;
       if (answer?.requestId) this.#waiting.get(answer.requestId)?.(answer);
@@ -77,9 +80,12 @@ export class Connection {
   send(id: string, frame: Buffer, signal: AbortSignal): Promise<Response> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
+      this.#wire?.ref();
       const giveUp = (): void => settle(new Error(messageOf(signal.reason)));
       const settle = (answer: Response | Error): void => {
         this.#waiting.delete(id);
+        // An idle connection must not keep a command from ending.
+        if (this.#waiting.size === 0) this.#wire?.unref();
         signal.removeEventListener('abort', giveUp);
         if (answer instanceof Error) reject(answer);
         else resolve(answer);

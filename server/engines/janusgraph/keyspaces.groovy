@@ -14,7 +14,7 @@ def keyspaceOf = { options ->
 }
 
 def keyspaceExists = { Map settings ->
-  def options = optionsOf(unwatched(settings))
+  def options = optionsOf(forDefinitions(settings))
   def port = options.has(Options.STORAGE_PORT) ? options.get(Options.STORAGE_PORT) : 9042
   def session = new CQLSessionBuilder().build(options, options.get(Options.STORAGE_HOSTS), port,
     options.get(Options.CONNECTION_TIMEOUT), new CQLProgrammaticConfigurationLoaderBuilder())
@@ -27,7 +27,7 @@ def keyspaceExists = { Map settings ->
 
 // Gives `work` the settings that the keyspace itself holds, and its session. It makes the keyspace if that is absent.
 def inKeyspace = { Map settings, work ->
-  def options = optionsOf(unwatched(settings))
+  def options = optionsOf(forDefinitions(settings))
   def store = new CQLStoreManager(options)
   try {
     work(new org.janusgraph.diskstorage.configuration.backend.builder.KCVSConfigurationBuilder()

@@ -34,12 +34,14 @@ def putRecord = { vertex, Map record -> vertex.property('graphwarden.record', gr
 def commonsOf = { Map settings -> new CommonsConfiguration(ConfigurationUtil.loadMapConfiguration(new HashMap(settings))) }
 def optionsOf = { Map settings -> new BasicConfiguration(Options.ROOT_NS, commonsOf(settings), BasicConfiguration.Restriction.NONE) }
 
-// With its schema metadata on, Cassandra's driver waits a second after each table that it makes.
-def unwatched = { Map settings -> settings + ['storage.cql.metadata-schema-enabled': 'false'] }
+// For sessions that make and drop tables. With its schema metadata on, Cassandra's driver waits a second after each.
+def forDefinitions = { Map settings ->
+  settings + ['storage.cql.metadata-schema-enabled': 'false', 'storage.cql.request-timeout': '45000']
+}
 
 // Opens a graph for one script, without binding it.
 def privately = { Map settings, work ->
-  def opened = org.janusgraph.core.util.GraphFactoryUtils.defineSchemaAndStart(commonsOf(unwatched(settings)))
+  def opened = org.janusgraph.core.util.GraphFactoryUtils.defineSchemaAndStart(commonsOf(forDefinitions(settings)))
   try {
     work(opened)
   } finally {

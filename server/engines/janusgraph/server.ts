@@ -88,7 +88,7 @@ export class Server {
     );
   }
 
-  /** Ends the idle connections, which would keep the process alive for a while. It can be used again. */
+  /** Ends the idle connections. It can be used again. */
   close(): void {
     for (const connection of [...this.#idle.keys()]) this.#forget(connection).close();
   }
@@ -101,7 +101,7 @@ export class Server {
 
   #keep(connection: Connection): void {
     if (this.#idle.size >= IDLE.most) return connection.close();
-    const timer = setTimeout(() => this.#forget(connection).close(), IDLE.forMs);
+    const timer = setTimeout(() => this.#forget(connection).close(), IDLE.forMs).unref();
     this.#idle.set(connection, timer);
   }
 
