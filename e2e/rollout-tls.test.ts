@@ -1,0 +1,64 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startCluster } from './support/cluster.ts';
+import { startDns } from './support/dns.ts';
+import { http } from './support/http.ts';
+import { findProgram } from './support/programs.ts';
+import { scratchFolder } from './support/scratch.ts';
+import { until } from './support/until.ts';
+
+const NAME = 'graphs.test';
+
+test.skipIf(!findProgram('openssl'))(
+  'agents and gateways take a certificate that has the DNS name and not the address',
+  async () => {
+    const folder = scratchFolder();
+    const make = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -keyout key -out cert -subj /CN=${NAME} -addext subjectAltName=DNS:${NAME}`;
+    execFileSync('openssl', make.split(' '), { cwd: folder, stdio: 'ignore' });
+    const [cert, key] = ['cert', 'key'].map((name) => readFileSync(join(folder, name)));
+    // A caller that refuses the certificate sends nothing.
+    const asked = new Set<string | undefined>();
+    const server = createServer({ cert, key }, ({ url }, response) => {
+      asked.add(url);
+      response.end('{}');
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const { port } = server.address() as AddressInfo;
+    const dns = await startDns({ [NAME]: ['127.0.0.1'] });
+    const cluster = await startCluster({ servers: 0 });
+    onTestFinished(async () => {
+      await Promise.all([cluster.stop(), dns.stop()]);
+      server.close();
+    });
+
+    const env = { NODE_EXTRA_CA_CERTS: join(folder, 'cert'), GRAPHWARDEN_ENGINE_PASSWORD: 'any' };
+    const found = ['--server', `dns+https://${NAME}:${port}`, '--dns-server', dns.address];
+    await cluster.api.declareCluster({ params: cluster.params, body: { engine: 'builtin' } });
+    const [gateway] = await Promise.all([
+      cluster.addGateway({ env }),
+      ...['hugegraph', 'janusgraph'].map((engine) => {
+        const master = engine === 'hugegraph' ? ['--master', `https://${NAME}:${port}`] : [];
+        const flags = ['--engine', engine, '--cluster', engine, ...found, ...master];
+        return cluster.addAgent({ flags, env });
+      }),
+    ]);
+    await expect.poll(() => [...asked]).toEqual(expect.arrayContaining(['/versions', '/gremlin']));
+
+    const body = {
+      ...{ url: `https://127.0.0.1:${port}`, gremlinUrl: null, dnsName: NAME },
+      ...{ version: null, capabilities: null, error: null, incarnation: randomUUID() },
+      watch: { connected: true, position: null, reconnects: 0 },
+    };
+    await cluster.api.joinReplica({ params: { ...cluster.params, replica: 'found' }, body });
+    await until('the gateway reaches it', async () => {
+      await http('GET', `${gateway.url}/anything`);
+      return asked.has('/anything');
+    });
+  },
+);
