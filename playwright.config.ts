@@ -1,8 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { findProgram } from './e2e/support/programs.ts';
-
-const chromium =
-  process.env.CHROMIUM_PATH ?? findProgram(['chromium', 'chromium-browser', 'google-chrome']);
+import { findChromium } from './e2e/support/programs.ts';
 
 export default defineConfig({
   testDir: 'e2e/browser',
@@ -14,7 +11,7 @@ export default defineConfig({
   reporter: 'list',
   use: {
     // An emulated GPU and spinning icons would take the processor from the cluster.
-    launchOptions: { executablePath: chromium, args: ['--disable-gpu'] },
+    launchOptions: { executablePath: findChromium(), args: ['--disable-gpu'] },
     contextOptions: { reducedMotion: 'reduce' },
     actionTimeout: 30_000,
     screenshot: 'only-on-failure',

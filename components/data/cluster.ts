@@ -12,7 +12,9 @@ export function useCluster(): ClusterView {
 
 /** Why the engine may not be changed from here, if it may not. */
 export function useObserveReason(): string | undefined {
-  return useCluster().settings.observe
+  const { detachment, settings } = useCluster();
+  if (detachment) return 'This cluster is detached: Graphwarden changes nothing on its servers.';
+  return settings.observe
     ? 'This cluster is only observed: Graphwarden changes nothing on its servers.'
     : undefined;
 }

@@ -111,10 +111,10 @@ export function useConnection(): Connection {
   return use(ConnectionContext);
 }
 
-/** A member's last heartbeat: the watch's, or else the one that its view came with. */
-export function useVitals(
-  role: Vitals['role'],
-  member: { cluster: string; id: string; vitals: Vitals | null },
-): Vitals | null {
-  return use(VitalsContext).get(memberKey({ ...member, role })) ?? member.vitals;
+type Member = { cluster: string; id: string; vitals: Vitals | null };
+
+/** Gives a member's last heartbeat: the watch's, or else the one that its view came with. */
+export function useLatestVitals(): (role: Vitals['role'], member: Member) => Vitals | null {
+  const heard = use(VitalsContext);
+  return (role, member) => heard.get(memberKey({ ...member, role })) ?? member.vitals;
 }

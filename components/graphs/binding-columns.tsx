@@ -1,9 +1,18 @@
-import type { BindingStatus } from '../../server/contract/status.ts';
+import type { BindingState, BindingStatus } from '../../server/contract/status.ts';
 import { EngineMessage } from '../ui/callout.tsx';
 import { ReplicaLink } from '../ui/links.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Ago, Due } from '../ui/time.tsx';
+
+export const WORST_BINDING_FIRST: BindingState[] = [
+  'FAILED',
+  'STALE',
+  'LOST',
+  'LOADING',
+  'UNKNOWN',
+  'READY',
+];
 
 export const REPLICA_COLUMN: Column<BindingStatus> = {
   name: 'Replica',

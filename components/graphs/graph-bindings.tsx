@@ -1,12 +1,9 @@
 import { useState } from 'react';
 import type { ReactNode } from 'react';
-import type { BindingState } from '../../server/contract/status.ts';
 import type { GraphView } from '../../server/contract/views.ts';
 import { fixedRows, Table } from '../ui/table.tsx';
 import { useIsBeingRead } from '../ui/use-being-read.ts';
-import { bindingColumns, REPLICA_COLUMN } from './binding-columns.tsx';
-
-const WORST_FIRST: BindingState[] = ['FAILED', 'STALE', 'LOST', 'LOADING', 'UNKNOWN', 'READY'];
+import { bindingColumns, REPLICA_COLUMN, WORST_BINDING_FIRST } from './binding-columns.tsx';
 
 /** A graph on each replica, with trouble first. A long list scrolls, and leaves room for the schema. */
 export function GraphBindings({ graph }: { graph: GraphView }): ReactNode {
@@ -14,8 +11,8 @@ export function GraphBindings({ graph }: { graph: GraphView }): ReactNode {
   const { replicas } = graph.status;
   const [sorted, setSorted] = useState(replicas);
   if (!reading && sorted !== replicas) setSorted(replicas);
-  const ranks = new Map(sorted.map(({ id, state }) => [id, WORST_FIRST.indexOf(state)]));
-  const rankOf = (id: string): number => ranks.get(id) ?? WORST_FIRST.length;
+  const ranks = new Map(sorted.map(({ id, state }) => [id, WORST_BINDING_FIRST.indexOf(state)]));
+  const rankOf = (id: string): number => ranks.get(id) ?? WORST_BINDING_FIRST.length;
   return (
     <div ref={ref} className="*:max-h-92">
       <Table

@@ -29,7 +29,7 @@ export function HeadingRow<T>({ columns, cursor, cursorId }: Shared<T>): ReactNo
     <tr role="row" aria-rowindex={HEADING + 2} className="bg-surface">
       {columns.map(({ name, heading, className = '' }, place) => (
         <th
-          key={name}
+          key={place}
           role="columnheader"
           {...marks(place, cursor, cursorId)}
           className={`${CELL} py-2 align-bottom text-xs font-medium text-muted ${className}`}
@@ -66,12 +66,12 @@ function Row<T>({ columns, cursor, cursorId, place, height, item, gone }: RowPro
       aria-rowindex={place + 2}
       style={{ height }}
       title={gone ? 'No longer in this list' : undefined}
-      className={`bg-surface hover:bg-page group-focus-visible/grid:has-data-cursor:bg-page ${gone ? 'text-muted line-through grayscale' : ''}`}
+      className={`bg-surface hover:bg-page ${cursor === undefined ? '' : 'group-focus-visible/grid:bg-page'} ${gone ? 'text-muted line-through grayscale' : ''}`}
     >
       <Old when={gone}>
         {columns.map((column, place) => (
           <td
-            key={column.name}
+            key={place}
             role={place ? 'gridcell' : 'rowheader'}
             title={(item !== undefined && column.note?.(item)) || undefined}
             {...marks(place, cursor, cursorId)}

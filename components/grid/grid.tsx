@@ -79,7 +79,7 @@ function Rows<T>(props: RowsProps<T>): ReactNode {
   const item = rowAt(cursor.row)?.item;
   const note = item !== undefined && columns[cursor.column]?.note?.(item);
   return (
-    <div className="group/list">
+    <div>
       <div
         ref={scroller}
         role="grid"
@@ -91,7 +91,7 @@ function Rows<T>(props: RowsProps<T>): ReactNode {
           [HEADING, ...places].includes(cursor.row) && columns[cursor.column] ? cursorId : undefined
         }
         {...handlers}
-        className={`group/grid relative isolate -scroll-mb-10 overflow-auto rounded-t-lg outline-none [overflow-anchor:none] ${props.className}`}
+        className={`group/grid peer relative isolate -scroll-mb-10 overflow-auto rounded-t-lg outline-none [overflow-anchor:none] ${props.className}`}
       >
         <table role="presentation" className="w-full table-fixed border-separate border-spacing-0">
           <InGridContext value>
@@ -118,7 +118,7 @@ function Rows<T>(props: RowsProps<T>): ReactNode {
           </InGridContext>
         </table>
       </div>
-      <div className="relative -mt-px flex h-9 items-center gap-x-4 rounded-b-lg border-t bg-surface px-4 text-xs whitespace-nowrap text-muted">
+      <div className="relative -mt-px flex peer-focus:[&_[data-note]]:inline peer-focus:[&_[data-yields]]:hidden h-9 items-center gap-x-4 rounded-b-lg border-t bg-surface px-4 text-xs whitespace-nowrap text-muted">
         <p className="tabular-nums">{countOf(total, noun)}</p>
         {window.behind && (
           <button type="button" className="link h-6 text-accent" onClick={() => window.catchUp()}>
@@ -126,11 +126,11 @@ function Rows<T>(props: RowsProps<T>): ReactNode {
           </button>
         )}
         <p aria-live="polite" className="min-w-0 flex-1 truncate text-ink">
-          <span className="hidden group-has-[[role=grid]:focus]/list:inline">{note}</span>
+          <span data-note className="hidden">
+            {note}
+          </span>
         </p>
-        <div className={note ? 'group-has-[[role=grid]:focus]/list:hidden' : undefined}>
-          {props.legend}
-        </div>
+        <div data-yields={note ? '' : undefined}>{props.legend}</div>
       </div>
     </div>
   );

@@ -38,8 +38,8 @@ export function Headline(): ReactNode {
           {old ? 'The cluster’s state is not known' : title}
         </p>
         <ul className="flex flex-wrap content-start gap-x-4 leading-6 tabular-nums">
-          {old && <li className="w-full text-muted">When last heard:</li>}
-          {!verdict.troubles.length && (
+          {old && !cluster.detachment && <li className="w-full text-muted">When last heard:</li>}
+          {verdict.tone === 'good' && (
             <li className="leading-5 text-muted">
               {old
                 ? 'Nothing needed attention.'

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import type { ReplicaState } from '../../server/contract/replica.ts';
 import type { GraphSummary, ReplicaView } from '../../server/contract/views.ts';
 import { GRAPH_COLUMN } from '../graphs/graph-columns.tsx';
 import type { GridColumn } from '../grid/grid-rows.tsx';
+import { shownStateOf } from '../replicas/absence.ts';
 import { inWords } from '../ui/format.ts';
 import { ReplicaLink } from '../ui/links.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
@@ -15,18 +15,22 @@ const HEADING_LENGTH = 14;
 export interface Heading {
   id: string;
   /** The worst that can be said of the replica or its bindings. */
-  state: ReplicaState | 'FAILED' | 'STALE';
+  state: State;
 }
 
-const WORST_FIRST: Heading['state'][] = ['lost', 'FAILED', 'STALE', 'unknown', 'draining', 'live'];
+const WORST_FIRST: State[] = ['lost', 'FAILED', 'STALE', 'unknown'];
+const MEANT_TO_BE_AWAY: State[] = ['starting', 'restarting', 'away'];
 
 /** Where there are too many to take in at once, the replicas in trouble come first. */
 export function headingsOf(replicas: ReplicaView[]): Heading[] {
-  const headings = replicas.map(({ id, state, bindings }): Heading => {
+  const headings = replicas.map((replica): Heading => {
+    const { id, bindings } = replica;
+    const state = shownStateOf(replica);
     const fault = bindings.FAILED ? 'FAILED' : bindings.STALE ? 'STALE' : 'live';
     return { id, state: state === 'live' ? fault : state };
   });
-  const rank = ({ state }: Heading): number => WORST_FIRST.indexOf(state);
+  const rank = ({ state }: Heading): number =>
+    WORST_FIRST.includes(state) ? WORST_FIRST.indexOf(state) : WORST_FIRST.length;
   return headings.length > ROOM_FOR_WORDS ? headings.sort((a, b) => rank(a) - rank(b)) : headings;
 }
 
@@ -50,11 +54,12 @@ function replicaColumn(heading: Heading, narrow: boolean): GridColumn<GraphSumma
   const { id } = heading;
   const stateOf = ({ bindings }: GraphSummary): State | undefined => {
     const state = Object.hasOwn(bindings, id) ? bindings[id] : undefined;
+    if (state === 'LOST' && MEANT_TO_BE_AWAY.includes(heading.state)) return heading.state;
     return state === 'READY' && heading.state === 'draining' ? 'draining' : state;
   };
   return {
     name: `Replica ${id}`,
-    className: narrow ? 'w-8 px-0! text-center! text-clip!' : 'w-32',
+    className: narrow ? 'w-8 px-0! text-center! overflow-visible!' : 'w-32',
     heading: narrow ? (
       <NarrowHeading {...heading} />
     ) : (

@@ -9,21 +9,19 @@ export interface Trouble {
 }
 
 export interface Verdict {
-  tone: 'good' | 'warn' | 'bad';
+  tone: 'good' | 'warn' | 'bad' | 'neutral';
   title: string;
   detail: string;
   troubles: Trouble[];
 }
 
 /** Whether anything is wrong. It reads the counts too, as an alert is raised only after a delay. */
-export function verdictOf({
-  graphs,
-  replicas,
-  alerts,
-}: Pick<ClusterView, 'graphs' | 'replicas' | 'alerts'>): Verdict {
+export function verdictOf({ graphs, replicas, missed, alerts, detachment }: ClusterView): Verdict {
+  if (detachment)
+    return { tone: 'neutral', title: 'Not managed', detail: 'Detached', troubles: [] };
   const troubles: Trouble[] = (
     [
-      [replicas.lost, 'replica', 'lost', '/failures/', undefined],
+      [missed, 'replica', 'lost', '/failures/', undefined],
       [replicas.unknown, 'replica', 'with no agent', '/failures/', undefined],
       [graphs.FAILED, 'graph', 'failed', '/graphs/', { state: 'FAILED' }],
       [graphs.DEGRADED, 'graph', 'degraded', '/graphs/', { state: 'DEGRADED' }],
@@ -38,7 +36,7 @@ export function verdictOf({
     ? `${formatCount(graphs.READY)} of ${countOf(sumOf(graphs), 'graph')} ready`
     : 'No graphs';
   return {
-    tone: replicas.lost || graphs.FAILED ? 'bad' : troubles.length ? 'warn' : 'good',
+    tone: missed || graphs.FAILED ? 'bad' : troubles.length ? 'warn' : 'good',
     title: troubles.map(({ words }) => words).join(', ') || 'Nothing needs attention',
     detail: `${ready} · ${replicas.live} of ${countOf(sumOf(replicas), 'replica')} in service`,
     troubles,

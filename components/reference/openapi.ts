@@ -62,6 +62,7 @@ const TOPICS: [name: string, paths: RegExp][] = [
   ['Replicas and gateways', /\/(replicas|bindings|gateways)\b/],
   ['Clusters', /\/clusters\b/],
   ['Alerts and events', /\/(alerts|events)\b/],
+  ['Access', /\/(tokens|session|audit)\b/],
 ];
 const OTHER = 'Other';
 const INTERNAL = 'For agents and gateways';

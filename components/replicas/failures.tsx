@@ -12,8 +12,8 @@ import { AllClear } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
+import { absenceOf } from './absence.ts';
 import { Forget } from './forget.tsx';
-import { ABSENCE_WORDS } from './replica-detail.tsx';
 import { REPLICA_COLUMNS } from './replica-list.tsx';
 
 const ACTION = {
@@ -29,12 +29,15 @@ const LOST_COLUMNS: Column<ReplicaView>[] = [
   {
     name: 'Cause',
     className: 'space-y-1 sm:min-w-64',
-    cell: ({ presence, error }) => (
-      <>
-        {presence !== 'live' && <p>{ABSENCE_WORDS[presence]}</p>}
-        {presence === 'down' && error && <EngineMessage>{error}</EngineMessage>}
-      </>
-    ),
+    cell: (replica) => {
+      const { words, error } = absenceOf(replica) ?? {};
+      return (
+        <>
+          <p>{words}</p>
+          {error && <EngineMessage>{error}</EngineMessage>}
+        </>
+      );
+    },
   },
 ];
 

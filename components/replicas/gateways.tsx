@@ -10,25 +10,32 @@ import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Forget } from './forget.tsx';
-import { Vital } from './vitals.tsx';
+import { useGatewayTrafficColumns } from './traffic-figures.tsx';
+import { VITAL_COLUMNS } from './vitals.tsx';
 
 const COLUMNS: Column<GatewayView>[] = [
   {
     name: 'Gateway',
-    className: 'w-40 whitespace-nowrap',
+    className: 'whitespace-nowrap',
     cell: ({ id }) => <span className="font-medium">{id}</span>,
   },
   {
     name: 'State',
-    className: 'w-28',
+    className: 'w-22',
     cell: ({ presence }) => <StateBadge state={presence === 'live' ? 'live' : 'lost'} />,
   },
-  { name: 'Since', className: 'w-24 text-muted', cell: ({ since }) => <Ago at={since} /> },
+  {
+    name: 'Since',
+    className: 'w-20 text-muted max-2xl:hidden',
+    cell: ({ since }) => <Ago at={since} />,
+  },
   {
     name: 'Address for graph clients',
     cell: ({ id, url, presence }) => (
-      <div className="flex items-center gap-2">
-        <code className="text-xs">{url}</code>
+      <div className="-my-1 flex items-center gap-1">
+        <code title={url} className="max-w-52 truncate text-xs">
+          {url}
+        </code>
         {presence === 'live' ? (
           <CopyButton text={url} what={`the address of ${id}`} />
         ) : (
@@ -37,28 +44,18 @@ const COLUMNS: Column<GatewayView>[] = [
       </div>
     ),
   },
-  { name: 'Watch', className: 'w-36', cell: (gateway) => <Vital of={gateway} show="watch" /> },
-  {
-    name: 'Lag',
-    className: 'w-20 whitespace-nowrap',
-    cell: (gateway) => <Vital of={gateway} show="lag" />,
-  },
-  {
-    name: 'Reconnects',
-    className: 'w-24',
-    cell: (gateway) => <Vital of={gateway} show="reconnects" />,
-  },
 ];
 
 export function Gateways(): ReactNode {
   const paged = usePaged('listGateways', { params: { cluster: useCluster().name } }, 10);
+  const traffic = useGatewayTrafficColumns();
   return (
     <Panel title="Gateways">
       <PagedTable
         paged={paged}
         what="the gateways"
         keyOf={({ id }) => id}
-        columns={COLUMNS}
+        columns={[...COLUMNS, ...traffic, ...VITAL_COLUMNS]}
         empty={
           <Empty title="No gateway has joined">
             Without one, a client can reach a replica before its graph is ready there.

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { isProblem } from '../../server/contract/problem.ts';
+import { isMissed } from '../../server/contract/replica.ts';
 import { bindingState } from '../../server/contract/status.ts';
 import type { ReplicaView } from '../../server/contract/views.ts';
 import { History } from '../activity/history.tsx';
@@ -18,16 +19,12 @@ import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge, Tag } from '../ui/state-badge.tsx';
 import { Ago } from '../ui/time.tsx';
+import { absenceOf, shownStateOf } from './absence.ts';
 import { Forget } from './forget.tsx';
 import { DrainReplica, UndrainReplica } from './replica-controls.tsx';
 import { StaleSchemas } from './stale-schemas.tsx';
+import { ReplicaTrafficPanel } from './traffic-figures.tsx';
 import { Vital } from './vitals.tsx';
-
-export const ABSENCE_WORDS = {
-  silent: 'Its agent has stopped reporting',
-  down: 'Its agent cannot use the server',
-  declared: 'It has no agent, so nothing is known of its graphs',
-};
 
 /** An absent replica has one cause for all its bindings, and the page has given it. */
 const ABSENT_COLUMNS = BINDING_COLUMNS.slice(0, 3);
@@ -65,20 +62,21 @@ function Bindings({ replica: { id, bindings, presence } }: { replica: ReplicaVie
 }
 
 function ReplicaBody({ replica }: { replica: ReplicaView }): ReactNode {
-  const { id, presence, error, gremlinUrl } = replica;
+  const { id, presence, gremlinUrl } = replica;
+  const absence = absenceOf(replica);
   const address = (url: string): ReactNode => <code className="text-xs font-normal">{url}</code>;
   return (
     <div className="space-y-4">
-      {presence !== 'live' && (
-        <Callout tone={presence === 'declared' ? 'neutral' : 'bad'} title={ABSENCE_WORDS[presence]}>
-          {presence === 'down' && error && <EngineMessage>{error}</EngineMessage>}
+      {absence && (
+        <Callout tone={isMissed(replica) ? 'bad' : 'neutral'} title={absence.words}>
+          {absence.error && <EngineMessage>{absence.error}</EngineMessage>}
         </Callout>
       )}
       <Facts
         facts={{
-          [{ live: 'Joined', silent: 'Lost', down: 'Lost', declared: 'Declared' }[presence]]: (
-            <Ago at={replica.since} />
-          ),
+          [{ live: 'Joined', silent: 'Last live', down: 'Last live', declared: 'Declared' }[
+            presence
+          ]]: <Ago at={replica.since} />,
           Watch: <Vital of={replica} show="watch" />,
           Lag: <Vital of={replica} show="lag" />,
           Reconnects: <Vital of={replica} show="reconnects" />,
@@ -91,6 +89,7 @@ function ReplicaBody({ replica }: { replica: ReplicaView }): ReactNode {
       />
       <RelatedAlerts about={{ replica: id }} />
       {replica.bindings.STALE > 0 && <StaleSchemas replica={id} />}
+      <ReplicaTrafficPanel replica={id} />
       <Bindings replica={replica} />
       <History about={{ replica: id }} />
     </div>
@@ -131,7 +130,7 @@ export function ReplicaDetail(): ReactNode {
       badges={
         replica && (
           <Old when={query.isError}>
-            <StateBadge state={replica.state} />
+            <StateBadge state={shownStateOf(replica)} />
             {replica.draining && replica.state !== 'draining' && <Tag>Drained</Tag>}
           </Old>
         )

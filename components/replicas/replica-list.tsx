@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { replicaState } from '../../server/contract/replica.ts';
-import { bindingState } from '../../server/contract/status.ts';
+import type { BindingState } from '../../server/contract/status.ts';
 import type { ReplicaView } from '../../server/contract/views.ts';
 import { useChoice } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';
+import { WORST_BINDING_FIRST } from '../graphs/binding-columns.tsx';
 import { Page } from '../shell/page.tsx';
 import { FilterBar, TabFilter } from '../ui/filters.tsx';
 import { formatCount, inWords, sumOf } from '../ui/format.ts';
@@ -14,44 +15,47 @@ import { StateBadge } from '../ui/state-badge.tsx';
 import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
+import { shownStateOf } from './absence.ts';
 import { Gateways } from './gateways.tsx';
-import { Vital } from './vitals.tsx';
+import { useReplicaTrafficColumns } from './traffic-figures.tsx';
+import { VITAL_COLUMNS } from './vitals.tsx';
 
-function bindingsInWords({ bindings }: ReplicaView): string | null {
-  const present = bindingState.options.filter((state) => bindings[state]);
-  return (
-    present.map((state) => `${formatCount(bindings[state])} ${state.toLowerCase()}`).join(', ') ||
-    null
-  );
+const COLOURS: Partial<Record<BindingState, string>> = {
+  FAILED: 'font-medium text-bad',
+  STALE: 'font-medium text-warn',
+};
+
+function bindingsInWords({ bindings }: ReplicaView): ReactNode {
+  const present = WORST_BINDING_FIRST.filter((state) => bindings[state]);
+  if (!present.length) return null;
+  return present.map((state, place) => (
+    <span key={state} className={COLOURS[state]}>
+      {formatCount(bindings[state])} {state.toLowerCase()}
+      {place < present.length - 1 && ', '}
+    </span>
+  ));
 }
 
 export const REPLICA_COLUMNS: Column<ReplicaView>[] = [
-  { name: 'Replica', className: 'w-40', cell: ({ id }) => <ReplicaLink id={id} /> },
-  { name: 'State', className: 'w-28', cell: ({ state }) => <StateBadge state={state} /> },
+  { name: 'Replica', className: 'w-32', cell: ({ id }) => <ReplicaLink id={id} /> },
+  {
+    name: 'State',
+    className: 'w-28',
+    cell: (replica) => <StateBadge state={shownStateOf(replica)} />,
+  },
   { name: 'Since', className: 'w-24 text-muted', cell: ({ since }) => <Ago at={since} /> },
 ];
 
 const COLUMNS: Column<ReplicaView>[] = [
   ...REPLICA_COLUMNS,
   { name: 'Graphs', className: 'whitespace-nowrap', cell: bindingsInWords },
-  { name: 'Address', className: 'w-48', cell: ({ url }) => <code className="text-xs">{url}</code> },
-  { name: 'Watch', className: 'w-36', cell: (replica) => <Vital of={replica} show="watch" /> },
-  {
-    name: 'Lag',
-    className: 'w-20 whitespace-nowrap',
-    cell: (replica) => <Vital of={replica} show="lag" />,
-  },
-  {
-    name: 'Reconnects',
-    className: 'w-24',
-    cell: (replica) => <Vital of={replica} show="reconnects" />,
-  },
 ];
 
 export function ReplicaList(): ReactNode {
   const cluster = useCluster();
   const state = useChoice('state', replicaState.options);
   const paged = usePaged('listReplicas', { params: { cluster: cluster.name }, query: { state } });
+  const traffic = useReplicaTrafficColumns();
   const tabs = replicaState.options.map((value) => ({
     value,
     label: inWords(value),
@@ -72,7 +76,7 @@ export function ReplicaList(): ReactNode {
           paged={paged}
           what="the replicas"
           keyOf={({ id }) => id}
-          columns={COLUMNS}
+          columns={[...COLUMNS, ...traffic, ...VITAL_COLUMNS]}
           empty={
             state ? (
               <Empty title={`No replica is ${state}`} />

@@ -20,8 +20,8 @@ interface Props {
 const BOX = 'flex w-full items-center gap-2 rounded-md bg-sunken px-2.5 py-1.5 text-left';
 
 function Choice({ cluster, chosen }: { cluster: ClusterView; chosen: boolean }): ReactNode {
-  const { tone, title, detail } = verdictOf(cluster);
-  const words = tone === 'good' ? detail : title;
+  const { tone, title, detail, troubles } = verdictOf(cluster);
+  const words = troubles.length ? title : detail;
   return (
     <span className="flex w-80 max-w-[80vw] gap-2.5 py-1.5">
       <ToneIcon tone={tone} />
@@ -44,7 +44,7 @@ export function ClusterSwitcher({ clusters, current, path }: Props): ReactNode {
   const elsewhere = clusters
     .filter((cluster) => cluster !== current)
     .map((cluster) => ({ name: cluster.name, tone: verdictOf(cluster).tone }))
-    .filter(({ tone }) => tone !== 'good');
+    .filter(({ tone }) => tone === 'bad' || tone === 'warn');
   const [first, second] = elsewhere;
   const worst = elsewhere.some(({ tone }) => tone === 'bad') ? 'bad' : 'warn';
   const label = (

@@ -9,10 +9,10 @@ import { ClusterContext } from '../data/cluster.ts';
 import { LiveProvider } from '../data/live.tsx';
 import { useRead } from '../data/use-read.ts';
 import { useShortcuts } from '../keyboard/shortcuts.tsx';
-import { Callout } from '../ui/callout.tsx';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Notices } from '../ui/notices.tsx';
 import { OldDataBanner } from './connection.tsx';
+import { HandsOff } from './hands-off.tsx';
 import { keepInPlace } from './keep-in-place.ts';
 import { Navigation } from './navigation.tsx';
 import { Page } from './page.tsx';
@@ -54,12 +54,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
           <OldDataBanner />
           <div className="mx-auto max-w-7xl space-y-4 px-3 py-4 md:px-6 md:py-5">
             {!query.data && <title>Graphwarden</title>}
-            {needsCluster && cluster?.settings.observe && (
-              <Callout tone="neutral" title="This cluster is only observed">
-                Graphwarden shows and alerts, but creates, drops, retries and schema changes are
-                off.
-              </Callout>
-            )}
+            {needsCluster && cluster && <HandsOff cluster={cluster} />}
             <Loaded query={query} what="the clusters">
               {() =>
                 cluster || !needsCluster ? (

@@ -3,6 +3,7 @@ import {
   CircleCheck,
   CircleDashed,
   CircleHelp,
+  CircleMinus,
   CirclePause,
   CircleX,
   History,
@@ -29,6 +30,9 @@ export type State =
   | ReplicaState
   | IndexState
   | Severity
+  | 'starting'
+  | 'restarting'
+  | 'away'
   | 'resolved'
   | 'connected'
   | 'disconnected';
@@ -60,6 +64,9 @@ const LOOKS: Record<State, [Tone, LucideIcon]> = {
   lost: ['bad', Unplug],
   DROPPING: ['neutral', Trash2],
   draining: ['neutral', CircleArrowDown],
+  starting: ['busy', CircleDashed],
+  restarting: ['busy', CircleDashed],
+  away: ['neutral', CircleMinus],
   UNKNOWN: ['neutral', CircleHelp],
   unknown: ['neutral', CircleHelp],
   current: ['good', CircleCheck],
@@ -86,15 +93,18 @@ export const StateBadge = memo(function StateBadge({ state, form = 'full' }: Pro
   const plain = form === 'legend' || (form !== 'full' && (tone === 'good' || unproven));
   // Hundreds of spinners would take the processor, and say no more than one.
   const spins = Icon === LoaderCircle && form !== 'icon' && form !== 'legend';
+  const words = unproven ? `Was ${state.toLowerCase()}` : inWords(state);
   return (
     <span
       data-tone={tone}
-      className={`relative inline-flex h-5.5 items-center gap-1 rounded px-1.5 align-middle text-xs font-medium whitespace-nowrap ${TONES[tone].text} ${plain ? '' : TONES[tone].fill}`}
+      // Hidden words would cost a matrix two layers for each cell, and most of its time to paint.
+      {...(form === 'icon' && { role: 'img', 'aria-label': words })}
+      className={`inline-flex h-5.5 items-center gap-1 rounded px-1.5 align-middle text-xs font-medium whitespace-nowrap ${TONES[tone].text} ${plain ? '' : TONES[tone].fill}`}
     >
       <Icon className={spins ? 'motion-safe:animate-spin' : undefined} />
-      <span className={form === 'icon' ? 'sr-only' : plain ? 'font-normal text-muted' : undefined}>
-        {unproven ? `Was ${state.toLowerCase()}` : inWords(state)}
-      </span>
+      {form !== 'icon' && (
+        <span className={plain ? 'font-normal text-muted' : undefined}>{words}</span>
+      )}
     </span>
   );
 });

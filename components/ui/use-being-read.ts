@@ -13,15 +13,13 @@ export function useIsBeingRead(): [boolean, RefCallback<HTMLElement>] {
     const stop = new AbortController();
     const { signal } = stop;
     const noteFocus = (): void => setFocused(element.matches(':has(:focus-visible)'));
-    element.addEventListener('pointermove', () => setPointed(true), { signal });
-    element.addEventListener(
+    const notePointer = (event: Event): void => setPointed(event.composedPath().includes(element));
+    // Only the pointer's own moves count. A shift of the page also makes it leave an element, for a frame.
+    document.addEventListener('pointermove', notePointer, { signal });
+    document.addEventListener('pointerdown', notePointer, { signal });
+    document.documentElement.addEventListener(
       'pointerleave',
       ({ pointerType }) => pointerType !== 'touch' && setPointed(false),
-      { signal },
-    );
-    document.addEventListener(
-      'pointerdown',
-      (event) => setPointed(event.composedPath().includes(element)),
       { signal },
     );
     element.addEventListener('focusin', noteFocus, { signal });

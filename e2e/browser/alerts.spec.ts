@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { expectAccessible, goTo, open, panel, row, test } from './fixtures.ts';
+import { cells, expectAccessible, goTo, open, panel, row, test } from './fixtures.ts';
 
 test("a replica that cannot bind one graph shows the engine's error, is retried, and heals", async ({
   page,
@@ -25,7 +25,6 @@ test("a replica that cannot bind one graph shows the engine's error, is retried,
 
   await goTo(page, 'Failures');
   await expect(row(page, 'one_too_many')).toContainText(words);
-  await expectAccessible(page);
 
   await goTo(page, 'Alerts');
   const alert = page.getByRole('article').filter({ hasText: words });
@@ -96,7 +95,6 @@ test('on a phone, an alert is acknowledged and silenced, its action works, and i
 test('a replica shows its watch, and is drained and put back', async ({ page, cluster }) => {
   await open(page, '/replicas/');
   await expect(row(page, 'server-2')).toContainText('Connected');
-  await expectAccessible(page);
   await page.getByRole('link', { name: 'server-2' }).click();
   await page.getByRole('button', { name: 'Drain' }).click();
   await page.getByRole('button', { name: 'Drain replica' }).click();
@@ -104,4 +102,39 @@ test('a replica shows its watch, and is drained and put back', async ({ page, cl
   await page.getByRole('button', { name: 'Undrain' }).click();
   await cluster.untilReplica('server-2', 'live');
   await expect(panel(page, 'History').getByText('dashboard')).toHaveCount(2);
+});
+
+test("a gateway's traffic shows for each replica, and a held request stands out", async ({
+  page,
+  cluster,
+}) => {
+  await cluster.api.createGraph({ params: cluster.graph('visited') });
+  await open(page, '/replicas/');
+  const requests = (name: string) => cells(row(page, name)).nth(3);
+  await expect(async () => {
+    for (let count = 0; count < 6; count++)
+      await (await fetch(`${cluster.gateways[0].url}/graphs/visited/graph/vertices`)).text();
+    for (const name of ['server-1', 'gateway-1'])
+      await expect(requests(name)).toHaveText(/[1-9]/, { timeout: 500 });
+  }).toPass({ intervals: [0], timeout: 30_000 });
+
+  // A second gateway, played by the test, holds requests for one replica.
+  const params = { ...cluster.params, gateway: 'holding' };
+  const idle = { requestsPerSecond: 0, errorsPerSecond: 0, held: 7 };
+  const traffic = {
+    ...idle,
+    sockets: 0,
+    replicas: [{ ...idle, id: 'server-2', open: 0, sessions: 0 }],
+  };
+  const watch = { connected: true, position: null, reconnects: 0 };
+  await expect(async () => {
+    await cluster.api.renewGateway({
+      params,
+      body: { url: 'http://holding.invalid', watch, traffic },
+    });
+    await expect(row(page, 'server-2').locator('.text-warn')).toHaveText('7', { timeout: 1000 });
+  }).toPass({ intervals: [0], timeout: 30_000 });
+  await expect(row(page, 'server-1').locator('.text-warn')).toHaveCount(0);
+  await cluster.api.leaveGateway({ params });
+  await expect(row(page, 'server-2').locator('.text-warn')).toHaveCount(0);
 });

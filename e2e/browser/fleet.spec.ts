@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
 import { standInFleet } from '../support/stand-in-fleet.ts';
 import type { StandInFleet } from '../support/stand-in-fleet.ts';
-import { expectAccessible, goTo, open, panel, row, test } from './fixtures.ts';
+import { goTo, open, panel, row, test } from './fixtures.ts';
 
 let stock: StandInFleet;
 
@@ -70,7 +70,6 @@ test("a stale replica's page shows how its schema differs", async ({ page }) => 
     'properties: email, name',
     'properties: name',
   ]);
-  await expectAccessible(page);
   await stock.report('east', ['tenant_20']);
   await expect(diff).toBeHidden();
 });

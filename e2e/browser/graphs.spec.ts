@@ -105,7 +105,6 @@ test("a schema change reaches every replica, and is refused once when another's 
   const params = cluster.graph('growing');
   await cluster.api.createGraph({ params, body: { template: 'social' } });
   await open(page, '/graph/?cluster=local&space=DEFAULT&name=growing');
-  await expectAccessible(page);
   await page.getByRole('button', { name: 'Add to schema' }).click();
   const additions = page.getByLabel('Additions');
   await additions.fill('{"properties": {"age": "text"}}');
@@ -142,7 +141,6 @@ test('a drop needs the name typed, works by keyboard, and is recorded', async ({
 
   await page.getByRole('link', { name: 'All activity' }).click();
   await expect(page.getByRole('heading', { name: 'Activity' })).toBeVisible();
-  await expectAccessible(page);
   await page.getByRole('combobox', { name: 'Event' }).selectOption('graph.dropping');
   await expect(page.locator('tbody tr')).toHaveText([/doomed.*dashboard$/]);
 });

@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
+export const findChromium = () =>
+  process.env.CHROMIUM_PATH ?? findProgram(['chromium', 'chromium-browser', 'google-chrome']);
+
 /**
  * Finds a program that some tests need. Without it they are skipped, so that `npm test` needs only Node;
  * in CI that would hide them, so there it is an error.

@@ -63,6 +63,7 @@ export type GatewayView = z.infer<typeof gatewayView>;
 export const clusterView = cluster.extend({
   graphs: z.record(graphState, z.int()),
   replicas: z.record(replicaState, z.int()),
+  missed: z.int().describe('The lost replicas that were neither drained first nor expected back.'),
   alerts: z.object({
     open: z.int(),
     unattended: z.int().describe('Neither acknowledged nor silenced.'),

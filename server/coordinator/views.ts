@@ -1,7 +1,7 @@
 import type { Alert } from '../contract/alert.ts';
 import type { Cluster } from '../contract/cluster.ts';
 import type { Graph } from '../contract/graph.ts';
-import { replicaState, stateOfReplica } from '../contract/replica.ts';
+import { isMissed, replicaState, stateOfReplica } from '../contract/replica.ts';
 import type { Replica, Vitals } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state.ts';
 import { statusOfBinding } from '../contract/status.ts';
@@ -106,6 +106,7 @@ export function viewOfCluster(
     ...cluster,
     graphs: census.graphs,
     replicas: tally(replicaState.options, state.replicaList().map(stateOfReplica)),
+    missed: state.replicaList().filter(isMissed).length,
     alerts: { open: open.length, unattended: open.filter((alert) => !attended(alert)).length },
   };
 }
