@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { uid } from '../server/contract/names.ts';
+import { Catalog } from '../server/indexer/engine/catalog.ts';
 import type { Database } from '../server/store/database.ts';
 import { claimWork } from '../server/store/index-work/claim.ts';
 import { beginScheduledRepair, scheduleRepair } from '../server/store/index-work/controls.ts';
@@ -83,4 +84,79 @@ test('a repair that is scheduled during a verify lets it end, and then starts fr
   const second = await readOpenVerify(sql, index.id);
   expect(second).toMatchObject({ repair: true, side: 'graph', after: null, total: null });
   expect(second!.id).not.toBe(first.id);
+});
+
+test('graphs that share an index are refused from the first moment, until one is dropped', async () => {
+  const cluster = 'shared';
+  const add = (name: string) =>
+    sql.query(
+      `INSERT INTO graphs (uid, cluster, space, name, origin, phase, spec, generation, "wasReady", unreleased, "createdAt")
+       VALUES (gen_random_uuid(), $1, 'DEFAULT', $2, 'adopted', 'published', '{}', 1, true, '[]', now())`,
+      [cluster, name],
+    );
+  await Promise.all(['a', 'a_b', 'fine'].map(add));
+  const stores: Record<string, string> = { a: 'b_c', a_b: 'c', fine: 'c' };
+  let answer!: () => void;
+  const slow = new Promise<void>((resolve) => (answer = resolve));
+  const asked = new Set<string>();
+  const source = {
+    async list(graph: string) {
+      asked.add(graph);
+      if (graph === 'a_b') await slow;
+      const engine = {
+        graph,
+        store: stores[graph],
+        index: `${graph}_${stores[graph]}`,
+        backing: 'search',
+      };
+      return [
+        {
+          definition: { on: 'vertices', properties: ['p'], engine },
+          fields: [],
+          alias: null,
+          pipeline: null,
+        },
+      ];
+    },
+    identify: async () => ['uuid'],
+  };
+  const indexes = { describe: async (name: string) => [{ name, uuid: 'uuid', mappings: {} }] };
+  const stop = new AbortController();
+  const catalogs: Promise<void>[] = [];
+  const startCatalog = (signal: AbortSignal) =>
+    catalogs.push(
+      new Catalog(
+        { sql, source, indexes, signal } as any,
+        cluster,
+        [],
+        pino({ enabled: false }),
+      ).run(),
+    );
+  const refusals = async () =>
+    Object.fromEntries(
+      (await readEngineIndexes(sql, cluster)).map((row) => [
+        row.definition.engine.graph,
+        row.refusal,
+      ]),
+    );
+  try {
+    const first = new AbortController();
+    stop.signal.addEventListener('abort', () => first.abort());
+    startCatalog(first.signal);
+    await expect.poll(() => asked.size).toBe(3);
+    expect(await refusals()).toEqual({});
+    answer();
+    await expect.poll(refusals).toEqual({
+      a: expect.stringContaining('"c" of the graph a_b'),
+      a_b: expect.stringContaining('"b_c" of the graph a,'),
+      fine: null,
+    });
+    first.abort();
+    await sql.query(`DELETE FROM graphs WHERE cluster = $1 AND name = 'a_b'`, [cluster]);
+    startCatalog(stop.signal);
+    await expect.poll(refusals).toEqual({ a: null, fine: null });
+  } finally {
+    stop.abort();
+    await Promise.all(catalogs);
+  }
 });

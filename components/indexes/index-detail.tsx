@@ -36,6 +36,11 @@ function Conditions({ index }: { index: IndexView }): ReactNode {
   const recent = lastError && Date.parse(at) - Date.parse(lastError.at) < RECENT_ERROR_MS;
   return (
     <>
+      {index.refusal && (
+        <Callout tone="bad" title="This index cannot be verified or repaired">
+          <EngineMessage>{index.refusal.message}</EngineMessage>
+        </Callout>
+      )}
       <Protection index={index} />
       {!indexers && ours && (
         <Callout tone="bad" title={`No indexer is running for ${BACKEND_WORDS[backend]}`}>

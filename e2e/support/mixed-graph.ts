@@ -1,6 +1,7 @@
 /** A graph made as a JanusGraph user would, with mixed indexes of every kind and no log. */
 import { randomBytes } from 'node:crypto';
 import { parse } from 'lossless-json';
+import { discardGraph } from './janus-cluster.ts';
 import { groovy, openSearch, openSearchUrl } from './janusgraph.ts';
 
 export const AWKWARD = `it's "x" \\ $y \${System.exit(1)} '''+1+''' \u2028 🙂`;
@@ -116,7 +117,7 @@ export async function createMixedGraph() {
       const { hits } = parse(await answer.text(), null, (digits) => `#${digits}`) as any;
       return Object.fromEntries<any>(hits.hits.map((hit: any) => [hit._id, hit._source]));
     },
-    drop: () => groovy(0, 'ConfiguredGraphFactory.drop(input); null', name),
+    drop: () => discardGraph(name),
   };
 }
 

@@ -21,7 +21,7 @@ export function loginOptions(): Option[] {
   ];
 }
 
-function readPassword(file: string | undefined): string | undefined {
+export function readPassword(file: string | undefined): string | undefined {
   if (file === undefined) return process.env.GRAPHWARDEN_ENGINE_PASSWORD;
   try {
     return readFileSync(file, 'utf8').replace(/^\uFEFF|\r?\n$/g, '');

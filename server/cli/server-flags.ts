@@ -1,20 +1,19 @@
-import { readFileSync } from 'node:fs';
 import { Option } from 'commander';
 import { hostOf, idOfServer } from '../contract/names.ts';
 import type { ServerSettings } from '../engines/engine.ts';
-import { messageOf, StartError } from '../runtime/errors.ts';
+import { StartError } from '../runtime/errors.ts';
 import { isLookedUp, plainUrl, resolverAddress, serverAddress } from './dns/flags.ts';
+import { loginOptions, readPassword } from './login-flags.ts';
+import type { LoginFlags } from './login-flags.ts';
 import { checkedBy, listOption, wholeNumber } from './options.ts';
 
 /** The flags that name the servers of a stock engine. */
-export interface ServerFlags {
+export interface ServerFlags extends LoginFlags {
   engine?: string;
   server: string[];
   gremlinPort: number[];
   master?: string;
   dnsServer?: string[];
-  username: string;
-  passwordFile?: string;
   /** From a configuration file, and never a flag. Null is none, whatever the environment holds. */
   password?: string | null;
 }
@@ -41,23 +40,8 @@ export function serverOptions(): Option[] {
       '--master <url>',
       "the address of HugeGraph's master (default: the first server)",
     ).argParser(checkedBy(serverAddress)),
-    new Option('--username <name>', "the engine's administrator")
-      .default('admin')
-      .env('GRAPHWARDEN_ENGINE_USERNAME'),
-    new Option(
-      '--password-file <file>',
-      'holds the password, unless GRAPHWARDEN_ENGINE_PASSWORD does',
-    ),
+    ...loginOptions(),
   ];
-}
-
-function readPassword(file: string | undefined): string | undefined {
-  if (file === undefined) return process.env.GRAPHWARDEN_ENGINE_PASSWORD;
-  try {
-    return readFileSync(file, 'utf8').replace(/^\uFEFF|\r?\n$/g, '');
-  } catch (error) {
-    throw new StartError(`Cannot read --password-file: ${messageOf(error)}`);
-  }
 }
 
 /** One for each `--server`. One with a `dnsName` is the pattern for every address of that name. */

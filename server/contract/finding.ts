@@ -26,6 +26,7 @@ export const finding = z.object({
     'indexDeadLetters',
     'indexDrift',
     'indexUnprotected',
+    'indexRefused',
   ]),
   severity,
   summary: message.describe('What is wrong, and where.'),

@@ -122,7 +122,10 @@ export function indexCommand(): Command {
             .default('1h'),
         ),
       async (api, indexes, flags) => {
-        const begun = indexes.map((one) => api[route]({ params: paramsOf(one) }));
+        // One that is refused keeps no other from being checked.
+        const begun = indexes.map(async (one) =>
+          one.refusal ? one : api[route]({ params: paramsOf(one) }),
+        );
         return verifyOutcome(api, await Promise.all(begun), flags);
       },
     );

@@ -23,7 +23,8 @@ export function paramsOf({ cluster, graph, name }: IndexView): RouteInput<'getIn
 }
 
 function lineOf(index: IndexView): string {
-  const words = index.verify ? verifyWords(index.verify, index.indexers) : '';
+  const words =
+    index.refusal?.message ?? (index.verify ? verifyWords(index.verify, index.indexers) : '');
   return `${titleOf(index)}: ${printable(words)}`;
 }
 
@@ -34,7 +35,7 @@ async function untilVerified(
 ): Promise<IndexView[]> {
   const display = process.stderr.isTTY && !flags.json ? new LiveLines() : undefined;
   const deadline = performance.now() + parseDuration(flags.timeout);
-  const isDone = ({ verify }: IndexView): boolean => verify?.state === 'done';
+  const isDone = ({ verify, refusal }: IndexView): boolean => !!refusal || verify?.state === 'done';
   async function lookAgain(index: IndexView): Promise<IndexView> {
     if (isDone(index)) return index;
     const now = await api.getIndex({ params: paramsOf(index) });
@@ -58,23 +59,23 @@ async function untilVerified(
   }
 }
 
-/** Follows verifies that have begun to their end. Drift that is left unrepaired fails the command. */
+/** Follows verifies that have begun to their end. Drift that is left unrepaired, or a refusal, fails the command. */
 export async function verifyOutcome(
   api: Api,
   begun: IndexView[],
   flags: VerifyFlags,
 ): Promise<Outcome> {
   const indexes = flags.wait ? await untilVerified(api, begun, flags) : begun;
-  const drifted = flags.wait && indexes.some(driftOf);
+  const drifted = flags.wait && indexes.some((index) => !index.refusal && driftOf(index));
   return {
     data: indexes,
     lines: [
       ...indexes.flatMap((index) => [
         lineOf(index),
-        ...(index.verify ? exampleLines(index.verify) : []),
+        ...(index.verify && !index.refusal ? exampleLines(index.verify) : []),
       ]),
       ...(drifted ? ['`graphwarden index repair` queues the differences.'] : []),
     ],
-    exitCode: drifted ? EXIT.failed : EXIT.ok,
+    exitCode: drifted || indexes.some(({ refusal }) => refusal) ? EXIT.failed : EXIT.ok,
   };
 }

@@ -83,4 +83,5 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   indexDeadLetters: 'warning',
   indexDrift: 'warning',
   indexUnprotected: 'warning',
+  indexRefused: 'warning',
 };

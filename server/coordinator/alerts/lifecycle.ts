@@ -13,6 +13,7 @@ import {
   indexBacklogOld,
   indexDeadLetters,
   indexDrift,
+  indexRefused,
   indexUnprotected,
   noIndexer,
 } from './rules/indexes.ts';
@@ -44,6 +45,7 @@ const RULES: Record<FindingKind, Rule> = {
   indexBacklogOld,
   indexDeadLetters,
   indexDrift,
+  indexRefused,
   indexUnprotected,
 };
 

@@ -339,6 +339,13 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
       (s) => s.index({}),
     ],
     [
+      'indexRefused g1',
+      30_000,
+      null,
+      (s) => s.index({ refusal: { since: s.at, message: 'It is missing.' } }),
+      (s) => s.index({}),
+    ],
+    [
       'indexDrift g1',
       0,
       'repairIndex',

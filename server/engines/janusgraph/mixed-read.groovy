@@ -1,4 +1,5 @@
 // The documents that elements should have, made by JanusGraph's own code. It may answer for only the first of them.
+import org.apache.commons.lang3.exception.ExceptionUtils
 import org.janusgraph.core.Cardinality
 import org.janusgraph.diskstorage.BackendException
 import org.janusgraph.diskstorage.es.rest.RestElasticSearchClient
@@ -70,7 +71,7 @@ def findEdges = { graph, tx, ids ->
 }
 
 def ofStorage = { Throwable error ->
-  org.apache.commons.lang3.exception.ExceptionUtils.getThrowableList(error).any {
+  ExceptionUtils.getThrowableList(error).any {
     it instanceof BackendException || it instanceof InterruptedException
   }
 }
@@ -82,34 +83,38 @@ def answer = { input ->
     def keys = graph.indexSerializer.getIndexInfoRetriever(tx).get(index.backingIndexName).get(index.storeName)
     def finder = [VERTEX: findVertices, EDGE: findEdges, PROPERTY: findProperties][index.element.name()]
     def find = { ids -> ids ? finder(graph, tx, ids).collectEntries { [IndexRecordUtil.element2String(it.id()), it] } : [:] }
-    def ids = input.ids.collect { elementId(graph, tx, index, it) }
-
-    def together
-    try {
-      together = find(ids.findAll { it != null })
-    } catch (Exception someElement) {
-      // Reading each alone shows which it was.
-      together = null
-    }
 
     def documents = []
     def room = input.characters
-    for (int place = 0; place < ids.size() && room > 0; place++) {
-      def id = input.ids[place]
+    def until = System.nanoTime() + input.ms * 1000000L
+    parts:
+    for (part in input.ids.collate(250)) {
+      def ids = part.collect { elementId(graph, tx, index, it) }
+      def together
       try {
-        def element = ids[place] == null ? null : (together == null ? find([ids[place]]) : together)[id]
-        def stores = [:]
-        if (element == null || !graph.indexSerializer.reindexElement(element, index, stores)) {
-          documents << null
-          continue
-        }
-        def document = provider.getNewDocument(stores[index.storeName][id], keys)
-        documents << new String(RestElasticSearchClient.mapWriter.writeValueAsBytes(document), 'UTF-8')
-        room -= documents.last().length()
-      } catch (Exception error) {
-        documents << [reason: org.apache.commons.lang3.exception.ExceptionUtils.getRootCauseMessage(error), passing: ofStorage(error)]
-        if (ofStorage(error)) break
+        together = find(ids.findAll { it != null })
+      } catch (Exception someElement) {
+        // Reading each alone shows which it was.
+        together = null
       }
+      for (int place = 0; place < ids.size(); place++) {
+        try {
+          def element = ids[place] == null ? null : (together == null ? find([ids[place]]) : together)[part[place]]
+          def stores = [:]
+          def text = null
+          if (element != null && graph.indexSerializer.reindexElement(element, index, stores)) {
+            def document = provider.getNewDocument(stores[index.storeName][part[place]], keys)
+            text = new String(RestElasticSearchClient.mapWriter.writeValueAsBytes(document), 'UTF-8')
+            room -= text.length()
+          }
+          documents << text
+        } catch (Exception error) {
+          documents << [reason: ExceptionUtils.getRootCauseMessage(error), passing: ofStorage(error)]
+          if (ofStorage(error)) break parts
+        }
+        if (room <= 0) break parts
+      }
+      if (System.nanoTime() > until) break
     }
     def many = index.fieldKeys.findAll { it.fieldKey.cardinality() != Cardinality.SINGLE }.collect { IndexRecordUtil.key2Field(it) }
     [documents: documents, many: many.collectMany { [it, provider.getDualMappingName(it)] }]

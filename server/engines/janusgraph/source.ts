@@ -13,9 +13,10 @@ const SCAN = script('mixed', 'mixed-scan');
 
 /** Short enough that a second server can be asked within one claim. */
 const DEADLINE_MS = 10_000;
-/** The first run of a script also compiles it, and a page of rows may be mostly tombstones. */
+/** A page of rows may lie among many tombstones. */
 const SCAN_DEADLINE_MS = 30_000;
-const ANSWER_CHARACTERS = 4 << 20;
+/** A read that has reached either answers with what it has. */
+const READ_BUDGET = { characters: 4 << 20, ms: 2000 };
 
 const ON = { VERTEX: 'vertices', EDGE: 'edges', PROPERTY: 'properties' } as const;
 
@@ -71,7 +72,7 @@ export function janusgraphSource(servers: Servers): EngineSource {
       }),
 
     async read({ engine: { graph, store } }, ids, signal): Promise<Wanted[]> {
-      const input = { graph, store, ids, characters: ANSWER_CHARACTERS };
+      const input = { graph, store, ids, ...READ_BUDGET };
       while (!fits(READ, input)) {
         if (input.ids.length === 1) return [{ reason: 'Its id is too long.', passing: false }];
         input.ids = input.ids.slice(0, input.ids.length >> 1);

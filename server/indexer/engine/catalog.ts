@@ -16,6 +16,8 @@ const POLL_MS = 250;
 /** Mends what events cannot tell, as after a restore of the database. */
 const READ_ALL_MS = 60_000;
 const SURVEY_MS = { well: 30_000, refused: 5000 };
+/** How long it holds that the graph's servers use an index, as they may be given another address. */
+const PROOF_MS = 10 * 60_000;
 const RETRY = { firstMs: 250, maxMs: 30_000 };
 /** Routine work of one kind visits no more graphs than this in a second, however many there are. */
 const GRAPHS_A_SECOND = 20;
@@ -34,15 +36,15 @@ interface Entry {
   graph: PublishedGraph;
   listed: ListedIndex[];
   rows: EngineIndex[];
+  /** On `performance.now()`. */
+  provenAt: number;
   /** By the name of the work, its failures in a row. */
   failures: Map<string, number>;
 }
 
-/** A created graph's indexes are named from its uid, unless its config names them. */
-function mayCollide({ origin, spec }: PublishedGraph): boolean {
-  return (
-    origin === 'adopted' || Object.keys(spec.config ?? {}).some((key) => /index-name$/.test(key))
-  );
+/** A created graph's indexes are named from its uid. */
+function mayCollide({ origin }: PublishedGraph): boolean {
+  return origin === 'adopted';
 }
 
 /** Keeps a cluster's rows equal to the engine's indexes. Any number of indexers may do so at once. */
@@ -79,7 +81,10 @@ export class Catalog {
     return repeat('reading the graphs', POLL_MS, () => this.#readGraphs(), this.#log, signal);
   }
 
+  /** One of the graph's indexes is not as it was. */
   lookAgain(graph: string): void {
+    const entry = this.#graphs.get(graph);
+    if (entry) entry.provenAt = -Infinity;
     this.#surveys.add(graph);
   }
 
@@ -106,7 +111,13 @@ export class Catalog {
   #note(graph: PublishedGraph): boolean {
     const entry = this.#graphs.get(graph.uid);
     if (!entry) {
-      this.#graphs.set(graph.uid, { graph, listed: [], rows: [], failures: new Map() });
+      this.#graphs.set(graph.uid, {
+        graph,
+        listed: [],
+        rows: [],
+        provenAt: -Infinity,
+        failures: new Map(),
+      });
       if (mayCollide(graph)) this.#unasked.add(graph.uid);
       return true;
     }
@@ -155,7 +166,10 @@ export class Catalog {
     if (!mayAdd && entry.listed.length > 0) this.#waiting.add(graph.uid);
     const namesakes = (index: string): Names[] => [...(this.#byIndexName.get(index) ?? [])];
     const before = entry.rows.map(({ id }) => id).join();
-    entry.rows = await survey(this.#surveyor, { graph, listed: entry.listed, namesakes }, mayAdd);
+    const doubt = performance.now() - entry.provenAt > PROOF_MS;
+    if (doubt) entry.provenAt = performance.now();
+    const sighting = { graph, listed: entry.listed, doubt, namesakes };
+    entry.rows = await survey(this.#surveyor, sighting, mayAdd);
     if (entry.rows.map(({ id }) => id).join() !== before)
       for (const duty of this.#duties) duty.add(graph.uid);
     return entry.rows.some(({ refusal }) => refusal !== null) ? SURVEY_MS.refused : SURVEY_MS.well;

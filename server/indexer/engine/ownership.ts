@@ -15,7 +15,7 @@ export interface Evidence {
 
 const LEFT_ALONE = 'Graphwarden leaves it alone';
 const REMAKE =
-  'Restore it from a snapshot, or have the engine make it again as docs/search.md shows under "A missing index".';
+  'Restore it from a snapshot, or have the engine make it again as docs/mixed-indexes.md shows under "A missing index".';
 
 export function sharedWith({ index }: Names, other: Names): string {
   return `The OpenSearch index ${index} is also the index "${other.store}" of the graph ${other.graph}, so a repair of either would delete the other's documents. ${LEFT_ALONE}. Replace one of the two with an index of another name.`;

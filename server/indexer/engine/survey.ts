@@ -28,13 +28,15 @@ export interface Surveyor {
 export interface Sighting {
   graph: PublishedGraph;
   listed: ListedIndex[];
+  /** A server is to be asked which index it uses, even where that was proven before. */
+  doubt: boolean;
   /** The indexes under this name in OpenSearch, of all the graphs that were listed. */
   namesakes(index: string): Names[];
 }
 
 async function judge(
   { sql, source, indexes, signal }: Surveyor,
-  { graph, namesakes }: Sighting,
+  { graph, doubt, namesakes }: Sighting,
   listed: ListedIndex,
   row: EngineIndex | undefined,
 ): Promise<Pick<FoundIndex, 'definition' | 'refusal'>> {
@@ -47,8 +49,8 @@ async function judge(
   let refusal;
   try {
     const ours = await indexes.describe(engine.index, signal);
-    const proven = row?.refusal === null && ours.length === 1 && ours[0]?.uuid === uuid;
-    // Asking a server holds one of its threads for as long as its index hangs, so a proof is not repeated.
+    const proven = !doubt && row?.refusal === null && ours.length === 1 && ours[0]?.uuid === uuid;
+    // Asking a server holds one of its threads for as long as its index hangs, so that is done seldom.
     const theirs = proven && uuid ? [uuid] : await source.identify(listed.definition, signal);
     refusal = whyRefused(listed, { ours, theirs });
     uuid = theirs[0] ?? uuid;

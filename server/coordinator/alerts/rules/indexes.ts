@@ -149,6 +149,23 @@ export const indexUnprotected = perGraph({
     `The indexes of ${graphs} are unprotected: lost writes are not being repaired.`,
 });
 
+export const indexRefused = perGraph({
+  kind: 'indexRefused',
+  affects: ({ refusal, at }, subject, evidence) =>
+    !!refusal &&
+    Date.parse(at) - Date.parse(refusal.since) >=
+      patienceWith(evidence, STALLED_MS, subject, [{ kind: subject.kind }]),
+  words: (indexes, draft) => ({
+    summary: `The ${titleOf(indexes)} cannot be verified or repaired, and searches may miss writes.`,
+    detail: indexes[0].refusal?.message,
+    advice:
+      'Mend what the message names. The indexers notice within seconds, and queued work is kept.',
+    since: indexes[0].refusal?.since ?? draft.at,
+    sampled: true,
+  }),
+  crowded: (graphs) => `Indexes of ${graphs} cannot be verified or repaired.`,
+});
+
 export const noIndexer = measured('noIndexer', (draft, evidence) => {
   if (evidence.indexes?.unservedSince === undefined) return [];
   const { at, suspects, unservedSince: since, oldBacklogMs } = evidence.indexes;
