@@ -6,7 +6,7 @@ import { formatCount, formatSpan } from '../ui/format.ts';
 export const BACKEND_WORDS: Record<AnyBackend, string> = {
   postgres: 'PostgreSQL',
   opensearch: 'OpenSearch',
-  engine: "The engine's own",
+  engine: 'The engine’s own',
 };
 
 export const MODE_WORDS = {

@@ -67,6 +67,7 @@ const FIGURES: Figure[] = [
     plot: times,
     lines: [({ oldestMs }) => oldestMs],
     show: ({ backlog, oldestMs }) => (backlog ? formatSpan(oldestMs) : 'Nothing queued'),
+    ofBacklog: true,
     format: formatSpan,
   },
   {
@@ -210,7 +211,9 @@ export function IndexCharts({ index }: { index: IndexView }): ReactNode {
     pointedAt === undefined ? undefined : points.findLast(([at]) => at <= pointedAt * 1000);
   const shown = pointedAt === undefined ? index : (pointed?.[1] ?? null);
   const shownAt = pointedAt === undefined ? to : pointedAt * 1000;
-  const blindFrom = index.unprotected ? Date.parse(index.unprotected.since) : Infinity;
+  // A log that is not read may never have been, however lately that was noticed.
+  const since = index.lagMs === null ? 0 : Date.parse(index.unprotected?.since ?? '');
+  const blindFrom = index.unprotected ? since : Infinity;
   const figures = index.lagMs === null ? FIGURES : [...FIGURES, LAG];
   const old = useIsOld();
   const moment = pointedAt === undefined ? old && to : pointedAt * 1000;

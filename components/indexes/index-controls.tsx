@@ -110,11 +110,12 @@ export function ChangeMode({ index }: { index: IndexView }): ReactNode {
       ? 'A write waits for the index’s answer'
       : MODE_WORDS[mode];
   const observed = useObserveReason();
+  const refused = (mode === 'deferred' && index.whyNotDeferred) || undefined;
   if (!useCanOperate()) return null;
   return (
     <FormDialog
       trigger={
-        <Button icon={ArrowLeftRight} blocked={observed}>
+        <Button icon={ArrowLeftRight} blocked={observed ?? refused}>
           Change mode
         </Button>
       }

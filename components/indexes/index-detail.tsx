@@ -22,7 +22,7 @@ import { BACKEND_WORDS, lagWords, progressWords } from './figures.ts';
 import { IndexCharts } from './index-charts.tsx';
 import { ChangeMode, PauseOrResume } from './index-controls.tsx';
 import { Progress } from './progress.tsx';
-import { Protection } from './protection.tsx';
+import { Deferral, Protection } from './protection.tsx';
 import { TrialPanel } from './trial-panel.tsx';
 import { VerifyPanel } from './verify-panel.tsx';
 
@@ -50,6 +50,7 @@ function Conditions({ index }: { index: IndexView }): ReactNode {
           </p>
         </Callout>
       )}
+      <Deferral index={index} />
       {paused && (
         <Callout tone="warn" title="Indexing is paused">
           <p>

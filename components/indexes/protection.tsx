@@ -10,7 +10,7 @@ export function Protection({ index: { unprotected } }: { index: IndexView }): Re
   return (
     <Callout tone="bad" title="A write that the engine loses is not being repaired">
       <p>
-        {message} This began <Ago at={since} />. {advice}
+        {message} First seen <Ago at={since} />. {advice}
       </p>
       {setting && (
         <p>
@@ -18,6 +18,20 @@ export function Protection({ index: { unprotected } }: { index: IndexView }): Re
         </p>
       )}
       {detail && <EngineMessage>{detail}</EngineMessage>}
+    </Callout>
+  );
+}
+
+/** What stands between an engine's index and the mode deferred. For one that is deferred, that is a fault. */
+export function Deferral({ index: { mode, whyNotDeferred } }: { index: IndexView }): ReactNode {
+  if (!whyNotDeferred) return null;
+  const broken = mode === 'deferred';
+  return (
+    <Callout
+      tone={broken ? 'warn' : 'neutral'}
+      title={broken ? 'What deferred needs no longer holds' : 'It cannot be deferred yet'}
+    >
+      <p>{whyNotDeferred}</p>
     </Callout>
   );
 }

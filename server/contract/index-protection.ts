@@ -44,6 +44,7 @@ interface Followed {
   indexers: number;
   createdAt: string;
   refusal: string | null;
+  refusedAt: string | null;
   follower: FollowerStatus | null;
 }
 
@@ -56,7 +57,7 @@ export function whyUnprotected(index: Followed): Unprotected | null {
       message: 'Graphwarden cannot safely write to the index.',
       advice: 'Mend what the detail names. The index is then repaired by itself.',
       setting: null,
-      since: createdAt,
+      since: index.refusedAt ?? createdAt,
       detail: refusal,
     };
   const since = follower?.readTo ?? createdAt;

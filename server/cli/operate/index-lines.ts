@@ -62,7 +62,6 @@ export function indexNotes(index: IndexView, letters: Page<DeadLetter> | undefin
   const { fill, lastError, verify, indexers, backend, unprotected } = index;
   const unlisted = letters ? letters.total - letters.items.length : 0;
   const notes = [
-    index.refusal?.message,
     unprotected &&
       `Unprotected since ${unprotected.since}: ${unprotected.message} ${unprotected.advice}`,
     unprotected?.setting && `Set ${unprotected.setting}`,
