@@ -15,7 +15,13 @@ export function deadInstances(state: ClusterState): DeadInstance[] {
     for (const instance of findings.flatMap(({ instances = [] }) => instances))
       found.set(`${instance.graph} ${instance.id}`, instance);
   }
-  return [...found].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, instance]) => instance);
+  // The other replicas go on reporting what one has closed, until they next look.
+  const closings = state.replicaList().flatMap(({ closing }) => closing ?? []);
+  const isClosed = ({ id, openedAt }: DeadInstance): boolean =>
+    closings.some(({ outcome, askedAt }) => openedAt < askedAt && outcome?.closed.includes(id));
+  return [...found]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([, instance]) => (isClosed(instance) ? [] : [instance]));
 }
 
 function isBusy(draft: Draft, { closing, incarnation }: Replica): boolean {

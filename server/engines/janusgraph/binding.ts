@@ -1,8 +1,5 @@
 import { z } from 'zod';
-import { fieldErrors } from '../../contract/problem.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
-import { graphSchema } from '../../contract/schema.ts';
-import { EngineError } from '../engine.ts';
 import type { GraphRef } from '../engine.ts';
 import { toGraphSchema } from './from-native.ts';
 import { fingerprintOf, nativeSchema } from './native-schema.ts';
@@ -45,9 +42,5 @@ export async function prove(
   signal: AbortSignal,
 ): Promise<Proof> {
   const native = await read(server, { name, uid, created: origin === 'created', refresh }, signal);
-  // The coordinator would refuse such a report, and with it those of every graph in the same batch.
-  const { data: schema, error } = graphSchema.safeParse(toGraphSchema(native));
-  if (schema) return { schema, fingerprint: fingerprintOf(native) };
-  const [{ field = '', rule = '' } = {}] = fieldErrors(error, 'schema');
-  throw new EngineError('refused', `Its schema cannot be recorded: ${field.slice(0, 200)} ${rule}`);
+  return { schema: toGraphSchema(native), fingerprint: fingerprintOf(native) };
 }

@@ -74,12 +74,16 @@ def answer = judged { input ->
   if (record.uid != input.uid || record.stage == 'withdrawn') return record.uid
   if (record.stage == 'opened') return null
 
-  inKeyspace(record.settings) { stored, session ->
+  def requireOwned = { stored ->
     if (!isOwnedBy(stored, input.uid))
       refuse "Another graph has taken the keyspace ${keyspaceOf(optionsOf(record.settings))}, which was left as it is."
+  }
+  inKeyspace(record.settings) { stored, session ->
+    requireOwned(stored)
     stored.set('graphwarden.uid', input.uid)
   }
-  privately(record.settings) {}
+  // Of two creates that ask for one keyspace at once, only the last to have written its uid goes on.
+  privately(record.settings) { requireOwned(it.backend.globalSystemConfig) }
   onVertex(input.name) { vertex, transaction ->
     if (recordIn(vertex)?.uid != input.uid) postpone "The create of ${input.name} was given up meanwhile."
     putRecord(vertex, record + [stage: 'opened'])

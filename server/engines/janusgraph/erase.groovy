@@ -37,6 +37,8 @@ def answer = judged { input ->
         options.getContainedNamespaces(Options.INDEX_NS).findAll { options.get(Options.INDEX_BACKEND, it) in ['elasticsearch', 'es'] }
           .each { eraseIndexes(options, it, record, input) }
       }
+      // Another attempt may have finished while this one was slow, and a new graph have taken the keyspace.
+      if (recordOf(input.name)?.uid != input.uid) return
       session.execute('DROP KEYSPACE IF EXISTS ' + CqlIdentifier.fromInternal(keyspaceOf(options)).asCql(false))
     }
   }
