@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
 import { createApi } from '../../server/client/api.ts';
 import { Watch } from '../../server/client/watch.ts';
+import type { Finding } from '../../server/contract/finding.ts';
 import { limits, timing } from '../../server/contract/limits.ts';
 import type { Capabilities } from '../../server/contract/replica.ts';
 import type { Report } from '../../server/contract/routes/agents.ts';
@@ -15,6 +16,8 @@ export interface FleetPlan {
   engine?: string;
   observe?: boolean;
   capabilities?: Partial<Capabilities>;
+  /** What every replica finds wrong. */
+  findings?: Finding[];
   /** By replica: where a stand-in for its server listens. */
   urls?: Record<string, string>;
 }
@@ -86,7 +89,7 @@ export async function standInFleet(coordinator: string, plan: FleetPlan) {
   /** A heartbeat that fails is followed by the next, as a real agent's is. */
   async function keepLease(replica: string) {
     while (!stop.signal.aborted) {
-      const body = { incarnation, watch: watch.health, findings: [] };
+      const body = { incarnation, watch: watch.health, findings: plan.findings ?? [] };
       await Promise.allSettled([
         api.renewReplica({ params: { cluster, replica }, body, signal: stop.signal }),
         sleep(timing.heartbeatMs, undefined, stop),
