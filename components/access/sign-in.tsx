@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import { createApi } from '../../server/client/api.ts';
 import type { Session } from '../../server/contract/access.ts';
 import { isProblem } from '../../server/contract/problem.ts';
-import { messageOf } from '../../server/runtime/errors.ts';
 import { api, origin } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
@@ -19,11 +18,12 @@ async function signIn(token: string): Promise<Session> {
   });
 }
 
-function inWords(error: unknown): string {
+function inWords(error: Error): string {
+  const { message } = error;
   if (isProblem(error, 'unauthorized')) return 'This token is unknown, expired or revoked.';
-  if (isProblem(error, 'forbidden') && error.message.includes('role'))
+  if (isProblem(error, 'forbidden') && message.includes('role'))
     return "An agent's token cannot sign in.";
-  return messageOf(error);
+  return message;
 }
 
 interface Props {
@@ -42,7 +42,7 @@ export function SignIn({ ended, onSignedIn }: Props): ReactNode {
     setBusy(true);
     setFailure(undefined);
     signIn(token.trim())
-      .then(onSignedIn, (error: unknown) => setFailure(inWords(error)))
+      .then(onSignedIn, (error: Error) => setFailure(inWords(error)))
       .finally(() => setBusy(false));
   }
 
@@ -80,7 +80,8 @@ export function SignIn({ ended, onSignedIn }: Props): ReactNode {
             onChange={(event) => setToken(event.target.value)}
           />
           <p id={`${id}-hint`} className="text-xs text-muted">
-            An operator makes one with <code>graphwarden token create</code>.
+            An operator makes one with{' '}
+            <code className="whitespace-nowrap">graphwarden token create</code>.
           </p>
         </div>
         <div className="grid">

@@ -17,7 +17,7 @@ const SHOWN = `id, name, role, cluster, description, supplied, "createdAt", "cre
   CASE WHEN ${ACTIVE} THEN 'active' WHEN "revokedAt" IS NULL THEN 'expired' ELSE 'revoked' END AS state`;
 
 /** The actor of what the supplied tokens cause. No token can have this name. */
-const SETTINGS = "the coordinator's settings";
+const SETTINGS = 'supplied list';
 
 export interface SuppliedToken extends Scope {
   name: string;
