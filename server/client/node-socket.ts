@@ -1,3 +1,4 @@
+// eslint-disable-next-line no-restricted-imports -- the client's entry for Node, which no browser loads
 import { WebSocket } from 'ws';
 import type { WatchOptions } from './watch.ts';
 
