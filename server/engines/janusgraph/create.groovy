@@ -1,10 +1,11 @@
 import org.janusgraph.diskstorage.configuration.ConfigElement
 import org.janusgraph.diskstorage.configuration.ConfigOption
 
-// In a configuration a comma parts a list, and ${...} is looked up.
+// In a configuration a comma parts a list, and ${...} is looked up, twice over.
 def asItem = { item -> item.toString().replace('\\', '\\\\').replace(',', '\\,') }
 def settingsOf = { opened, String prefix ->
-  def source = opened.configuration.configurationAtOpen
+  // The public getter gives a copy that has been parsed again, and so has cut each value at its first comma.
+  def source = opened.configuration.@configurationAtOpen.commonConfiguration
   source.getKeys(prefix).toList().collectEntries { [(it): [source.getProperty(it)].flatten().collect(asItem).join(',')] }
 }
 
@@ -30,7 +31,7 @@ def asked = { Map config ->
       }
       if (!(option instanceof ConfigOption)) refuse "config.${name}: this is a group of settings, and not one"
     }
-    [(name): (option?.datatype?.isArray() ? given : asItem(given)).replace('${', '$${')]
+    [(name): (option?.datatype?.isArray() ? given : asItem(given)).replace('${', '$$${')]
   }
 }
 
