@@ -46,7 +46,8 @@ function some(names: string[]): string {
 
 /** The words of both the alert and `doctor`. */
 export function wordsOfDead(instances: DeadInstance[]): { summary: string; detail: string } {
-  const named = some(instances.map(({ id, graph }) => `${id} (${graph})`));
+  const worstFirst = instances.toSorted((a, b) => b.stuckIndexes.length - a.stuckIndexes.length);
+  const named = some(worstFirst.map(({ id, graph }) => `${id} (${graph})`));
   const stuck = new Set(
     instances.flatMap(({ graph, stuckIndexes }) =>
       stuckIndexes.map((name) => `${name} (${graph})`),
