@@ -125,12 +125,7 @@ test('graphs that share an index are refused from the first moment, until one is
   const catalogs: Promise<void>[] = [];
   const startCatalog = (signal: AbortSignal) =>
     catalogs.push(
-      new Catalog(
-        { sql, source, indexes, signal } as any,
-        cluster,
-        [],
-        pino({ enabled: false }),
-      ).run(),
+      new Catalog({ sql, source, indexes, signal } as any, cluster, pino({ enabled: false })).run(),
     );
   const refusals = async () =>
     Object.fromEntries(

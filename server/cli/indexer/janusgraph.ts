@@ -4,7 +4,6 @@ import { Servers } from '../../engines/janusgraph/servers.ts';
 import { janusgraphSource } from '../../engines/janusgraph/source.ts';
 import { reviewDeferrals } from '../../indexer/deferral/review.ts';
 import { Catalog } from '../../indexer/engine/catalog.ts';
-import type { GraphDuty } from '../../indexer/engine/catalog.ts';
 import { engineDocuments } from '../../indexer/engine/documents.ts';
 import { followLogs } from '../../indexer/follow/follower.ts';
 import { StartError } from '../../runtime/errors.ts';
@@ -26,8 +25,7 @@ export const wireJanusgraph: Wiring = (flags, { signal, log }) => {
     const servers = new Servers(sql, cluster, credentials);
     const source = janusgraphSource(servers);
     const indexes = new EngineIndexes(openSearch);
-    const duties: GraphDuty[] = [];
-    const catalog = new Catalog({ sql, source, indexes, signal }, cluster, duties, log);
+    const catalog = new Catalog({ sql, source, indexes, signal }, cluster, log);
     const follow = janusgraphFollow(servers, signal);
     return {
       backends: { engine: engineDocuments(source, indexes, (graph) => catalog.lookAgain(graph)) },

@@ -5,7 +5,6 @@ import { KeyedQueue } from '../../runtime/keyed-queue.ts';
 import type { Log } from '../../runtime/log.ts';
 import { repeat } from '../../runtime/repeat.ts';
 import { dropIndexesOfGoneGraphs } from '../../store/index-work/engine-indexes.ts';
-import type { EngineIndex } from '../../store/index-work/rows.ts';
 import { graphsChangedSince, publishedGraphs } from '../../store/serving.ts';
 import type { PublishedGraph } from '../../store/serving.ts';
 import type { Names } from './ownership.ts';
@@ -19,27 +18,17 @@ const SURVEY_MS = { well: 30_000, refused: 5000 };
 /** How long it holds that the graph's servers use an index, as they may be given another address. */
 const PROOF_MS = 10 * 60_000;
 const RETRY = { firstMs: 250, maxMs: 30_000 };
-/** Routine work of one kind visits no more graphs than this in a second, however many there are. */
+/** Routine surveys visit no more graphs than this in a second, however many there are. */
 const GRAPHS_A_SECOND = 20;
 const QUEUE = { concurrency: 2, slowMs: 5000 };
-
-/** Something that is done again and again for each graph that has indexes, first as soon as they are known. */
-export interface GraphDuty {
-  /** For the log: "probing the shields". */
-  what: string;
-  everyMs: number;
-  /** Runs for one graph never overlap in one indexer. */
-  run(graph: PublishedGraph, indexes: EngineIndex[], signal: AbortSignal): Promise<unknown>;
-}
 
 interface Entry {
   graph: PublishedGraph;
   listed: ListedIndex[];
-  rows: EngineIndex[];
   /** On `performance.now()`. */
   provenAt: number;
-  /** By the name of the work, its failures in a row. */
-  failures: Map<string, number>;
+  /** Surveys that have failed in a row. */
+  failures: number;
 }
 
 /** A created graph's indexes are named from its uid. */
@@ -58,22 +47,14 @@ export class Catalog {
   readonly #unasked = new Set<string>();
   readonly #waiting = new Set<string>();
   readonly #surveys: KeyedQueue;
-  readonly #duties: KeyedQueue[];
   #revision: number | undefined;
   #readAllAt = -Infinity;
 
-  constructor(surveyor: Surveyor, cluster: string, duties: readonly GraphDuty[], log: Log) {
+  constructor(surveyor: Surveyor, cluster: string, log: Log) {
     this.#surveyor = surveyor;
     this.#cluster = cluster;
     this.#log = log;
-    this.#surveys = this.#queueFor('listing the indexes', (entry) => this.#survey(entry));
-    this.#duties = duties.map((duty) =>
-      this.#queueFor(duty.what, async ({ graph, rows }) => {
-        if (rows.length === 0) return undefined;
-        await duty.run(graph, rows, surveyor.signal);
-        return duty.everyMs;
-      }),
-    );
+    this.#surveys = new KeyedQueue((uid) => this.#reconcile(uid), QUEUE, surveyor.signal);
   }
 
   run(): Promise<void> {
@@ -114,9 +95,8 @@ export class Catalog {
       this.#graphs.set(graph.uid, {
         graph,
         listed: [],
-        rows: [],
         provenAt: -Infinity,
-        failures: new Map(),
+        failures: 0,
       });
       if (mayCollide(graph)) this.#unasked.add(graph.uid);
       return true;
@@ -165,40 +145,30 @@ export class Catalog {
     const mayAdd = this.#unasked.size === 0 || !mayCollide(graph);
     if (!mayAdd && entry.listed.length > 0) this.#waiting.add(graph.uid);
     const namesakes = (index: string): Names[] => [...(this.#byIndexName.get(index) ?? [])];
-    const before = entry.rows.map(({ id }) => id).join();
     const doubt = performance.now() - entry.provenAt > PROOF_MS;
     if (doubt) entry.provenAt = performance.now();
     const sighting = { graph, listed: entry.listed, doubt, namesakes };
-    entry.rows = await survey(this.#surveyor, sighting, mayAdd);
-    if (entry.rows.map(({ id }) => id).join() !== before)
-      for (const duty of this.#duties) duty.add(graph.uid);
-    return entry.rows.some(({ refusal }) => refusal !== null) ? SURVEY_MS.refused : SURVEY_MS.well;
+    const rows = await survey(this.#surveyor, sighting, mayAdd);
+    return rows.some(({ refusal }) => refusal !== null) ? SURVEY_MS.refused : SURVEY_MS.well;
   }
 
-  /** `work` gives the least time until its next run for the graph, if there is to be one. */
-  #queueFor(what: string, work: (entry: Entry) => Promise<number | undefined>): KeyedQueue {
-    const { signal } = this.#surveyor;
+  /** Gives the time until the graph's next survey, if there is to be one. */
+  async #reconcile(uid: string): Promise<number | undefined> {
+    const entry = this.#graphs.get(uid);
+    if (!entry) return undefined;
     const spaced = (ms: number): number =>
-      Math.max(ms, (1000 * this.#graphs.size) / GRAPHS_A_SECOND);
-    const reconcile = async (uid: string): Promise<number | undefined> => {
-      const entry = this.#graphs.get(uid);
-      if (!entry) return undefined;
-      try {
-        const againMs = await work(entry);
-        entry.failures.delete(what);
-        return againMs === undefined ? undefined : spaced(againMs) * (0.9 + Math.random() / 5);
-      } catch (error) {
-        const failures = (entry.failures.get(what) ?? 0) + 1;
-        entry.failures.set(what, failures);
-        // A graph that was just published or dropped fails once or twice in the ordinary course.
-        if (failures === 3 && !signal.aborted)
-          this.#log.warn(
-            { graph: entry.graph.name },
-            `${what} failed, and will be tried again: ${messageOf(error)}`,
-          );
-        return failures < 8 ? backoffMs(RETRY, failures) : spaced(RETRY.maxMs);
+      Math.max(ms, (1000 * this.#graphs.size) / GRAPHS_A_SECOND) * (0.9 + Math.random() / 5);
+    try {
+      const againMs = await this.#survey(entry);
+      entry.failures = 0;
+      return againMs === undefined ? undefined : spaced(againMs);
+    } catch (error) {
+      // A graph that was just published or dropped fails once or twice in the ordinary course.
+      if (++entry.failures === 3 && !this.#surveyor.signal.aborted) {
+        const words = `its indexes could not be listed, which will be tried again: ${messageOf(error)}`;
+        this.#log.warn({ graph: entry.graph.name }, words);
       }
-    };
-    return new KeyedQueue(reconcile, QUEUE, signal);
+      return entry.failures < 8 ? backoffMs(RETRY, entry.failures) : spaced(RETRY.maxMs);
+    }
   }
 }

@@ -31,7 +31,7 @@ export interface Sighting {
   /** A server is to be asked which index it uses, even where that was proven before. */
   doubt: boolean;
   /** The indexes under this name in OpenSearch, of all the graphs that were listed. */
-  namesakes(index: string): Names[];
+  namesakes: (index: string) => Names[];
 }
 
 async function judge(
