@@ -72,6 +72,8 @@ export interface Listing {
   spaces: string[];
   /** With a uid where the engine stores ours. */
   graphs: (GraphName & { uid?: string })[];
+  /** The server opened no graph in order to list it. */
+  passive?: true;
 }
 
 /**

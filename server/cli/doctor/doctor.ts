@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import type { Admin, GraphRef } from '../../engines/engine.ts';
+import type { Admin, GraphRef, Listing } from '../../engines/engine.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { pause } from '../../runtime/pause.ts';
 import { findingsOfGraph, unusable } from './findings.ts';
@@ -25,7 +25,7 @@ export interface Patient {
 
 export interface DoctorReport {
   servers: { id: string; version: string | null }[];
-  /** The server that listed the graphs, which an engine may open in order to list them. */
+  /** The server that listed the graphs, if its engine opens them in order to list them. */
   listedBy: string | null;
   graphs: number;
   /** Graphs that were not judged before time ran out. */
@@ -61,15 +61,18 @@ export async function doctor(patients: Patient[], signal: AbortSignal): Promise<
 
   // Only one is asked, and the one that made the graphs, so that the others stay as they were found.
   const lister = usable.find(({ info }) => info?.capabilities.provisions) ?? usable[0];
-  const list = async (): Promise<GraphName[] | undefined> =>
-    lister && (await lister.admin.list(signal).catch(failed(lister.id, 'list the graphs')))?.graphs;
+  const list = async (): Promise<Listing | null> =>
+    lister ? lister.admin.list(signal).catch(failed(lister.id, 'list the graphs')) : null;
 
-  const graphs = (await list()) ?? [];
+  const listing = await list();
+  const graphs = listing?.graphs ?? [];
   const first = await examine(usable, graphs, signal);
   let { faults } = first;
   if (faults.length > 0 && !signal.aborted) {
     await pause(SECOND_LOOK_MS, signal);
-    const remaining = new Set(((!signal.aborted && (await list())) || graphs).map(graphPath));
+    const remaining = new Set(
+      ((!signal.aborted && (await list())?.graphs) || graphs).map(graphPath),
+    );
     const suspects = faults.filter(({ graph }) => remaining.has(graphPath(graph)));
     const second = await examine(
       usable,
@@ -83,7 +86,7 @@ export async function doctor(patients: Patient[], signal: AbortSignal): Promise<
 
   return {
     servers: described.map(({ id, info }) => ({ id, version: info?.version ?? null })),
-    listedBy: lister?.id ?? null,
+    listedBy: listing?.passive ? null : (lister?.id ?? null),
     graphs: graphs.length,
     unchecked: first.unchecked,
     findings: findings.sort(

@@ -55,7 +55,7 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
         name,
         ...(uid !== null && { uid }),
       }));
-      return { spaces: [DEFAULT_SPACE], graphs };
+      return { spaces: [DEFAULT_SPACE], graphs, passive: true };
     },
     exists: async ({ space, name }, signal) =>
       space === DEFAULT_SPACE && exists(self, { name }, signal),

@@ -2,7 +2,8 @@
 import org.janusgraph.core.schema.SchemaAction
 
 def answer = judged { input ->
-  managing(openGraph(input.name) ?: refuse("The server has not bound ${input.name}.")) { system ->
+  def opened = openGraph(input.name) ?: refuse("The server has not bound ${input.name}.")
+  managing(opened) { system ->
     def index = system.getGraphIndex(input.index) ?: refuse("${input.name} has no index ${input.index}.")
     def job = system.getIndexJobStatus(index)
     if (job != null && !job.isDone()) return 'filling'
@@ -10,7 +11,7 @@ def answer = judged { input ->
     if (statuses.every { it == 'ENABLED' }) return 'enabled'
     if ('INSTALLED' in statuses) {
       if (input.register) {
-        system.updateIndex(index, SchemaAction.REGISTER_INDEX)
+        registerAgain(opened, system, index)
         system.commit()
       }
       return 'registering'

@@ -58,7 +58,9 @@ def judged = { work ->
       def passing = causes.any {
         it.class.simpleName =~ /^(Temporary|.*Locking|.*Interrupted|(Driver|Read|Write)?Timeout|Unavailable|NoNodeAvailable)/
       }
-      def words = causes.collect { it.message ?: it.class.simpleName }.unique()
+      def words = causes.findAll { !(it instanceof java.lang.reflect.InvocationTargetException) }
+        .collect { it.message ?: it.class.simpleName }.unique()
+        .collect { it.replaceFirst(/^Could not instantiate implementation: \S+Index$/, 'The index backend cannot be used') }
       [failure: passing ? 'unavailable' : 'refused', words: words.findAll { one -> !words.any { it != one && it.endsWith(one) } }.join(': ')]
     }
   }

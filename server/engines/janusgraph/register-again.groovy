@@ -1,7 +1,8 @@
 // The server that was waiting to mark these indexes REGISTERED may be the one that died.
 def answer = judged { input ->
-  managing(openGraph(input.graph) ?: postpone("The server has not bound ${input.graph}.")) { system ->
-    installedIn(system).each { system.updateIndex(it, org.janusgraph.core.schema.SchemaAction.REGISTER_INDEX) }
+  def opened = openGraph(input.graph) ?: postpone("The server has not bound ${input.graph}.")
+  managing(opened) { system ->
+    installedIn(system).each { registerAgain(opened, system, it) }
     system.commit()
   }
   null

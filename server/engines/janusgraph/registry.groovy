@@ -10,3 +10,12 @@ def installedIn = { system ->
     system.getRelationTypes(org.janusgraph.core.RelationType)
       .collectMany { system.getRelationIndexes(it).toList() }.findAll { it.indexStatus.name() == 'INSTALLED' }
 }
+
+// A registration sets REGISTERED whenever it ends, even over ENABLED. So those that still wait here are called off.
+def registerAgain = { opened, system, index ->
+  def vertexId = system.getSchemaVertex(index).longId()
+  opened.@managementLogger.@evictionTriggerMap.values().each { waiting ->
+    waiting.@updatedTypeTriggers.removeIf { it.class.simpleName == 'UpdateStatusTrigger' && it.@schemaVertexId == vertexId }
+  }
+  system.updateIndex(index, org.janusgraph.core.schema.SchemaAction.REGISTER_INDEX)
+}

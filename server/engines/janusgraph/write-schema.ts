@@ -28,12 +28,11 @@ const progress = z.enum(['registering', 'unfilled', 'filling', 'enabled']);
 const advanceIndex = operation<
   { name: string; index: string; register: boolean; fill: boolean },
   z.infer<typeof progress>
->(['enable-index'], progress, { writes: true });
+>(['registry', 'enable-index'], progress, { writes: true });
 
 async function enable(
   server: Server,
-  name: string,
-  index: string,
+  { name, index, tested }: { name: string; index: string; tested: boolean },
   signal: AbortSignal,
 ): Promise<void> {
   const began = performance.now();
@@ -41,8 +40,8 @@ async function enable(
   let filled = false;
   for (;;) {
     const waited = performance.now() - began;
-    // Not at once: a registration that ends after another would take the index back from ENABLED.
-    const register: boolean = !registered && waited > REGISTER_AGAIN_MS;
+    // Not at once: a registration that another server began could end later, and take the index back from ENABLED.
+    const register: boolean = tested && !registered && waited > REGISTER_AGAIN_MS;
     registered ||= register;
     const stage = await advanceIndex(server, { name, index, register, fill: !filled }, signal);
     if (stage === 'enabled') return;
@@ -73,6 +72,6 @@ export async function applySchema(
     writes.length > 0 ? await writeSchema(server, { name, uid, writes, tested }, signal) : before;
   for (const index of after.indexes) {
     if (indexes.includes(index.name) && index.fields.some(({ status }) => status !== 'ENABLED'))
-      await enable(server, name, index.name, signal);
+      await enable(server, { name, index: index.name, tested }, signal);
   }
 }
