@@ -71,7 +71,7 @@ async function useClient(cwd: string, url: string) {
 }
 
 /** Installs `source` into an empty project, checks that `up` works there, and lets `more` go on. */
-async function installAndRun(source: string, more = async (_cwd: string, _url: string) => {}) {
+async function installAndRun(source: string, more?: (cwd: string, url: string) => Promise<void>) {
   const cwd = scratchFolder();
   writeFileSync(join(cwd, 'package.json'), '{"private": true, "type": "module"}');
   await run(cwd, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source);
@@ -92,7 +92,7 @@ async function installAndRun(source: string, more = async (_cwd: string, _url: s
     expect(
       (await graphClient(up.gatewayUrl, 'sample').ok('GET', '/graph/vertices')).vertices,
     ).toHaveLength(6);
-    await more(cwd, up.url);
+    await more?.(cwd, up.url);
   } finally {
     await up.stop();
     removeFolder(cwd);
