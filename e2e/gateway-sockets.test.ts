@@ -7,7 +7,8 @@ import type { Cluster } from './support/cluster.ts';
 import { openSocket } from './support/gremlin-socket.ts';
 import { http } from './support/http.ts';
 import { scrape } from './support/metrics.ts';
-import type { Part } from './support/part.ts';
+import { Part } from './support/part.ts';
+import { scratchFolder } from './support/scratch.ts';
 import { standInFleet } from './support/stand-in-fleet.ts';
 import type { StandInFleet } from './support/stand-in-fleet.ts';
 import { startStandInGremlin } from './support/stand-in-gremlin.ts';
@@ -201,6 +202,18 @@ test('an answer with no id goes to the request that is left when the others are 
   expect(await client.answer(bad)).toMatchObject({ code: 499, message: 'unread' });
 });
 
+test('a handshake that the replicas refuse fails its requests in time, and takes no replica out', async () => {
+  const hasty = await cluster.addGateway({ engine: 'janusgraph', flags: ['--hold', '300ms'] });
+  onTestFinished(() => hasty.stop());
+  const client = await openSocket(hasty.url, { 'x-unwelcome': '1' });
+  onTestFinished(() => client.socket.terminate());
+  expect(await client.run('read', { aliases })).toMatchObject({
+    code: 596,
+    message: expect.stringContaining('answered the handshake with 401'),
+  });
+  expect(hasty.output).not.toContain('gets no traffic');
+});
+
 test('two requests with one id each get their answer', async () => {
   const client = await connect();
   const id = randomUUID();
@@ -279,6 +292,54 @@ test.each([
     return client.heard.length === total + 1;
   });
   expect(new Set(client.heard.map(({ code }) => code))).toEqual(new Set([200]));
+});
+
+test('where the server forgets who signed in, each request and session signs in for itself', async () => {
+  const server = await startStandInGremlin('c', arrivals, { signIn: true });
+  const forgetful = await standInFleet(cluster.coordinators[0].url, {
+    cluster: 'huge',
+    graphs: ['people'],
+    replicas: ['c'],
+    urls: { c: server.url },
+  });
+  const its = await new Part([
+    ...['gateway', '--cluster', 'huge', '--engine', 'hugegraph', '--port', 0, '--metrics-port', 0],
+    ...['--coordinator', cluster.coordinators[0].url, '--data-dir', scratchFolder()],
+  ]).start();
+  onTestFinished(
+    async () => void (await Promise.all([its.kill(), forgetful.stop(), server.stop()])),
+  );
+  const client = await connect(its);
+  const args = { aliases: { g: '__g_DEFAULT-people' } };
+  for (const [user, code] of [
+    ['wrong', 401],
+    ['ann', 200],
+  ] as const) {
+    const { id } = await client.run('first', args);
+    expect(client.heard.splice(0).map((one) => one.code)).toEqual([407]);
+    client.send('authentication', { sasl: btoa(`\0${user}\0secret`) }, id!);
+    expect((await client.answer(id)).code).toBe(code);
+    client.heard.length = 0;
+  }
+
+  const many = bounds.loneLinksPerSocket + 10;
+  for (let sent = 0; sent < many; sent++) client.send('eval', { gremlin: 'wait', ...args });
+  await until('the bound is reached', () => arrivals.length > bounds.loneLinksPerSocket);
+  expect(await whenStill(() => arrivals.length)).toBe(1 + bounds.loneLinksPerSocket);
+  const users = new Set();
+  await until('all are answered', () => {
+    for (const one of arrivals.splice(0)) {
+      users.add(one.args.user);
+      if (one.script === 'wait') void one.answer();
+    }
+    return client.heard.length === many;
+  });
+  expect(users).toEqual(new Set(['ann']));
+
+  for (const script of ['begin', 'more']) await client.run(script, { session: 'one', ...args });
+  expect([arrivals[0].args.user, arrivals[0].socket === arrivals[1].socket]).toEqual(['ann', true]);
+  await client.answer(client.send('close', { session: 'one' }));
+  await expect.poll(() => server.sockets.size).toBe(1);
 });
 
 describe('a gateway that is told to stop', () => {

@@ -12,8 +12,8 @@ export interface Heard extends Status {
 }
 
 /** A client that sends what no driver would, and shows every frame that it gets. */
-export async function openSocket(url: string) {
-  const socket = new WebSocket(socketUrl(url));
+export async function openSocket(url: string, headers = {}) {
+  const socket = new WebSocket(socketUrl(url), { headers });
   const heard: Heard[] = [];
   const closed = new Promise<number>((resolve) => socket.on('close', resolve));
   socket.on('message', (data: Buffer, binary) =>

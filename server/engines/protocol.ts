@@ -75,6 +75,11 @@ export interface Aim {
 /** Gremlin over WebSocket, on the replicas' Gremlin port. */
 export interface SocketProtocol {
   path: string;
+  /**
+   * The server does not keep the user with the connection, so a request is sure to run as its caller only
+   * if it is the one that drew the challenge.
+   */
+  forgetsUser: boolean;
   /** It never throws, whatever the query. */
   aim(query: Query, listed: Listed): Aim;
   /** How the query named this graph. */

@@ -37,6 +37,8 @@ export const bounds = {
   sessionsPerSocket: 1024,
   /** Beyond this, a client gets a link to another replica only if no linked one will do. */
   linksPerSocket: 8,
+  /** Requests of one client that run at once, where each needs a link of its own. */
+  loneLinksPerSocket: 64,
   idleLinkMs: 60_000,
   /** Pings show that the server lives, so a request may take as long as any evaluation timeout. */
   socketAnswerMs: 3_600_000,

@@ -6,7 +6,7 @@ import { runBatch } from './batch.ts';
 import type { Context } from './context.ts';
 import { batchesAtOnce, nextPace, retryPauseMs } from './pace.ts';
 import type { BatchResult, Pace } from './pace.ts';
-import type { Slots } from './slots.ts';
+import type { Slots } from '../runtime/slots.ts';
 
 /** A batch this large is taken for the front of a backlog. */
 const MORE_BEHIND = 100;

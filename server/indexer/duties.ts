@@ -8,7 +8,7 @@ import { recordVerifyError } from '../store/index-work/verifies.ts';
 import { build, purge } from './build.ts';
 import type { Context } from './context.ts';
 import { Drain } from './drain.ts';
-import { Slots } from './slots.ts';
+import { Slots } from '../runtime/slots.ts';
 import { verify } from './verify.ts';
 
 /** Each bound is for one backend, so that one that hangs takes nothing from the other. */

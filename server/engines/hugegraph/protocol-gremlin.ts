@@ -81,6 +81,8 @@ function aim({ script = '', aliases }: Query): Aim {
 
 export const gremlinSocket: SocketProtocol = {
   path: '/gremlin',
+  // It keeps the user with the network thread, where the next to sign in, such as an agent, replaces it.
+  forgetsUser: true,
   aim,
   aliasOf({ aliases }, { space, name }) {
     const given = [...aliases].find(([, target]) => {

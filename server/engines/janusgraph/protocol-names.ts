@@ -35,10 +35,11 @@ export function graphOf(binding: string, listed: Listed): GraphName {
 
 function* namedInScript(
   { code, strings }: Script,
+  variables: Map<string, Set<string>>,
   { aliases, bindings }: Query,
   listed: Listed,
 ): Generator<GraphName> {
-  for (const [name, members] of freeVariables(code)) {
+  for (const [name, members] of variables) {
     if (aliases.has(name) || bindings.has(name)) continue;
     const graph = graphOf(name, listed);
     const plausible = graph.name !== name || GRAPH_MEMBERS.some((member) => members.has(member));
@@ -50,7 +51,7 @@ function* namedInScript(
 export function aim(query: Query, listed: Listed): Aim {
   const script = readScript(query.script ?? '');
   const { code } = script;
-  const variables = query.script === undefined ? undefined : freeVariables(code);
+  const variables = freeVariables(code);
   const all = new Map<string, GraphName>();
   const used = new Set<string>();
   const add = (graph: GraphName, isUsed: boolean): void => {
@@ -59,11 +60,11 @@ export function aim(query: Query, listed: Listed): Aim {
     if (isUsed) used.add(graph.name);
   };
   for (const [alias, target] of query.aliases) {
-    const isUsed = variables?.has(alias) ?? true;
+    const isUsed = query.script === undefined || variables.has(alias);
     // Drivers send `g: g` unasked, and that graph's trouble must not hold a script for another.
     if (isUsed || alias !== 'g' || target !== 'g') add(graphOf(target, listed), isUsed);
   }
-  for (const graph of namedInScript(script, query, listed)) add(graph, true);
+  for (const graph of namedInScript(script, variables, query, listed)) add(graph, true);
 
   const graphs = [...all.values()].filter(listed);
   const defines = [MANAGES, DEFINES, COMMITS].every((call) => call.test(code)) && !WAITS.test(code);

@@ -50,7 +50,7 @@ export const janusgraphProtocol: Protocol = {
   coordinated: false,
   // A server that takes only WebSockets answers at this path, and at no other.
   ping: '/gremlin',
-  socket: { path: '/gremlin', aim, aliasOf },
+  socket: { path: '/gremlin', forgetsUser: false, aim, aliasOf },
   classify,
   refuse: ({ status, type, detail }) =>
     jsonReply(status, { message: detail, 'Exception-Class': type }),

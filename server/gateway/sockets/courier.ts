@@ -14,8 +14,9 @@ import type { Usher } from '../usher.ts';
 import type { Credentials } from './credentials.ts';
 import { Rejection } from './errand.ts';
 import type { Errand } from './errand.ts';
-import type { Landing, Link } from './link.ts';
+import type { Call, Landing, Link } from './link.ts';
 import type { Links } from './links.ts';
+import { signInWith } from './sign-in.ts';
 
 const AGAIN_MS = 100;
 
@@ -33,6 +34,13 @@ export interface CourierParts {
 export function isUnbound(landing: Landing): boolean {
   if (landing.ending !== 'answered') return false;
   return landing.status.code === STATUS.invalidArguments && saysUnbound(landing.status.message);
+}
+
+async function counted(upstream: Upstream, sending: Promise<Landing>): Promise<Landing> {
+  upstream.socketRequests++;
+  const landing = await sending.finally(() => upstream.socketRequests--);
+  upstream.meter.count(landing.ending !== 'answered' || landing.status.code >= 500);
+  return landing;
 }
 
 /** The steps that take any request of one client to a replica. */
@@ -77,24 +85,36 @@ export class Courier {
     throw usher.notServed(need);
   }
 
-  /** Sends the request, and relays its partial results. The last answer is left to the caller. */
-  async send(
+  /**
+   * Sends a request that is outside a session, or begins one, to the replica of a ready link. `onLink` is
+   * told at once which link it takes.
+   */
+  async place(
     errand: Errand,
-    link: Link,
-    patienceMs: number = bounds.socketAnswerMs,
+    ready: Link,
+    { patienceMs, onLink }: { patienceMs?: number; onLink?: (link: Link) => void } = {},
   ): Promise<Landing> {
-    const { upstream } = link;
-    const { request, frame } = errand;
-    upstream.socketRequests++;
-    const landing = await link.send({
-      id: request.id,
-      frame,
-      patienceMs,
-      onPartial: this.#parts.relay,
-    });
-    upstream.socketRequests--;
-    upstream.meter.count(landing.ending !== 'answered' || landing.status.code >= 500);
-    return landing;
+    const { socket, links, credentials } = this.#parts;
+    const link = socket.forgetsUser && credentials.known ? links.lone(ready.upstream) : ready;
+    const call = this.#callOf(errand, patienceMs);
+    try {
+      onLink?.(link);
+      const sending =
+        link === ready ? link.send(call) : signInWith(link, call, errand.request, credentials);
+      return await counted(link.upstream, sending);
+    } finally {
+      links.release(link);
+    }
+  }
+
+  /** Sends a later request of a session. */
+  send(errand: Errand, link: Link): Promise<Landing> {
+    return counted(link.upstream, link.send(this.#callOf(errand)));
+  }
+
+  /** Partial results are relayed as they come. The last answer is left to whoever sends. */
+  #callOf({ request, frame }: Errand, patienceMs: number = bounds.socketAnswerMs): Call {
+    return { id: request.id, frame, patienceMs, onPartial: this.#parts.relay };
   }
 
   /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */

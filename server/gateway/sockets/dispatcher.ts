@@ -1,6 +1,8 @@
 import { MOST_GRAPHS } from '../../engines/protocol.ts';
 import type { Aim, Need } from '../../engines/protocol.ts';
 import { STATUS } from '../../gremlin/frame.ts';
+import { Slots } from '../../runtime/slots.ts';
+import { bounds } from '../bounds.ts';
 import { outcomeUnknown } from '../forwarder.ts';
 import { keepsSession } from '../routing.ts';
 import { Courier, isUnbound } from './courier.ts';
@@ -21,6 +23,7 @@ export class Dispatcher {
   readonly sessions = new Sessions();
   readonly #parts: CourierParts;
   readonly #courier: Courier;
+  readonly #loneLinks = new Slots(bounds.loneLinksPerSocket);
 
   constructor(parts: CourierParts) {
     this.#parts = parts;
@@ -49,27 +52,35 @@ export class Dispatcher {
       const changed = await changeSchema(this.#parts, this.#courier, errand, aim.changes);
       if (changed) return answerOf(changed.landing, changed.replica);
     }
-    return this.#place(errand, need, aim);
+    if (!socket.forgetsUser) return this.#place(errand, need, aim);
+    // The time to hold it starts now, or a queue of held requests would wait for each in turn.
+    context.holds.leftMs(errand);
+    return this.#loneLinks.use(() => this.#place(errand, need, aim));
   }
 
   /** A request outside a session, or the first of one. */
   async #place(errand: Errand, need: Need, { unlisted }: Aim): Promise<Answer> {
     const { context, usher } = this.#parts;
     const { session } = errand.request;
+    const onLink = (link: Link): void => {
+      if (session !== undefined) this.sessions.begin(session, link);
+    };
     const lacking = new Set<string>();
     let refusal: Answer | undefined;
     for (;;) {
       const tried = await this.#courier.withLink(errand, need, lacking, async (link) => {
-        if (session !== undefined) this.sessions.begin(session, link);
-        return { upstream: link.upstream, landing: await this.#courier.send(errand, link) };
+        return {
+          upstream: link.upstream,
+          landing: await this.#courier.place(errand, link, { onLink }),
+        };
       });
       if (!tried) break;
       const { upstream, landing } = tried;
       if (landing.ending !== 'unsent' && !isUnbound(landing)) {
-        if (landing.ending === 'answered') usher.noteServed(unlisted);
+        if (landing.ending === 'answered' && landing.status.code < 400) usher.noteServed(unlisted);
         return answerOf(landing, upstream.replica);
       }
-      if (session !== undefined) this.sessions.end(session);
+      if (session !== undefined) this.#end(session);
       if (landing.ending !== 'answered') {
         if (context.holds.leftMs(errand) === 0) break;
         continue;
@@ -98,12 +109,18 @@ export class Dispatcher {
     return answerOf(landing, replica);
   }
 
+  #end(session: string): void {
+    const link = this.sessions.linkOf(session);
+    this.sessions.end(session);
+    if (link) this.#parts.links.release(link);
+  }
+
   /** Closing succeeds whatever became of the session, or a driver could not let go of a lost one. */
   async #close(errand: Errand, session: string): Promise<Answer> {
     const link = this.sessions.linkOf(session);
     const open = link && link.closed === undefined;
     const landing = open ? await this.#courier.send(errand, link) : undefined;
-    this.sessions.end(session);
+    this.#end(session);
     if (landing?.ending === 'answered') return landing;
     const status = { id: errand.request.id, code: STATUS.noContent, message: '' };
     return { ending: 'answered', status, frame: undefined };

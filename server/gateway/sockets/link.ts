@@ -72,6 +72,9 @@ export class Link {
       socket.on('close', () => resolve(this.closed ?? 'the connection was closed'));
     });
     socket.on('upgrade', (response) => (this.#tcp = response.socket));
+    socket.on('unexpected-response', (_, { statusCode }) =>
+      this.close(`it answered the handshake with ${statusCode}`),
+    );
     socket.on('message', (data: Buffer, binary) => this.#receive({ data, binary }));
     socket.on('error', (error) => this.#fail('broken', messageOf(error)));
     socket.on('close', (code, words) => {

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Replica } from '../../contract/replica.ts';
 import type { Need } from '../../engines/protocol.ts';
 import type { GremlinRequest } from '../../gremlin/request.ts';
 import { headersForServer } from '../../runtime/proxy-headers.ts';
@@ -38,6 +39,8 @@ export class Links {
   readonly #headers: Record<string, string>;
   readonly #credentials: Credentials;
   readonly #entries = new Set<Entry>();
+  /** Links that serve one request, or the session that it began. */
+  readonly #lone = new Set<Link>();
   #paused = false;
 
   constructor(
@@ -60,7 +63,7 @@ export class Links {
     waitedFor?: Upstream,
   ): Upstream | undefined {
     const entries = [...this.#entries].filter(({ link }) => link.closed === undefined);
-    const untried = entries.length > 0 && entries.every(({ opening }) => opening);
+    const untried = entries.length > 0 && entries.every(({ opening }) => opening !== undefined);
     const full = entries.length >= bounds.linksPerSocket || !this.#credentials.replayable;
     return this.#context.router.pick(need, avoid, (address) => {
       if (address === waitedFor?.address) return -LAST_RESORT;
@@ -88,20 +91,42 @@ export class Links {
     }
   }
 
+  /** A new link on which nobody has signed in. It must be released. */
+  lone(upstream: Upstream): Link {
+    const link = new Link(upstream, this.#path, this.#headers);
+    this.#lone.add(link);
+    void link.connected.then(() => link.setPaused(this.#paused));
+    return link;
+  }
+
+  /** Closes a lone link that no session needs. */
+  release(link: Link): void {
+    if (link.idle && this.#lone.delete(link)) link.close('it was idle');
+  }
+
   setPaused(paused: boolean): void {
     this.#paused = paused;
+    for (const link of this.#lone) link.setPaused(paused);
     for (const { link, opening } of this.#entries) if (!opening) link.setPaused(paused);
   }
 
   /** Watches the links' health, and closes those that are of no more use. */
   tick(now: number): void {
     const { replicas } = this.#context.mirror.state;
+    const watch = (link: Link): Replica | undefined => {
+      const named = replicas.get(link.upstream.replica);
+      const replica = named?.gremlinUrl === link.upstream.address ? named : undefined;
+      link.tick(now, !replica || replica.presence === 'silent' || replica.presence === 'down');
+      return replica;
+    };
+    for (const link of this.#lone) {
+      watch(link);
+      if (link.closed !== undefined) this.#lone.delete(link);
+    }
     for (const entry of this.#entries) {
       const { link, opening } = entry;
-      const replica = replicas.get(link.upstream.replica);
-      const gone = replica?.gremlinUrl !== link.upstream.address;
-      link.tick(now, gone || replica.presence === 'silent' || replica.presence === 'down');
-      const unwanted = gone || replica.draining || replica.presence === 'down';
+      const replica = watch(link);
+      const unwanted = !replica || replica.draining || replica.presence === 'down';
       const unused = now - link.usedAt > bounds.idleLinkMs && this.#credentials.replayable;
       if (link.idle && !opening && (unwanted || unused || !link.upstream.reachable)) {
         link.close('it was idle');
@@ -112,6 +137,7 @@ export class Links {
 
   close(reason: string): void {
     for (const { link } of this.#entries) link.close(reason);
+    for (const link of this.#lone) link.close(reason);
     this.#entries.clear();
   }
 

@@ -24,7 +24,9 @@ async function sendInTurn(
   try {
     const reason = (await links.open(upstream, errand.request)) ?? 'the connection was closed';
     const link = links.ready(upstream, errand.request);
-    return link ? await courier.send(errand, link, bounds.changeMs) : { ending: 'unsent', reason };
+    return link
+      ? await courier.place(errand, link, { patienceMs: bounds.changeMs })
+      : { ending: 'unsent', reason };
   } catch (error) {
     await turn.end('notRun', rejectionOf(error)?.message);
     throw error;

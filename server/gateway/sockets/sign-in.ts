@@ -5,7 +5,7 @@ import type { GremlinRequest } from '../../gremlin/request.ts';
 import { bounds } from '../bounds.ts';
 import type { Credentials } from './credentials.ts';
 import { Rejection } from './errand.ts';
-import type { Link } from './link.ts';
+import type { Call, Landing, Link } from './link.ts';
 
 /** Kerberos takes three. */
 const MOST_CHALLENGES = 8;
@@ -51,4 +51,35 @@ export async function signIn(
     frame = writeRequest(format, { id, op: 'authentication', processor: '', args: { sasl } });
   }
   throw new Rejection(STATUS.unauthorized, 'The server goes on asking for credentials.');
+}
+
+/** Makes a call the first on a new link, so that the server runs it in the very step that signs its caller in. */
+export async function signInWith(
+  link: Link,
+  call: Call,
+  { id, format }: GremlinRequest,
+  credentials: Credentials,
+): Promise<Landing> {
+  const reason = await link.connected;
+  if (reason !== undefined) return { ending: 'unsent', reason };
+  const challenge = await link.send(call);
+  if (challenge.ending !== 'answered' || challenge.status.code !== STATUS.authenticate) {
+    return challenge;
+  }
+  try {
+    if (!challenge.frame) {
+      throw new Rejection(STATUS.invalidArguments, 'The server cannot read the request.');
+    }
+    const args = { sasl: await credentials.answer(challenge.frame) };
+    const frame = writeRequest(format, { id, op: 'authentication', processor: '', args });
+    const landing = await link.send({ ...call, frame });
+    if (landing.ending !== 'answered' || landing.status.code !== STATUS.unauthorized)
+      return landing;
+    credentials.forget();
+    throw new Rejection(STATUS.unauthorized, landing.status.message);
+  } catch (error) {
+    // The server would keep the link's next request waiting for credentials.
+    link.close('it was not signed in');
+    throw error;
+  }
 }

@@ -4,7 +4,7 @@ import type { Fields } from '../../search/engine-document.ts';
 import type { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
 import type { EngineIndex } from '../../store/index-work/rows.ts';
 import type { Documents } from '../documents.ts';
-import { Slots } from '../slots.ts';
+import { Slots } from '../../runtime/slots.ts';
 import { attach } from './ownership.ts';
 import { IDS_AT_ONCE, swapDocuments } from './swap.ts';
 
