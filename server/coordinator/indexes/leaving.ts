@@ -30,7 +30,7 @@ export async function indexObstacles(
     const graph = state.graphs.get(uid);
     if (graph)
       passing.push(
-        `The log of ${graphPath(graph)} has not been read to its end, or has a failed commit from the last few minutes. It needs a running indexer.`,
+        `The log of ${graphPath(graph)} has not been read to its end, or has a failed commit or a schema change from the last few minutes. It needs a running indexer.`,
       );
   }
   for (const { graph: uid, name, mode, ...work } of await openWork(sql, cluster)) {
