@@ -36,12 +36,16 @@ const untilIndex = (what: string, holds: (index: any) => unknown) =>
   );
 
 /** Every server opens the graph again, with these settings. */
-const reconfigure = (settings: object) =>
-  groovy(
+async function reconfigure(settings: object) {
+  await groovy(
     0,
-    `ConfiguredGraphFactory.updateConfiguration(input.name, new org.apache.commons.configuration2.MapConfiguration(input.settings)); null`,
+    `org.janusgraph.graphdb.management.ConfigurationManagementGraph.instance.updateConfiguration(
+       input.name, new org.apache.commons.configuration2.MapConfiguration(input.settings))`,
     { name, settings },
   );
+  const reopen = 'ConfiguredGraphFactory.close(input); ConfiguredGraphFactory.open(input); null';
+  await Promise.all([0, 1].map((server) => groovy(server, reopen, name)));
+}
 
 let written = 0;
 /** Adds a person, and renames the one before. */
