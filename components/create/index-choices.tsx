@@ -29,6 +29,12 @@ export function IndexChoices(props: {
     query: { limit: limits.pageSize },
   });
   const { backends, deferred } = indexOfferOf(replicas.data?.items ?? []);
+  if (replicas.error && !replicas.data)
+    return (
+      <p className="text-xs text-muted">
+        The cluster’s index settings could not be read, so the defaults hold.
+      </p>
+    );
   if (!backends.length) return null;
   if (backends.includes('engine')) {
     return (

@@ -42,7 +42,7 @@ export function affects(event: Touch, [route, { params, query }]: ReadKey): bool
   if (!kinds?.includes(event.kind)) return false;
   const asked = { ...params, ...query };
   if (route === 'listEvents' && asked.kind?.split(',').includes(event.kind) === false) return false;
-  const elsewhere = (field: keyof Subject & keyof Touch): boolean =>
+  const elsewhere = (field: keyof Subject): boolean =>
     asked[field] !== undefined && event[field] !== null && asked[field] !== event[field];
   // A graph's event names the replica that did the work, yet bears on all of them.
   const otherReplica = event.kind === 'binding' && elsewhere('replica');

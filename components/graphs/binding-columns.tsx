@@ -27,7 +27,7 @@ export function bindingColumns<B extends BindingStatus>(
   return [
     {
       name: 'State',
-      className: 'w-28 whitespace-nowrap',
+      className: 'w-28 whitespace-nowrap sm:w-32',
       cell: ({ state, counted }) => (
         <StateBadge state={state === 'READY' && !counted ? 'draining' : state} />
       ),

@@ -51,7 +51,7 @@ export const GRAPH_COLUMN: GridColumn<GraphSummary> = {
 
 export const GRAPH_COLUMNS: GridColumn<GraphSummary>[] = [
   { ...GRAPH_COLUMN, className: 'lg:w-60' },
-  { name: 'State', className: 'w-28', cell: ({ state }) => <StateBadge state={state} /> },
+  { name: 'State', className: 'w-30 sm:w-32', cell: ({ state }) => <StateBadge state={state} /> },
   { name: 'Ready on', className: 'w-24 sm:w-28', cell: readyOn, note: readyOn },
   {
     name: 'Problem',

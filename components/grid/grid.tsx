@@ -55,23 +55,26 @@ interface RowsProps<T> extends Looks<T> {
 
 function Rows<T>(props: RowsProps<T>): ReactNode {
   const { list, window, total, columns, noun, rowHeight = 36, onView } = props;
-  const count = Math.max(total, window.offset + window.rows.length);
+  const count = Math.max(total, window.rows.length && window.offset + window.rows.length);
+  const lastTop = useMemo(() => (scrolled.get(list) ?? 0) * rowHeight, [list, rowHeight]);
   const scroller = useRef<HTMLDivElement>(null);
   const { cursor, cursorId, handlers } = useGridCursor(list, count, rowHeight);
+  // eslint-disable-next-line react-hooks/incompatible-library -- nothing of it is passed to what is memoized
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 2,
-    initialOffset: () => (scrolled.get(list) ?? 0) * rowHeight,
+    // The list may have shrunk since, and a place that it cannot scroll to would leave it blank.
+    initialOffset: Math.max(0, Math.min(lastTop, count * rowHeight - innerHeight)),
     // A first guess. The rows give the grid its height, so it would otherwise start with none.
     initialRect: { width: 0, height: 10 * rowHeight },
     onChange: ({ range }) => range && onView(range.startIndex, range.endIndex),
     useFlushSync: false,
   });
   useLayoutEffect(() => {
-    scroller.current?.scrollTo({ top: (scrolled.get(list) ?? 0) * rowHeight });
-  }, [list, rowHeight]);
+    scroller.current?.scrollTo({ top: lastTop });
+  }, [list, lastTop]);
 
   const places = virtualizer.getVirtualItems().map(({ index }) => index);
   const rowAt = (place: number) => window.rows[place - window.offset];

@@ -84,7 +84,7 @@ export function matrixColumns(headings: Heading[]): GridColumn<GraphSummary>[] {
     GRAPH_COLUMN,
     {
       name: 'State',
-      className: 'w-30',
+      className: 'w-32',
       cell: ({ state }) => <StateBadge state={state} />,
       note: ({ error }) => error,
     },

@@ -43,7 +43,11 @@ export const REPLICA_COLUMNS: Column<ReplicaView>[] = [
     className: 'w-28',
     cell: (replica) => <StateBadge state={shownStateOf(replica)} />,
   },
-  { name: 'Since', className: 'w-24 text-muted', cell: ({ since }) => <Ago at={since} /> },
+  {
+    name: 'Since',
+    className: 'w-24 text-muted max-sm:hidden',
+    cell: ({ since }) => <Ago at={since} />,
+  },
 ];
 
 const COLUMNS: Column<ReplicaView>[] = [

@@ -1,6 +1,8 @@
+import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleX, Hourglass } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { limits } from '../../server/contract/limits.ts';
+import type { Page } from '../../server/contract/route.ts';
 import type { Traffic } from '../../server/contract/traffic.ts';
 import type { GatewayView, ReplicaView } from '../../server/contract/views.ts';
 import { useIsOld } from '../data/age.tsx';
@@ -8,7 +10,7 @@ import { useCluster } from '../data/cluster.ts';
 import { useLatestVitals } from '../data/live.tsx';
 import { useRead } from '../data/use-read.ts';
 import { formatCount } from '../ui/format.ts';
-import { Empty } from '../ui/loaded.tsx';
+import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Absent, Panel } from '../ui/panel.tsx';
 import { fixedRows, Table } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
@@ -50,12 +52,16 @@ function column<T>(figure: Figure, cell: (item: T) => ReactNode): Column<T> {
   return { name, heading, className: 'w-20 text-right! whitespace-nowrap', cell };
 }
 
-/** What each gateway that is live said at its last heartbeat. */
-function useTraffic(): Map<string, Traffic> {
-  const gateways = useRead('listGateways', {
+function useGateways(): UseQueryResult<Page<GatewayView>> {
+  return useRead('listGateways', {
     params: { cluster: useCluster().name },
     query: { limit: limits.pageSize },
   });
+}
+
+/** What each gateway that is live said at its last heartbeat. */
+function useTraffic(): Map<string, Traffic> {
+  const gateways = useGateways();
   const latest = useLatestVitals();
   return new Map(
     gateways.data?.items.flatMap((gateway) => {
@@ -95,15 +101,19 @@ export function ReplicaTrafficPanel({ replica }: { replica: string }): ReactNode
   }));
   return (
     <Panel title="Traffic from gateways">
-      {shares.length ? (
-        <Table
-          what="the traffic"
-          columns={SHARE_COLUMNS}
-          rows={fixedRows(shares, ({ gateway }) => gateway)}
-        />
-      ) : (
-        <Empty title="No live gateway has reported its traffic" />
-      )}
+      <Loaded query={useGateways()} what="the traffic">
+        {() =>
+          shares.length ? (
+            <Table
+              what="the traffic"
+              columns={SHARE_COLUMNS}
+              rows={fixedRows(shares, ({ gateway }) => gateway)}
+            />
+          ) : (
+            <Empty title="No live gateway has reported its traffic" />
+          )
+        }
+      </Loaded>
     </Panel>
   );
 }

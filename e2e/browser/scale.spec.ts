@@ -100,7 +100,13 @@ test('trouble comes first in the matrix, but nothing moves while it is being rea
   await expect(page.getByText('No alert matches these filters')).toBeVisible();
   await goTo(page, 'Failures');
   await expect(page.getByText('100 bindings')).toBeVisible();
-  await fleet.report('node-7', graphs.slice(200));
+  // A list that shrinks far above the place that it was scrolled to shows what is left.
+  await page.getByRole('grid').press('End');
+  await expect(row(page, 'tenant_300')).toBeVisible();
+  await fleet.report('node-7', graphs.slice(201));
+  await page.getByRole('button', { name: 'Sort again' }).press('Enter');
+  await expect(page.getByRole('rowheader')).toHaveText(['tenant_201']);
+  await fleet.report('node-7', ['tenant_201']);
   await fleet.report('node-2', ['tenant_5']);
   await expect(page.getByText('No binding is failed or stale')).toBeVisible();
 });
