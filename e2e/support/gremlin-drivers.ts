@@ -77,6 +77,8 @@ export function driverCases(rig: () => DriverRig) {
   test('a request for a graph that is being created is held until it is ready', async () => {
     const { cluster, graph } = rig();
     const params = cluster.graph(graph);
+    // The create must not end before the hold has been seen.
+    for (const agent of cluster.agents) agent.freeze();
     await cluster.api.createGraph({
       params,
       query: { wait: 'none' },
@@ -89,6 +91,7 @@ export function driverCases(rig: () => DriverRig) {
       'both are held',
       async () => (await samples()).graphwarden_gateway_held_requests === 2,
     );
+    for (const agent of cluster.agents) agent.thaw();
     expect(await counts).toEqual([0, 0]);
     await cluster.untilGraph(graph, 'READY');
   });
