@@ -47,6 +47,8 @@ export const patience = {
   workMs: 60_000,
   watchMs: 10_000,
   indexerMs: 15_000,
+  /** An agent may repeat a finding for a minute before it looks again. */
+  afterRolloutMs: 90_000,
 } as const;
 
 /**

@@ -556,6 +556,17 @@ describe('an alert', () => {
     expect([...scene.state.alerts.values()].map(({ recurrences }) => recurrences)).toEqual([9, 0]);
   });
 
+  it('of dead instances waits until a rollout is over, as a stopping server looks dead', () => {
+    const scene = new Scene();
+    const instances = [{ id: 'dead1', graph: 'g1', openedAt: scene.at, stuckIndexes: [] }];
+    scene.replica('r3', { presence: 'down', draining: true, planned: 'restart' });
+    scene.replica('r2', { findings: [{ ...found('deadInstance'), instances }] });
+    expect(scene.sweep(300_000)).toEqual([]);
+    scene.replica('r3', {});
+    expect(scene.sweep(89_000)).toEqual([]);
+    expect(scene.sweep(1000)).toEqual(['alert.raised']);
+  });
+
   it('waits after an outage, unless the outage cannot have caused it', () => {
     const scene = new Scene();
     scene.conclusive = false;

@@ -12,6 +12,10 @@ function mark(onsets: Map<string, Onset>, key: string, holds: boolean, at: Onset
   else if (!onsets.has(key)) onsets.set(key, at);
 }
 
+export function isRolling({ planned }: Replica): boolean {
+  return planned === 'start' || planned === 'restart';
+}
+
 /** Whether gateways may send a graph's requests to a replica that is in service. */
 function serves(state: ClusterState, replica: Replica, graph: Graph): boolean {
   if (replica.presence === 'declared') return state.cluster?.settings.routeToUnknown === true;
@@ -32,7 +36,10 @@ export class Suspects {
   readonly unserved = new Map<string, Onset>();
   /** Graphs whose storage is deleted, by uid. */
   readonly releasing = new Map<string, Onset>();
+  /** The last change of a replica that was starting or restarting, if this coordinator saw one. */
+  rolledAt: string | undefined;
   readonly #state: ClusterState;
+  readonly #rolling = new Set<string>();
   readonly #faulty = new Map<string, Set<string>>();
   readonly #disconnected = new Map<string, Onset>();
   #inService: Replica[] = [];
@@ -59,6 +66,7 @@ export class Suspects {
   follow(events: readonly Event[]): void {
     let everything: string | undefined;
     for (const event of events) {
+      if (event.kind === 'replica') this.#noteReplica(event.value, event.deleted, event.at);
       if (event.kind === 'binding') this.#noteBinding(event.value, event.deleted);
       if (event.kind === 'binding') this.#noteGraph(event.value.graph, event.at);
       else if (event.kind === 'graph') this.#noteGraph(event.value.uid, event.at);
@@ -75,6 +83,11 @@ export class Suspects {
       const key = `${role} ${id}`;
       if (!connected) this.#disconnected.set(key, before.get(key) ?? seenAt);
     }
+  }
+
+  #noteReplica(replica: Replica, deleted: boolean, at: string): void {
+    if (this.#rolling.delete(replica.id) || isRolling(replica)) this.rolledAt = at;
+    if (!deleted && isRolling(replica)) this.#rolling.add(replica.id);
   }
 
   #noteBinding({ replica, graph, state }: Binding, deleted: boolean): void {

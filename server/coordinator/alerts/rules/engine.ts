@@ -1,13 +1,20 @@
 import { wordsOfDead } from '../../../contract/instance.ts';
 import type { Draft } from '../../draft.ts';
 import { deadInstances } from '../../rules/instances.ts';
-import type { Condition } from '../condition.ts';
+import { patience } from '../condition.ts';
+import type { Condition, Evidence } from '../condition.ts';
 import { listOf } from '../crowd.ts';
+import { isRolling } from '../suspects.ts';
 
 /** One alert for the cluster, as one killed server leaves an instance in every graph. */
-export function deadInstance(draft: Draft): Condition[] {
+export function deadInstance(draft: Draft, { suspects, isOpen }: Evidence): Condition[] {
   const instances = deadInstances(draft.state);
   if (instances.length === 0) return [];
+  // A server that is starting or stopping has its graphs open and its port closed, and so looks dead.
+  const rolling =
+    draft.state.replicaList().some(isRolling) ||
+    (suspects.rolledAt !== undefined && draft.age(suspects.rolledAt) < patience.afterRolloutMs);
+  if (rolling && !isOpen({ kind: 'deadInstance' })) return [];
   return [
     {
       kind: 'deadInstance',
