@@ -155,21 +155,22 @@ it('leaves a commit unsettled when its index write failed', async () => {
 
 it('pages through one huge transaction', async () => {
   const { counts, pages } = await commit(
-    `6000.times { graph.addVertex(T.id, 'huge' + it, 'name', 'x') }`,
+    `def hub = graph.addVertex(T.id, 'hub')
+     6000.times { hub.addEdge('knows', hub, 'note', 'x') }`,
   );
-  expect(counts[0]).toBe(6000);
+  expect(counts[2]).toBe(6000);
   expect(pages.touched).toBeGreaterThan(1);
 });
 
 it('pages through many transactions', async () => {
   const { transactions, counts, pages } = await commit(
-    `(0..<3300).parallelStream().forEach { n ->
+    `(0..<2200).parallelStream().forEach { n ->
        def tx = graph.newTransaction()
        tx.addVertex(T.id, 'many' + n, n % 100 ? 'plain' : 'name', 'x')
        tx.commit()
      }`,
   );
-  expect([transactions.length, counts[0]]).toEqual([3300, 33]);
+  expect([transactions.length, counts[0]]).toEqual([2200, 22]);
   expect(Math.min(pages.transactions, pages.touched)).toBeGreaterThan(1);
 });
 

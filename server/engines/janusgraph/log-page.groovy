@@ -7,7 +7,7 @@ import org.janusgraph.graphdb.database.log.TransactionLogHeader
 // The entries of the write-ahead log from `start` and before `until`, unordered. `until` is `end`, unless the page is
 // full first. The log has a row for each partition, bucket and slice of time, and its columns begin with the time.
 def logPage = { graph, long start, long end ->
-  final int MOST_ENTRIES = 6000, MOST_BYTES = 16 << 20, MOST_SLICES = 20, FETCH_BYTES = 1 << 20
+  final int MOST_ENTRIES = 4000, MOST_BYTES = 16 << 20, MOST_SLICES = 20, FETCH_BYTES = 1 << 20
   def log = graph.backend.systemTxLog
   def manager = log.@manager
   def times = log.@times
