@@ -1,13 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { discardGraph, startJanusCluster } from './janus-cluster.ts';
-import {
-  engineEnv,
-  groovy,
-  openSearch,
-  openSearchUrl,
-  serverFlags,
-  servers,
-} from './janusgraph.ts';
+import { engineEnv, groovy, openSearch, openSearchUrl } from './janusgraph.ts';
 import { Part } from './part.ts';
 import { startPostgres } from './postgres.ts';
 import { freePort } from './scratch.ts';
