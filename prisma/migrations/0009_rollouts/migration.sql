@@ -1,4 +1,2 @@
 ALTER TABLE "replicas" ADD COLUMN "dnsName" TEXT, ADD COLUMN "bootId" TEXT, ADD COLUMN "planned" TEXT,
   ADD COLUMN "predecessor" UUID;
-
-ALTER TABLE "leases" ADD COLUMN "open" JSONB NOT NULL DEFAULT '{}';

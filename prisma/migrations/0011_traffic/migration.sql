@@ -1,1 +1,1 @@
-ALTER TABLE "leases" DROP COLUMN "open", ADD COLUMN "traffic" JSONB;
+ALTER TABLE "leases" ADD COLUMN "traffic" JSONB;

@@ -11,14 +11,21 @@ import { settleAfter } from './settle.ts';
 let state: ClusterState;
 
 function decide<T>(rule: (draft: Draft) => T) {
-  const draft = new Draft('local', state, { actor: 'test', now: 0, revision: 0, leaseOf: () => undefined });
+  const draft = new Draft('local', state, {
+    actor: 'test',
+    now: 0,
+    revision: 0,
+    leaseOf: () => undefined,
+  });
   const value = rule(draft);
   settleAfter(draft);
   return value;
 }
 
-const declare = (settings = {}) => decide((draft) => declareCluster(draft, { engine: 'stock', settings, replicas: [] }));
-const create = () => decide((draft) => reserveGraph(draft, { space: 'DEFAULT', name: 'made' }, randomUUID(), {}));
+const declare = (settings = {}) =>
+  decide((draft) => declareCluster(draft, { engine: 'stock', settings, replicas: [] }));
+const create = () =>
+  decide((draft) => reserveGraph(draft, { space: 'DEFAULT', name: 'made' }, randomUUID(), {}));
 const lose = (id) => decide((draft) => loseReplica(draft, state.replicas.get(id)!));
 const detachment = () => state.cluster!.detachment!;
 
