@@ -6,6 +6,7 @@ import { BlockList, isIP, isIPv6 } from 'node:net';
 import type { AddressInfo } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { codeOf, messageOf, StartError } from './errors.ts';
+import { inTurn } from './pipelining.ts';
 import { createTlsServer } from './tls.ts';
 import type { TlsFiles } from './tls.ts';
 
@@ -60,7 +61,8 @@ export function createListener(
   options: ServerOptions,
   handle: RequestListener,
 ): Server {
-  return tls ? createTlsServer(tls, options, handle) : createServer(options, handle);
+  const listener = inTurn(handle);
+  return tls ? createTlsServer(tls, options, listener) : createServer(options, listener);
 }
 
 function ownAddress(): string {
