@@ -7,6 +7,7 @@ import type { Touch, WatchMessage } from '../contract/watch.ts';
 import { backoffMs } from '../runtime/backoff.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
+import { readMessage } from './watch-message.ts';
 
 /** The part of a WebSocket that the watch needs. A browser's and `ws`'s both fit. */
 export interface Socket {
@@ -47,6 +48,8 @@ export interface WatchOptions {
   /** A connection ended or could not be made. The watch tries again by itself. */
   onDisconnect?: (reason: string) => void;
 }
+
+type SnapshotPart = Extract<WatchMessage, { type: 'snapshot' }>;
 
 const RECONNECT = { firstMs: 100, maxMs: 1500 };
 
@@ -103,7 +106,7 @@ export class Watch {
   #follow(base: string, signal: AbortSignal): Promise<string> {
     return new Promise((resolve) => {
       const socket = this.#options.connect(this.#address(base));
-      const parts: Change[][] = [];
+      const parts: SnapshotPart[] = [];
       let heardAt = performance.now();
       let open = true;
 
@@ -133,7 +136,7 @@ export class Watch {
         if (!open) return;
         heardAt = performance.now();
         try {
-          this.#receive(JSON.parse(String(data)) as WatchMessage, parts);
+          this.#receive(readMessage(String(data)), parts);
         } catch (error) {
           // The owner's state may be half changed, and only a snapshot mends that.
           this.#position = null;
@@ -143,24 +146,24 @@ export class Watch {
     });
   }
 
-  #receive(message: WatchMessage, parts: Change[][]): void {
+  #receive(message: WatchMessage, parts: SnapshotPart[]): void {
     switch (message.type) {
       case 'snapshot':
-        parts.push(message.changes);
+        if (parts[0] && parts[0].position.id !== message.position.id)
+          throw new Error('the parts of a snapshot are of different positions');
+        parts.push(message);
         if (!message.done) return;
         this.#position = message.position;
-        this.#options.onSnapshot?.(parts.splice(0).flat());
+        this.#options.onSnapshot?.(parts.splice(0).flatMap(({ changes }) => changes));
         return this.#becomeCurrent(true);
       case 'events':
-        if (message.events.some((event) => event.revision <= (this.#position?.revision ?? 0))) {
-          throw new Error('events were repeated');
-        }
-        this.#position = message.position;
+        if (parts.length) throw new Error('events came within a snapshot');
+        this.#advance(message.position, message.events);
         if (message.events.length) this.#options.onEvents?.(message.events);
         return this.#becomeCurrent(false);
       case 'heartbeat':
-        this.#position = message.position;
-        return;
+        if (parts.length || !this.#connected) throw new Error('a heartbeat came before the state');
+        return this.#advance(message.position, []);
       case 'digest':
         return this.#options.onDigest?.(message.touched);
       case 'vitals':
@@ -168,6 +171,18 @@ export class Watch {
       case 'indexes':
         return this.#options.onIndexes?.(message.at, message.indexes);
     }
+  }
+
+  /** A resume trusts the position, so it moves only forward, and only from state that the owner has. */
+  #advance(to: Position, events: Event[]): void {
+    if (!this.#position) throw new Error('events came before a snapshot');
+    let last = this.#position.revision;
+    for (const { revision } of events) {
+      if (revision <= last) throw new Error('events were repeated or out of order');
+      last = revision;
+    }
+    if (to.revision < last) throw new Error('the position went back');
+    this.#position = to;
   }
 
   #becomeCurrent(missed: boolean): void {
