@@ -30,7 +30,7 @@ const MAKERS: Record<string, { writer: any; reader: any }> = {
   },
 };
 const ID = '0b0e4c7a-1d2f-4a3b-8c4d-5e6f7a8b9c0d';
-const seeded = { seed: 1, numRuns: 300 };
+const seeded = { seed: Number(process.env.SEED ?? 1), numRuns: 300 };
 
 const formatOf = (mime: string): Format => ({
   mime,

@@ -4,9 +4,12 @@ import { NO_ARGS, readJsonArgs, readRequest } from './request.ts';
 
 const OPEN_BRACE = 0x7b;
 
-/** The query of a GET. Of a parameter that is repeated, the server takes the first. */
+/**
+ * The query of a GET, as Netty reads it for the server: a semicolon separates too, `#` ends it, and
+ * a second `?` is part of a name. Of a parameter that is repeated, the server takes the first.
+ */
 export function queryOfParameters(search: string): Query {
-  const parameters = new URLSearchParams(search);
+  const parameters = new URLSearchParams(`?${search.replace(/#.*/s, '').replaceAll(';', '&')}`);
   const aliases = new Map<string, string>();
   const bindings = new Set<string>();
   for (const [key, value] of parameters) {

@@ -6,6 +6,7 @@ import { gremlinDialect } from './protocol-gremlin.ts';
 import { jsonReply } from '../json-reply.ts';
 import { hugegraphProtocol } from './protocol.ts';
 
+const seeded = { seed: Number(process.env.SEED ?? 1) };
 const G = '/graphspaces/s/graphs/g';
 const DROP = `?confirm_message=${encodeURIComponent("I'm sure to drop the graph")}`;
 const headers = { 'content-type': 'application/json' };
@@ -112,6 +113,7 @@ describe('for any path', () => {
         fc.property(fc.tuple(...path.slice(1).split('/').map(disguised)), (segments) => {
           expect(classify(`POST ${segments.join('')}`)).toEqual(classify(`POST ${path}`));
         }),
+        seeded,
       );
     },
   );
@@ -137,7 +139,7 @@ describe('for any path', () => {
           expect(asEngineMightRead.pathname).not.toMatch(/^\/+gremlin(\/|$)/);
         },
       ),
-      { numRuns: 20_000 },
+      { ...seeded, numRuns: 20_000 },
     );
   });
 
@@ -155,7 +157,7 @@ describe('for any path', () => {
           ).not.toBe('needsBody');
         },
       ),
-      { numRuns: 2000 },
+      { ...seeded, numRuns: 2000 },
     );
   });
 });

@@ -4,6 +4,7 @@ import { jsonReply } from '../json-reply.ts';
 import type { Listed, Route } from '../protocol.ts';
 import { janusgraphProtocol as protocol } from './protocol.ts';
 
+const seeded = { seed: Number(process.env.SEED ?? 1) };
 const TABLE = ['graph', 'graph2', 'people', 'odd_traversal'];
 const listed: Listed = ({ space, name }) => space === 'DEFAULT' && TABLE.includes(name);
 
@@ -59,7 +60,7 @@ test('no text in a string changes where a script goes', () => {
       const literal = `'${text.join('').replace(/[\\']/g, '\\$&')} '`;
       expect(names(post(`g2.V().has(${literal}); fresh_traversal`))).toBe('graph2 fresh?');
     }),
-    { seed: 1 },
+    seeded,
   );
 });
 
@@ -92,6 +93,6 @@ test('any request is classified', () => {
       const request = { method: 'POST', target: `/${target}`, headers, body: Buffer.from(body) };
       expect(['script', 'refused']).toContain(protocol.classify(request, listed).kind);
     }),
-    { seed: 1 },
+    seeded,
   );
 });

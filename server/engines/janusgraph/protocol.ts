@@ -33,7 +33,7 @@ function classify({ method, target, headers, body }: ClientRequest, listed: List
   const query =
     body && method === 'POST'
       ? queryOfBody(body, headers['content-type'])
-      : queryOfParameters(/\?(.*)/s.exec(target)?.[1] ?? '');
+      : queryOfParameters(/^[^#?]*\?(.*)/s.exec(target)?.[1] ?? '');
 
   const { graphs, unlisted, changes } = aim(query, listed);
   if (graphs.length + unlisted.length > MOST_GRAPHS) {
