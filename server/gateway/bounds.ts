@@ -8,6 +8,8 @@ export const bounds = {
   smallBodyBytes: 64 * 1024,
   /** Scripts, creates, schema writes and WebSocket frames are always read whole. */
   wholeBodyBytes: 4 * MIB,
+  /** All such bodies that are not small. */
+  uploadBytes: 256 * MIB,
   wholeReplyBytes: 32 * MIB,
   connections: 10_000,
   connectMs: 2000,

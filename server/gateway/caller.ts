@@ -90,17 +90,22 @@ export class Caller implements Waiter {
     return this.streams && this.#length <= bounds.smallBodyBytes;
   }
 
-  readBody(): Promise<Buffer> {
+  /** `objection` hears the size so far, and may give a reason to read no more. */
+  readBody(objection?: (size: number) => Error | undefined): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       if (this.body) return resolve(this.body);
       if (this.#length > bounds.wholeBodyBytes && this.#length < Infinity)
         return reject(tooLarge());
       const chunks: Buffer[] = [];
       let size = 0;
+      let refusal: Error | undefined;
       this.request.on('data', (chunk: Buffer) => {
+        if (refusal) return;
         size += chunk.length;
-        if (size <= bounds.wholeBodyBytes) chunks.push(chunk);
-        else if (chunks.splice(0).length) reject(tooLarge());
+        refusal = size > bounds.wholeBodyBytes ? tooLarge() : objection?.(size);
+        if (!refusal) return void chunks.push(chunk);
+        chunks.length = 0;
+        reject(refusal);
       });
       this.request.on('end', () => resolve((this.body = Buffer.concat(chunks))));
       this.request.on('error', reject);

@@ -46,8 +46,6 @@ export class Changes {
 
   async #run(caller: Caller, route: ChangeRoute): Promise<Reply> {
     const { holds } = this.#context;
-    // A slow upload must not keep a turn open.
-    await caller.readBody();
     await requireCoordinator(this.#context, caller);
     await this.#check(caller, route);
     for (;;) {

@@ -12,6 +12,7 @@ import type { Forwarder } from './forwarder.ts';
 import type { Measure } from './metrics.ts';
 import { asksForSocket } from './sockets/sockets.ts';
 import type { Tasks } from './tasks.ts';
+import { Uploads } from './uploads.ts';
 
 export interface HandlerParts {
   forwarder: Forwarder;
@@ -30,6 +31,7 @@ export function createHandler(
   { protocol, mirror, router, log }: Context,
   { forwarder, changes, tasks, measure, allowedHosts }: HandlerParts,
 ): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+  const uploads = new Uploads();
   const listed: Listed = (graph) => mirror.state.graphNamed(graph) !== undefined;
 
   function classify({ request, method, body }: Caller): Classified {
@@ -66,7 +68,8 @@ export function createHandler(
   }
 
   async function serve(caller: Caller, route: Route): Promise<void> {
-    if (caller.hasSmallBodyUnread) await caller.readBody();
+    // A change is read first, so that a slow upload keeps no turn open.
+    if (caller.hasSmallBodyUnread || 'graph' in route) await uploads.read(caller);
     if ('graph' in route) return caller.answer(await changes.run(caller, route));
     const name = route.graphs[0];
     if (name && route.kind === 'describe')
@@ -95,7 +98,7 @@ export function createHandler(
     try {
       let route = classify(caller);
       while (route.kind === 'needsBody') {
-        await caller.readBody();
+        await uploads.read(caller);
         route = classify(caller);
       }
       kind = route.kind;
