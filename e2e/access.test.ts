@@ -1,13 +1,17 @@
 import { once } from 'node:events';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { createServer } from 'node:http';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import WebSocket from 'ws';
 import { createApi, routeUrl } from '../server/client/api.ts';
+import { limits } from '../server/contract/limits.ts';
 import type { Route } from '../server/contract/route.ts';
 import { routes } from '../server/contract/routes.ts';
 import type { RouteName } from '../server/contract/routes.ts';
+import { closeServer, listen } from '../server/runtime/listen.ts';
 import { Keyring } from '../server/store/access/keyring.ts';
 import { passFor } from '../server/store/access/passes.ts';
 import type { Cluster } from './support/cluster.ts';
+import { flood } from './support/flood.ts';
 import { http } from './support/http.ts';
 import { graphClient } from './support/native.ts';
 import { runCli } from './support/part.ts';
@@ -382,6 +386,70 @@ test('a viewer cannot fill the audit trail', async () => {
   expect(new Set(statuses)).toEqual(new Set([403, 429]));
   const { items } = await cluster.api.listAudit({ query: { actor: 'noisy', limit: 1000 } });
   expect(items).toHaveLength(statuses.filter((status) => status === 403).length);
+});
+
+test("an agent cannot fill the audit trail by asking for its cluster's settings", async () => {
+  const headers = bearer(await newToken('pushy', { role: 'agent', cluster: 'local' }));
+  const body = { engine: 'builtin', settings: { observe: true } };
+  const deny = async () =>
+    (await http('PUT', `${first}/api/v1/clusters/local`, body, headers)).status;
+  const statuses = await Promise.all(Array.from({ length: 300 }, deny));
+  expect(new Set(statuses)).toEqual(new Set([403, 429]));
+  const { items } = await cluster.api.listAudit({ query: { actor: 'pushy', limit: 1000 } });
+  expect(items).toHaveLength(statuses.filter((status) => status === 403).length);
+});
+
+test("a secret that is given as a token's name stays out of the audit trail", async () => {
+  for (const token of [secrets.operator, secrets.viewer])
+    await http('DELETE', `${first}/api/v1/tokens/${secrets.agent}`, undefined, bearer(token));
+  const { items } = await cluster.api.listAudit({ query: { action: 'revokeToken', limit: 2 } });
+  expect(items.map(({ actor, subject }) => [actor, subject])).toEqual([
+    ['vera', '[hidden]'],
+    ['olga', '[hidden]'],
+  ]);
+});
+
+const stranger = () => createApi({ urls: [first], actor: 'test', token: secrets.stranger });
+
+/** A graph of the cluster `other`, which has no replica, so that it never becomes ready. */
+async function adoptUnserved(name: string) {
+  const params = { cluster: 'other', space: 'DEFAULT', name };
+  await stranger().declareCluster({ params, body: { engine: 'builtin' } });
+  const graphs = [{ space: 'DEFAULT', name }];
+  await stranger().adoptGraphs({ params, body: { revision: 0, spaces: [], graphs } });
+  return params;
+}
+
+test('a flood of waits is refused beyond its bound, while other calls are served', async () => {
+  const headers = bearer(await newToken('patient'));
+  await adoptUnserved('never');
+  const url = `${first}/api/v1/clusters/other/graphspaces/DEFAULT/graphs/never`;
+
+  const waits = flood(`${url}?wait=all&timeout=5m`, limits.waitsPerToken + 20, headers);
+  await until('the surplus is answered', () => waits.statuses.length >= 20);
+  expect(await statusOf(url, headers)).toBe(200);
+  const brief = `${url}?wait=all&timeout=1ms`;
+  expect(await statusOf(brief, bearer(secrets.viewer))).toBe(504);
+  expect(waits.statuses).toEqual(Array(20).fill(429));
+  waits.leave();
+  await until('there is room again', async () => (await statusOf(brief, headers)) === 504);
+});
+
+test("a gateway's answer to a trial call is not read without end", async () => {
+  const endless = createServer((_, response) => {
+    const chunk = Buffer.alloc(1 << 20, ' ');
+    response.on('drain', () => response.write(chunk)).write(chunk);
+  });
+  const url = await listen(endless, { host: '127.0.0.1', port: 0 });
+  onTestFinished(() => closeServer(endless, 0));
+  const params = await adoptUnserved('tried');
+  await stranger().renewGateway({
+    params: { cluster: 'other', gateway: 'endless' },
+    body: { url, watch: { connected: true, position: null, reconnects: 0 } },
+  });
+  await expect(
+    cluster.api.addVertex({ params, body: { label: 'person', properties: {} } }),
+  ).rejects.toThrow('its answer is too large');
 });
 
 test('no secret is in the database, or in any log', async () => {

@@ -16,6 +16,7 @@ export const limits = {
   sessionsPerToken: 200,
   /** For a viewer's or an operator's token, on each coordinator. */
   watchersPerToken: 1000,
+  waitsPerToken: 1000,
   /** A token may spend this many seconds of its rate at once. */
   burstSeconds: 10,
   /** All the agents and gateways of a cluster may share one token. */

@@ -15,6 +15,8 @@ export const watchQuery = z.strictObject({
     .string()
     .transform((list) => list.split(','))
     .pipe(z.array(kind))
+    // One spelling for each set, since watchers share their messages only when their filters are equal.
+    .transform((kinds) => [...new Set(kinds)].sort())
     .optional(),
   /** The position to resume from. */
   after: z

@@ -22,6 +22,8 @@ import { requireIndex } from './indexes.ts';
 /** Longer than a direct write waits for its index, and shorter than the API's client waits. */
 const DEADLINE_MS = 9000;
 const MATCHES = 10;
+/** More than that many elements of the greatest size. */
+const ANSWER_BYTES = 16 << 20;
 const WRITTEN_AS_TEXT = ['text', 'date', 'uuid', 'blob'];
 
 interface Answer {
@@ -53,6 +55,18 @@ function problemOf(status: number): ProblemCode {
   return status === 429 || status >= 500 ? 'unavailable' : 'engine-refused';
 }
 
+/** Any agent's token can register a gateway, so its answer is not trusted to end. */
+async function textOf({ body }: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length;
+    if (bytes > ANSWER_BYTES) throw new Error('its answer is too large');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
 async function askGateway(
   { ledger, signal, caller }: Call,
   { cluster, space, name }: GraphName & { cluster: string },
@@ -74,7 +88,7 @@ async function askGateway(
           redirect: 'error',
           signal: deadline,
         });
-        return [answer, jsonIn(await answer.text())] as const;
+        return [answer, jsonIn(await textOf(answer))] as const;
       });
     } catch (error) {
       reason = `${id} did not answer: ${messageOf(error)}`;

@@ -14,6 +14,7 @@ import { requireRole } from '../access/gate.ts';
 import type { Caller, Gate } from '../access/gate.ts';
 import { authorizeBody } from '../access/policy.ts';
 import type { Trail } from '../access/trail.ts';
+import { Waits } from '../access/waits.ts';
 import type { Call, Context, Handlers } from '../context.ts';
 import { problemFor } from './problems.ts';
 import { GUARDED } from './public-routes.ts';
@@ -109,6 +110,7 @@ export async function serveApi(
   });
   app.get(`${API_ROOT}/openapi.json`, { schema: { hide: true } }, () => app.swagger());
 
+  const waits = new Waits();
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
     const handler = handlers[name] as (request: unknown, call: Call) => Promise<unknown>;
     const callers = new WeakMap<FastifyRequest, Caller>();
@@ -119,17 +121,17 @@ export async function serveApi(
       signal: AbortSignal,
     ): Promise<unknown> {
       const caller = callers.get(request) as Caller;
-      const { params, body } = request;
-      const end = isAudited(route) ? await trail.begin({ name, caller, params, body }) : undefined;
+      const { params, query, body } = request;
       try {
         authorizeBody(caller, name, body);
-        const result = await handler(request, {
-          ...context,
-          actor: caller.actor,
-          caller,
-          signal,
-          reply,
-        });
+      } catch (error) {
+        await trail.denied({ name, caller, params, body });
+        throw error;
+      }
+      const end = isAudited(route) ? await trail.begin({ name, caller, params, body }) : undefined;
+      try {
+        const call = { ...context, actor: caller.actor, caller, signal, reply };
+        const result = await waits.run(caller, query, () => handler(request, call));
         end?.(reply.statusCode);
         return result;
       } catch (error) {

@@ -4,18 +4,20 @@ import { WebSocketServer } from 'ws';
 import type { Change, Event } from '../../contract/event.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import { limits, timing } from '../../contract/limits.ts';
-import { badInput, fieldErrors, ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/problem.ts';
 import type { ClusterState } from '../../contract/state.ts';
-import { watchQuery } from '../../contract/watch.ts';
 import type { Touch, WatchMessage, WatchQuery } from '../../contract/watch.ts';
 import { eventsAfter } from '../../store/events.ts';
 import type { Caller, Gate } from '../access/gate.ts';
 import { authorizeWatch } from '../access/policy.ts';
 import type { Context } from '../context.ts';
 import { Digests } from './digests.ts';
+import { readWatchQuery } from './query.ts';
 import { encode, snapshotParts, Watcher } from './watcher.ts';
 
 const WATCHER_LIMIT = 10_000;
+/** Each replay is a copy of its own until it is read. A snapshot shares the ledger's, so it takes over. */
+export const REPLAYED_EVENTS = 200_000;
 const PING_MS = 20_000;
 
 /** A coordinator that has not reached the database for this long cannot vouch for its state. */
@@ -32,6 +34,7 @@ export class WatchHub {
     maxPayload: 1024,
   });
   readonly #watchers = new Set<Watcher>();
+  #replaying = 0;
 
   constructor(context: Context, gate: Gate, signal: AbortSignal) {
     this.#gate = gate;
@@ -58,9 +61,7 @@ export class WatchHub {
 
   async accept(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     const caller = await this.#gate.admit(request);
-    const search = new URLSearchParams(request.url?.split('?')[1]);
-    const { data: query, error } = watchQuery.safeParse(Object.fromEntries(search));
-    if (error) throw badInput(fieldErrors(error, 'query'));
+    const query = readWatchQuery(request.url ?? '');
     authorizeWatch(caller, query);
     // The client may come from a coordinator that is ahead of this one.
     await this.#context.ledger.sync();
@@ -102,15 +103,19 @@ export class WatchHub {
       return watcher.begin([{ type: 'events', position, events: [] }]);
     }
     const changes = this.#snapshot(watcher);
-    if (after !== undefined && afterId !== undefined && after < position.revision) {
-      const events = (await eventsAfter(database, { revision: after, id: afterId }))?.slice(
-        0,
-        position.revision - after,
-      );
-      if (events?.at(-1)?.id === position.id) {
-        return watcher.begin([
-          { type: 'events', position, events: events.filter((event) => watcher.wants(event)) },
-        ]);
+    const behind = position.revision - (after ?? Infinity);
+    if (afterId !== undefined && behind > 0 && this.#replaying + behind <= REPLAYED_EVENTS) {
+      this.#replaying += behind;
+      try {
+        const from = { revision: position.revision - behind, id: afterId };
+        const events = (await eventsAfter(database, from))?.slice(0, behind);
+        if (events?.at(-1)?.id === position.id) {
+          return await watcher.begin([
+            { type: 'events', position, events: events.filter((event) => watcher.wants(event)) },
+          ]);
+        }
+      } finally {
+        this.#replaying -= behind;
       }
     }
     return watcher.begin(snapshotParts(position, changes));

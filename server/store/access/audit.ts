@@ -1,4 +1,6 @@
 import type { AuditEntry } from '../../contract/access.ts';
+import { HIDDEN } from '../../contract/spec.ts';
+import { hashOf } from '../../runtime/credentials.ts';
 import type { Sql } from '../database.ts';
 import { plain } from '../prisma.ts';
 
@@ -15,13 +17,15 @@ export interface AuditFilter {
 
 const PRUNE_BATCH = 10_000;
 
-/** Gives the entry's id. */
+/** Gives the entry's id. Whoever finds a leaked secret may try to revoke it as a name, and viewers read the trail. */
 export async function record(sql: Sql, entry: NewEntry): Promise<number> {
   const { actor, token, address, action, cluster, subject, detail, status } = entry;
   const [row] = await sql.query<{ id: string }>(
     `INSERT INTO audit_entries (at, actor, token, address, action, cluster, subject, detail, status)
-     VALUES (now(), $1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
-    [actor, token, address, action, cluster, subject, detail, status],
+     VALUES (now(), $1, $2, $3, $4, $5,
+       CASE WHEN EXISTS (SELECT FROM tokens WHERE hash = $9) THEN '${HIDDEN}' ELSE $6 END, $7, $8)
+     RETURNING id`,
+    [actor, token, address, action, cluster, subject, detail, status, hashOf(subject ?? '')],
   );
   return Number(row?.id);
 }
