@@ -32,6 +32,7 @@ export function tableOf({
     engine,
     settings: { ...DEFAULT_SETTINGS, ...settings },
     createdAt: since,
+    detachment: null,
   });
 
   const uids = Object.entries(graphs).map(([name, more]) => {
