@@ -21,6 +21,7 @@ const OWN_DATABASE = [
   'embedded-database',
   'gateway-transport',
   'index-faults',
+  'openapi',
   'up',
   'up-config',
 ].map((name) => `e2e/${name}.test.ts`);
