@@ -8,6 +8,7 @@ import { claimWork } from '../server/store/index-work/claim.ts';
 import { beginScheduledRepair, scheduleRepair } from '../server/store/index-work/controls.ts';
 import {
   defineEngineIndexes,
+  dropIndexesOfGoneGraphs,
   readEngineIndexes,
 } from '../server/store/index-work/engine-indexes.ts';
 import { queueInBackground } from '../server/store/index-work/enqueue.ts';
@@ -31,8 +32,15 @@ afterAll(async () => {
   await storage.stop();
 });
 
-function newGraph() {
-  const graph = { cluster: 'local', uid: randomUUID(), generation: 1, mode: 'direct' as const };
+const addGraph = (cluster: string, name: string, uid: string = randomUUID()) =>
+  sql.query(
+    `INSERT INTO graphs (uid, cluster, space, name, origin, phase, spec, generation, "wasReady", unreleased, "createdAt")
+     VALUES ($3, $1, 'DEFAULT', $2, 'adopted', 'published', '{}', 1, true, '[]', now())`,
+    [cluster, name, uid],
+  );
+
+function newGraph(cluster = 'local') {
+  const graph = { cluster, uid: randomUUID(), generation: 1, mode: 'direct' as const };
   const engine = { graph: 'shop', store: 'byName', index: 'shop_byname', backing: 'search' };
   return async (...found: { properties?: string[]; refusal?: string; fill?: boolean }[]) => {
     await defineEngineIndexes(
@@ -43,7 +51,7 @@ function newGraph() {
         ...rest,
       })),
     );
-    return (await readEngineIndexes(sql, 'local', graph.uid))[0]!;
+    return (await readEngineIndexes(sql, cluster, graph.uid))[0]!;
   };
 }
 
@@ -88,13 +96,7 @@ test('a repair that is scheduled during a verify lets it end, and then starts fr
 
 test('graphs that share an index are refused from the first moment, until one is dropped', async () => {
   const cluster = 'shared';
-  const add = (name: string) =>
-    sql.query(
-      `INSERT INTO graphs (uid, cluster, space, name, origin, phase, spec, generation, "wasReady", unreleased, "createdAt")
-       VALUES (gen_random_uuid(), $1, 'DEFAULT', $2, 'adopted', 'published', '{}', 1, true, '[]', now())`,
-      [cluster, name],
-    );
-  await Promise.all(['a', 'a_b', 'fine'].map(add));
+  await Promise.all(['a', 'a_b', 'fine'].map((name) => addGraph(cluster, name)));
   const stores: Record<string, string> = { a: 'b_c', a_b: 'c', fine: 'c' };
   let answer!: () => void;
   const slow = new Promise<void>((resolve) => (answer = resolve));
@@ -154,4 +156,17 @@ test('graphs that share an index are refused from the first moment, until one is
     stop.abort();
     await Promise.all(catalogs);
   }
+});
+
+test('a row outlives a drop that may yet be refused', async () => {
+  const cluster = 'dropping';
+  const { graph } = await newGraph(cluster)({});
+  await addGraph(cluster, 'shop', graph);
+  const rowsWhile = async (phase: string) => {
+    await sql.query('UPDATE graphs SET phase = $2 WHERE uid = $1', [graph, phase]);
+    await dropIndexesOfGoneGraphs(sql, cluster);
+    return readEngineIndexes(sql, cluster);
+  };
+  expect(await rowsWhile('deleting')).toHaveLength(1);
+  expect(await rowsWhile('releasing')).toEqual([]);
 });

@@ -105,11 +105,12 @@ export async function refuseIndex(sql: Sql, id: string, refusal: string): Promis
   );
 }
 
+/** A graph that is `deleting` keeps its rows, with their work and their claim to the index: the drop may be refused. */
 export async function dropIndexesOfGoneGraphs(sql: Sql, cluster: string): Promise<void> {
   await sql.query(
     `UPDATE search_indexes i SET "droppedAt" = now()
      WHERE cluster = $1 AND backend = 'engine' AND "droppedAt" IS NULL
-       AND NOT EXISTS (SELECT FROM graphs WHERE uid = i.graph AND phase = 'published')`,
+       AND NOT EXISTS (SELECT FROM graphs WHERE uid = i.graph AND phase IN ('published', 'deleting'))`,
     [cluster],
   );
 }
