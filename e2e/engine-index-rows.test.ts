@@ -5,13 +5,18 @@ import { uid } from '../server/contract/names.ts';
 import { Catalog } from '../server/indexer/engine/catalog.ts';
 import type { Database } from '../server/store/database.ts';
 import { claimWork } from '../server/store/index-work/claim.ts';
-import { beginScheduledRepair, scheduleRepair } from '../server/store/index-work/controls.ts';
+import {
+  beginScheduledRepair,
+  scheduleRepair,
+  setMode,
+} from '../server/store/index-work/controls.ts';
 import {
   defineEngineIndexes,
   dropIndexesOfGoneGraphs,
   readEngineIndexes,
 } from '../server/store/index-work/engine-indexes.ts';
 import { queueInBackground } from '../server/store/index-work/enqueue.ts';
+import { queueDeferred, renewShield } from '../server/store/index-work/shields.ts';
 import { advanceVerify, readOpenVerify, startVerify } from '../server/store/index-work/verifies.ts';
 import { openDatabase } from '../server/store/open.ts';
 import { startDatabase } from './support/database.ts';
@@ -169,4 +174,20 @@ test('a row outlives a drop that may yet be refused', async () => {
   };
   expect(await rowsWhile('deleting')).toHaveLength(1);
   expect(await rowsWhile('releasing')).toEqual([]);
+});
+
+test('a shield queues nothing for a cluster that is only observed', async () => {
+  const cluster = 'observed';
+  const { id } = await newGraph(cluster)({});
+  await setMode(sql, id, 'deferred');
+  const taken = async () => [
+    (await renewShield(sql, { id: randomUUID(), cluster }, 1000)).map((index) => index.id),
+    await queueDeferred(sql, [id], ['a']),
+  ];
+  expect(await taken()).toEqual([[id], [id]]);
+  await sql.query(
+    `INSERT INTO clusters (name, engine, settings, "createdAt") VALUES ($1, 'janusgraph', '{"observe":true}', now())`,
+    [cluster],
+  );
+  expect(await taken()).toEqual([[], []]);
 });

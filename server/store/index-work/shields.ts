@@ -1,7 +1,7 @@
 /** What a shield asks of the database. Each step is one statement, so a frozen shield holds no lock. */
 import type { Sql } from '../database.ts';
 import { MERGE } from './enqueue.ts';
-import { later, STATE } from './rows.ts';
+import { later, MAY_WRITE, STATE } from './rows.ts';
 
 export interface DeferredIndex {
   id: string;
@@ -9,7 +9,9 @@ export interface DeferredIndex {
   name: string;
 }
 
-const DEFERRED = `backend = 'engine' AND mode = 'deferred' AND refusal IS NULL AND "droppedAt" IS NULL`;
+/** Writes to the index `i` are taken from the engine only while an indexer may write them in its place. */
+const DEFERRED = `backend = 'engine' AND mode = 'deferred' AND refusal IS NULL AND "droppedAt" IS NULL
+  AND ${MAY_WRITE}`;
 
 /** Keeps the shield `id` alive for `ms`, and gives the indexes whose writes it must queue. */
 export function renewShield(
@@ -21,7 +23,7 @@ export function renewShield(
     `WITH renewed AS (
        INSERT INTO shields (id, cluster, "expiresAt") VALUES ($1, $2, ${later('$3')})
        ON CONFLICT (id) DO UPDATE SET "expiresAt" = excluded."expiresAt")
-     SELECT id, definition->'engine'->>'index' AS name FROM search_indexes
+     SELECT id, definition->'engine'->>'index' AS name FROM search_indexes i
      WHERE cluster = $2 AND ${DEFERRED}`,
     [id, cluster, ms],
   );
@@ -57,7 +59,7 @@ export async function queueDeferred(
   elements: string[],
 ): Promise<string[]> {
   const rows = await sql.query<{ id: string }>(
-    `WITH deferred AS (SELECT id FROM search_indexes WHERE id = ANY($3) AND ${DEFERRED}),
+    `WITH deferred AS (SELECT id FROM search_indexes i WHERE id = ANY($3) AND ${DEFERRED}),
      given AS (SELECT DISTINCT * FROM unnest($1::uuid[], $2::text[]) given(index, element)),
      queued AS (
        INSERT INTO index_work AS w (index, element, state, token)
