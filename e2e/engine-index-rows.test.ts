@@ -7,6 +7,7 @@ import type { Database } from '../server/store/database.ts';
 import { claimWork } from '../server/store/index-work/claim.ts';
 import {
   beginScheduledRepair,
+  requestVerify,
   scheduleRepair,
   setMode,
 } from '../server/store/index-work/controls.ts';
@@ -16,6 +17,7 @@ import {
   readEngineIndexes,
 } from '../server/store/index-work/engine-indexes.ts';
 import { queueInBackground } from '../server/store/index-work/enqueue.ts';
+import { openWork } from '../server/store/index-work/leaving.ts';
 import { queueDeferred, renewShield } from '../server/store/index-work/shields.ts';
 import { advanceVerify, readOpenVerify, startVerify } from '../server/store/index-work/verifies.ts';
 import { openDatabase } from '../server/store/open.ts';
@@ -190,4 +192,13 @@ test('a shield queues nothing for a cluster that is only observed', async () => 
     [cluster],
   );
   expect(await taken()).toEqual([[], []]);
+});
+
+test('a repair that waits behind a verify is open work', async () => {
+  const cluster = 'leaving';
+  const { id } = await newGraph(cluster)({});
+  await requestVerify(sql, id, false);
+  expect(await openWork(sql, cluster)).toMatchObject([{ queueing: false }]);
+  await scheduleRepair(sql, [id]);
+  expect(await openWork(sql, cluster)).toMatchObject([{ queueing: true }]);
 });
