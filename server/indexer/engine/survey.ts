@@ -93,25 +93,14 @@ export async function survey(
     const grown = properties.some((key) => !row?.definition.properties.includes(key));
     const fill =
       grown && (askedFor ??= await searchIndexesAskedFor(sql, graph.uid)).includes(engine.store);
-    found.push({ ...(await judge(surveyor, sighting, listed, row)), fill });
+    const { definition, refusal } = await judge(surveyor, sighting, listed, row);
+    // An index that was made anew, or restored, lacks whatever was written before or since. Once the row
+    // has the new uuid nothing shows that, so the repair is asked for first.
+    if (!refusal && row?.definition.uuid !== undefined && row.definition.uuid !== definition.uuid)
+      await scheduleRepair(sql, [row.id]);
+    found.push({ definition, refusal, fill });
   }
   if (found.length === 0 && before.length === 0) return [];
   await defineEngineIndexes(sql, { ...graph, mode: specIndex(graph.spec).mode }, found);
-  const rows = await readEngineIndexes(sql, graph.cluster, graph.uid);
-
-  // An index that was made anew, or restored, lacks whatever was written before or since.
-  const replaced = rows.filter(({ id, refusal, definition }) => {
-    const was = before.find((row) => row.id === id);
-    return (
-      refusal === null &&
-      was?.definition.uuid !== undefined &&
-      was.definition.uuid !== definition.uuid
-    );
-  });
-  if (replaced.length > 0)
-    await scheduleRepair(
-      sql,
-      replaced.map(({ id }) => id),
-    );
-  return rows;
+  return readEngineIndexes(sql, graph.cluster, graph.uid);
 }
