@@ -15,6 +15,7 @@ import { Upstream } from './upstream.ts';
 
 const RENEW_MS = 1000;
 const DRAIN_MS = 8000;
+const PROBE_AFTER_MS = 60_000;
 
 export interface ShieldSettings extends ListenSettings, Pick<HandlerOptions, 'credentials'> {
   cluster: string;
@@ -48,7 +49,8 @@ export async function startShield(
   const server = createListener(
     settings,
     // JanusGraph keeps idle connections for ever, and loses a write that it sends as one is being closed.
-    { keepAliveTimeout: 0 },
+    // So only TCP's probes end those of a server whose host has gone.
+    { keepAliveTimeout: 0, keepAlive: true, keepAliveInitialDelay: PROBE_AFTER_MS },
     createHandler({ ...settings, queue, upstream, metrics }),
   );
   const address = await listen(server, settings);
