@@ -13,6 +13,8 @@ const FRESH_MS = 1000;
 /** A server that failed is asked last for this long, as its agent may take a while to say so. */
 const SHUNNED_MS = 10_000;
 const TRIES = 3;
+/** Rollouts bring new addresses without end. */
+const FORGET_MS = 10 * 60_000;
 
 export interface KnownServer extends ServingReplica {
   server: Server;
@@ -23,7 +25,7 @@ export class Servers {
   readonly #sql: Sql;
   readonly #cluster: string;
   readonly #credentials: ServerSettings['credentials'];
-  readonly #byUrl = new Map<string, { server: Server; failedAt: number }>();
+  readonly #byUrl = new Map<string, { server: Server; failedAt: number; seenAt: number }>();
   readonly #byGraph = new Map<string, Promise<ServingReplica[]>>();
   #turn = 0;
 
@@ -35,6 +37,8 @@ export class Servers {
 
   /** Every live server, whatever its version. */
   async live(): Promise<KnownServer[]> {
+    for (const [url, { seenAt }] of this.#byUrl)
+      if (performance.now() - seenAt > FORGET_MS) this.#byUrl.delete(url);
     return (await liveReplicas(this.#sql, this.#cluster)).map((replica) => this.#known(replica));
   }
 
@@ -103,7 +107,7 @@ export class Servers {
     const { url, dnsName } = replica;
     const settings = { url, dnsName: dnsName ?? undefined, credentials: this.#credentials };
     const state = this.#byUrl.get(url) ?? { server: new Server(settings), failedAt: -Infinity };
-    this.#byUrl.set(url, state);
+    this.#byUrl.set(url, Object.assign(state, { seenAt: performance.now() }));
     return { ...replica, server: state.server };
   }
 }
