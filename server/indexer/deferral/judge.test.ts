@@ -43,3 +43,8 @@ it.each([
 it('refuses on the embedded database', () => {
   expect(judge(known, { ...good, id: 'b' }, true).whyNotDeferred).toMatch(/DATABASE_URL/);
 });
+
+it('refuses when no server is known', () => {
+  const judged = judgeDeferral(known, { embedded: false, shields: ['ours'], replicas: [] });
+  expect(judged.whyNotDeferred).toMatch(/no server/);
+});

@@ -22,6 +22,7 @@ export function judgeDeferral(
         'The embedded database does not sync to disk, so its queue cannot stand for the index. Set DATABASE_URL to a PostgreSQL.',
       ]
     : [];
+  if (replicas.length === 0) reasons.push('The cluster has no server to check. Start an agent.');
   const shielded: string[] = [];
   const shieldAddresses = new Set<string>();
   const isShield = ({ address, shield }: IndexWrites['addresses'][number]): boolean =>
