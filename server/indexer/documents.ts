@@ -16,6 +16,8 @@ export interface Documents<Index extends AnyIndex = AnyIndex, Document = unknown
   verifyPage: number;
   /** How long a write may be on its way to the index with nothing queued for it. */
   settleMs: number;
+  /** Where a batch costs much however small it is: the least time between claims that empty the queue. */
+  gatherMs?: number;
 
   /**
    * Makes the index hold what the graph has now for the first of the claim's elements, at least one, and

@@ -26,6 +26,8 @@ export class Drain {
   readonly #workers = new Set<Promise<void>>();
   #working = 0;
   #wakes = 0;
+  /** Until then work gathers. The next poll after it wakes the drain. */
+  #restsUntil = 0;
   #pace: Pace;
 
   /** `slots` bounds the batches of all indexes on the backend. */
@@ -59,6 +61,7 @@ export class Drain {
     const { settings, signal } = this.#context;
     this.#working++;
     while (!signal.aborted && this.#working <= batchesAtOnce(this.#pace, settings)) {
+      if (performance.now() < this.#restsUntil) break;
       const wakes = this.#wakes;
       const pauseMs = retryPauseMs(this.#pace.failures + 1);
       const result = await this.#slots
@@ -79,12 +82,13 @@ export class Drain {
   }
 
   async #take(pauseMs: number): Promise<(BatchResult & { error: string | undefined }) | undefined> {
-    const { sql, settings, signal } = this.#context;
+    const { sql, documents, settings, signal } = this.#context;
     if (signal.aborted) return undefined;
     const takenAt = performance.now();
     const limit = this.#pace.batch;
     const claim = await claimWork(sql, this.index.id, { ...settings, limit });
     if (!claim) return undefined;
+    if (claim.elements.length < limit) this.#restsUntil = takenAt + (documents.gatherMs ?? 0);
     if (claim.elements.length >= Math.min(limit, MORE_BEHIND)) this.wake();
     return runBatch(this.#context, this.index, { claim, takenAt }, pauseMs);
   }

@@ -41,6 +41,8 @@ export function engineDocuments(
     // Each page with a difference waits for writes to settle, so pages are large.
     verifyPage: 5000,
     settleMs: 1000,
+    // Each batch runs a script on a server, and takes that thread and its time from the clients.
+    gatherMs: 1000,
 
     write: (index, { elements }, deadline, signal) =>
       swapDocuments(
