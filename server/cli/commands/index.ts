@@ -54,7 +54,10 @@ async function status(api: Api, flags: Flags, names: string[]): Promise<Outcome>
   const { cluster, space, state } = flags;
   if (!names.length) {
     const indexes = await everyPage((page) =>
-      api.listIndexes({ params: { cluster }, query: { ...page, space, state } }),
+      api.listIndexes({
+        params: { cluster },
+        query: { ...page, space, state: state?.toLowerCase() },
+      }),
     );
     return { data: indexes, lines: indexTable(indexes) };
   }
@@ -133,8 +136,8 @@ export function indexCommand(): Command {
   about(verb('pause', 'Stop writing documents; writes are still queued'), (api, indexes) =>
     changed(
       indexes.map((one) => api.pauseIndex({ params: paramsOf(one) })),
-      ({ mode }) =>
-        mode === 'direct'
+      ({ mode, backend }) =>
+        mode === 'direct' && backend !== 'engine'
           ? 'is paused. It is direct, so writes now answer that they are not yet searchable.'
           : 'is paused.',
     ),

@@ -128,10 +128,10 @@ export const indexDrift = perGraph({
 
 export const indexUnprotected = perGraph({
   kind: 'indexUnprotected',
-  // A missing indexer has an alert of its own, and an operator who only observes has chosen this.
+  // A missing indexer and a refusal have alerts of their own, and an operator who only observes has chosen this.
   affects: ({ unprotected, indexers, at }, subject, evidence) =>
     !!unprotected &&
-    unprotected.reason !== 'observed' &&
+    !['observed', 'indexRefused'].includes(unprotected.reason) &&
     (indexers > 0 || evidence.isOpen(subject)) &&
     Date.parse(at) - Date.parse(unprotected.since) >=
       patienceWith(evidence, STALLED_MS, subject, [{ kind: subject.kind }]),

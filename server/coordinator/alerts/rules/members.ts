@@ -84,7 +84,7 @@ export function replicaWithoutAgent(draft: Draft, { isOpen }: Evidence): Conditi
       advice:
         error !== null
           ? 'Run a release of the agent that the coordinators support. It joins by itself.'
-          : `Run "graphwarden agent" for ${url}, with the id ${id}. If the server is not part of this cluster, forget it.`,
+          : `Run "graphwarden agent" with --for ${url}. If the server is not part of this cluster, forget it.`,
       action: 'forgetReplica',
       since,
     }))
