@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { ClusterState } from '../contract/state.ts';
 import { Mirror } from './mirror.ts';
+import { Watch } from './watch.ts';
 
 const seeded = { seed: Number(process.env.SEED ?? 1), numRuns: 1000 };
 
@@ -143,5 +144,17 @@ test("a newer coordinator's types, kinds and fields are passed over", () => {
   send(...STREAM, { type: 'future' }, { ...eventsOf(8, 10), more: 1 });
   send({ type: 'events', position: at(11), events: [event] });
   expect(mirror.health).toEqual({ connected: true, position: at(11), reconnects: 0 });
+  stop.abort();
+});
+
+test('an owner that wants no snapshot gets the events after it, on the same connection', () => {
+  const socket = Object.assign(new EventTarget(), { close: vi.fn() });
+  const onEvents = vi.fn();
+  const stop = new AbortController();
+  new Watch({ urls: ['http://coordinator'], connect: () => socket as any, onEvents }, stop.signal);
+  for (const message of STREAM)
+    socket.dispatchEvent(Object.assign(new Event('message'), { data: JSON.stringify(message) }));
+  expect(onEvents.mock.calls.flat(2)).toEqual(HISTORY.slice(3, 8));
+  expect(socket.close).not.toHaveBeenCalled();
   stop.abort();
 });

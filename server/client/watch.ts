@@ -154,7 +154,8 @@ export class Watch {
         parts.push(message);
         if (!message.done) return;
         this.#position = message.position;
-        this.#options.onSnapshot?.(parts.splice(0).flatMap(({ changes }) => changes));
+        this.#options.onSnapshot?.(parts.flatMap(({ changes }) => changes));
+        parts.length = 0;
         return this.#becomeCurrent(true);
       case 'events':
         if (parts.length) throw new Error('events came within a snapshot');
