@@ -9,9 +9,10 @@ const onProcesses = {
 /** It installs from the registry, so it has a command of its own. */
 const PACKAGE = 'e2e/package.test.ts';
 
-/** These choose their database or have none, so a run on PostgreSQL would only repeat them. */
-const OWN_DATABASE = [
+/** These choose their database, have none or take no locks in it, so a run on PostgreSQL would only repeat them. */
+const RUN_ONCE = [
   'access-up',
+  'api-input',
   'availability',
   'builtin-fence',
   'builtin-schema-cache',
@@ -19,9 +20,14 @@ const OWN_DATABASE = [
   'database',
   'deploy',
   'embedded-database',
+  'gateway-outage',
+  'gateway-overload',
+  'gateway-sockets',
   'gateway-transport',
   'index-faults',
   'openapi',
+  'python-client',
+  'rollout-tls',
   'up',
   'up-config',
 ].map((name) => `e2e/${name}.test.ts`);
@@ -40,7 +46,7 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['e2e/*.test.ts'],
-          exclude: [PACKAGE, ...(process.env.GRAPHWARDEN_TEST_DATABASE ? OWN_DATABASE : [])],
+          exclude: [PACKAGE, ...(process.env.GRAPHWARDEN_TEST_DATABASE ? RUN_ONCE : [])],
           ...onProcesses,
           // Each file runs a cluster, and leases end when too many compete for the processor.
           maxWorkers: 2,

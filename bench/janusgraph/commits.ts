@@ -7,7 +7,8 @@ import type { Stage } from './stage.ts';
 
 const CLIENTS = 16;
 const ROUNDS = 4;
-const ROUND_MS = 3000 * SCALE;
+/** In shorter rounds the servers are still compiling, and each round is much faster than the last. */
+const ROUND_MS = 9000 * SCALE;
 
 /** Each client commits one vertex to a request. The sides take turns, in an order that reverses each round. */
 export async function measureCommits(stage: Stage) {

@@ -9,7 +9,7 @@ import type { Stage } from './stage.ts';
 /** As many as a server has script threads. */
 const WRITERS = 8;
 const WRITER_PAUSE_MS = 100;
-const HANG = { rounds: 2, ms: 3000 * SCALE, target: 1.2 };
+const HANG = { rounds: 3, ms: 6000 * SCALE, target: 1.2 };
 
 const READ = `
   def g = ConfiguredGraphFactory.open(input.graph).traversal()
