@@ -15,8 +15,8 @@ def onVertex = { String name, work ->
       def result = work(transaction.traversal().V().has('graph.graphname', name).tryNext().orElse(null), transaction)
       transaction.commit()
       return result
-    } catch (org.janusgraph.core.JanusGraphException failure) {
-      // Two transactions that are the first to use a setting both make its property key, and one loses.
+    } catch (org.janusgraph.core.JanusGraphException | org.janusgraph.core.SchemaViolationException failure) {
+      // Two transactions that are the first to use a label or a setting both make it. One loses a lock, or finds the name taken.
       if (attempt == 4) throw failure
       Thread.sleep((long) (Math.random() * 500 * attempt))
     } finally {
