@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { http } from './support/http.ts';
@@ -10,6 +10,7 @@ import { graphClient } from './support/native.ts';
 import { Part } from './support/part.ts';
 import { hasPostgres, startPostgres } from './support/postgres.ts';
 import type { Postgres } from './support/postgres.ts';
+import { startProxy } from './support/proxy.ts';
 import { root } from './support/scratch.ts';
 import { until } from './support/until.ts';
 
@@ -112,6 +113,24 @@ describe.skipIf(!hasPostgres)(
         async () => (await cluster.untilGraph('shared', 'READY')).status.ready === 2,
       );
       expect((await putVia(2, 'undone', { template: 'social' })).status).toBe(201);
+    });
+
+    test.each([
+      ['coordinator', ['tokens', '"public"."head"', 'leases']],
+      ['server', ['tokens']],
+      ['indexer', ['indexers']],
+    ])('are joined by a new %s whose first reads are cut off', async (name, tables) => {
+      const proxy = await startProxy(postgres.url);
+      const cuts = tables.map(proxy.cutAt);
+      const flags =
+        name === 'server' ? ['--id', 'late', '--coordinator', cluster.coordinators[0].url] : [];
+      const part = new Part([name, '--port', 0, ...flags], { DATABASE_URL: proxy.url });
+      onTestFinished(() => part.kill().then(proxy.stop));
+      await Promise.all([part.start(), ...cuts]);
+      await until(
+        'it is alive',
+        async () => (await http('GET', `${part.url}/healthz`)).status === 200,
+      );
     });
 
     test('are not joined by one whose migration differs', async () => {

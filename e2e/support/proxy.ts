@@ -18,6 +18,7 @@ const all: Match = () => true;
 /** A TCP proxy that breaks connections from outside the product. */
 export async function startProxy(targetUrl: string, port = 0) {
   const links = new Set<Link>();
+  const traps = new Map<string, () => void>();
   let fault: { kind: 'refuse' | 'silence'; match: Match } | undefined;
 
   const server = createServer({ noDelay: true }, (client) => {
@@ -36,6 +37,13 @@ export async function startProxy(targetUrl: string, port = 0) {
       });
       link.sockets.push(upstream.on('error', () => {}));
       upstream.write(first);
+      client.on('data', (data) => {
+        const words = [...traps.keys()].find((words) => data.includes(words));
+        if (words === undefined) return;
+        link.sockets.forEach((socket) => socket.destroy());
+        traps.get(words)!();
+        traps.delete(words);
+      });
       for (const [from, to] of [link.sockets, link.sockets.toReversed()]) {
         from.on('data', (data) => link.silent || to.write(data));
         from.on('close', () => link.silent || to.destroySoon());
@@ -56,6 +64,8 @@ export async function startProxy(targetUrl: string, port = 0) {
     cut(match = all) {
       for (const link of matching(match)) link.sockets.forEach((socket) => socket.destroy());
     },
+    /** Closes the next connection whose client, after its first bytes, sends `words`, and resolves then. */
+    cutAt: (words: string) => new Promise<void>((resolve) => traps.set(words, resolve)),
     /** Closes open connections, and new ones until `heal`. */
     refuse(match = all) {
       fault = { kind: 'refuse', match };

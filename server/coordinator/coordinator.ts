@@ -4,7 +4,7 @@ import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { EVENTS_CHANNEL } from '../store/commit.ts';
 import { listenFor } from '../store/notifications.ts';
-import { openDatabase } from '../store/open.ts';
+import { openDatabase, patiently } from '../store/open.ts';
 import { prismaOn } from '../store/prisma.ts';
 import { startAccess } from './access/start.ts';
 import type { AccessSettings } from './access/start.ts';
@@ -70,15 +70,14 @@ export async function startCoordinator(
   const signal = shutdown.halt;
   const { databaseUrl, log, version } = settings;
   const database = await openDatabase({ url: databaseUrl, log, statementMs: 10_000 }, signal);
-  const access = await startAccess(database, settings);
+  const access = await patiently(() => startAccess(database, settings), signal);
   const { keyring, gate } = access;
   const withPrisma = prismaOn(database);
   const leases = new Leases(database, settings.leaseMs);
   const ledger = new Ledger(database, withPrisma, leases);
   const indexes = new IndexMonitor(database, ledger, leases, settings.oldBacklogMs);
   const context = { ledger, leases, indexes, database, withPrisma, keyring, version };
-  await ledger.sync();
-  await leases.refresh();
+  await patiently(() => ledger.sync().then(() => leases.refresh()), signal);
 
   const hub = new WatchHub(context, gate, signal);
   const health = {

@@ -11,6 +11,7 @@ import { aborted, pause } from '../runtime/pause.ts';
 import { FIRST_TOKEN, Keyring } from '../store/access/keyring.ts';
 import type { RunToken } from '../store/access/keyring.ts';
 import type { Database } from '../store/database.ts';
+import { patiently } from '../store/open.ts';
 import { createApp } from './app.ts';
 import { BoundGraphs } from './bound-graphs.ts';
 import { Callers } from './callers.ts';
@@ -50,7 +51,7 @@ export async function startGraphServer(
 ): Promise<GraphServer> {
   const { cluster, database, runTokens, metrics, log } = options;
   const keyring = new Keyring(database, { runTokens, withSessions: false });
-  await keyring.refresh();
+  await patiently(() => keyring.refresh(), signal);
   if (!keyring.required) requireLoopback(options, FIRST_TOKEN);
   const callers = new Callers(keyring, cluster);
   const graphs = new BoundGraphs(

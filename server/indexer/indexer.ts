@@ -10,6 +10,7 @@ import type { Database } from '../store/database.ts';
 import { dueIndexes, renewIndexer, vacuumWork } from '../store/index-work/indexers.ts';
 import { WORK_CHANNEL } from '../store/index-work/rows.ts';
 import { listenFor } from '../store/notifications.ts';
+import { patiently } from '../store/open.ts';
 import type { IndexerSettings } from './context.ts';
 import type { Documents } from './documents.ts';
 import { Duties } from './duties.ts';
@@ -85,7 +86,7 @@ export async function startIndexer(options: IndexerOptions, signal: AbortSignal)
   const unready = (): string | undefined =>
     performance.now() - seenAt < LIVE_MS ? undefined : 'The database does not answer.';
   const health = await listenForHealth(options, { metrics: options.metrics, unready }, signal);
-  await heartbeat();
+  await patiently(heartbeat, signal);
 
   async function run(): Promise<void> {
     await Promise.all([
