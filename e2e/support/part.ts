@@ -19,6 +19,8 @@ export class Part {
   args: string[];
   env: Env;
   #child: ChildProcess | undefined;
+  /** Not `killed`, which a freeze sets too. */
+  readonly #askedToEnd = new WeakSet<ChildProcess>();
 
   constructor(args: (string | number)[], env: Env = {}) {
     this.args = args.map(String);
@@ -48,7 +50,10 @@ export class Part {
     const [message] = await Promise.race([once(child, 'message'), once(child, 'close')]);
     if (!message?.url)
       throw new Error(`${this.args[0]} did not start: ${message?.startError ?? this.output}`);
-    child.once('close', () => child.killed || this.crashes.push(this.output.slice(-1000)));
+    child.once(
+      'close',
+      () => this.#askedToEnd.has(child) || this.crashes.push(this.output.slice(-1000)),
+    );
     this.url = message.url;
     this.metricsUrl = message.metricsUrl ?? message.url;
     return this;
@@ -73,6 +78,7 @@ export class Part {
   async #end(signal: NodeJS.Signals) {
     if (!this.running) return;
     const exited = once(this.#child!, 'exit');
+    this.#askedToEnd.add(this.#child!);
     this.#child!.kill(signal);
     this.thaw();
     await exited;
