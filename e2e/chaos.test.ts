@@ -10,12 +10,8 @@ it.skipIf(!hasPostgres)(
   { timeout: 600_000 },
   async () => {
     const seed = Number(process.env.SEED ?? 1);
-    const { history } = await runCampaign(
-      'builtin',
-      builtinEngine({ openSearch: false }),
-      seed,
-      20,
-    );
+    const engine = builtinEngine({ openSearch: false });
+    const { history } = await runCampaign({ engine, seed, faults: 20 });
     const violations = check(history);
     expect(violations, report(history, violations)).toEqual([]);
   },

@@ -1,6 +1,7 @@
 import type { GraphSpec } from '../../server/contract/spec.ts';
 import type { Aftermath, Result } from './history.ts';
 import type { Random } from './random.ts';
+import type { Rig } from './rig.ts';
 import type { Stage } from './stage.ts';
 
 /** Every graph has the label `item`, which starts with this property. */
@@ -32,17 +33,28 @@ export interface Dialect {
 
 /** One engine's part in a campaign. */
 export interface Engine {
+  /** As `--engine` has it. */
+  name: string;
+  replicas: number;
+  /** The longest wait for it: to start, to finish what was begun when the faults stop, and to settle. */
+  patienceMs: number;
   dialect: Dialect;
   /** Starts the replicas and what else the engine needs, and adds their targets to the stage. */
   start(stage: Stage): Promise<void>;
+  /** Starts stock servers with no part of Graphwarden, adds their targets, and gives their addresses. */
+  startAlone?(rig: Rig): Promise<string[]>;
   spec(random: Random): GraphSpec;
   /** One that passes the API's checks and that the engine refuses, after it has made something. */
   doomedSpec: GraphSpec;
   /** How many graphs are made and dropped at once, and whether a name is used again. */
   owners: number;
   reusesNames: boolean;
+  /** The longest pause between a user's calls. */
+  userPauseMs: number;
+  /** Does, once the faults have stopped, what the engine's docs ask of an operator. */
+  afterFaults?(): Promise<void>;
   /** Makes a graph with SCHEMA behind Graphwarden's back. */
   makeBystander(name: string): Promise<void>;
-  /** Reads the engine's stores directly. */
-  inspect(expected: string[]): Promise<Pick<Aftermath, 'stored' | 'indexes'>>;
+  /** Reads the engine's stores directly. The name of every graph of this campaign begins with `prefix`. */
+  inspect(expected: string[], prefix: string): Promise<Pick<Aftermath, 'stored' | 'indexes'>>;
 }

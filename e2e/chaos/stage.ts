@@ -1,37 +1,32 @@
-// The processes of a campaign. Each reaches each of the others through a proxy of its own.
+// Graphwarden's processes in a campaign. Each reaches each of the others through a proxy of its own.
 import { createApi } from '../../server/client/api.ts';
 import { Part } from '../support/part.ts';
 import { startPostgres } from '../support/postgres.ts';
-import { startProxy } from '../support/proxy.ts';
 import { freePort, scratchFolder } from '../support/scratch.ts';
 import { until } from '../support/until.ts';
-import { linkTarget, processTarget } from './nemesis.ts';
-import type { Target } from './nemesis.ts';
+import type { Engine } from './engine.ts';
+import { processTarget } from './nemesis.ts';
+import type { Rig } from './rig.ts';
 
 type Env = Record<string, string>;
 
 export const PAIR = [1, 2];
 
-export async function startStage() {
+export async function startStage(rig: Rig) {
+  const { targets, link, onStop } = rig;
   const postgres = await startPostgres();
-  const targets: Target[] = [
-    { name: 'PostgreSQL', harms: { restart: [() => postgres.pause(), () => postgres.resume()] } },
-  ];
+  onStop(() => postgres.stop());
+  targets.push({
+    name: 'PostgreSQL',
+    harms: { restart: [() => postgres.pause(), () => postgres.resume()] },
+  });
   const parts = new Map<string, Part>();
-  const cleanUps: (() => unknown)[] = [() => postgres.stop()];
-
-  /** An address for `url` whose connections can be broken. */
-  async function link(name: string, url: string) {
-    const proxy = await startProxy(url, await freePort());
-    targets.push(linkTarget(name, proxy));
-    cleanUps.push(() => proxy.stop());
-    return proxy.url;
-  }
 
   async function addPart(name: string, args: (string | number)[], env: Env = {}) {
     const port = args.includes('--port') ? [] : ['--port', await freePort()];
     const part = new Part([...args, ...port], env);
     parts.set(name, part);
+    onStop(() => part.kill());
     targets.push(processTarget(name, part));
     return part.start();
   }
@@ -61,36 +56,33 @@ export async function startStage() {
   const api = createApi({ urls: coordinators, actor: 'chaos' });
   const params = { cluster: 'local' };
   return {
+    ...rig,
     postgres,
-    targets,
     parts,
     coordinators,
     api,
     params,
-    link,
     addPart,
     databaseFor,
     coordinatorsFor,
-    onStop: (cleanUp: () => unknown) => void cleanUps.push(cleanUp),
 
-    /** Gives their addresses, once `replicas` are live. */
-    async addGateways(engine: string, replicas: number) {
-      await until('the replicas are live', async () => {
-        const { total } = await api.listReplicas({ params, query: { state: 'live' } });
-        return total === replicas;
-      });
+    /** Gives their addresses, once the replicas are live. */
+    async addGateways({ name, replicas, patienceMs }: Engine) {
+      await until(
+        'the replicas are live',
+        async () => {
+          const { total } = await api.listReplicas({ params, query: { state: 'live' } });
+          return total === replicas;
+        },
+        patienceMs,
+      );
       const urls: string[] = [];
       for (const id of PAIR.map((n) => `gateway-${n}`)) {
         const own = ['--id', id, '--metrics-port', 0, '--data-dir', scratchFolder()];
-        const args = ['gateway', '--engine', engine, ...own, ...(await coordinatorsFor(id))];
+        const args = ['gateway', '--engine', name, ...own, ...(await coordinatorsFor(id))];
         urls.push((await addPart(id, [...args, '--hold', '5s'])).url);
       }
       return urls;
-    },
-
-    async stop() {
-      await Promise.all([...parts.values()].map((part) => part.kill()));
-      for (const cleanUp of cleanUps.toReversed()) await cleanUp();
     },
   };
 }

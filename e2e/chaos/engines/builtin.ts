@@ -65,9 +65,13 @@ export function builtinEngine({ openSearch }: { openSearch: boolean }): Engine {
   }
 
   return {
+    name: 'builtin',
+    replicas: 3,
+    patienceMs: 180_000,
     dialect,
     owners: 3,
     reusesNames: true,
+    userPauseMs: 150,
     spec: (random) => ({
       schema: { ...SCHEMA, search: SEARCH },
       index: {

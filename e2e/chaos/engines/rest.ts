@@ -9,18 +9,25 @@ import type { Result } from '../history.ts';
 
 const PATIENCE_MS = 15_000;
 
+interface Sending {
+  body?: unknown;
+  headers?: object;
+  saw?: (answer: any) => string[];
+  patienceMs?: number;
+}
+
 /** A refusal changed nothing, and nor did a 503 that the gateway itself gave. Other errors promise nothing. */
 export async function send(
   method: string,
   url: string,
-  { body, headers, saw }: { body?: unknown; headers?: object; saw?: (answer: any) => string[] },
+  { body, headers, saw, patienceMs = PATIENCE_MS }: Sending,
 ): Promise<Result> {
   try {
     const response = await request(url, {
       method,
       headers: { 'content-type': 'application/json', ...headers },
       body: body === undefined ? undefined : JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(patienceMs),
     });
     const status = response.statusCode;
     const answer = jsonObject(await response.body.text()) ?? {};
