@@ -1,7 +1,15 @@
 // Runs the benchmarks that are named, or all of them, one after another.
 import { cpus, totalmem } from 'node:os';
 
-const BENCHMARKS = ['hugegraph', 'janusgraph', 'watch', 'failover', 'indexing', 'dashboard'];
+const BENCHMARKS = [
+  'hugegraph',
+  'janusgraph',
+  'gateway',
+  'watch',
+  'failover',
+  'indexing',
+  'dashboard',
+];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !BENCHMARKS.includes(name));

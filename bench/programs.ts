@@ -10,7 +10,7 @@ async function serve(program: string, args: string[], readyUrl: string) {
   const child = spawn(program, args, { stdio: 'ignore' });
   process.once('exit', () => child.kill());
   await until(`${program} answers`, () => fetch(readyUrl));
-  return async () => void (child.kill() && (await once(child, 'exit')));
+  return { pid: child.pid!, stop: async () => void (child.kill() && (await once(child, 'exit'))) };
 }
 
 /** One etcd member with its default durability. It comes from conda-forge unless ETCD names the program. */
@@ -32,14 +32,27 @@ export async function startEtcd() {
   };
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
   const version = execFileSync(program, ['--version'], { encoding: 'utf8' }).match(/[\d.]+/)![0];
-  return { url, version, stop: await serve(program, args, `${url}/health`) };
+  return { url, version, ...(await serve(program, args, `${url}/health`)) };
 }
 
-/** nginx with one worker, going round each list of servers. It names the one that answered in `x-upstream`. */
-export async function startNginx(...pools: string[][]) {
+/** nginx with one worker and no access log. `sites` is the rest of its `http` block. */
+export function runNginx(sites: string, readyUrl: string) {
   const program = findProgram('nginx', ['/usr/sbin']);
   if (!program) throw new Error('This benchmark needs nginx.');
   const folder = scratchFolder();
+  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (kind) => `${kind}_temp_path ${kind};`,
+  );
+  writeFileSync(
+    join(folder, 'nginx.conf'),
+    `daemon off; master_process off; pid pid; error_log stderr; events { worker_connections 1000; }
+     http { access_log off; ${temporary.join(' ')} ${sites} }`,
+  );
+  return serve(program, ['-p', folder, '-e', 'stderr', '-c', 'nginx.conf'], readyUrl);
+}
+
+/** nginx going round each list of servers. It names the one that answered in `x-upstream`. */
+export async function startNginx(...pools: string[][]) {
   const ports = await Promise.all(pools.map(() => freePort()));
   const sites = pools.map(
     (urls, place) => `
@@ -49,17 +62,6 @@ export async function startNginx(...pools: string[][]) {
         location / { proxy_pass http://pool${place}; add_header x-upstream $upstream_addr always; }
       }`,
   );
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
-    (kind) => `${kind}_temp_path ${kind};`,
-  );
-  const main = 'daemon off; master_process off; pid pid; error_log stderr; events {}';
-  writeFileSync(
-    join(folder, 'nginx.conf'),
-    `${main} http { access_log off; ${temporary.join(' ')} ${sites.join('')} }`,
-  );
   const urls = ports.map((port) => `http://127.0.0.1:${port}`);
-  return {
-    urls,
-    stop: await serve(program, ['-p', folder, '-e', 'stderr', '-c', 'nginx.conf'], urls[0]),
-  };
+  return { urls, ...(await runNginx(sites.join(''), urls[0])) };
 }

@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Part } from '../../e2e/support/part.ts';
+import { freePort, scratchFolder } from '../../e2e/support/scratch.ts';
+import { tableOf } from '../../e2e/support/table.ts';
+import { writeTable } from '../../server/gateway/saved-table.ts';
+import { runNginx } from '../programs.ts';
+
+export interface Proxy {
+  url: string;
+  pid: number;
+}
+
+/** A read of the graph that `startLoneGateway` knows. */
+export const READ = '/graphspaces/DEFAULT/graphs/g/graph/vertices/1';
+
+const TICK_MS = 10;
+
+/** The processor time that a process and its children have used, the kernel's share included. */
+export function processorMs(pid: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+  const own = (Number(fields[11]) + Number(fields[12])) * TICK_MS;
+  return children.map(Number).reduce((sum, child) => sum + processorMs(child), own);
+}
+
+/** nginx at its best: it keeps its connections on both sides, for any number of requests. */
+export async function startBalancer(servers: string[], method: '' | 'least_conn;' = '') {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const sites = `
+    keepalive_requests 1000000000;
+    upstream pool {
+      ${method}
+      ${servers.map((server) => `server ${new URL(server).host};`).join(' ')}
+      keepalive 256;
+      keepalive_requests 1000000000;
+    }
+    server {
+      listen 127.0.0.1:${port};
+      location / { proxy_pass http://pool; proxy_http_version 1.1; proxy_set_header connection ""; }
+    }`;
+  return { url, ...(await runNginx(sites, url)) };
+}
+
+/** A gateway in front of stand-ins, which have no agents: it routes by a saved table. */
+export async function startLoneGateway(servers: string[], flags: (string | number)[] = []) {
+  const folder = scratchFolder();
+  const replicas = Object.fromEntries(
+    servers.map((url, place) => [`server-${place + 1}`, { url, gremlinUrl: null }]),
+  );
+  await writeTable(join(folder, 'gateway-local-bench.table'), tableOf({ replicas }));
+  return new Part([
+    ...['gateway', '--engine', 'hugegraph', '--id', 'bench', '--data-dir', folder],
+    ...['--port', 0, '--metrics-port', 0, '--coordinator', `http://127.0.0.1:${await freePort()}`],
+    ...flags,
+  ]).start();
+}
