@@ -71,6 +71,11 @@ it.each<[string, string, (history: History) => unknown]>([
     'data outlives a drop',
     (history) => last(history, 'list').saw!.push(ok(history, 'write')[0].key!),
   ],
+  [
+    'leftOver',
+    'a property outlives a drop',
+    (history) => last(history, 'readSchema').saw!.push('p3_1'),
+  ],
   ['leftOver', 'a dropped graph has storage', ({ aftermath }) => aftermath.stored.push('dropped')],
   ['deleted', 'storage is gone', ({ aftermath }) => (aftermath.stored = [])],
   [

@@ -93,6 +93,25 @@ function* checkAnswers(ops: Op[]): Generator<Violation> {
   }
 }
 
+/** Only a property whose every try was answered before its graph's drop began can have no other way back. */
+function* checkOldSchemas(ops: Op[], dropOf: (op: Op) => number): Generator<Violation> {
+  const named = ({ graph }: Op, property?: string) => `${graph} ${property}`;
+  const tries = groupBy(
+    ops.filter(({ kind }) => kind === 'addProperty' || kind === 'create'),
+    (op) => named(op, op.property),
+  );
+  for (const read of ops.filter(isOk('readSchema')))
+    for (const property of read.saw ?? []) {
+      const ofIt = tries.get(named(read, property));
+      const isOld = (op: Op) =>
+        op.life < read.life && op.outcome !== 'unknown' && op.end < dropOf(op);
+      if (!ofIt?.every(isOld)) continue;
+      tries.delete(named(read, property));
+      const words = `${read.graph}: ${property} has outlived a drop`;
+      yield { rule: 'leftOver', words, ops: [read, ofIt.at(-1)!] };
+    }
+}
+
 function* checkAftermath(found: Aftermath): Generator<[Rule, string]> {
   for (const name of new Set(found.stored))
     if (!found.expected.includes(name)) yield ['leftOver', `${name} still has storage`];
@@ -134,6 +153,7 @@ export function check(history: History): Violation[] {
   return [
     ...[...groupBy(ops, lifeOf).values()].flatMap((life) => [...checkLife(life, writes, dropOf)]),
     ...checkAnswers(ops),
+    ...checkOldSchemas(ops, dropOf),
     ...[...checkAftermath(history.aftermath), ...checkExercised({ ...history, ops })].map(
       ([rule, words]) => ({ rule, words, ops: [] }),
     ),

@@ -14,6 +14,7 @@ import { report } from './report.ts';
 /** Each is loaded only when it is chosen, as the stock ones read their launchers' state. */
 const ENGINES = {
   builtin: async () => (await import('./engines/builtin.ts')).builtinEngine({ openSearch }),
+  hugegraph: async () => (await import('./engines/hugegraph.ts')).hugegraphEngine(),
 };
 
 const command = new Command('npm run chaos --')

@@ -140,6 +140,9 @@ export async function start(name, { log = silent } = {}) {
   log(`${name} is up (${Math.round((Date.now() - began) / 1000)} s)`);
 }
 
+/** Undefined while it does not run. */
+export const pid = (name) => runningPid(named(name).dir);
+
 /** Kills one process as a crash would, and keeps its data. */
 export async function kill(name) {
   const { dir, ports } = named(name);

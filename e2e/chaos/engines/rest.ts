@@ -1,4 +1,5 @@
 // HugeGraph's REST routes, which the built-in server has too.
+import { gunzipSync } from 'node:zlib';
 import { request } from 'undici';
 import { codeOf, messageOf } from '../../../server/runtime/errors.ts';
 import { jsonObject } from '../../../server/runtime/json.ts';
@@ -30,7 +31,10 @@ export async function send(
       signal: AbortSignal.timeout(patienceMs),
     });
     const status = response.statusCode;
-    const answer = jsonObject(await response.body.text()) ?? {};
+    const bytes = Buffer.from(await response.body.arrayBuffer());
+    // HugeGraph compresses some answers unasked.
+    const answer =
+      jsonObject(response.headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes) ?? {};
     if (status < 300) return { outcome: 'ok', saw: saw?.(answer) };
     const note = `${status} ${answer.message}`.slice(0, 300);
     const notSent = status === 503 && /^urn:graphwarden/.test(String(answer.exception));
@@ -56,7 +60,21 @@ const keysOf = ({ vertices = [] }: any) => vertices.map(({ properties }: any) =>
 const okIf = (words: RegExp, result: Result): Result =>
   words.test(result.note ?? '') ? { outcome: 'ok' } : result;
 
-export function restDialect(headers: object = {}): Dialect & Required<Pick<Dialect, 'search'>> {
+interface Manner {
+  headers?: object;
+  /** Added to each create's settings. */
+  config?: object;
+  idStrategy?: string;
+  /** How long a create or a drop may take. */
+  changeMs?: number;
+}
+
+export function restDialect({
+  headers,
+  config,
+  idStrategy = 'AUTOMATIC',
+  changeMs: patienceMs,
+}: Manner = {}): Dialect {
   const call = (method: string, url: string, graph: string, path: string, more: object = {}) =>
     send(method, `${url}/graphspaces/DEFAULT/graphs/${graph}${path}`, { headers, ...more });
 
@@ -86,7 +104,8 @@ export function restDialect(headers: object = {}): Dialect & Required<Pick<Diale
       call('GET', url, graph, `/search/items?text=${key}`, { saw: keysOf }),
     create: (url, graph) =>
       call('POST', url, graph, '', {
-        body: { backend: 'hstore', serializer: 'binary', store: graph, nickname: graph },
+        body: { backend: 'hstore', serializer: 'binary', store: graph, nickname: graph, ...config },
+        patienceMs,
       }),
     async addProperty(url, graph, property) {
       const key = { name: property, data_type: 'TEXT', cardinality: 'SINGLE', check_exist: false };
@@ -95,14 +114,14 @@ export function restDialect(headers: object = {}): Dialect & Required<Pick<Diale
       const label = { name: 'item', properties: [property], nullable_keys: [property] };
       return property === KEY
         ? call('POST', url, graph, '/schema/vertexlabels', {
-            body: { ...label, id_strategy: 'AUTOMATIC', check_exist: false },
+            body: { ...label, id_strategy: idStrategy, check_exist: false },
           })
         : call('PUT', url, graph, '/schema/vertexlabels/item?action=append', { body: label });
     },
     drop: async (url, graph) =>
       okIf(
         /^40[04] .*(does not|doesn't) exist/,
-        await call('DELETE', url, graph, encodeURI(CONFIRM_DROP)),
+        await call('DELETE', url, graph, encodeURI(CONFIRM_DROP), { patienceMs }),
       ),
   };
 }
