@@ -1,6 +1,7 @@
 import { isProblem, ProblemError } from '../contract/problem.ts';
 import type { Repeat } from '../contract/repeats.ts';
 import { messageOf } from '../runtime/errors.ts';
+import { neverSent } from '../runtime/never-sent.ts';
 import { pause, withDeadline } from '../runtime/pause.ts';
 
 /** A call that is open for longer has its coordinator asked, this often, whether it is still there. */
@@ -18,10 +19,7 @@ export interface Errand {
 }
 
 function provablyNotRun(error: unknown): boolean {
-  if (isProblem(error)) return error.problem.notRun === true;
-  return /ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|Connect Timeout/.test(
-    messageOf(error),
-  );
+  return isProblem(error) ? error.problem.notRun === true : neverSent(error);
 }
 
 /** Resolves when the coordinator is frozen, cut off or not ready, or when `signal` aborts. */

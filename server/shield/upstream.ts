@@ -1,13 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import { Agent } from 'undici';
 import type { Dispatcher } from 'undici';
-import { codeOf } from '../runtime/errors.ts';
+import { neverSent } from '../runtime/never-sent.ts';
 import { headersForServer } from '../runtime/proxy-headers.ts';
 import type { OpenSearchSettings } from '../search/opensearch/connection.ts';
 
 /** Callers have shorter deadlines of their own, and a call ends when its caller leaves. */
 const SILENCE_MS = 10 * 60_000;
-const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 
 /** The search engine's nodes. A request carries its caller's credentials, and never ours. */
 export class Upstream {
@@ -44,7 +43,7 @@ export class Upstream {
         });
       } catch (error) {
         failure = error;
-        if (!NEVER_SENT.test(String(codeOf(error)))) break;
+        if (!neverSent(error)) break;
       }
     }
     throw failure;

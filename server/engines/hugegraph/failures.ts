@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { asMessage } from '../../contract/names.ts';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
+import { neverSent } from '../../runtime/never-sent.ts';
 import { EngineError } from '../engine.ts';
 import type { EngineFailure } from '../engine.ts';
 
@@ -46,10 +47,8 @@ export function failureOfAnswer(status: number, body: unknown, writes: boolean):
   return answer('refused');
 }
 
-const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
-
 export function failureOfCall(origin: string, error: unknown, writes: boolean): EngineError {
-  const mayHaveRun = writes && !NEVER_SENT.includes(String(codeOf(error)));
+  const mayHaveRun = writes && !neverSent(error);
   return new EngineError(
     mayHaveRun ? 'outcomeUnknown' : 'unavailable',
     `${origin}: ${messageOf(error)}`,
