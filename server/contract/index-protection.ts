@@ -14,6 +14,7 @@ export const logGap = z.object({
     'batchLoading',
     'untestedVersion',
     'clockSkew',
+    'serverSilent',
     'indexRefused',
   ]),
   message: z.string().describe('What is wrong, and where.'),

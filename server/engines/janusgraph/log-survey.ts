@@ -13,17 +13,26 @@ const SURVEY = script('log-survey');
 const EVERY_MS = 4000;
 const DEADLINE_MS = 10_000;
 
-interface Known extends Pick<KnownServer, 'id' | 'version' | 'server'> {
+interface Known extends Pick<KnownServer, 'id' | 'version' | 'rank' | 'server'> {
   /** It stands while the server gives no other, so that a busy moment does not look like a mended setting. */
   answer?: z.infer<typeof logSurvey> & { askedAt: number; answeredAt: number };
   asking?: Promise<void>;
   error?: string;
+  /** The last survey began while it was live, and failed. */
+  failedLive?: boolean;
 }
 
+const isLive = ({ rank }: Known): boolean => rank < 2;
+
+/** Its first survey since it became live is under way. */
+const isAwaited = (known: Known): boolean =>
+  isLive(known) && known.asking !== undefined && !known.answer && !known.failedLive;
+
 /** `offsetMs` is the reader's clock less this process's. */
-function surveyed({ id, version, answer }: Known, graph: string, offsetMs: number): SurveyedServer {
+function surveyed(known: Known, graph: string, offsetMs: number): SurveyedServer {
+  const { id, version, answer } = known;
   if (version !== null && !isTested(version)) return { id, untested: version };
-  if (!answer) return { id };
+  if (!answer) return { id, silent: isLive(known) && (known.failedLive || version === null) };
   const { startedAt, now, askedAt, answeredAt, graphs } = answer;
   const skewMs = Math.max(askedAt + offsetMs - now, now - answeredAt - offsetMs);
   return { id, startedAt, skewMs, graph: graphs.find(({ name }) => name === graph) };
@@ -47,11 +56,11 @@ export class LogSurvey {
     const terms = (): LogTerms | undefined =>
       termsOf([...this.#known.values()].map((known) => surveyed(known, graph, offsetMs)));
     if (performance.now() - this.#askedAt >= EVERY_MS || !terms()) await this.#refresh();
-    // A server that hangs is waited for only while no other has spoken of the graph.
+    // A live server that hangs is waited for once, and then only while no other has spoken of the graph.
     for (;;) {
       const found = terms();
-      if (found) return found;
       const known = [...this.#known.values()];
+      if (found && !known.some(isAwaited)) return found;
       const asking = known.flatMap((one) => one.asking ?? []);
       if (!asking.length) {
         const error = known.find((one) => one.error)?.error ?? '';
@@ -78,7 +87,7 @@ export class LogSurvey {
   }
 
   async #ask(known: Known): Promise<void> {
-    const askedAt = Date.now();
+    const [askedAt, live] = [Date.now(), isLive(known)];
     try {
       const options = { signal: this.#signal, deadlineMs: DEADLINE_MS };
       const answer = await known.server.run(SURVEY, null, logSurvey, options);
@@ -86,6 +95,7 @@ export class LogSurvey {
       delete known.error;
     } catch (error) {
       known.error = messageOf(error);
+      known.failedLive = live;
     }
   }
 }

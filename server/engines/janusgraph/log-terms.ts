@@ -25,6 +25,8 @@ export interface SurveyedServer {
   id: string;
   /** Its version, when that is one whose private fields were never tested. */
   untested?: string;
+  /** Its agent reaches it, so it may take writes, and it has never answered the survey. */
+  silent?: boolean;
   startedAt?: number;
   /** The least by which its clock is off. */
   skewMs?: number;
@@ -77,11 +79,20 @@ function gapOf(servers: SurveyedServer[], commitMs: number): LogGap | null {
       setting: 'log.tx.ttl=604800000',
     };
   const skewed = where(({ graph, skewMs = 0 }) => graph && skewMs > CLOCK_SKEW_MS);
-  if (!skewed) return null;
+  if (skewed)
+    return {
+      reason: 'clockSkew',
+      message: `The clock of ${skewed} is over ${CLOCK_SKEW_MS / 1000} s from the database's, so its log entries may be missed.`,
+      advice: 'Synchronise the clocks. The index is then repaired by itself.',
+      setting: null,
+    };
+  const silent = where((server) => server.silent);
+  if (!silent) return null;
   return {
-    reason: 'clockSkew',
-    message: `The clock of ${skewed} is over ${CLOCK_SKEW_MS / 1000} s from the database's, so its log entries may be missed.`,
-    advice: 'Synchronise the clocks. The index is then repaired by itself.',
+    reason: 'serverSilent',
+    message: `The indexer has had no answer from ${silent}, so commits there may not be logged.`,
+    advice:
+      "Check that the indexer reaches the replica's address, and that the server takes its credentials. The index is then repaired by itself.",
     setting: null,
   };
 }
