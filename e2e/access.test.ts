@@ -9,7 +9,7 @@ import { routes } from '../server/contract/routes.ts';
 import type { RouteName } from '../server/contract/routes.ts';
 import { closeServer, listen } from '../server/runtime/listen.ts';
 import { Keyring } from '../server/store/access/keyring.ts';
-import { passFor } from '../server/store/access/passes.ts';
+import { withPass } from '../server/store/access/passes.ts';
 import type { Cluster } from './support/cluster.ts';
 import { flood } from './support/flood.ts';
 import { http } from './support/http.ts';
@@ -250,7 +250,7 @@ describe('a whole cluster', () => {
     expect(stdout.split('\n')[2]).toMatch(/olga +setIndexMode +local +\S+ +done +mode=deferred$/);
   });
 
-  test("a check costs no query, and a pass is good only on one cluster's servers, for a while", async () => {
+  test("a check costs no query, and a pass is good only on one cluster's servers, during its call", async () => {
     let queries = 0;
     const query = (text: string, values?: readonly unknown[]) => {
       queries++;
@@ -263,11 +263,21 @@ describe('a whole cluster', () => {
     expect(queries).toBe(1);
 
     const list = (pass: string) => statusOf(`${cluster.servers[0].url}/graphs`, bearer(pass));
-    const pass = passFor(grant, 'local');
-    expect(await list(pass)).toBe(200);
-    expect(await list(passFor(grant, 'other'))).toBe(401);
-    expect(await list(passFor(grant, 'local', Date.now() - 61_000))).toBe(401);
-    expect(await statusOf(`${first}/api/v1/clusters`, bearer(pass))).toBe(401);
+    const token = grant.token!.id;
+    const ended = await withPass(cluster.database, { token, cluster: 'local' }, async (pass) => {
+      expect(await list(pass)).toBe(200);
+      expect(await statusOf(`${first}/api/v1/clusters`, bearer(pass))).toBe(401);
+      const [stored] = await cluster.database.query('SELECT * FROM passes');
+      expect(JSON.stringify(stored)).not.toContain(pass);
+      expect(await list(`gwp_${stored.hash}`)).toBe(401);
+      return pass;
+    });
+    expect(await list(ended)).toBe(401);
+    expect(await withPass(cluster.database, { token, cluster: 'other' }, list)).toBe(401);
+    await withPass(cluster.database, { token, cluster: 'local' }, async (pass) => {
+      await cluster.database.query('UPDATE passes SET "expiresAt" = now() - interval \'1 s\'');
+      expect(await list(pass)).toBe(401);
+    });
   });
 });
 

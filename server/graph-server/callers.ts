@@ -3,15 +3,17 @@ import { denial, rolesFor } from '../contract/access.ts';
 import { isProblem } from '../contract/problem.ts';
 import { basicOf, bearerOf } from '../runtime/credentials.ts';
 import type { Keyring } from '../store/access/keyring.ts';
-import { redeemPass } from '../store/access/passes.ts';
+import type { RedeemPass } from '../store/access/passes.ts';
 import { ApiError } from './errors.ts';
 
 /** Holds graph clients to the API's tokens: a viewer reads, and an operator writes too. */
 export class Callers {
   readonly #keyring: Keyring;
+  readonly #redeemPass: RedeemPass;
   readonly #cluster: string;
 
-  constructor(keyring: Keyring, cluster: string) {
+  constructor(keyring: Keyring, redeemPass: RedeemPass, cluster: string) {
+    this.#redeemPass = redeemPass;
     this.#keyring = keyring;
     this.#cluster = cluster;
   }
@@ -37,7 +39,7 @@ export class Callers {
       );
     }
     const grant =
-      redeemPass(this.#keyring, secret, this.#cluster) ??
+      (await this.#redeemPass(secret)) ??
       (await this.#keyring
         .identify(secret, request.socket.remoteAddress ?? '')
         .catch((error: unknown) => {

@@ -10,6 +10,7 @@ import type { Log } from '../runtime/log.ts';
 import { aborted, pause } from '../runtime/pause.ts';
 import { FIRST_TOKEN, Keyring } from '../store/access/keyring.ts';
 import type { RunToken } from '../store/access/keyring.ts';
+import { passRedeemer } from '../store/access/passes.ts';
 import type { Database } from '../store/database.ts';
 import { patiently } from '../store/open.ts';
 import { createApp } from './app.ts';
@@ -53,7 +54,7 @@ export async function startGraphServer(
   const keyring = new Keyring(database, { runTokens, withSessions: false });
   await patiently(() => keyring.refresh(), signal);
   if (!keyring.required) requireLoopback(options, FIRST_TOKEN);
-  const callers = new Callers(keyring, cluster);
+  const callers = new Callers(keyring, passRedeemer(database, cluster), cluster);
   const graphs = new BoundGraphs(
     database,
     { ...options.indexing, signal },

@@ -11,10 +11,11 @@ import type { ProblemCode } from '../../contract/problem.ts';
 import type { trialRoutes } from '../../contract/routes/indexes.ts';
 import { own, propertyShape } from '../../contract/schema.ts';
 import type { PropertySchema } from '../../contract/schema.ts';
-import { codeOf, messageOf } from '../../runtime/errors.ts';
+import { messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';
+import { neverSent } from '../../runtime/never-sent.ts';
 import { withDeadline } from '../../runtime/pause.ts';
-import { passFor } from '../../store/access/passes.ts';
+import { withPass } from '../../store/access/passes.ts';
 import type { Call, Handlers } from '../context.ts';
 import { requireGraph, requireManaged } from '../rules/lookup.ts';
 import { requireIndex } from './indexes.ts';
@@ -67,14 +68,12 @@ async function textOf({ body }: Response): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
-async function askGateway(
-  { ledger, signal, caller }: Call,
+async function tryGateways(
+  { ledger, signal }: Call,
   { cluster, space, name }: GraphName & { cluster: string },
   path: string,
-  init: RequestInit = {},
+  init: RequestInit,
 ): Promise<Answer> {
-  const headers = new Headers(init.headers);
-  if (caller.grant) headers.set('authorization', `Bearer ${passFor(caller.grant, cluster)}`);
   let reason = 'none is live';
   for (const { id, url, presence } of [...ledger.state(cluster).gateways.values()]) {
     if (presence !== 'live') continue;
@@ -84,7 +83,6 @@ async function askGateway(
       [response, body] = await withDeadline(DEADLINE_MS, signal, async (deadline) => {
         const answer = await fetch(address, {
           ...init,
-          headers,
           redirect: 'error',
           signal: deadline,
         });
@@ -92,8 +90,7 @@ async function askGateway(
       });
     } catch (error) {
       reason = `${id} did not answer: ${messageOf(error)}`;
-      // Only a call that never arrived may be made again.
-      if (error instanceof Error && codeOf(error.cause) === 'ECONNREFUSED') continue;
+      if (neverSent(error)) continue;
       const doubt = init.body ? ' The write may have been committed.' : '';
       throw new ProblemError('unavailable', `The gateway ${reason}.${doubt}`);
     }
@@ -105,6 +102,21 @@ async function askGateway(
     );
   }
   throw new ProblemError('unavailable', `This needs a gateway, and ${reason}.`);
+}
+
+function askGateway(
+  call: Call,
+  graph: GraphName & { cluster: string },
+  path: string,
+  init: RequestInit = {},
+): Promise<Answer> {
+  const token = call.caller.grant?.token?.id;
+  if (token === undefined) return tryGateways(call, graph, path, init);
+  return withPass(call.database, { token, cluster: graph.cluster }, (pass) => {
+    const headers = new Headers(init.headers);
+    headers.set('authorization', `Bearer ${pass}`);
+    return tryGateways(call, graph, path, { ...init, headers });
+  });
 }
 
 function mapValues<T, U>(

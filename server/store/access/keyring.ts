@@ -19,7 +19,7 @@ export interface Grant extends Scope {
   /** The hash of the secret that was shown. */
   hash: string;
   /** The stored token behind it. A run token has none. */
-  token: { id: string; name: string; hash: string } | null;
+  token: { id: string; name: string } | null;
   isSession: boolean;
   /** In milliseconds since 1970. */
   expiresAt: number | null;
@@ -37,7 +37,7 @@ const MARK_USED_MS = 60_000;
 /** One statement, so that the version and the rows agree. It reads the rows only when they have changed. */
 const READ = `
   WITH active AS (
-    SELECT id, hash, role, cluster, "expiresAt", json_build_object('id', id, 'name', name, 'hash', hash) AS token
+    SELECT id, hash, role, cluster, "expiresAt", json_build_object('id', id, 'name', name) AS token
     FROM tokens WHERE ${ACTIVE}
   ), grants AS (
     SELECT hash, role, cluster, token, false AS "isSession",
@@ -95,11 +95,6 @@ export class Keyring {
   byHash(hash: string): Grant | undefined {
     const grant = this.#grants.get(hash);
     return (grant?.expiresAt ?? Infinity) > Date.now() ? grant : undefined;
-  }
-
-  *tokens(): Generator<Grant> {
-    for (const grant of this.#grants.values())
-      if (!grant.isSession && this.byHash(grant.hash)) yield grant;
   }
 
   /** A valid secret is never held up by another caller's failures: behind a proxy all share an address. */
