@@ -3,17 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as config from './hugegraph-config.mjs';
-import {
-  firstTaken,
-  killProcess,
-  runAsCommand,
-  runningPid,
-  spawnJava,
-  until,
-} from './processes.mjs';
+import { firstTaken, killProcess, runAsCommand, runningPid, startProcess } from './processes.mjs';
 import { cacheDir, java11, mavenDownload } from './toolchain.mjs';
 
-const START_TIMEOUT_MS = 300_000;
 const jars = join(cacheDir(), `hugegraph-${config.VERSION}`);
 const runDir = process.env.HUGEGRAPH_RUN_DIR ?? join(cacheDir(), 'hugegraph-run');
 const passwordFile = join(runDir, 'password');
@@ -119,29 +111,15 @@ export async function download({ log = silent } = {}) {
 /** Starts one process with the data that it had, unless it runs, and waits until it works. */
 export async function start(name, { log = silent } = {}) {
   const { dir, ports, configure, args, ready } = named(name);
-  const began = Date.now();
   if (!existsSync(passwordFile))
     throw new Error(`There is no cluster to start ${name} in. Run \`up\` first.`);
-  if (!runningPid(dir)) {
-    const taken = await firstTaken(ports);
-    if (taken)
-      throw new Error(
-        `Cannot start ${name}: port ${taken} is used by a process that this launcher did not start.`,
-      );
+  async function prepare() {
     const java = await download({ log });
     if (!existsSync(dir)) configure(dir);
-    await spawnJava(dir, java, args(jars));
+    return { java, args: args(jars) };
   }
-  const output = join(dir, 'out.log');
-  await until(`${name} to start (see ${output})`, START_TIMEOUT_MS, () => {
-    if (!runningPid(dir)) throw new Error(`${name} ended while starting: see ${output}`);
-    return ready();
-  });
-  log(`${name} is up (${Math.round((Date.now() - began) / 1000)} s)`);
+  await startProcess({ name, dir, ports, prepare, ready, log });
 }
-
-/** Undefined while it does not run. */
-export const pid = (name) => runningPid(named(name).dir);
 
 /** Kills one process as a crash would, and keeps its data. */
 export async function kill(name) {

@@ -3,17 +3,9 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as config from './janusgraph-config.mjs';
 import { linkedFolder, openSearchNode } from './opensearch.mjs';
-import {
-  firstTaken,
-  killProcess,
-  runAsCommand,
-  runningPid,
-  spawnJava,
-  until,
-} from './processes.mjs';
+import { firstTaken, killProcess, runAsCommand, runningPid, startProcess } from './processes.mjs';
 import { cacheDir, java11, mavenDownload } from './toolchain.mjs';
 
-const START_TIMEOUT_MS = 300_000;
 const jars = join(cacheDir(), `janusgraph-${config.VERSION}`);
 const cassandraJars = join(cacheDir(), `cassandra-${config.CASSANDRA_VERSION}`);
 const runDir = process.env.JANUSGRAPH_RUN_DIR ?? join(cacheDir(), 'janusgraph-run');
@@ -74,23 +66,14 @@ export async function download({ log = silent } = {}) {
 export async function start(name, { log = silent } = {}) {
   if (name === 'opensearch') return openSearch(true).start({ log });
   const { dir, host, port, configure, args } = named(name);
-  const began = Date.now();
-  if (!runningPid(dir)) {
-    if (await firstTaken([port], host))
-      throw new Error(
-        `Cannot start ${name}: port ${port} is used by a process that this launcher did not start.`,
-      );
+  async function prepare() {
     const java = await download({ log });
     configure(dir);
-    await spawnJava(dir, java, [...JAVA_FLAGS, ...args()]);
+    return { java, args: [...JAVA_FLAGS, ...args()] };
   }
-  const output = join(dir, 'out.log');
   // Both programs open their port last.
-  await until(`${name} to start (see ${output})`, START_TIMEOUT_MS, () => {
-    if (!runningPid(dir)) throw new Error(`${name} ended while starting: see ${output}`);
-    return firstTaken([port], host);
-  });
-  log(`${name} is up (${Math.round((Date.now() - began) / 1000)} s)`);
+  const ready = () => firstTaken([port], host);
+  await startProcess({ name, dir, host, ports: [port], prepare, ready, log });
 }
 
 /** Kills one process as a crash would, and keeps its data. */

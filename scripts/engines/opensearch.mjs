@@ -3,18 +3,10 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import {
-  firstTaken,
-  killProcess,
-  runAsCommand,
-  runningPid,
-  spawnJava,
-  until,
-} from './processes.mjs';
+import { killProcess, runAsCommand, runningPid, startProcess } from './processes.mjs';
 import { cacheDir, condaPackages } from './toolchain.mjs';
 
 export const VERSION = '2.19.1';
-const START_TIMEOUT_MS = 300_000;
 const MODULES = ['analysis-common', 'geo', 'lang-painless', 'reindex', 'transport-netty4'];
 const silent = () => {};
 
@@ -57,7 +49,7 @@ function provide(from, to) {
   }
 }
 
-async function prepare(dir, log) {
+async function install(dir, log) {
   const { home, java } = await download(log);
   const { uid, gid } = account();
   const own = ['.', 'config', 'data', 'logs', 'tmp'];
@@ -124,26 +116,19 @@ export function openSearchNode(dir, { port, transportPort, heap = '512m', quick 
     answers,
     pid: () => runningPid(dir),
     /** Starts it with the data that it had, unless it runs, and waits until it works. */
-    async start({ log = silent } = {}) {
-      const began = Date.now();
-      if (!runningPid(dir)) {
-        const taken = await firstTaken(ports);
-        if (taken)
-          throw new Error(
-            `Cannot start OpenSearch: port ${taken} is used by a process that this launcher did not start.`,
-          );
-        if (!fs.existsSync(join(dir, 'config/log4j2.properties'))) await prepare(dir, log);
-        const args = javaArgs(dir, { port, transportPort, heap, quick, more });
-        await spawnJava(dir, join(dir, 'java/bin/java'), args, account());
-      }
-      const output = join(dir, 'out.log');
-      await until(`OpenSearch to start (see ${output})`, START_TIMEOUT_MS, () => {
-        if (runningPid(dir)) return answers();
-        const last = fs.readFileSync(output, 'utf8').trim().split('\n').slice(-15).join('\n');
-        throw new Error(`OpenSearch ended while starting:\n${last}`);
-      });
-      log(`OpenSearch is up (${Math.round((Date.now() - began) / 1000)} s)`);
-    },
+    start: ({ log = silent } = {}) =>
+      startProcess({
+        name: 'OpenSearch',
+        dir,
+        ports,
+        async prepare() {
+          if (!fs.existsSync(join(dir, 'config/log4j2.properties'))) await install(dir, log);
+          const args = javaArgs(dir, { port, transportPort, heap, quick, more });
+          return { java: join(dir, 'java/bin/java'), args, account: account() };
+        },
+        ready: answers,
+        log,
+      }),
     /** Kills it as a crash would, and keeps its data. */
     kill: () => killProcess(dir, ports),
   };

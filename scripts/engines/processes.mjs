@@ -16,6 +16,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const POLL_MS = 250;
+const START_TIMEOUT_MS = 300_000;
 
 /** Pids are reused, so a process counts as ours only while its command line carries this. */
 const tag = (dir) => `-Dgraphwarden.launched=${dir}/`;
@@ -38,7 +39,7 @@ function commandLine(pid) {
   }
 }
 
-export async function spawnJava(dir, java, args, account = {}) {
+async function spawnJava(dir, { java, args, account }) {
   const output = openSync(join(dir, 'out.log'), 'a');
   try {
     const child = spawn(java, [tag(dir), ...args], {
@@ -53,6 +54,31 @@ export async function spawnJava(dir, java, args, account = {}) {
   } finally {
     closeSync(output);
   }
+}
+
+/**
+ * Starts the process that lives in `dir`, unless it runs, and waits until it is `ready`. `prepare` readies
+ * the folder, and gives `{java, args, account}`.
+ */
+export async function startProcess({ name, dir, host, ports, prepare, ready, log }) {
+  const began = Date.now();
+  if (!runningPid(dir)) {
+    const taken = await firstTaken(ports, host);
+    if (taken)
+      throw new Error(
+        `Cannot start ${name}: port ${taken} is used by a process that this launcher did not start.`,
+      );
+    await spawnJava(dir, await prepare());
+  }
+  const output = join(dir, 'out.log');
+  await until(`${name} to start (see ${output})`, START_TIMEOUT_MS, () => {
+    if (runningPid(dir)) return ready();
+    const last = readFileSync(output, 'utf8').trim().split('\n').slice(-15).join('\n');
+    throw new Error(
+      `${name} ended while starting. These are the last lines of ${output}:\n${last}`,
+    );
+  });
+  log(`${name} is up (${Math.round((Date.now() - began) / 1000)} s)`);
 }
 
 /** Returns once the process is gone and has let go of `ports`. */
