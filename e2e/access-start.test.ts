@@ -161,7 +161,7 @@ test.skipIf(!findProgram('openssl'))(
     expect(trusting.stdout).toContain('is READY');
     expect(wary).toMatchObject({ code: 6, stderr: expect.stringContaining('certificate') });
     expect(mismatched).toMatchObject({
-      code: 1,
+      code: 2,
       stderr: expect.stringContaining('Cannot use the certificate'),
     });
 

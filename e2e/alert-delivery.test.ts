@@ -203,7 +203,7 @@ it('never shows or stores an address', async () => {
 
   const env = { DATABASE_URL: cluster.database.url, GRAPHWARDEN_SLACK_URL: `hooks/${SECRET}` };
   const { code, stderr } = await runCli(['coordinator', '--port', 0], env);
-  expect(code).not.toBe(0);
+  expect(code).toBe(2);
   expect(stderr).toBe(
     'graphwarden: GRAPHWARDEN_SLACK_URL must hold http:// or https:// addresses, separated by commas, and number 1 is not one.\n',
   );

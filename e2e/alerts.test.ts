@@ -6,6 +6,7 @@ import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { http } from './support/http.ts';
 import { scrape } from './support/metrics.ts';
+import { runCli } from './support/part.ts';
 import type { Part } from './support/part.ts';
 import type { Postgres } from './support/postgres.ts';
 import { startProxy, watchSockets } from './support/proxy.ts';
@@ -115,10 +116,38 @@ it('makes one alert of a killed replica, and reopens it when the replica dies ag
   await untilResolved(cluster, alert);
 });
 
-it('raises a gateway whose watch is cut', async () => {
+it('raises a gateway whose watch is cut, which the command line lists and mutes', async () => {
   toCoordinator.refuse(watchSockets);
   const alert = await untilRaised(cluster, 'watchLagging');
   expect(alert.gateway).toBe('gateway-1');
+
+  const cli = (...args: string[]) =>
+    runCli(['alert', ...args, '--coordinator', cluster.coordinators[0].url]);
+  const id = alert.id.slice(0, 8);
+  const [silenced] = await Promise.all([
+    cli('silence', id, '--for', '2h', '--json'),
+    cli('acknowledge', alert.id),
+  ]);
+  const { at, until } = JSON.parse(silenced.stdout).silenced;
+  expect(Date.parse(until) - Date.parse(at)).toBe(7_200_000);
+  const [list, status, elsewhere] = await Promise.all([
+    cli('list', '--kind', 'watchLagging'),
+    cli('status', id),
+    cli('list', '--cluster', 'lcoal'),
+  ]);
+  expect(list.stdout).toMatch(
+    new RegExp(
+      `^ID .*\\n${id} +local +warning +watchLagging +acknowledged,silenced +\\d+[sm] .*gateway-1`,
+    ),
+  );
+  expect(status.stdout).toContain(alert.advice);
+  expect(status.stdout).toMatch(/^Silenced: +by .*\(CLI\), until /m);
+  expect(elsewhere.code).toBe(3);
+  expect(JSON.parse((await cli('unmute', id, '--json')).stdout)).toMatchObject({
+    acknowledged: null,
+    silenced: null,
+  });
+
   toCoordinator.heal();
   await untilResolved(cluster, alert);
 });

@@ -74,6 +74,20 @@ describe.skipIf(!hasConda)('the chart', () => {
     expect(objects.map(({ kind }) => kind)).not.toContain('Secret');
   });
 
+  test('takes a coordinator that has lost the database out of its Service, and keeps it running', async () => {
+    const objects = await render();
+    const [deployment, service] = ['Deployment', 'Service'].map((kind) =>
+      objects.find((one) => one.kind === kind && one.metadata.name.endsWith('-coordinator')),
+    );
+    expect(deployment.spec.template.spec.containers).toMatchObject([
+      {
+        readinessProbe: { httpGet: { path: '/readyz' } },
+        livenessProbe: { httpGet: { path: '/healthz' } },
+      },
+    ]);
+    expect(service.spec).not.toHaveProperty('publishNotReadyAddresses');
+  });
+
   test('gives each Service and budget the pods of one Deployment, under names that fit', async () => {
     const cluster = `clusters.a_${'b'.repeat(46)}`;
     const more = [`${cluster}.engine=janusgraph`, `${cluster}.servers.host=janus`];
@@ -98,6 +112,7 @@ describe.skipIf(!hasConda)('the chart', () => {
     ['clusters.social.servers.host=name', 'either selector'],
     ['clusters.fraud.engine=hugegraph', 'masterSelector'],
     ['clusters.social.shield.enabled=true', 'are for JanusGraph'],
+    ['clusters.fraud.settings.markers=all', 'is for HugeGraph'],
     ['coordinator.publicUrl=', 'takes its host'],
   ])('refuses %s', async ([setting, words]) => {
     await expect(render([setting])).rejects.toThrow(words);

@@ -62,6 +62,19 @@ describe('up', () => {
     expect(busy.stderr).toContain(`Port ${port} is already in use`);
   });
 
+  test('exits with 2 for a mistake that only one of its parts finds', async () => {
+    const args = ['up', '--data-dir', scratchFolder(), '--port', 0, '--gateway-port', 0];
+    // The coordinator reads its tokens before it connects to the database.
+    const env = {
+      DATABASE_URL: `postgresql://postgres@localhost/none?host=${scratchFolder()}`,
+      GRAPHWARDEN_TOKENS: 'no',
+    };
+    expect(await runCli(args, env)).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/^graphwarden: Entry 1 of GRAPHWARDEN_TOKENS/),
+    });
+  });
+
   test('is operated by the graph commands', async () => {
     const file = join(dataDir, 'schema.yaml');
     const yaml =

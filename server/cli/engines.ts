@@ -7,3 +7,7 @@ export const stockAdmins = {
 } satisfies Record<string, () => Promise<(settings: ServerSettings) => Admin>>;
 
 export type StockEngine = keyof typeof stockAdmins;
+
+export const STOCK_ENGINES = Object.keys(stockAdmins) as StockEngine[];
+
+export const BUILT_IN = 'builtin';

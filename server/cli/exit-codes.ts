@@ -1,5 +1,6 @@
 import { isProblem } from '../contract/problem.ts';
 import type { ProblemCode } from '../contract/problem.ts';
+import { UsageError } from '../runtime/errors.ts';
 
 export const EXIT = {
   ok: 0,
@@ -27,5 +28,6 @@ const BY_PROBLEM: Partial<Record<ProblemCode, number>> = {
 };
 
 export function exitCodeOf(error: unknown): number {
+  if (error instanceof UsageError) return EXIT.usage;
   return (isProblem(error) ? BY_PROBLEM[error.problem.code] : undefined) ?? EXIT.failed;
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { Option } from 'commander';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { StartError } from '../runtime/errors.ts';
+import { UsageError } from '../runtime/errors.ts';
 import { LOOPBACK_HOST } from '../runtime/listen.ts';
 import type { ListenSettings } from '../runtime/listen.ts';
 import { address, allowHostOption, checkedBy } from './options.ts';
@@ -56,7 +56,7 @@ export function withListenOptions(command: Command): Command {
 export function listenSettings(flags: ListenFlags): ListenSettings {
   const { port, host, advertise, tlsCert: cert, tlsKey: key } = flags;
   if ((cert === undefined) !== (key === undefined))
-    throw new StartError('Give --tls-cert and --tls-key together.');
+    throw new UsageError('Give --tls-cert and --tls-key together.');
   const advertised = advertise?.includes('://') ? new URL(advertise).hostname : advertise;
   return {
     port,

@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { Option } from 'commander';
 import type { ServerSettings } from '../engines/engine.ts';
-import { messageOf, StartError } from '../runtime/errors.ts';
+import { readSecretFile } from './files/secret-file.ts';
+
+export const DEFAULT_USERNAME = 'admin';
 
 /** How a part signs in to a stock engine. */
 export interface LoginFlags {
@@ -12,7 +13,7 @@ export interface LoginFlags {
 export function loginOptions(): Option[] {
   return [
     new Option('--username <name>', "the engine's administrator")
-      .default('admin')
+      .default(DEFAULT_USERNAME)
       .env('GRAPHWARDEN_ENGINE_USERNAME'),
     new Option(
       '--password-file <file>',
@@ -23,11 +24,7 @@ export function loginOptions(): Option[] {
 
 export function readPassword(file: string | undefined): string | undefined {
   if (file === undefined) return process.env.GRAPHWARDEN_ENGINE_PASSWORD;
-  try {
-    return readFileSync(file, 'utf8').replace(/^\uFEFF|\r?\n$/g, '');
-  } catch (error) {
-    throw new StartError(`Cannot read --password-file: ${messageOf(error)}`);
-  }
+  return readSecretFile('--password-file', file);
 }
 
 export function engineCredentials(flags: LoginFlags): ServerSettings['credentials'] {

@@ -1,12 +1,18 @@
 import { InvalidArgumentError, Option } from 'commander';
+import type { Command } from 'commander';
 import { z } from 'zod';
 import { duration, parseDuration } from '../contract/duration.ts';
 import { clusterName, memberId, serverUrl } from '../contract/names.ts';
-import { StartError } from '../runtime/errors.ts';
+import { UsageError } from '../runtime/errors.ts';
 
 export const DEFAULT_PORT = 7400;
 export const DEFAULT_CLUSTER = 'local';
 export const DEFAULT_DATA_DIR = '.graphwarden';
+
+/** Whether a flag, named in camel case, is on the command line, and not a default or a variable. */
+export function isTyped(command: Command, name: string): boolean {
+  return command.getOptionValueSource(name) === 'cli';
+}
 
 /** Makes commander check a flag with the schema that the API would. */
 export function checkedBy<T>(schema: z.ZodType<T>): (value: string) => T {
@@ -50,6 +56,15 @@ export function portOption(flags: string, description: string, fallback: number)
     .default(fallback);
 }
 
+export function countOption(
+  flags: string,
+  description: string,
+  fallback: number,
+  max: number,
+): Option {
+  return new Option(flags, description).argParser(checkedBy(wholeNumber(1, max))).default(fallback);
+}
+
 /** Gives milliseconds. */
 export function durationOption(
   flags: string,
@@ -83,6 +98,11 @@ export function clusterOption(): Option {
     .env('GRAPHWARDEN_CLUSTER');
 }
 
+/** For a list that covers every cluster unless one is named. `GRAPHWARDEN_CLUSTER` hides nothing from it. */
+export function clusterFilterOption(): Option {
+  return new Option('--cluster <name>', 'only this cluster').argParser(checkedBy(clusterName));
+}
+
 export function idOption(description: string): Option {
   return new Option('--id <id>', description).argParser(checkedBy(memberId));
 }
@@ -110,7 +130,7 @@ export function dataDirOption(): Option {
 export function databaseUrl(): string {
   const url = process.env.DATABASE_URL ?? '';
   if (/^postgres(ql)?:\/\//.test(url)) return url;
-  throw new StartError(
+  throw new UsageError(
     'Set DATABASE_URL to a PostgreSQL address, as in postgresql://user@host/database.',
   );
 }

@@ -9,7 +9,8 @@ export interface PartContext {
 }
 
 /** What a part tells the process that forked it. */
-export type PartMessage = { url: string; metricsUrl?: string } | { startError: string };
+export type PartMessage =
+  { url: string; metricsUrl?: string } | { startError: string; usage?: boolean };
 
 const STOP_MS = 15_000;
 const ORPHAN_STOP_MS = 3000;

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { DURATION_RULE, parseDuration } from '../contract/duration.ts';
-import { messageOf, StartError } from '../runtime/errors.ts';
+import { messageOf, UsageError } from '../runtime/errors.ts';
 import type { SearchBackend } from '../search/backend.ts';
 import type { OpenSearchSettings } from '../search/opensearch/connection.ts';
 import { OpenSearchBackend } from '../search/opensearch/opensearch.ts';
@@ -20,11 +20,11 @@ export interface SearchBackends {
 function nodeUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.search || url.hash)
-    throw new StartError(
+    throw new UsageError(
       `${PREFIX}URL must be an address such as https://search.example:9200, or several with commas.`,
     );
   if (url.username || url.password)
-    throw new StartError(
+    throw new UsageError(
       `${PREFIX}URL must not hold credentials. Set ${PREFIX}USERNAME and ${PREFIX}PASSWORD.`,
     );
   return url.href;
@@ -36,7 +36,7 @@ function certificates(file: string): string {
     new X509Certificate(pem);
     return pem;
   } catch (error) {
-    throw new StartError(`${PREFIX}CA_FILE must name a PEM certificate file: ${messageOf(error)}`);
+    throw new UsageError(`${PREFIX}CA_FILE must name a PEM certificate file: ${messageOf(error)}`);
   }
 }
 
@@ -52,12 +52,12 @@ export function openSearchSettings(env: NodeJS.ProcessEnv): OpenSearchSettings |
   if (!url) return undefined;
   const urls = url.split(',').map((one) => nodeUrl(one.trim()));
   if (!username !== !password)
-    throw new StartError(`Set both ${PREFIX}USERNAME and ${PREFIX}PASSWORD, or neither.`);
+    throw new UsageError(`Set both ${PREFIX}USERNAME and ${PREFIX}PASSWORD, or neither.`);
   if (caFile && urls.some((one) => one.startsWith('http:')))
-    throw new StartError(`${PREFIX}CA_FILE is set, so ${PREFIX}URL must begin with https://.`);
+    throw new UsageError(`${PREFIX}CA_FILE is set, so ${PREFIX}URL must begin with https://.`);
   const timeoutMs = parseDuration(timeout ?? '20s');
   if (!(timeoutMs > 0 && timeoutMs <= LONGEST_TIMEOUT_MS))
-    throw new StartError(`${PREFIX}TIMEOUT ${DURATION_RULE}, from 1ms to 1m.`);
+    throw new UsageError(`${PREFIX}TIMEOUT ${DURATION_RULE}, from 1ms to 1m.`);
   return {
     urls,
     credentials: username && password ? { username, password } : undefined,

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { hostOf, idOfServer } from '../contract/names.ts';
 import type { ServerSettings } from '../engines/engine.ts';
-import { StartError } from '../runtime/errors.ts';
+import { UsageError } from '../runtime/errors.ts';
 import { isLookedUp, plainUrl, resolverAddress, serverAddress } from './dns/flags.ts';
 import { loginOptions, readPassword } from './login-flags.ts';
 import type { LoginFlags } from './login-flags.ts';
@@ -48,9 +48,9 @@ export function serverOptions(): Option[] {
 export function serverEntries(flags: ServerFlags): ServerSettings[] {
   const { server: urls, gremlinPort: ports, master = urls[0], username } = flags;
   if (!urls.length)
-    throw new StartError('Name each server with --server, as in --server http://127.0.0.1:8080.');
+    throw new UsageError('Name each server with --server, as in --server http://127.0.0.1:8080.');
   if (ports.length !== 1 && ports.length !== urls.length) {
-    throw new StartError(
+    throw new UsageError(
       `Give --gremlin-port once, or once for each of the ${urls.length} servers.`,
     );
   }
@@ -73,11 +73,11 @@ export function serverEntries(flags: ServerFlags): ServerSettings[] {
     };
   });
   if (new Set(servers.map(({ id }) => id)).size < servers.length) {
-    throw new StartError('A server is named twice with --server.');
+    throw new UsageError('A server is named twice with --server.');
   }
   // Proofs sent to one server's Gremlin port would otherwise pass for another's.
   if (new Set(servers.map(({ gremlinUrl }) => gremlinUrl)).size < servers.length) {
-    throw new StartError(
+    throw new UsageError(
       'Servers on one host cannot share a Gremlin port. Give --gremlin-port for each server.',
     );
   }

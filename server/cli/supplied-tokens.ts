@@ -1,9 +1,9 @@
 import { newToken } from '../contract/access.ts';
 import { fieldErrors } from '../contract/problem.ts';
 import { hashOf } from '../runtime/credentials.ts';
-import { StartError } from '../runtime/errors.ts';
+import { UsageError } from '../runtime/errors.ts';
 import type { SuppliedToken } from '../store/access/tokens.ts';
-import { readSecretFile } from './token-flags.ts';
+import { readSecretFile } from './files/secret-file.ts';
 
 const ENTRY = /^([^:=]+):([^:=]+)(?::([^:=]+))?=(.*)$/;
 const SECRET = /^[\w.~+/=-]{32,512}$/;
@@ -11,11 +11,11 @@ const SECRET = /^[\w.~+/=-]{32,512}$/;
 /** A mistake is told by the entry's place, never by its text, any part of which may be a secret. */
 export function parseSuppliedTokens(source: string, text: string): SuppliedToken[] {
   const entries = text.replace(/^\s*#.*$/gm, '').match(/[^\s,]+/g) ?? [];
-  if (!entries.length) throw new StartError(`${source} holds no token.`);
+  if (!entries.length) throw new UsageError(`${source} holds no token.`);
   const tokens: SuppliedToken[] = [];
   for (const entry of entries) {
-    const mistake = (words: string): StartError =>
-      new StartError(`Entry ${tokens.length + 1} of ${source}: ${words}.`);
+    const mistake = (words: string): UsageError =>
+      new UsageError(`Entry ${tokens.length + 1} of ${source}: ${words}.`);
     const [, name, role, cluster, secret] = ENTRY.exec(entry) ?? [];
     if (secret === undefined)
       throw mistake('it must be NAME:ROLE=SECRET or NAME:agent:CLUSTER=SECRET');

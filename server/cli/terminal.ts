@@ -5,6 +5,18 @@ export function printable(words: string): string {
   return words.replace(/\s*[\r\n\t]\s*/g, ' ').replace(OBEYED, '\uFFFD');
 }
 
+/** A timestamp for a table, in UTC. */
+export function toMinute(at: string | null): string {
+  return at ? `${at.slice(0, 16)}Z` : '-';
+}
+
+/** A length of time in one unit. */
+export function span(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 120) return `${seconds}s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)}m` : `${Math.round(seconds / 3600)}h`;
+}
+
 /** Rows as aligned columns. */
 export function table(rows: string[][]): string[] {
   const cells = rows.map((row) => row.map(printable));

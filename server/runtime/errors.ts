@@ -11,5 +11,8 @@ export function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
 }
 
-/** A mistake in how a program was started. It is printed as one line, and a restart would not cure it. */
+/** Why a program cannot start. It is printed as one line, with no stack. */
 export class StartError extends Error {}
+
+/** The cause is in the flags, the variables or a file that they name, so trying again cannot help. */
+export class UsageError extends StartError {}

@@ -3,7 +3,7 @@ import type { RequestListener, ServerOptions } from 'node:http';
 import { createServer } from 'node:https';
 import type { Server } from 'node:https';
 import { createSecureContext } from 'node:tls';
-import { messageOf, StartError } from './errors.ts';
+import { messageOf, UsageError } from './errors.ts';
 import { createLog } from './log.ts';
 
 /** The paths of two PEM files. */
@@ -41,7 +41,7 @@ export function createTlsServer(
   try {
     pair = checked(read(files));
   } catch (error) {
-    throw new StartError(unusable(error));
+    throw new UsageError(unusable(error));
   }
   const server = createServer({ ...options, ...pair, handshakeTimeout: HANDSHAKE_MS }, handle);
 

@@ -71,6 +71,7 @@ clusterDefaults:
     observe: false
     routeToUnknown: false
     routing: balanced
+    # For HugeGraph alone.
     markers: created
   agent:
     # True runs no agent here, and renders a patch that adds one to each of the engine's pods.

@@ -3,10 +3,10 @@ import { Command, Option } from 'commander';
 import type { Registry } from 'prom-client';
 import type { Crew, CrewOptions } from '../../agent/crew.ts';
 import { hostOf } from '../../contract/names.ts';
-import { StartError } from '../../runtime/errors.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { isLookedUp, plainUrl, serverAddress } from '../dns/flags.ts';
-import { stockAdmins } from '../engines.ts';
+import { STOCK_ENGINES, stockAdmins } from '../engines.ts';
 import type { StockEngine } from '../engines.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
@@ -40,7 +40,7 @@ async function forListed(
   const server = servers.find(
     ({ url }) => url === flags.for || (!flags.for && servers.length === 1),
   );
-  if (!server) throw new StartError(WHICH);
+  if (!server) throw new UsageError(WHICH);
   const { startAgent } = await import('../../agent/agent.ts');
   const { exposeAgents } = await import('../../agent/metrics.ts');
   const { id, url, gremlinUrl } = server;
@@ -64,7 +64,7 @@ async function dutyOf(flags: Flags): Promise<CrewOptions['duty']> {
     (one) => one.dnsName && new URL(one.url).port === port && one.url.startsWith(protocol),
   );
   if (!pattern || second || !isIP(hostOf(url)))
-    throw new StartError(
+    throw new UsageError(
       `${WHICH} Give a --server, or an IP address with the port of one dns+ name.`,
     );
   return (await import('../../agent/roster.ts')).serverAt(pattern, hostOf(url));
@@ -110,9 +110,7 @@ export function agentCommand(): Command {
     .addOption(coordinatorOption())
     .addOption(clusterOption())
     .addOption(
-      new Option('--engine <name>', 'the engine')
-        .choices(Object.keys(stockAdmins))
-        .makeOptionMandatory(),
+      new Option('--engine <name>', 'the engine').choices(STOCK_ENGINES).makeOptionMandatory(),
     )
     .addOption(
       new Option(

@@ -1,68 +1,132 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import type { Api } from '../../client/api.ts';
+import type { ClusterSettings } from '../../contract/cluster.ts';
 import { formatDuration } from '../../contract/duration.ts';
+import { isProblem } from '../../contract/problem.ts';
 import type { ClusterView } from '../../contract/views.ts';
-import { everyPage, operation } from '../operate/console.ts';
-import type { ConsoleFlags } from '../operate/console.ts';
-import { durationOption } from '../options.ts';
+import { UsageError } from '../../runtime/errors.ts';
+import { pause } from '../../runtime/pause.ts';
+import { BUILT_IN, STOCK_ENGINES } from '../engines.ts';
+import { everyPage, operation, siteOperation } from '../operate/console.ts';
+import type { ConsoleFlags, Outcome } from '../operate/console.ts';
+import { durationOption, isTyped } from '../options.ts';
+import { settingOptions } from '../setting-flags.ts';
 import { table } from '../terminal.ts';
-import { declareCommand } from './cluster-declare.ts';
+
+interface Flags extends ConsoleFlags, Partial<ClusterSettings> {
+  engine: string;
+  timeout: number;
+  leaveDeadLetters?: true;
+}
+
+const RETRY_MS = 1000;
 
 function standingOf({ detachment, settings }: ClusterView): string {
   if (detachment) return detachment.marked.length > 0 ? 'detaching' : 'detached';
   return settings.observe ? 'observed' : 'managed';
 }
 
+/** A command about the cluster that its argument names, or else `--cluster`. */
+function about(command: Command, run: (api: Api, flags: Flags) => Promise<Outcome>): void {
+  operation<Flags>(
+    command.argument('[name]', 'the cluster, in place of --cluster'),
+    (api, flags, name) => {
+      if (name && isTyped(command, 'cluster') && name !== flags.cluster)
+        throw new UsageError(`Name one cluster: ${name}, or --cluster ${flags.cluster}.`);
+      return run(api, { ...flags, cluster: name || flags.cluster });
+    },
+  );
+}
+
+/** What `up` does before it starts a cluster's parts, for those who start the parts themselves. */
+async function declare(api: Api, flags: Flags): Promise<Outcome> {
+  const { cluster, engine, observe, routeToUnknown, routing, markers } = flags;
+  const body = { engine, settings: { observe, routeToUnknown, routing, markers } };
+  for (const deadline = performance.now() + flags.timeout; ; await pause(RETRY_MS)) {
+    try {
+      const data = await api.declareCluster({ params: { cluster }, body });
+      const settings = Object.entries(data.settings).map((pair) => pair.join('='));
+      return { data, lines: [`${data.name} is declared, with ${settings.join(', ')}.`] };
+    } catch (error) {
+      if (!isProblem(error, 'unavailable') || performance.now() >= deadline) throw error;
+    }
+  }
+}
+
+async function detach(api: Api, { cluster, timeout, leaveDeadLetters }: Flags): Promise<Outcome> {
+  const data = await api.detachCluster({
+    params: { cluster },
+    query: { timeout: formatDuration(timeout) },
+    body: { leaveDeadLetters },
+  });
+  const skipped = data.detachment?.skipped ?? [];
+  return {
+    data,
+    lines: [
+      `${cluster} is detached: Graphwarden changes nothing there, and raises no alert.`,
+      ...(skipped.length > 0
+        ? [`With no live agent, these were not checked for markers: ${skipped.join(', ')}.`]
+        : []),
+      'Point the clients at the servers, then stop the gateways, agents and indexers.',
+    ],
+  };
+}
+
 export function clusterCommand(): Command {
   const command = new Command('cluster').description('List, declare, detach and forget clusters');
-  command.addCommand(declareCommand());
+  const verb = (name: string, description: string): Command =>
+    command.command(name).description(description);
 
-  operation(command.command('list').description('List clusters'), async (api) => {
+  siteOperation(verb('list', 'List clusters'), async (api) => {
     const clusters = await everyPage((query) => api.listClusters({ query }));
     const rows = clusters.map((one) => [one.name, one.engine, standingOf(one)]);
     return { data: clusters, lines: table([['NAME', 'ENGINE', 'STATE'], ...rows]) };
   });
-
-  operation<ConsoleFlags & { timeout: number; leaveDeadLetters?: true }>(
-    command
-      .command('detach [name]')
-      .description('Stop managing a cluster. It deletes no graph')
+  const settings = settingOptions();
+  about(
+    verb('declare', 'Declare a cluster, or change its settings. Those left out stay as they are')
       .addOption(
-        durationOption('--timeout <time>', 'how long to wait for open work', '30s', '1ms', '5m'),
+        new Option('--engine <name>', 'the engine')
+          .choices([BUILT_IN, ...STOCK_ENGINES])
+          .makeOptionMandatory(),
+      )
+      .addOption(settings.observe)
+      .option('--no-observe', 'manage it')
+      .addOption(settings.routeToUnknown)
+      .option('--no-route-to-unknown', 'send them none')
+      .addOption(settings.routing)
+      .addOption(settings.markers)
+      .addOption(
+        durationOption(
+          '--timeout <duration>',
+          'how long to wait for a coordinator',
+          '0s',
+          '0s',
+          '1h',
+        ),
+      ),
+    declare,
+  );
+  about(
+    verb('detach', 'Stop managing a cluster. It deletes no graph')
+      .addOption(
+        durationOption(
+          '--timeout <duration>',
+          'how long to wait for open work',
+          '30s',
+          '1ms',
+          '5m',
+        ),
       )
       .option('--leave-dead-letters', 'although their documents will stay missing'),
-    async (api, { timeout, leaveDeadLetters, ...flags }, name) => {
-      const cluster = name || flags.cluster;
-      const data = await api.detachCluster({
-        params: { cluster },
-        query: { timeout: formatDuration(timeout) },
-        body: { leaveDeadLetters },
-      });
-      const skipped = data.detachment?.skipped ?? [];
-      return {
-        data,
-        lines: [
-          `${cluster} is detached: Graphwarden changes nothing there, and raises no alert.`,
-          ...(skipped.length > 0
-            ? [`With no live agent, these were not checked for markers: ${skipped.join(', ')}.`]
-            : []),
-          'Point the clients at the servers, then stop the gateways, agents and indexers.',
-        ],
-      };
-    },
+    detach,
   );
-
-  operation(
-    command.command('attach [name]').description('Manage a detached cluster again'),
-    async (api, flags, name) => {
-      const data = await api.attachCluster({ params: { cluster: name || flags.cluster } });
-      return { data, lines: [`${data.name} is ${standingOf(data)}.`] };
-    },
-  );
-
-  operation(
-    command
-      .command('forget <name>')
-      .description('Forget a detached cluster whose agents and gateways have stopped'),
+  about(verb('attach', 'Manage a detached cluster again'), async (api, { cluster }) => {
+    const data = await api.attachCluster({ params: { cluster } });
+    return { data, lines: [`${data.name} is ${standingOf(data)}.`] };
+  });
+  siteOperation(
+    verb('forget <name>', 'Forget a detached cluster whose agents and gateways have stopped'),
     async (api, _, cluster) => ({
       data: await api.forgetCluster({ params: { cluster } }),
       lines: [`${cluster} is forgotten. Its graphs are as they were.`],

@@ -4,11 +4,11 @@ import type { ListenFlags } from '../listen-flags.ts';
 import {
   address,
   checkedBy,
+  countOption,
   databaseUrl,
   DEFAULT_PORT,
   durationOption,
   portOption,
-  wholeNumber,
 } from '../options.ts';
 import { runPart } from '../run-part.ts';
 import { suppliedTokens } from '../supplied-tokens.ts';
@@ -40,9 +40,7 @@ export function coordinatorOptions(): Option[] {
       '3s',
       '5m',
     ),
-    new Option('--keep-events <count>', 'how many events the history holds')
-      .argParser(checkedBy(wholeNumber(1, 1e9)))
-      .default(500_000),
+    countOption('--keep-events <count>', 'how many events the history holds', 500_000, 1e9),
     durationOption(
       '--event-retention <duration>',
       'how long events are kept',
@@ -92,12 +90,12 @@ export function coordinatorOptions(): Option[] {
       '--tokens-file <file>',
       'holds NAME:ROLE[:CLUSTER]=SECRET for each supplied token, unless GRAPHWARDEN_TOKENS does',
     ),
-    new Option(
+    countOption(
       '--rate-limit <count>',
       "the requests a second of each token; an agent's gets ten times as many",
-    )
-      .argParser(checkedBy(wholeNumber(1, 1e9)))
-      .default(2000),
+      2000,
+      1e9,
+    ),
     durationOption(
       '--audit-retention <duration>',
       'how long the audit trail keeps an entry',

@@ -5,6 +5,7 @@ import type { IndexView } from '../../contract/index-status.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/problem.ts';
 import { indexMode } from '../../contract/spec.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
 import { indexNotes, indexTable, titleOf } from '../operate/index-lines.ts';
@@ -61,6 +62,8 @@ async function status(api: Api, flags: Flags, names: string[]): Promise<Outcome>
     );
     return { data: indexes, lines: indexTable(indexes) };
   }
+  if (state !== undefined)
+    throw new UsageError('--state chooses among all graphs, so takes no graph.');
   const indexes = await chosen(api, flags, names);
   const query = { limit: DEAD_LETTERS_SHOWN };
   const notes = await Promise.all(

@@ -7,13 +7,12 @@ import type { WiringFlags } from '../indexer/engines.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import {
-  checkedBy,
   clusterOption,
+  countOption,
   databaseUrl,
   durationOption,
   idOption,
   portOption,
-  wholeNumber,
 } from '../options.ts';
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
@@ -66,10 +65,6 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
   return { url, stopped: stopped.then(() => workload.close()).then(() => database.close()) };
 }
 
-function countOption(flags: string, description: string, fallback: number, max: number): Option {
-  return new Option(flags, description).argParser(checkedBy(wholeNumber(1, max))).default(fallback);
-}
-
 export function indexerCommand(): Command {
   const command = withListenOptions(new Command('indexer'));
   for (const option of loginOptions()) command.addOption(option);
@@ -87,7 +82,7 @@ export function indexerCommand(): Command {
     .addOption(portOption('--port <port>', 'for /healthz, /readyz and /metrics', 7403))
     .addOption(
       durationOption(
-        '--lease <time>',
+        '--lease <duration>',
         "how long a claim lasts, and so how long a dead indexer's items wait",
         '30s',
         '100ms',
@@ -105,7 +100,7 @@ export function indexerCommand(): Command {
     )
     .addOption(
       durationOption(
-        '--poll <time>',
+        '--poll <duration>',
         'how often it looks for work unprompted',
         '200ms',
         '10ms',
@@ -114,7 +109,7 @@ export function indexerCommand(): Command {
     )
     .addOption(
       durationOption(
-        '--recheck <time>',
+        '--recheck <duration>',
         'how long after a write was given up its items are written once more',
         '5m',
       ),

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import type { Api } from '../../client/api.ts';
 import { INSTANCES_SHOWN } from '../../contract/instance.ts';
 import type { DeadInstance } from '../../contract/instance.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags } from '../operate/console.ts';
 import { table } from '../terminal.ts';
@@ -32,12 +33,12 @@ export function instanceCommand(): Command {
     },
   );
 
-  const close: Command = instance
+  const close = instance
     .command('close [ids...]')
     .description('Close instances, or none of them if a running server claims one')
     .option('--all', 'those that "instance list" shows');
   operation<ConsoleFlags & { all?: true }>(close, async (api, { cluster, all = false }) => {
-    if (all === close.args.length > 0) close.error('error: give either ids or --all');
+    if (all === close.args.length > 0) throw new UsageError('Give either ids or --all.');
     const ids = all ? (await listDead(api, cluster)).map(({ id }) => id) : close.args;
     if (ids.length === 0) return { data: { closed: [] }, lines: [NONE] };
     const closed: string[] = [];

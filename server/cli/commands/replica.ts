@@ -2,9 +2,10 @@ import { Command, Option } from 'commander';
 import { formatDuration } from '../../contract/duration.ts';
 import { hostOf } from '../../contract/names.ts';
 import type { ReplicaView } from '../../contract/views.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags } from '../operate/console.ts';
-import { durationOption } from '../options.ts';
+import { durationOption, isTyped } from '../options.ts';
 import { table } from '../terminal.ts';
 
 function rowOf({
@@ -58,22 +59,23 @@ export function replicaCommand(): Command {
     },
   );
 
+  const drain = replica
+    .command('drain <id-or-address>')
+    .description('Stop sending traffic to a replica, and stop waiting for it')
+    .option(
+      '--wait',
+      'return when no gateway uses it; it is back in service once its server has restarted',
+    )
+    .option('--keep', 'with --wait: it stays drained after a restart, as without --wait')
+    .addOption(durationOption('--timeout <duration>', 'how long --wait waits', '30s', '1ms', '5m'))
+    .addOption(new Option('--undo', 'put it back in service').conflicts(['wait', 'keep']));
   operation<ConsoleFlags & { undo?: true; wait?: true; keep?: true; timeout: number }>(
-    replica
-      .command('drain <id-or-address>')
-      .description('Stop sending traffic to a replica, and stop waiting for it')
-      .option(
-        '--wait',
-        'return when no gateway uses it; it is back in service once its server has restarted',
-      )
-      .option('--keep', 'with --wait: it stays drained after a restart, as without --wait')
-      .addOption(
-        durationOption('--timeout <duration>', 'how long --wait waits', '30s', '1ms', '5m'),
-      )
-      .addOption(new Option('--undo', 'put it back in service').conflicts(['wait', 'keep'])),
+    drain,
     async (api, { cluster, undo, wait, keep, timeout }, given) => {
       const params = { cluster, replica: nameOf(given) };
       if (!wait) {
+        if (keep || isTyped(drain, 'timeout'))
+          throw new UsageError('--keep and --timeout need --wait.');
         const data = await (undo ? api.undrainReplica : api.drainReplica)({ params });
         const words = undo ? 'is back in service' : 'is draining, and gets no new traffic';
         return { data, lines: [`${data.id} ${words}.`] };

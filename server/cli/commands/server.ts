@@ -11,6 +11,7 @@ import {
   checkedBy,
   clusterOption,
   coordinatorOption,
+  countOption,
   databaseUrl,
   durationOption,
   idOption,
@@ -22,6 +23,7 @@ import type { PartContext } from '../run-part.ts';
 import { readToken, tokenFileOption } from '../token-flags.ts';
 import type { TokenFlags } from '../token-flags.ts';
 import { tokensOfUp } from '../up/own-tokens.ts';
+import { version } from '../version.ts';
 
 interface Flags extends ListenFlags, TokenFlags {
   coordinator: string[];
@@ -36,11 +38,7 @@ interface Flags extends ListenFlags, TokenFlags {
 /** With the time that open requests then get, it fits in the 15 s that a part has to stop. */
 const VACATE_MS = 8000;
 
-async function startServer(
-  flags: Flags,
-  version: string,
-  { signal: stopping, log }: PartContext,
-): Promise<Running> {
+async function startServer(flags: Flags, { signal: stopping, log }: PartContext): Promise<Running> {
   const { coordinator: coordinators, cluster, id } = flags;
   const [listener, token] = [listenSettings(flags), readToken(flags)];
   const { startAgent } = await import('../../agent/agent.ts');
@@ -97,7 +95,14 @@ async function startServer(
       id,
       url,
       gremlinUrl: null,
-      admin: createBuiltinAdmin({ cluster, version, url, token: prover, graphs, database }),
+      admin: createBuiltinAdmin({
+        cluster,
+        version: `Graphwarden ${version}`,
+        url,
+        token: prover,
+        graphs,
+        database,
+      }),
       log,
       onReconnect: ({ missed }) => {
         if (missed) graphs.forgetSchemas();
@@ -144,25 +149,24 @@ export function serverCommand(): Command {
       ).argParser(checkedBy(wholeNumber(0, 1_000_000))),
     )
     .addOption(
-      new Option(
+      countOption(
         '--connections <count>',
         'the most database connections for graphs; searches may open half as many more',
-      )
-        .argParser(checkedBy(wholeNumber(1, 1000)))
-        .default(8),
+        8,
+        1000,
+      ),
     )
     .addOption(
-      new Option(
+      countOption(
         '--max-backlog <count>',
         'the unconfirmed writes of a search index at which more are refused',
-      )
-        .argParser(checkedBy(wholeNumber(1, 1_000_000_000)))
-        .default(1_000_000)
-        .env('GRAPHWARDEN_MAX_BACKLOG'),
+        1_000_000,
+        1_000_000_000,
+      ).env('GRAPHWARDEN_MAX_BACKLOG'),
     )
     .addOption(
       durationOption(
-        '--index-wait <time>',
+        '--index-wait <duration>',
         'how long a direct write waits for its search indexes',
         '5s',
         '1ms',
@@ -170,9 +174,5 @@ export function serverCommand(): Command {
       ).env('GRAPHWARDEN_INDEX_WAIT'),
     )
     .addOption(tokenFileOption())
-    .action((flags: Flags, command: Command) =>
-      runPart('server', (context) =>
-        startServer(flags, `Graphwarden ${command.parent?.version() ?? ''}`.trim(), context),
-      ),
-    );
+    .action((flags: Flags) => runPart('server', (context) => startServer(flags, context)));
 }

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { StartError } from '../../runtime/errors.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import { clusterOption, databaseUrl, durationOption, portOption } from '../options.ts';
@@ -21,7 +21,7 @@ export function shieldCommand(): Command {
     .addOption(portOption('--metrics-port <port>', 'for /healthz, /readyz and /metrics', 7405))
     .addOption(
       durationOption(
-        '--queue-timeout <time>',
+        '--queue-timeout <duration>',
         'how long a write waits for a database that has gone silent',
         '3s',
         '100ms',
@@ -34,7 +34,7 @@ export function shieldCommand(): Command {
         const { openSearchSettings } = await import('../search-backends.ts');
         const search = openSearchSettings(process.env);
         if (!search)
-          throw new StartError(
+          throw new UsageError(
             'Set GRAPHWARDEN_OPENSEARCH_URL to the search engine that the servers use now.',
           );
         const username = process.env.GRAPHWARDEN_SHIELD_USERNAME || 'janusgraph';

@@ -1,23 +1,19 @@
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
-import { outcomeOf, role, tokenName } from '../../contract/access.ts';
-import type { AuditEntry, Role, Token } from '../../contract/access.ts';
-import { limits } from '../../contract/limits.ts';
-import { StartError } from '../../runtime/errors.ts';
-import { operation, operator, everyPage } from '../operate/console.ts';
-import type { ConsoleFlags, Outcome } from '../operate/console.ts';
+import { role, tokenName } from '../../contract/access.ts';
+import type { Role, Token } from '../../contract/access.ts';
+import { UsageError } from '../../runtime/errors.ts';
+import { BUILT_IN } from '../engines.ts';
+import { everyPage, operator, siteOperation } from '../operate/console.ts';
+import type { Outcome, SiteConsoleFlags } from '../operate/console.ts';
 import type { TokenApi } from '../operate/token-store.ts';
-import { checkedBy, dataDirOption, DEFAULT_DATA_DIR, wholeNumber } from '../options.ts';
-import { table } from '../terminal.ts';
-import { BUILT_IN } from '../up/plan.ts';
+import { clusterOption, dataDirOption, DEFAULT_DATA_DIR, isTyped } from '../options.ts';
+import { table, toMinute } from '../terminal.ts';
 
-interface Flags extends ConsoleFlags {
+interface Flags extends SiteConsoleFlags {
   database?: true;
   dataDir: string;
 }
-
-const typed = (command: Command, flag: string): boolean =>
-  command.getOptionValueSource(flag) === 'cli';
 
 /** A command that goes through a coordinator or, with `--database`, round it. */
 function tokenOperation<Own>(
@@ -27,16 +23,18 @@ function tokenOperation<Own>(
   command
     .option('--database', 'use DATABASE_URL or the embedded database, with no coordinator or token')
     .addOption(dataDirOption().default(join(DEFAULT_DATA_DIR, BUILT_IN)));
-  operation<Flags & Own>(command, async (api, flags, name) => {
-    if (typed(command, 'dataDir') && (!flags.database || process.env.DATABASE_URL))
-      throw new StartError('--data-dir needs --database, and no DATABASE_URL.');
+  siteOperation<Flags & Own>(command, async (api, flags, name) => {
+    if (isTyped(command, 'dataDir') && (!flags.database || process.env.DATABASE_URL))
+      throw new UsageError('--data-dir needs --database, and no DATABASE_URL.');
     if (!flags.database) return run(api, flags, name);
+    if (isTyped(command, 'coordinator') || isTyped(command, 'tokenFile'))
+      throw new UsageError(
+        '--database uses no coordinator, so takes no --coordinator or --token-file.',
+      );
     const { withTokenStore } = await import('../operate/token-store.ts');
     return withTokenStore(flags.dataDir, operator(), (store) => run(store, flags, name));
   });
 }
-
-const toMinute = (at: string | null): string => (at ? `${at.slice(0, 16)}Z` : '-');
 
 function rowOf(token: Token): string[] {
   return [
@@ -62,13 +60,14 @@ export function tokenCommand(): Command {
         .choices(role.options)
         .makeOptionMandatory(),
     )
+    .addOption(clusterOption())
     .option('--description <text>', 'what it is for')
     .option('--expires-in <duration>', 'how long it lasts, as in 90d (default: until revoked)');
-  tokenOperation<{ role: Role; description?: string; expiresIn?: string }>(
+  tokenOperation<{ role: Role; cluster: string; description?: string; expiresIn?: string }>(
     create,
     async (api, { role, description, expiresIn, json, ...flags }, name) => {
       // A --cluster that was typed is sent, so that nobody takes an operator's token for a narrow one.
-      const cluster = role === 'agent' || typed(create, 'cluster') ? flags.cluster : null;
+      const cluster = role === 'agent' || isTyped(create, 'cluster') ? flags.cluster : null;
       const made = await api.createToken({ body: { name, role, cluster, description, expiresIn } });
       const notes = [
         `Created the ${role} token ${name}${cluster ? ` for the cluster ${cluster}` : ''}. Keep it now: it is not shown again.`,
@@ -109,44 +108,9 @@ export function tokenCommand(): Command {
     async (api, _, name) => {
       // A secret that was given by mistake must not travel in a URL, nor reach the audit trail.
       if (/^gw_[\w-]{43}$/.test(name) || !tokenName.safeParse(name).success)
-        throw new StartError("Give the token's name, as `token list` shows it.");
+        throw new UsageError("Give the token's name, as `token list` shows it.");
       return { data: await api.revokeToken({ params: { name } }), lines: [`${name} is revoked.`] };
     },
   );
   return token;
-}
-
-function auditRow(entry: AuditEntry): string[] {
-  const { at, actor, action, cluster, subject, detail } = entry;
-  const time = `${at.slice(0, 19)}Z`;
-  return [time, actor, action, cluster ?? '-', subject ?? '-', outcomeOf(entry), detail ?? ''];
-}
-
-export function auditCommand(): Command {
-  const audit = new Command('audit')
-    .description('List who did what, newest first, in every cluster unless --cluster is given')
-    .option('--actor <name>', 'only actors whose name holds this')
-    .option('--action <operation>', 'only this action, as in dropGraph')
-    .addOption(
-      new Option('--limit <count>', 'the most entries')
-        .argParser(checkedBy(wholeNumber(1, 1_000_000)))
-        .default(50),
-    );
-  return operation<ConsoleFlags & { actor?: string; action?: string; limit: number }>(
-    audit,
-    async (api, { actor, action, limit, ...flags }) => {
-      const cluster = typed(audit, 'cluster') ? flags.cluster : undefined;
-      const entries: AuditEntry[] = [];
-      for (let cursor: string | null | undefined; cursor !== null && entries.length < limit;) {
-        const size = Math.min(limit - entries.length, limits.pageSize);
-        const page = await api.listAudit({
-          query: { cluster, actor, action, cursor, limit: size },
-        });
-        entries.push(...page.items);
-        cursor = page.next;
-      }
-      const head = ['TIME', 'WHO', 'ACTION', 'CLUSTER', 'SUBJECT', 'OUTCOME', 'DETAIL'];
-      return { data: entries, lines: table([head, ...entries.map(auditRow)]) };
-    },
-  );
 }

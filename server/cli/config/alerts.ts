@@ -1,5 +1,5 @@
 import { destinationsIn } from '../../coordinator/alerts/delivery/destinations.ts';
-import { StartError } from '../../runtime/errors.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import type { Env } from '../up/plan.ts';
 import type { Reading } from './clusters.ts';
 import type { ConfigForm } from './form.ts';
@@ -14,7 +14,7 @@ export function alertsEnv(alerts: ConfigForm['alerts'], { secrets, mistakes }: R
       try {
         return destinationsIn({ [variable]: addresses.join(' ') }).length >= addresses.length;
       } catch (error) {
-        if (error instanceof StartError) return false;
+        if (error instanceof UsageError) return false;
         throw error;
       }
     };

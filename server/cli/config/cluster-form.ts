@@ -6,6 +6,7 @@ import { indexerCommand } from '../commands/indexer.ts';
 import { serverCommand } from '../commands/server.ts';
 import { shieldCommand } from '../commands/shield.ts';
 import { resolverAddress, serverAddress } from '../dns/flags.ts';
+import { DEFAULT_USERNAME } from '../login-flags.ts';
 import { keysOf, optionsNamed } from './flag-keys.ts';
 import { secret } from './secrets.ts';
 
@@ -77,11 +78,10 @@ const stock = {
     .array(resolverAddress)
     .optional()
     .describe("Resolvers for dns+ names, in place of the system's."),
-  username: name.default('admin').describe("The engine's administrator."),
+  username: name.default(DEFAULT_USERNAME).describe("The engine's administrator."),
   password: secret.optional(),
   observe: observe.default(DEFAULT_SETTINGS.observe),
   routeToUnknown: routeToUnknown.default(DEFAULT_SETTINGS.routeToUnknown),
-  markers: markers.default(DEFAULT_SETTINGS.markers),
 };
 
 /** A key that no engine knows was reported before. */
@@ -109,6 +109,7 @@ const hugegraph = z.strictObject(
     gremlinPort: gremlinPort.default(8182).describe('Of each server that names no other.'),
     master: serverAddress.optional().describe('The default is the first server.'),
     ...stock,
+    markers: markers.default(DEFAULT_SETTINGS.markers),
   },
   only('hugegraph'),
 );

@@ -1,14 +1,15 @@
 import { resolve } from 'node:path';
 import { hostOf, idOfServer } from '../../contract/names.ts';
 import { DEFAULT_SETTINGS } from '../../contract/cluster.ts';
-import { StartError } from '../../runtime/errors.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import { isLookedUp, plainUrl } from '../dns/flags.ts';
 import type { Mistake } from '../files/conform.ts';
 import type { Path } from '../files/tree.ts';
+import { DEFAULT_USERNAME } from '../login-flags.ts';
 import { openSearchSettings } from '../search-backends.ts';
+import { argsOf } from '../up/args.ts';
 import { DEFAULT_GATEWAY_PORT } from '../up/options.ts';
 import type { ClusterFlags } from '../up/options.ts';
-import { argsOf } from '../up/plan.ts';
 import type { ClusterPlan, Env } from '../up/plan.ts';
 import { TUNING } from './cluster-form.ts';
 import type { ClusterForm, OpenSearchForm, StockForm } from './cluster-form.ts';
@@ -42,7 +43,8 @@ export function serversOf(form: StockForm): Listed[] {
 export function clusterFlags(name: string, form: ClusterForm): ClusterFlags {
   const stock = form.engine === 'builtin' ? undefined : form;
   const servers = stock ? serversOf(stock) : [];
-  const { observe, routeToUnknown, markers } = stock ?? DEFAULT_SETTINGS;
+  const { observe, routeToUnknown } = stock ?? DEFAULT_SETTINGS;
+  const { markers } = form.engine === 'hugegraph' ? form : DEFAULT_SETTINGS;
   return {
     cluster: name,
     engine: form.engine,
@@ -91,8 +93,12 @@ export function clusterMistakes(form: ClusterForm, at: Path): Mistake[] {
         rule: 'shares a host with another, so needs a gremlinPort of its own',
       });
   });
+  const urls = servers.map(({ url }) => url);
+  if (form.dnsServers?.length && !urls.some(isLookedUp))
+    mistakes.push({ path: [...at, 'dnsServers'], rule: 'needs a server that begins with dns+' });
+  if (form.username !== DEFAULT_USERNAME && !form.password)
+    mistakes.push({ path: [...at, 'username'], rule: 'needs a password' });
   if (form.engine === 'hugegraph') {
-    const urls = servers.map(({ url }) => url);
     const path = [...at, 'master'];
     if (form.master && !urls.some(isLookedUp) && !urls.includes(form.master))
       mistakes.push({ path, rule: 'is not among the servers' });
@@ -120,7 +126,7 @@ function openSearchEnv(form: OpenSearchForm, at: Path, reading: Reading): Env {
     if (!openSearchSettings({ ...open, ...absent }))
       mistakes.push({ path: [...at, 'urls'], rule: 'must not be empty' });
   } catch (error) {
-    if (!(error instanceof StartError)) throw error;
+    if (!(error instanceof UsageError)) throw error;
     // Its words begin with the variable at fault, and the file has a key for each variable.
     const [key = '', ...rule] = error.message
       .replace(/GRAPHWARDEN_OPENSEARCH_(\w+)/g, (_, name: keyof typeof OPENSEARCH_KEYS) =>

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command, Option } from 'commander';
 import { z } from 'zod';
-import { takesDuration } from '../up/plan.ts';
+import { takesDuration } from '../up/args.ts';
 import { parseFlag } from './option.ts';
 
 // Most keys of the file are a part's flags in camel case. They take their rules and their words from the

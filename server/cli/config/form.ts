@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { clusterName } from '../../contract/names.ts';
+import { LOG_LEVELS } from '../../runtime/log.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
 import { listenOptions } from '../listen-flags.ts';
 import { allowHostOption, DEFAULT_PORT } from '../options.ts';
@@ -31,7 +32,7 @@ export const configForm = z
       .optional()
       .describe("PostgreSQL's address. The default is DATABASE_URL, or the embedded database."),
     dataDir: z.string().min(1).optional().describe('Where state is kept.'),
-    logLevel: z.enum(['debug', 'info', 'warn', 'error']).optional(),
+    logLevel: z.enum(LOG_LEVELS).optional(),
     listen: z
       .strictObject({
         ...keysOf(LISTEN),

@@ -1,5 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Command } from 'commander';
+import { UsageError } from '../../runtime/errors.ts';
+import { isTyped } from '../options.ts';
 
 export function configOption(): Option {
   return new Option('--config <file>', 'a YAML or JSON file that describes the clusters');
@@ -7,14 +9,13 @@ export function configOption(): Option {
 
 /** The flags that were typed, which win over a file. Those in `refused` describe one cluster, so have no place beside it. */
 export function givenFlags<Flags>(command: Command, refused: Option[]): Partial<Flags> {
-  const typed = (name: string): boolean => command.getOptionValueSource(name) === 'cli';
-  const stray = refused.find((option) => typed(option.attributeName()));
+  const stray = refused.find((option) => isTyped(command, option.attributeName()));
   if (stray)
-    command.error(
-      `error: --${stray.name()} describes one cluster, so with --config it belongs in the file`,
+    throw new UsageError(
+      `--${stray.name()} describes one cluster, so with --config it belongs in the file.`,
     );
   return Object.fromEntries(
-    Object.entries(command.opts()).filter(([name]) => typed(name)),
+    Object.entries(command.opts()).filter(([name]) => isTyped(command, name)),
   ) as Partial<Flags>;
 }
 

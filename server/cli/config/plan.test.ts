@@ -128,7 +128,9 @@ test('a gateway gets the time to stop that it was given', () => {
 test('values read as the type that is wanted', () => {
   const loose = `${ONE.replace('hugegraph', 'HugeGraph')}    observe: Yes\n    routing: PINNED\n    metricsPort: "90"\n    username: 007\n    gateway:\n`;
   const exact = `${ONE}    observe: true\n    routing: pinned\n    metricsPort: 90\n    username: "007"\n`;
-  expect(plan(loose)).toEqual(plan(exact));
+  const password = '    password: {env: P}\n';
+  const options = { env: { P: 'p' } };
+  expect(plan(loose + password, options)).toEqual(plan(exact + password, options));
 });
 
 test.for<[string, ...string[]]>([
@@ -143,6 +145,16 @@ test.for<[string, ...string[]]>([
     '5:5: clusters.a.route_to_unknown: is not a known key. Did you mean routeToUnknown?',
     '6:5: clusters.a.shield: does not apply to the engine hugegraph',
     '7:15: coordinator.lease: must be at least 3s',
+  ],
+  [
+    `${ONE.replace('hugegraph', 'janusgraph')}    gremlinPort: 1\n    markers: all`,
+    '5:5: clusters.a.gremlinPort: does not apply to the engine janusgraph',
+    '6:5: clusters.a.markers: does not apply to the engine janusgraph',
+  ],
+  [
+    `${ONE}    dnsServers: [127.0.0.1]\n    username: me`,
+    '5:5: clusters.a.dnsServers: needs a server that begins with dns+',
+    '6:5: clusters.a.username: needs a password',
   ],
   [TWO, '6:3: clusters.b.gateway.port: is missing: each of several clusters needs its own'],
   [

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { StartError } from '../../runtime/errors.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
 import type { Mistake } from '../files/conform.ts';
 import { UserFile } from '../files/user-file.ts';
@@ -51,7 +51,7 @@ function siteFlags(form: ConfigForm, given: Partial<UpFlags>, folder: string, en
     if (written[name] !== undefined || !text)
       return [name, written[name] ?? (option.defaultValue as unknown)];
     const parsed = parseFlag(option, text);
-    if ('rule' in parsed) throw new StartError(`${option.envVar} ${parsed.rule}.`);
+    if ('rule' in parsed) throw new UsageError(`${option.envVar} ${parsed.rule}.`);
     return [name, parsed.value];
   });
   return Object.fromEntries(entries) as SiteFlags;

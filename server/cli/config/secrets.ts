@@ -1,10 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../../runtime/errors.ts';
 import type { Mistake } from '../files/conform.ts';
+import { secretIn, whyUnread } from '../files/secret-file.ts';
 import type { Path } from '../files/tree.ts';
-import { decode } from '../files/user-file.ts';
 import type { Env } from '../up/plan.ts';
 
 const MAX_BYTES = 65_536;
@@ -63,8 +62,7 @@ export class Secrets {
       const state = value === undefined ? 'is not set' : value ? 'is not text' : 'is empty';
       this.mistakes.push({ path, rule: `${source} ${state}` });
     } catch (error) {
-      const why = messageOf(error).replace(/^E[A-Z]+: |, \w+ '.*$/gs, '');
-      this.mistakes.push({ path, rule: `${source} cannot be read: ${why}` });
+      this.mistakes.push({ path, rule: `${source} cannot be read: ${whyUnread(error)}` });
     }
     return undefined;
   }
@@ -80,6 +78,6 @@ export class Secrets {
     const stats = statSync(path);
     if (!stats.isFile() || stats.size > MAX_BYTES)
       throw new Error(`it is not a plain file of at most ${MAX_BYTES} bytes`);
-    return decode(readFileSync(path)).replace(/[\r\n]+$/, '');
+    return secretIn(path);
   }
 }

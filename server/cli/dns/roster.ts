@@ -1,6 +1,6 @@
 import { Roster } from '../../agent/roster.ts';
 import type { ServerSettings } from '../../engines/engine.ts';
-import { StartError } from '../../runtime/errors.ts';
+import { StartError, UsageError } from '../../runtime/errors.ts';
 import { createLog } from '../../runtime/log.ts';
 import type { Log } from '../../runtime/log.ts';
 import { lookUp } from '../../runtime/lookup.ts';
@@ -16,7 +16,7 @@ const WITH_MASTER = ['hugegraph'];
 export function masterOf({ engine, master, server: [first = ''] }: Flags): string | undefined {
   if (!WITH_MASTER.includes(engine)) return undefined;
   if (master === undefined && isLookedUp(first)) {
-    throw new StartError(
+    throw new UsageError(
       'DNS does not say which server is the master. Name it with --master, as in --master http://NAME:8080, where NAME has its address alone.',
     );
   }

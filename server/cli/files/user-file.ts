@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
 import { conform } from './conform.ts';
 import type { Mistake } from './conform.ts';
+import { decode } from './decode.ts';
 import { FileError } from './file-error.ts';
 import { mistakesOf, plainWords } from './issues.ts';
 import { jsonTree } from './json-tree.ts';
@@ -20,18 +21,6 @@ const PASTED: [sign: RegExp, rule: string][] = [
   [/^\s*```/, "has Markdown's ``` fence; remove it, and the one at the end"],
   [/[\u00A0\u202F\u3000]/, 'has a no-break or wide space; type a plain space in its place'],
 ];
-
-/** Editors and shells on Windows save UTF-16, with or without its mark. It throws for bytes that are not text. */
-export function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const encoding =
-    first === 0xff || second === 0
-      ? 'utf-16le'
-      : first === 0xfe || first === 0
-        ? 'utf-16be'
-        : 'utf-8';
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-}
 
 /** A key with a space or an invisible character in it is quoted, so that the reader can see why it is wrong. */
 function shown(key: string): string {

@@ -6,7 +6,7 @@ import { reviewDeferrals } from '../../indexer/deferral/review.ts';
 import { Catalog } from '../../indexer/engine/catalog.ts';
 import { engineDocuments } from '../../indexer/engine/documents.ts';
 import { followLogs } from '../../indexer/follow/follower.ts';
-import { StartError } from '../../runtime/errors.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
 import { openSearchSettings } from '../search-backends.ts';
 import { engineCredentials } from '../login-flags.ts';
@@ -17,7 +17,7 @@ export const wireJanusgraph: Wiring = (flags, { signal, log }) => {
   const credentials = engineCredentials(flags);
   const openSearch = openSearchSettings(process.env);
   if (!openSearch) {
-    throw new StartError(
+    throw new UsageError(
       "Set GRAPHWARDEN_OPENSEARCH_URL to the OpenSearch that holds JanusGraph's mixed indexes, and not to a shield.",
     );
   }

@@ -10,10 +10,13 @@ import { print } from '../terminal.ts';
 import { readToken, tokenFileOption } from '../token-flags.ts';
 import type { TokenFlags } from '../token-flags.ts';
 
-export interface ConsoleFlags extends TokenFlags {
+export interface SiteConsoleFlags extends TokenFlags {
   coordinator: string[];
-  cluster: string;
   json?: true;
+}
+
+export interface ConsoleFlags extends SiteConsoleFlags {
+  cluster: string;
 }
 
 /** What a command gives: data for `--json`, and lines for a person. */
@@ -33,15 +36,17 @@ export function operator(): string {
   }
 }
 
-/** Finishes a command that calls the API. With `--json` its answer, or its problem, is all that it prints to stdout. */
-export function operation<Flags extends ConsoleFlags>(
+/**
+ * Finishes a command that calls the API. With `--json` its answer, or its problem, is all that it prints to
+ * stdout. It takes no `--cluster`.
+ */
+export function siteOperation<Flags extends SiteConsoleFlags>(
   command: Command,
   run: (api: Api, flags: Flags, subject: string) => Promise<Outcome>,
 ): Command {
   return command
     .addOption(coordinatorOption())
     .addOption(tokenFileOption())
-    .addOption(clusterOption())
     .option('--json', 'print the answer as JSON')
     .action(async () => {
       const flags = command.opts<Flags>();
@@ -61,12 +66,25 @@ export function operation<Flags extends ConsoleFlags>(
     });
 }
 
+/** The same, for a command about one cluster. */
+export function operation<Flags extends ConsoleFlags>(
+  command: Command,
+  run: (api: Api, flags: Flags, subject: string) => Promise<Outcome>,
+): Command {
+  return siteOperation(command.addOption(clusterOption()), run);
+}
+
+type Slice<T> = Omit<Page<T>, 'total'>;
+
+/** A list's items, or the first `most` of them. */
 export async function everyPage<T>(
-  list: (query: { limit: number; cursor?: string }) => Promise<Page<T>>,
+  list: (query: { limit: number; cursor?: string }) => Promise<Slice<T>>,
+  most = Infinity,
 ): Promise<T[]> {
   const items: T[] = [];
-  for (let cursor: string | null | undefined; cursor !== null;) {
-    const page: Page<T> = await list({ limit: limits.pageSize, cursor });
+  for (let cursor: string | null | undefined; cursor !== null && items.length < most;) {
+    const limit = Math.min(most - items.length, limits.pageSize);
+    const page: Slice<T> = await list({ limit, cursor });
     items.push(...page.items);
     cursor = page.next;
   }

@@ -2,13 +2,7 @@ import { differencesOf } from '../../contract/index-status.ts';
 import type { DeadLetter, IndexVerify, IndexView } from '../../contract/index-status.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { Page } from '../../contract/route.ts';
-import { printable, table } from '../terminal.ts';
-
-function span(ms: number): string {
-  const seconds = Math.round(ms / 1000);
-  if (seconds < 120) return `${seconds}s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)}m` : `${Math.round(seconds / 3600)}h`;
-}
+import { printable, span, table } from '../terminal.ts';
 
 const rate = (perSecond: number): string => perSecond.toFixed(perSecond < 10 ? 1 : 0);
 

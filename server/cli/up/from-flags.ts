@@ -1,33 +1,20 @@
 import { join } from 'node:path';
 import { idOfServer } from '../../contract/names.ts';
-import { StartError } from '../../runtime/errors.ts';
+import { UsageError } from '../../runtime/errors.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
 import { gatewayCommand } from '../commands/gateway.ts';
 import { isLookedUp } from '../dns/flags.ts';
+import { BUILT_IN } from '../engines.ts';
 import { listenSettings } from '../listen-flags.ts';
 import { databaseUrl, DEFAULT_DATA_DIR } from '../options.ts';
 import { serverSettings } from '../server-flags.ts';
+import { argsOf, flagged } from './args.ts';
 import type { ClusterFlags, SiteFlags, UpFlags } from './options.ts';
-import { argsOf, BUILT_IN, flagged } from './plan.ts';
 import type { ClusterPlan, StockPlan, UpPlan } from './plan.ts';
 import { portClashes } from './port-clashes.ts';
 
 function stockOf(flags: ClusterFlags): StockPlan | undefined {
-  if (flags.engine === BUILT_IN) {
-    if (flags.server.length)
-      throw new StartError(
-        '--server names a stock server, so it needs --engine, as in --engine hugegraph.',
-      );
-    if (flags.observe)
-      throw new StartError(
-        '--observe is for existing clusters, so it needs --engine and --server.',
-      );
-    return undefined;
-  }
-  if (flags.master && flags.engine !== 'hugegraph')
-    throw new StartError(
-      '--master is for --engine hugegraph. Here every server can create graphs.',
-    );
+  if (flags.engine === BUILT_IN) return undefined;
   const servers = serverSettings(flags);
   // Under DNS the master has a name of its own, which leads to one of the addresses.
   const master = flags.server.some(isLookedUp) ? undefined : flags.master;
@@ -35,7 +22,7 @@ function stockOf(flags: ClusterFlags): StockPlan | undefined {
     (url) => url && !flags.server.includes(url),
   );
   if (stranger)
-    throw new StartError(`${stranger} is not among the servers. Name it with --server too.`);
+    throw new UsageError(`${stranger} is not among the servers. Name it with --server too.`);
   return {
     servers,
     agents: flags.server
@@ -44,7 +31,7 @@ function stockOf(flags: ClusterFlags): StockPlan | undefined {
     serverArgs: [
       ...flagged('--server', ...flags.server),
       ...flagged('--dns-server', ...(flags.dnsServer ?? [])),
-      ...flagged('--gremlin-port', ...flags.gremlinPort),
+      ...(flags.engine === 'hugegraph' ? flagged('--gremlin-port', ...flags.gremlinPort) : []),
       ...flagged('--master', flags.master),
     ],
     loginArgs: [
@@ -66,10 +53,8 @@ export function drainMsOf(tuned: object): number {
 export function clusterPlan(flags: ClusterFlags, hasOpenSearch: boolean): ClusterPlan {
   const { engine, gatewayPort, metricsPort, shieldPort } = flags;
   const { observe, routeToUnknown, routing, markers } = flags;
-  if (shieldPort !== undefined && engine !== 'janusgraph')
-    throw new StartError('--shield-port is for --engine janusgraph.');
   if (shieldPort !== undefined && !hasOpenSearch)
-    throw new StartError(
+    throw new UsageError(
       '--shield-port needs the address of the index in GRAPHWARDEN_OPENSEARCH_URL.',
     );
   return {
@@ -96,7 +81,7 @@ export function sitePlan(
   const { port, host, advertise, allowHost, tlsCert, tlsKey } = flags;
   listenSettings(flags);
   if (advertise?.includes('://'))
-    throw new StartError('The parts of up have several ports, so --advertise takes a host alone.');
+    throw new UsageError('The parts of up have several ports, so --advertise takes a host alone.');
   return {
     dataDir: flags.dataDir ?? join(DEFAULT_DATA_DIR, folder),
     listen: { host, advertise, allowHost, tlsCert, tlsKey },
@@ -116,6 +101,6 @@ export function planOfFlags(flags: UpFlags): UpPlan {
     clusters: [clusterPlan(flags, Boolean(process.env.GRAPHWARDEN_OPENSEARCH_URL))],
   };
   const [clash] = portClashes(plan);
-  if (clash) throw new StartError(`This command ${clash.rule}.`);
+  if (clash) throw new UsageError(`This command ${clash.rule}.`);
   return plan;
 }

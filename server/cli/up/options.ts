@@ -1,9 +1,9 @@
 import { Option } from 'commander';
-import { clusterSettings, DEFAULT_SETTINGS } from '../../contract/cluster.ts';
+import { DEFAULT_SETTINGS } from '../../contract/cluster.ts';
 import type { ClusterSettings } from '../../contract/cluster.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
 import { serverAddress } from '../dns/flags.ts';
-import { stockAdmins } from '../engines.ts';
+import { BUILT_IN, STOCK_ENGINES } from '../engines.ts';
 import { listenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import {
@@ -17,7 +17,7 @@ import {
 } from '../options.ts';
 import { serverOptions } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
-import { BUILT_IN } from './plan.ts';
+import { settingOptions } from '../setting-flags.ts';
 
 export const DEFAULT_GATEWAY_PORT = DEFAULT_PORT + 1;
 
@@ -53,17 +53,17 @@ export function anyClusterOptions(): Option[] {
   return [
     clusterOption(),
     portOption('--gateway-port <port>', 'where graph clients connect', DEFAULT_GATEWAY_PORT),
-    new Option('--observe', 'show and alert, but change nothing').default(false),
+    settingOptions().observe.default(DEFAULT_SETTINGS.observe),
     new Option('--no-sample', 'make no sample graph at the first start'),
   ];
 }
 
 /** Those that describe the one cluster of an `up` that has no file. */
 export function oneClusterOptions(): Option[] {
-  const { routing, markers } = clusterSettings.shape;
+  const { routeToUnknown, routing, markers } = settingOptions();
   return [
     new Option('--engine <name>', 'the built-in cluster, or the engine of --server')
-      .choices([BUILT_IN, ...Object.keys(stockAdmins)])
+      .choices([BUILT_IN, ...STOCK_ENGINES])
       .default(BUILT_IN),
     ...serverOptions(),
     listOption(
@@ -80,12 +80,8 @@ export function oneClusterOptions(): Option[] {
       '--shield-port <port>',
       "run a shield there, for JanusGraph's servers to use as their index",
     ).argParser(checkedBy(wholeNumber(0, 65_535))),
-    new Option('--route-to-unknown', 'send traffic to servers that have no agent').default(false),
-    new Option('--routing <mode>', 'pinned keeps each graph on one replica')
-      .choices(routing.options)
-      .default(DEFAULT_SETTINGS.routing),
-    new Option('--markers <graphs>', 'the graphs in which a schema refresh may write a marker key')
-      .choices(markers.options)
-      .default(DEFAULT_SETTINGS.markers),
+    routeToUnknown.default(DEFAULT_SETTINGS.routeToUnknown),
+    routing.default(DEFAULT_SETTINGS.routing),
+    markers.default(DEFAULT_SETTINGS.markers),
   ];
 }

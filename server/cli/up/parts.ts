@@ -1,4 +1,4 @@
-import { BUILT_IN } from './plan.ts';
+import { BUILT_IN } from '../engines.ts';
 import type { Args, ClusterPlan, Env } from './plan.ts';
 
 /** A number is that port, or any free one for 0. A replica would like the port that it had before. */

@@ -1,32 +1,10 @@
-import type { Option } from 'commander';
 import type { ClusterSettings } from '../../contract/cluster.ts';
-import { formatDuration } from '../../contract/duration.ts';
 import type { ServerSettings } from '../../engines/engine.ts';
 import type { ListenFlags } from '../listen-flags.ts';
-
-export const BUILT_IN = 'builtin';
 
 export type Args = (string | number)[];
 /** Secrets reach a part this way, as other users can read command lines. Undefined unsets a variable. */
 export type Env = Record<string, string | undefined>;
-
-/** `flag` before each of the values that are set. */
-export function flagged(flag: string, ...values: (string | number | undefined)[]): Args {
-  return values.flatMap((value) => (value === undefined ? [] : [flag, value]));
-}
-
-export function takesDuration(option: Option): boolean {
-  return /<(duration|time)>/.test(option.flags);
-}
-
-/** The command line that gives `options` the values that they have in `flags`. */
-export function argsOf(options: Option[], flags: object): Args {
-  return options.flatMap((option) => {
-    const value = (flags as Record<string, string | number | undefined>)[option.attributeName()];
-    const lasts = typeof value === 'number' && takesDuration(option);
-    return flagged(`--${option.name()}`, lasts ? formatDuration(value) : value);
-  });
-}
 
 export interface StockPlan {
   /** Those that are listed. Agents find the others by DNS. */

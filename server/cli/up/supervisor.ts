@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { backoffMs } from '../../runtime/backoff.ts';
-import { StartError } from '../../runtime/errors.ts';
+import { StartError, UsageError } from '../../runtime/errors.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { pause } from '../../runtime/pause.ts';
 import type { PartMessage } from '../run-part.ts';
@@ -44,7 +44,8 @@ export class Supervised {
   /** Gives its address. A failure of this first start is an error, and is not tried again. */
   async start(): Promise<string> {
     const message = await this.#launch();
-    if ('startError' in message) throw new StartError(message.startError);
+    if ('startError' in message)
+      throw new (message.usage ? UsageError : StartError)(message.startError);
     void this.#keepAlive();
     return message.url;
   }

@@ -18,6 +18,9 @@
 {{- if and (not $huge) (or $servers.masterSelector $servers.masterHost $servers.gremlinPort) -}}
   {{- fail (printf "%s.servers: JanusGraph has no master, and no Gremlin port of its own" $at) -}}
 {{- end -}}
+{{- if and (not $huge) (dig "settings" "markers" "" $given) -}}
+  {{- fail (printf "%s.settings.markers is for HugeGraph" $at) -}}
+{{- end -}}
 {{- if and (not $huge) $cluster.shield.enabled (not (and $cluster.opensearch $cluster.shield.password)) -}}
   {{- fail (printf "%s.shield needs a password, and %s.opensearch" $at $at) -}}
 {{- end -}}
@@ -68,7 +71,9 @@ args:
   - --{{ if not .observe }}no-{{ end }}observe
   - --{{ if not .routeToUnknown }}no-{{ end }}route-to-unknown
   - --routing={{ .routing }}
-  - --markers={{ .markers }}
+  {{- end }}
+  {{- if eq .cluster.engine "hugegraph" }}
+  - --markers={{ .cluster.settings.markers }}
   {{- end }}
   - --timeout=5m
 secrets:

@@ -81,6 +81,7 @@ livenessProbe:
   httpGet: { path: /healthz, port: {{ .healthPort }}, scheme: {{ $scheme }} }
   timeoutSeconds: 5
   failureThreshold: 6
+# A coordinator that is cut off from the database must leave its Service, or agents would stay on it and lose their leases.
 readinessProbe:
   httpGet: { path: /readyz, port: {{ .healthPort }}, scheme: {{ $scheme }} }
   periodSeconds: 5
@@ -185,7 +186,7 @@ metadata:
 spec:
   replicas: {{ $replicas }}
   {{- if eq .part "agent" }}
-  # Two agents of one server would keep taking its lease from each other.
+  # An agent is not ready while the engine is down, which would stall a rolling update.
   strategy: { type: Recreate }
   {{- else }}
   strategy: { type: RollingUpdate, rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { unescape } from 'node:querystring';
-import { StartError } from '../../../runtime/errors.ts';
+import { UsageError } from '../../../runtime/errors.ts';
 
 const VARIABLES = {
   alertmanager: 'GRAPHWARDEN_ALERTMANAGER_URL',
@@ -27,7 +27,7 @@ const SEPARATOR = /[\s,]*\s[\s,]*|,(?=\w+:\/\/)/;
 
 function parse(kind: DestinationKind, text: string, place: number): Destination {
   if (!/^https?:\/\/[^/]/i.test(text) || !URL.canParse(text)) {
-    throw new StartError(
+    throw new UsageError(
       `${VARIABLES[kind]} must hold http:// or https:// addresses, separated by commas, and number ${place} is not one.`,
     );
   }
@@ -53,7 +53,7 @@ export function destinationsIn(env: NodeJS.ProcessEnv): Destination[] {
       .filter(Boolean)
       .map((text, index) => parse(kind, text, index + 1));
     if (new Set(found.map(({ key }) => key)).size < found.length)
-      throw new StartError(`${VARIABLES[kind]} names the same address twice.`);
+      throw new UsageError(`${VARIABLES[kind]} names the same address twice.`);
     return found;
   });
 }

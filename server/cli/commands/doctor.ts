@@ -1,16 +1,16 @@
 import { Command, Option } from 'commander';
-import { StartError } from '../../runtime/errors.ts';
+import { StartError, UsageError } from '../../runtime/errors.ts';
 import { withDeadline } from '../../runtime/pause.ts';
 import { configOption, givenFlags } from '../config/option.ts';
-import { stockAdmins } from '../engines.ts';
+import { STOCK_ENGINES, stockAdmins } from '../engines.ts';
 import type { StockEngine } from '../engines.ts';
 import { EXIT } from '../exit-codes.ts';
 import { durationOption } from '../options.ts';
 import { serverOptions } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
 import { print, printable } from '../terminal.ts';
-import { doctor, isHealthy } from './doctor.ts';
-import { renderReport } from './render.ts';
+import { doctor, isHealthy } from '../doctor/doctor.ts';
+import { renderReport } from '../doctor/render.ts';
 
 interface Flags extends ServerFlags {
   engine?: StockEngine;
@@ -70,9 +70,7 @@ async function examineFile(
 }
 
 export function doctorCommand(): Command {
-  const engineOption = new Option('--engine <name>', 'the engine').choices(
-    Object.keys(stockAdmins),
-  );
+  const engineOption = new Option('--engine <name>', 'the engine').choices(STOCK_ENGINES);
   const command = new Command('doctor')
     .description(
       'Say what is wrong with a stock cluster, and what to do. It writes nothing and needs no database',
@@ -102,7 +100,7 @@ export function doctorCommand(): Command {
       } else if (engine && flags.cluster === undefined) {
         outcome = await examine({ ...flags, engine }, timeout);
       } else {
-        return command.error('error: give --engine and --server, or --config');
+        throw new UsageError('Give --engine and --server, or --config with or without --cluster.');
       }
       print(...(flags.json ? [JSON.stringify(outcome.data, null, 2)] : outcome.lines));
       process.exitCode = outcome.data.healthy ? EXIT.ok : EXIT.failed;

@@ -1,0 +1,58 @@
+import { Command } from 'commander';
+import { agentCommand } from './commands/agent.ts';
+import { alertCommand } from './commands/alert.ts';
+import { auditCommand } from './commands/audit.ts';
+import { clusterCommand } from './commands/cluster.ts';
+import { configCommand } from './commands/config.ts';
+import { coordinatorCommand } from './commands/coordinator.ts';
+import { databaseCommand } from './commands/database.ts';
+import { doctorCommand } from './commands/doctor.ts';
+import { gatewayCommand } from './commands/gateway.ts';
+import { graphCommand } from './commands/graph.ts';
+import { indexCommand } from './commands/index.ts';
+import { indexerCommand } from './commands/indexer.ts';
+import { instanceCommand } from './commands/instance.ts';
+import { replicaCommand } from './commands/replica.ts';
+import { serverCommand } from './commands/server.ts';
+import { shieldCommand } from './commands/shield.ts';
+import { tokenCommand } from './commands/token.ts';
+import { upCommand } from './commands/up.ts';
+import { refuseStrayFlags } from './stray-flags.ts';
+import { version } from './version.ts';
+
+// Each command loads its part only when it runs, so that every process holds just what it uses.
+const COMMANDS = [
+  upCommand,
+  graphCommand,
+  replicaCommand,
+  alertCommand,
+  instanceCommand,
+  indexCommand,
+  clusterCommand,
+  tokenCommand,
+  auditCommand,
+  doctorCommand,
+  configCommand,
+  coordinatorCommand,
+  agentCommand,
+  gatewayCommand,
+  indexerCommand,
+  shieldCommand,
+  serverCommand,
+  databaseCommand,
+];
+
+function throwOnExit(command: Command): void {
+  command.exitOverride().commands.forEach(throwOnExit);
+}
+
+/** `graphwarden` with all its commands. It throws where commander would end the process. */
+export function createProgram(): Command {
+  const program = new Command('graphwarden')
+    .description('A control plane for graph database clusters')
+    .version(version)
+    .hook('preAction', (_, command) => refuseStrayFlags(command));
+  for (const command of COMMANDS) program.addCommand(command());
+  throwOnExit(program);
+  return program;
+}
