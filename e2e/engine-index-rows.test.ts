@@ -1,25 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import { pino } from 'pino';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { uid } from '../server/contract/names.ts';
+import { build } from '../server/indexer/build.ts';
 import { Catalog } from '../server/indexer/engine/catalog.ts';
+import { verify } from '../server/indexer/verify.ts';
+import { Queue } from '../server/shield/queue.ts';
 import type { Database } from '../server/store/database.ts';
 import { claimWork } from '../server/store/index-work/claim.ts';
-import {
-  beginScheduledRepair,
-  requestVerify,
-  scheduleRepair,
-  setMode,
-} from '../server/store/index-work/controls.ts';
+import { setMode } from '../server/store/index-work/controls.ts';
 import {
   defineEngineIndexes,
   dropIndexesOfGoneGraphs,
   readEngineIndexes,
+  refuseIndex,
 } from '../server/store/index-work/engine-indexes.ts';
 import { queueInBackground } from '../server/store/index-work/enqueue.ts';
 import { openWork } from '../server/store/index-work/leaving.ts';
 import { queueDeferred, renewShield } from '../server/store/index-work/shields.ts';
-import { advanceVerify, readOpenVerify, startVerify } from '../server/store/index-work/verifies.ts';
+import { indexStatuses } from '../server/store/index-work/status.ts';
+import {
+  advanceVerify,
+  beginScheduledRepair,
+  readOpenVerify,
+  requestVerify,
+  scheduleRepair,
+  startVerify,
+} from '../server/store/index-work/verifies.ts';
 import { openDatabase } from '../server/store/open.ts';
 import { startDatabase } from './support/database.ts';
 import type { TestDatabase } from './support/database.ts';
@@ -46,8 +53,8 @@ const addGraph = (cluster: string, name: string, uid: string = randomUUID()) =>
     [cluster, name, uid],
   );
 
-function newGraph(cluster = 'local') {
-  const graph = { cluster, uid: randomUUID(), generation: 1, mode: 'direct' as const };
+function newGraph(cluster = 'local', uid: string = randomUUID()) {
+  const graph = { cluster, uid, generation: 1, mode: 'direct' as const };
   const engine = { graph: 'shop', store: 'byName', index: 'shop_byname', backing: 'search' };
   return async (...found: { properties?: string[]; refusal?: string; fill?: boolean }[]) => {
     await defineEngineIndexes(
@@ -201,4 +208,135 @@ test('a repair that waits behind a verify is open work', async () => {
   expect(await openWork(sql, cluster)).toMatchObject([{ queueing: false }]);
   await scheduleRepair(sql, [id]);
   expect(await openWork(sql, cluster)).toMatchObject([{ queueing: true }]);
+});
+
+describe('an index that another graph may write to', () => {
+  const lost = Array.from({ length: 25 }, (_, n) => `lost${n}`);
+  /** `bare` is an element that should have no document, and `theirs` is no element at all. */
+  const documents = {
+    ...{ verifyPage: 100, settleMs: 0, count: async () => 1, same: Object.is },
+    scanGraph: async () => ({ ids: [...lost, 'bare'] }),
+    scanIndex: async () => ({ ids: ['bare', 'theirs'] }),
+    wanted: async (_, ids) => ids.slice(0, 7).map((id) => (lost.includes(id) ? id : null)),
+    held: async (_, ids) => ids.map((id) => (lost.includes(id) ? null : id)),
+  };
+  const settings = { verifyRate: 1e6, batch: 100, concurrency: 1 };
+  const context = (signal = new AbortController().signal): any => ({
+    sql,
+    documents,
+    settings,
+    signal,
+  });
+  const takeQueued = async (id: string) =>
+    (await storage.query('DELETE FROM index_work WHERE index = $1 RETURNING element', [id])).map(
+      ({ element }) => element,
+    );
+  async function repair(id: string, ask = () => scheduleRepair(sql, [id]) as Promise<unknown>) {
+    await ask();
+    await verify(context(), id);
+    const queued = await takeQueued(id);
+    expect(queued).toEqual(expect.arrayContaining(lost));
+    const [status] = await indexStatuses(sql, { ids: [id] });
+    return { ...status.verify!, deleted: queued.length - lost.length };
+  }
+  const SPARED = { state: 'done', missing: 25, orphaned: 2, spared: 2, deleted: 0 };
+  const DELETED = { ...SPARED, spared: 0, deleted: 2 };
+
+  test('keeps its orphans until an operator has repaired it, and again after a refusal', async () => {
+    const define = newGraph();
+    const { id } = await define({});
+    await requestVerify(sql, id, false);
+    await verify(context(), id);
+    const automatic = await repair(id);
+    expect(automatic).toMatchObject(SPARED);
+    expect(automatic.examples).toContainEqual({ element: 'theirs', kind: 'orphaned' });
+
+    for (const refuse of [
+      () => refuseIndex(sql, id, 'Shared.'),
+      () => define({ refusal: 'Gone.' }),
+    ]) {
+      expect(await repair(id, () => requestVerify(sql, id, true))).toMatchObject(DELETED);
+      await define({ properties: ['name', 'age'] });
+      expect(await repair(id)).toMatchObject(DELETED);
+      await refuse();
+      await define({});
+      expect(await repair(id)).toMatchObject(SPARED);
+    }
+  });
+
+  test("an operator's repair takes the place of an automatic one that spares, and joins one that does not", async () => {
+    const { id } = await newGraph()({});
+    await scheduleRepair(sql, [id]);
+    const automatic = await readOpenVerify(sql, id);
+    const asked = await requestVerify(sql, id, true);
+    expect(asked).not.toBe(automatic!.id);
+    expect(await requestVerify(sql, id, true)).toBe(asked);
+  });
+
+  test("is never a created graph's", async () => {
+    const graph = randomUUID();
+    await addGraph('created', 'shop', graph);
+    await sql.query(`UPDATE graphs SET origin = 'created' WHERE uid = $1`, [graph]);
+    const define = newGraph('created', graph);
+    await define({ refusal: 'It is not yet proven.' });
+    expect(await repair((await define({})).id)).toMatchObject(DELETED);
+  });
+
+  test('is filled only with the elements that should have a document', async () => {
+    const { id } = await newGraph()({ fill: true });
+    const stop = new AbortController();
+    await build(context(stop.signal), id, () => stop.abort());
+    expect((await takeQueued(id)).sort()).toEqual([...lost].sort());
+  });
+});
+
+describe('a write that a shield refused', () => {
+  const write = [{ index: 'shop_byname', id: 'a' }];
+  async function refusedBy(mode: 'direct' | 'deferred') {
+    const cluster = randomUUID();
+    const { id } = await newGraph(cluster)({});
+    if (mode === 'deferred') await setMode(sql, id, mode);
+    let away = false;
+    const query = (text, values) =>
+      away ? Promise.reject(new Error('away')) : sql.query(text, values);
+    const queue = new Queue({ query } as any, cluster);
+    await queue.renew();
+    away = true;
+    await expect(queue.renew()).rejects.toThrow('away');
+    const refused = await queue.add(write).then(
+      () => false,
+      () => true,
+    );
+    expect(refused).toBe(mode === 'deferred');
+    away = false;
+    return { cluster, id, queue };
+  }
+
+  test('is repaired though the index has become direct', async () => {
+    const { id, queue } = await refusedBy('deferred');
+    await setMode(sql, id, 'direct');
+    await queue.renew();
+    expect(await readOpenVerify(sql, id)).toMatchObject({ repair: true });
+  });
+
+  test('is repaired by the next shield, if that one was killed', async () => {
+    const { cluster, id } = await refusedBy('deferred');
+    await sql.query(
+      `UPDATE shields SET "expiresAt" = now() - interval '1 day' WHERE cluster = $1`,
+      [cluster],
+    );
+    await sql.query(
+      `UPDATE search_indexes SET mode = 'direct', "modeSetAt" = now() - interval '1 hour',
+         "createdAt" = now() - interval '2 days' WHERE id = $1`,
+      [id],
+    );
+    await new Queue(sql, cluster).renew();
+    expect(await readOpenVerify(sql, id)).toMatchObject({ repair: true });
+  });
+
+  test('is never one to an index that was always direct', async () => {
+    const { id, queue } = await refusedBy('direct');
+    await queue.renew();
+    expect(await readOpenVerify(sql, id)).toBeUndefined();
+  });
 });

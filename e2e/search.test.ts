@@ -3,15 +3,11 @@ import type { GraphSpec } from '../server/contract/spec.ts';
 import type { Sql } from '../server/store/database.ts';
 import { PostgresBackend } from '../server/search/postgres/postgres.ts';
 import { claimWork } from '../server/store/index-work/claim.ts';
-import {
-  requestVerify,
-  retryDeadLetters,
-  setMode,
-  setPaused,
-} from '../server/store/index-work/controls.ts';
+import { retryDeadLetters, setMode, setPaused } from '../server/store/index-work/controls.ts';
 import { acknowledge, bury } from '../server/store/index-work/settle.ts';
 import { indexShape } from '../server/store/index-work/shape.ts';
 import { indexStatuses, listDeadLetters } from '../server/store/index-work/status.ts';
+import { requestVerify } from '../server/store/index-work/verifies.ts';
 import { DROP, edgePath, graphOn, knows, person, vertexPath } from './support/builtin.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { differencesOf, driftOf } from '../../server/contract/index-status.ts';
+import { differencesOf, driftOf, SPARED_ADVICE } from '../../server/contract/index-status.ts';
 import type { IndexVerify, IndexView } from '../../server/contract/index-status.ts';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { countOf, formatCount, inWords } from '../ui/format.ts';
@@ -24,7 +24,7 @@ const EXAMPLE_COLUMNS: Column<IndexVerify['examples'][number]>[] = [
 ];
 
 function Verdict({ verify, indexers }: { verify: IndexVerify; indexers: number }): ReactNode {
-  const { repair, checked, total, missing, stale, orphaned, error, finishedAt } = verify;
+  const { repair, checked, total, missing, stale, orphaned, spared, error, finishedAt } = verify;
   const found = `${formatCount(missing)} missing, ${formatCount(stale)} stale, ${formatCount(orphaned)} orphaned`;
   if (verify.state !== 'done') {
     const doing = repair ? 'Repairing' : 'Verifying';
@@ -43,16 +43,21 @@ function Verdict({ verify, indexers }: { verify: IndexVerify; indexers: number }
     );
   }
   const differences = differencesOf(verify);
-  const title = `${repair ? 'Queued' : 'Found'} ${countOf(differences, 'difference')}`;
+  const title = `${repair ? 'Queued' : 'Found'} ${countOf(differences - spared, 'difference')}`;
   return (
     <Callout
-      tone={differences && !repair ? 'warn' : 'good'}
+      tone={driftOf({ verify }) ? 'warn' : 'good'}
       title={differences ? title : 'The index matched the graph'}
     >
       <p>
         {differences > 0 && `${found}. `}Checked {formatCount(checked)} elements and documents{' '}
         {finishedAt && <Ago at={finishedAt} />}.
       </p>
+      {spared > 0 && (
+        <p>
+          This repair was automatic, so it spared {countOf(spared, 'orphan')}. {SPARED_ADVICE}
+        </p>
+      )}
     </Callout>
   );
 }

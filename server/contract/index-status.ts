@@ -32,6 +32,11 @@ export const indexVerify = z.object({
   missing: z.int(),
   stale: z.int(),
   orphaned: z.int(),
+  spared: z
+    .int()
+    .describe(
+      "The orphans that an automatic repair left, as they may be another graph's documents.",
+    ),
   examples: z.array(
     z.object({ element: z.string(), kind: z.enum(['missing', 'stale', 'orphaned']) }),
   ),
@@ -127,9 +132,14 @@ export function differencesOf({ missing, stale, orphaned }: IndexVerify): number
   return missing + stale + orphaned;
 }
 
+/** What to do about the orphans that a repair has spared. */
+export const SPARED_ADVICE =
+  'They may belong to another graph that writes to the same index. If none does, repair the index yourself: that deletes them, and lets automatic repairs delete orphans from then on.';
+
 /** The differences that the latest verify found and nothing has queued. */
 export function driftOf({ verify }: Pick<IndexView, 'verify'>): number {
-  return verify?.state === 'done' && !verify.repair ? differencesOf(verify) : 0;
+  if (verify?.state !== 'done') return 0;
+  return verify.repair ? verify.spared : differencesOf(verify);
 }
 
 /** Work waits, and nothing has succeeded since the last error. A worse state may hide it. */

@@ -2,10 +2,14 @@ import { pause } from '../runtime/pause.ts';
 import { IndexMissingError } from '../search/backend.ts';
 import { findWork } from '../store/index-work/backlog.ts';
 import { readIndex } from '../store/index-work/catalog.ts';
-import { beginScheduledRepair } from '../store/index-work/controls.ts';
 import { STATE } from '../store/index-work/rows.ts';
 import type { Drift, AnyIndex } from '../store/index-work/rows.ts';
-import { advanceVerify, readOpenVerify, startVerify } from '../store/index-work/verifies.ts';
+import {
+  advanceVerify,
+  beginScheduledRepair,
+  readOpenVerify,
+  startVerify,
+} from '../store/index-work/verifies.ts';
 import type { OpenVerify, VerifyPlace } from '../store/index-work/verifies.ts';
 import { TURN_MS } from './build.ts';
 import type { Context } from './context.ts';
@@ -72,7 +76,8 @@ export async function verify(context: Context, id: string): Promise<void> {
   await beginScheduledRepair(sql, id);
   for (const end = performance.now() + TURN_MS; !signal.aborted && performance.now() < end;) {
     const began = performance.now();
-    const [index, open] = [await readIndex(sql, id), await readOpenVerify(sql, id)];
+    // In this order, so that an operator's repair never meets the index as it was before it was asked for.
+    const [open, index] = [await readOpenVerify(sql, id), await readIndex(sql, id)];
     if (index?.phase !== 'ready' || index.refusal !== null || !open) return;
     try {
       if (open.total === null)

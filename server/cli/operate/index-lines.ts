@@ -1,4 +1,4 @@
-import { differencesOf } from '../../contract/index-status.ts';
+import { differencesOf, SPARED_ADVICE } from '../../contract/index-status.ts';
 import type { DeadLetter, IndexVerify, IndexView } from '../../contract/index-status.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { Page } from '../../contract/route.ts';
@@ -36,10 +36,11 @@ export function indexTable(indexes: IndexView[]): string[] {
 }
 
 export function verifyWords(verify: IndexVerify, indexers: number): string {
-  const { state, repair, missing, stale, orphaned, checked, total, error } = verify;
+  const { state, repair, missing, stale, orphaned, spared, checked, total, error } = verify;
   const found = `${missing} missing, ${stale} stale, ${orphaned} orphaned`;
   if (state === 'done') {
     if (!differencesOf(verify)) return `no drift in ${checked} elements and documents`;
+    if (spared) return `${found}; ${spared} spared, and the rest queued`;
     return repair ? `${found}, all queued` : found;
   }
   if (!indexers) return 'waiting, as no indexer is running';
@@ -64,6 +65,8 @@ export function indexNotes(index: IndexView, letters: Page<DeadLetter> | undefin
     fill && `Filling: ${progress(fill.scanned, fill.total)} elements queued.`,
     lastError && `Last error, at ${lastError.at}: ${lastError.message}`,
     verify && `${verify.repair ? 'Repair' : 'Verify'}: ${verifyWords(verify, indexers)}`,
+    !!verify?.spared && `The repair was automatic, so it spared orphans. ${SPARED_ADVICE}`,
+    ...(verify?.spared ? exampleLines(verify) : []),
     ...(letters?.items ?? []).map(({ element, reason }) => `Dead letter ${element}: ${reason}`),
     unlisted > 0 && `and ${unlisted} more dead letters`,
   ].flatMap((note) => (note ? [`  ${printable(note)}`] : []));

@@ -87,7 +87,7 @@ export const indexRoutes = {
   repairIndex: {
     ...control,
     path: `${INDEX}/repair`,
-    summary: 'Begin to compare an index with its graph, and queue what differs',
+    summary: 'Begin to compare an index with its graph, and queue what differs, orphans too',
     statuses: [202],
   },
 } as const satisfies Record<string, Route>;

@@ -6,14 +6,10 @@ import { badInput, ProblemError } from '../../contract/problem.ts';
 import { whyNotDeferred } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { indexRoutes } from '../../contract/routes/indexes.ts';
-import {
-  requestVerify,
-  retryDeadLetters,
-  setMode,
-  setPaused,
-} from '../../store/index-work/controls.ts';
+import { retryDeadLetters, setMode, setPaused } from '../../store/index-work/controls.ts';
 import { readSamples } from '../../store/index-work/samples.ts';
 import { listDeadLetters } from '../../store/index-work/status.ts';
+import { requestVerify } from '../../store/index-work/verifies.ts';
 import type { Call, Handlers } from '../context.ts';
 import { among, decodeCursor, encodeCursor, natural, paginate } from '../paging.ts';
 import { requireGraph, requireManaged } from '../rules/lookup.ts';

@@ -27,7 +27,7 @@ const index = (change: object = {}, graph = 'shop') =>
     iso(1e6),
   );
 const verified = (change: object) => ({
-  verify: { state: 'done', repair: false, missing: 1, stale: 0, orphaned: 0, ...change },
+  verify: { state: 'done', repair: false, missing: 1, stale: 0, orphaned: 0, spared: 0, ...change },
 });
 const failing = { lastError: 'refused', lastErrorAt: iso(0), failing: true };
 const old = { backlog: 1, oldestMs: 60_000 };
@@ -39,6 +39,7 @@ test.each([
   ['indexing', { backlog: 1, ...failing, failing: false }],
   ['filling', { phase: 'creating' }],
   ['drifted', verified({})],
+  ['drifted', verified({ repair: true, orphaned: 1, spared: 1 })],
   ['incomplete', { deadLetters: 1, backlog: 1 }],
   ['failing', { backlog: 1, ...failing }],
   ['stalled', { indexers: 0, backlog: 1, ...failing }],
@@ -149,6 +150,15 @@ describe('alerts', () => {
     expect(review([index(verified({}))])).toMatchObject([{ action: 'repairIndex' }]);
     expect(review(running)).toHaveLength(1);
     expect(review([])).toEqual([]);
+  });
+
+  test('spared orphans are told of, with no button that deletes them', () => {
+    const [alert] = scene()([index(verified({ repair: true, orphaned: 1, spared: 1 }))]);
+    expect(alert).toMatchObject({
+      kind: 'indexDrift',
+      advice: expect.stringMatching(/another graph/),
+    });
+    expect(alert.action).toBeFalsy();
   });
 
   test('a coordinator with no reading, or an older one, does not end an alert', () => {

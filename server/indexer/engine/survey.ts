@@ -4,7 +4,7 @@ import type { EngineSource, ListedIndex } from '../../engines/source.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import type { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
 import type { Sql } from '../../store/database.ts';
-import { scheduleRepair } from '../../store/index-work/controls.ts';
+import { scheduleRepair } from '../../store/index-work/verifies.ts';
 import {
   defineEngineIndexes,
   readEngineIndexes,

@@ -2,7 +2,7 @@ import type { LogGap } from '../../contract/index-protection.ts';
 import type { Follow, TouchedPlace } from '../../engines/follow.ts';
 import type { Log } from '../../runtime/log.ts';
 import type { Sql } from '../../store/database.ts';
-import { scheduleRepair } from '../../store/index-work/controls.ts';
+import { scheduleRepair } from '../../store/index-work/verifies.ts';
 import { moveFollower, queueAhead, readFollower } from '../../store/index-work/followers.ts';
 import type { FollowedIndex, Follower, Move, Work } from '../../store/index-work/followers.ts';
 import { resume, timesToCheck } from './coverage.ts';

@@ -23,7 +23,8 @@ export interface IndexedGraph {
 
 /**
  * Makes these the indexes of a graph. An id follows from the graph and the index's names, so that indexers
- * agree on it, and a row keeps its work and its settings while its keys change.
+ * agree on it, and a row keeps its work and its settings while its keys change. A created graph's
+ * indexes are named from its uid, and so are exclusive. A refusal ends an operator's word that another is.
  */
 export async function defineEngineIndexes(
   sql: Sql,
@@ -49,13 +50,16 @@ export async function defineEngineIndexes(
        UPDATE search_indexes SET "droppedAt" = now()
        WHERE graph = $2 AND backend = 'engine' AND "droppedAt" IS NULL AND id NOT IN (SELECT id FROM given)
          AND EXISTS (SELECT FROM current))
-     INSERT INTO search_indexes AS i (id, cluster, graph, name, definition, backend, mode, phase, refusal, "refusedAt")
+     INSERT INTO search_indexes AS i (id, cluster, graph, name, definition, backend, mode, phase, refusal, "refusedAt",
+                                      exclusive)
      SELECT id, $1, $2, definition -> 'engine' ->> 'store', definition, 'engine', $4, phase, refusal,
-            CASE WHEN refusal IS NOT NULL THEN now() END
+            CASE WHEN refusal IS NOT NULL THEN now() END,
+            EXISTS (SELECT FROM graphs WHERE uid = $2 AND origin = 'created')
      FROM given ORDER BY id
      ON CONFLICT (id) DO UPDATE
      SET definition = excluded.definition, refusal = excluded.refusal, "droppedAt" = NULL, "purgedAt" = NULL,
          "refusedAt" = CASE WHEN excluded.refusal IS NOT NULL THEN coalesce(i."refusedAt", now()) END,
+         exclusive = excluded.exclusive OR (i.exclusive AND excluded.refusal IS NULL),
          build = i.build + (${refill})::int,
          phase = CASE WHEN ${refill} THEN 'filling' ELSE i.phase END,
          "fillAfter" = CASE WHEN NOT (${refill}) THEN i."fillAfter" END,
@@ -100,7 +104,8 @@ export function readNamesakes(
 /** No claim begins after it has returned. An earlier refusal keeps its words. */
 export async function refuseIndex(sql: Sql, id: string, refusal: string): Promise<void> {
   await sql.query(
-    'UPDATE search_indexes SET refusal = $2, "refusedAt" = now() WHERE id = $1 AND refusal IS NULL',
+    `UPDATE search_indexes SET refusal = $2, "refusedAt" = now(), exclusive = false
+     WHERE id = $1 AND refusal IS NULL`,
     [id, asMessage(refusal)],
   );
 }

@@ -95,6 +95,8 @@ export interface AnyIndex {
   backend: AnyBackend;
   /** Why nothing may read or write it, and what to do. Its work waits meanwhile. */
   refusal: string | null;
+  /** No other graph writes to it, by its name or an operator's word, so its orphans may be deleted. */
+  exclusive: boolean;
   mode: IndexMode;
   paused: boolean;
   build: number;
@@ -105,7 +107,7 @@ export interface AnyIndex {
 }
 
 export const INDEX_COLUMNS = `i.id, i.graph, i.name, i.definition, i.backend, i.mode, i.paused, i.build,
-  i.refusal, i.phase, i."fillAfter", i."fillScanned", i."fillTotal"`;
+  i.refusal, i.exclusive, i.phase, i."fillAfter", i."fillScanned", i."fillTotal"`;
 
 export type DriftKind = 'missing' | 'stale' | 'orphaned';
 

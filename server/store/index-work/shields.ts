@@ -9,6 +9,8 @@ export interface DeferredIndex {
   name: string;
 }
 
+const DEFERRED_INDEX = `id, definition->'engine'->>'index' AS name`;
+
 /** Writes to the index `i` are taken from the engine only while an indexer may write them in its place. */
 const DEFERRED = `backend = 'engine' AND mode = 'deferred' AND refusal IS NULL AND "droppedAt" IS NULL
   AND ${MAY_WRITE}`;
@@ -23,7 +25,7 @@ export function renewShield(
     `WITH renewed AS (
        INSERT INTO shields (id, cluster, "expiresAt") VALUES ($1, $2, ${later('$3')})
        ON CONFLICT (id) DO UPDATE SET "expiresAt" = excluded."expiresAt")
-     SELECT id, definition->'engine'->>'index' AS name FROM search_indexes i
+     SELECT ${DEFERRED_INDEX} FROM search_indexes i
      WHERE cluster = $2 AND ${DEFERRED}`,
     [id, cluster, ms],
   );
@@ -36,13 +38,23 @@ export async function knownShields(sql: Sql, cluster: string): Promise<string[]>
   return rows.map(({ id }) => id);
 }
 
-/** The shields that ended without saying what they had refused. */
-export async function lostShields(sql: Sql, cluster: string): Promise<string[]> {
-  const rows = await sql.query<{ id: string }>(
-    'SELECT id FROM shields WHERE cluster = $1 AND "expiresAt" < now()',
+/** The shields that ended without saying what they had refused, and how long ago each one's time ran out. */
+export function lostShields(sql: Sql, cluster: string): Promise<{ id: string; lostMs: number }[]> {
+  return sql.query(
+    `SELECT id, (extract(epoch FROM now() - "expiresAt") * 1000)::float8 AS "lostMs" FROM shields
+     WHERE cluster = $1 AND "expiresAt" < now()`,
     [cluster],
   );
-  return rows.map(({ id }) => id);
+}
+
+/** The indexes that are deferred, or have been within the last `ms`. */
+export function latelyDeferred(sql: Sql, cluster: string, ms: number): Promise<DeferredIndex[]> {
+  return sql.query(
+    `SELECT ${DEFERRED_INDEX} FROM search_indexes
+     WHERE cluster = $1 AND backend = 'engine' AND "droppedAt" IS NULL
+       AND (mode = 'deferred' OR "modeSetAt" > greatest("createdAt", now() - $2::float8 * interval '1 ms'))`,
+    [cluster, ms],
+  );
 }
 
 export async function forgetShields(sql: Sql, ids: string[]): Promise<void> {

@@ -1,29 +1,10 @@
 import type { FollowerStatus } from '../../contract/index-protection.ts';
+import type { DeadLetter, IndexVerify } from '../../contract/index-status.ts';
 import type { AnyBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
 import { whyNotDeferredIndex } from './deferrals.ts';
 import { IN_BACKLOG, INDEX_COLUMNS, ofIndex, STATE } from './rows.ts';
-import type { AnyIndex, Drift } from './rows.ts';
-
-/** Times are ISO 8601 text. */
-export interface VerifyStatus {
-  id: string;
-  repair: boolean;
-  state: 'waiting' | 'running' | 'done';
-  /** Elements and then documents. `total` is an estimate, and null until it starts. */
-  checked: number;
-  total: number | null;
-  missing: number;
-  stale: number;
-  orphaned: number;
-  /** The first few differences. */
-  examples: Drift[];
-  /** Why its current page is being tried again. */
-  error: string | null;
-  requestedAt: string;
-  startedAt: string | null;
-  finishedAt: string | null;
-}
+import type { AnyIndex } from './rows.ts';
 
 export interface IndexStatus extends AnyIndex {
   cluster: string;
@@ -43,7 +24,7 @@ export interface IndexStatus extends AnyIndex {
   /** The live indexers that have its backend. */
   indexers: number;
   createdAt: string;
-  verify: VerifyStatus | null;
+  verify: IndexVerify | null;
   follower: FollowerStatus | null;
 }
 
@@ -105,19 +86,12 @@ export function liveIndexers(sql: Sql): Promise<LiveIndexer[]> {
   );
 }
 
-export interface DeadLetter {
-  element: string;
-  reason: string;
-  queuedAt: string;
-  /** Digits. Pass the last one as `after` for the next page. */
-  cursor: string;
-}
-
+/** `cursor` is digits. Pass the last one as `after` for the next page. */
 export function listDeadLetters(
   sql: Sql,
   index: string,
   { after = '0', limit }: { after?: string; limit: number },
-): Promise<DeadLetter[]> {
+): Promise<(DeadLetter & { cursor: string })[]> {
   return sql.query(
     `SELECT element, reason, ${iso('"queuedAt"')} AS "queuedAt", token::text AS cursor
      FROM index_work WHERE state = ${STATE.dead} AND ${ofIndex('$1')} AND token > $2

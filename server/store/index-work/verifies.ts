@@ -1,10 +1,62 @@
+/** The life of an index's one verify: asked for, begun, and counted a page at a time. */
+import { randomUUID } from 'node:crypto';
 import { asMessage } from '../../contract/names.ts';
 import type { Sql } from '../database.ts';
-import type { Build } from './catalog.ts';
 import { backgroundInsert } from './enqueue.ts';
-import type { Drift, DriftKind } from './rows.ts';
+import { MAY_WRITE } from './rows.ts';
+import type { AnyIndex, Drift, DriftKind } from './rows.ts';
 
 const EXAMPLES = 20;
+
+const FROM_THE_START = `state = DEFAULT, side = DEFAULT, after = NULL, checked = 0, total = NULL,
+  missing = 0, stale = 0, orphaned = 0, spared = 0, examples = DEFAULT, error = NULL,
+  "requestedAt" = now(), "startedAt" = NULL, "finishedAt" = NULL`;
+
+/**
+ * Has these indexes repaired by a verify that reads nothing before this call. One that is running ends
+ * first, so that frequent calls cannot keep it from ever reaching the end of the graph. In a cluster that is
+ * only observed, it does nothing.
+ */
+export async function scheduleRepair(sql: Sql, indexes: readonly string[]): Promise<void> {
+  await sql.query(
+    `INSERT INTO index_verifies AS v (index, id, repair)
+     SELECT id, gen_random_uuid(), true FROM search_indexes i
+     WHERE id = ANY($1) AND "droppedAt" IS NULL AND ${MAY_WRITE} ORDER BY id
+     ON CONFLICT (index) DO UPDATE SET again = true WHERE NOT (v.state = 'waiting' AND v.repair)`,
+    [indexes],
+  );
+}
+
+/** Begins the repair that `scheduleRepair` left behind a verify, if that has ended. */
+export async function beginScheduledRepair(sql: Sql, index: string): Promise<void> {
+  await sql.query(
+    `UPDATE index_verifies SET id = gen_random_uuid(), repair = true, again = false, ${FROM_THE_START}
+     WHERE index = $1 AND again AND state = 'done'`,
+    [index],
+  );
+}
+
+/**
+ * Asks the indexers for a verify, which with `repair` also queues what differs, and gives its id. One that
+ * is under way and does as much is joined instead. A repair is an operator's word that the index is exclusive.
+ */
+export async function requestVerify(sql: Sql, index: string, repair: boolean): Promise<string> {
+  const id = randomUUID();
+  await sql.query(
+    `WITH vouched AS (
+       UPDATE search_indexes SET exclusive = true WHERE id = $1 AND $3 AND NOT exclusive AND refusal IS NULL
+       RETURNING 1)
+     INSERT INTO index_verifies AS v (index, id, repair) VALUES ($1, $2, $3)
+     ON CONFLICT (index) DO UPDATE
+     SET id = $2, repair = $3, again = v.again AND NOT $3, ${FROM_THE_START}
+     WHERE v.state = 'done' OR ($3 AND NOT v.repair) OR EXISTS (SELECT FROM vouched)`,
+    [index, id, repair],
+  );
+  const [row] = await sql.query<{ id: string }>('SELECT id FROM index_verifies WHERE index = $1', [
+    index,
+  ]);
+  return row?.id ?? id;
+}
 
 /** Where a verify has got to. It pages through the graph, and then through the index. */
 export interface VerifyPlace {
@@ -42,20 +94,24 @@ export async function startVerify(
 /**
  * Counts one page, and for a repair queues its drift in the same statement. It does nothing, and says so,
  * when another indexer has counted the page or the index is being rebuilt. No `next` ends the verify.
+ * Orphans of an index that is not exclusive may be another graph's documents: they are spared, and listed first.
  */
 export async function advanceVerify(
   sql: Sql,
-  index: Build,
+  index: Pick<AnyIndex, 'id' | 'build' | 'exclusive'>,
   verify: OpenVerify,
   { checked, drift, next }: { checked: number; drift: Drift[]; next: VerifyPlace | undefined },
 ): Promise<boolean> {
   const count = (kind: DriftKind): number => drift.filter((one) => one.kind === kind).length;
+  const queued = drift.filter(({ kind }) => index.exclusive || kind !== 'orphaned');
+  const spared = verify.repair ? drift.length - queued.length : 0;
   const moved = await sql.query(
     `WITH moved AS (
        UPDATE index_verifies
        SET side = coalesce($7, side), after = $8, checked = checked + $9, error = NULL,
-           missing = missing + $10, stale = stale + $11, orphaned = orphaned + $12,
-           examples = jsonb_path_query_array(examples || $13::jsonb, '$[0 to ${EXAMPLES - 1}]'),
+           missing = missing + $10, stale = stale + $11, orphaned = orphaned + $12, spared = spared + $14,
+           examples = jsonb_path_query_array(
+             CASE WHEN $14 > 0 THEN $13::jsonb || examples ELSE examples || $13 END, '$[0 to ${EXAMPLES - 1}]'),
            total = CASE WHEN $7::text IS NULL THEN checked + $9 ELSE greatest(total, checked + $9) END,
            state = CASE WHEN $7::text IS NULL THEN 'done' ELSE state END,
            "finishedAt" = CASE WHEN $7::text IS NULL THEN now() END
@@ -66,12 +122,13 @@ export async function advanceVerify(
      SELECT FROM moved`,
     [
       index.id,
-      verify.repair ? drift.map(({ element }) => element) : [],
+      verify.repair ? queued.map(({ element }) => element) : [],
       index.build,
       ...[verify.id, verify.side, verify.after],
       ...[next?.side ?? null, next?.after ?? null, checked],
       ...[count('missing'), count('stale'), count('orphaned')],
       JSON.stringify(drift.slice(0, EXAMPLES)),
+      spared,
     ],
   );
   return moved.length > 0;

@@ -1,6 +1,6 @@
 import type { FindingKind } from '../../../contract/finding.ts';
 import { STALLED_MS } from '../../../contract/index-protection.ts';
-import { driftOf, isFailing } from '../../../contract/index-status.ts';
+import { driftOf, isFailing, SPARED_ADVICE } from '../../../contract/index-status.ts';
 import type { IndexView } from '../../../contract/index-status.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Draft } from '../../draft.ts';
@@ -116,13 +116,23 @@ export const indexDrift = perGraph({
   // A verify that is under way has not yet shown that the drift is gone.
   affects: (index, subject, { isOpen }) =>
     driftOf(index) > 0 || (isOpen(subject) && !!index.verify && index.verify.state !== 'done'),
-  words: (indexes, draft) => ({
-    summary: `A verify found that documents in the ${titleOf(indexes)} differ from the graph.`,
-    advice:
-      'Repair it, which queues each difference. Then find what else writes to the backend, or whether it was restored.',
-    action: 'repairIndex',
-    since: indexes[0].verify?.finishedAt ?? draft.at,
-  }),
+  words(indexes, draft) {
+    const since = indexes[0].verify?.finishedAt ?? draft.at;
+    // No button: whoever deletes these must first have looked at them.
+    if (indexes.some(({ verify }) => verify?.spared))
+      return {
+        summary: `An automatic repair spared orphaned documents in the ${titleOf(indexes)}.`,
+        advice: SPARED_ADVICE,
+        since,
+      };
+    return {
+      summary: `A verify found that documents in the ${titleOf(indexes)} differ from the graph.`,
+      advice:
+        'Repair it, which queues each difference. Then find what else writes to the backend, or whether it was restored.',
+      action: 'repairIndex',
+      since,
+    };
+  },
   crowded: (graphs) => `A verify found drift in the indexes of ${graphs}.`,
 });
 
