@@ -66,6 +66,20 @@ afterAll(async () => {
   for (const graph of made) await nativeDrop(graph);
 });
 
+test('vertices that are added at once under automatic ids are all kept', async () => {
+  const graph = await created();
+  await graph.ok('POST', '/schema/vertexlabels', { name: 'item', id_strategy: 'AUTOMATIC' });
+  // The graph's own replica takes over as soon as it has proven the schema.
+  await cluster.untilGraph(graph.name, 'READY');
+  const answers = [];
+  for (let round = 0; round < 10; round++) {
+    const insert = () => graph.call('POST', '/graph/vertices', { label: 'item', properties: {} });
+    answers.push(...(await Promise.all([insert(), insert(), graph.gremlin("g.addV('item')")])));
+  }
+  expect(new Set(answers.map(replicaOf)).size).toBe(1);
+  expect(await results(graph, 'g.V().count()')).toEqual([answers.length]);
+});
+
 test('create, schema, vertices, an index, Gremlin and Cypher work with no pause, ten times in a row', async () => {
   for (let round = 0; round < 10; round++) {
     const graph = await created();

@@ -33,6 +33,8 @@ export interface Need {
   /** Only a replica with the capability `provisions` will do. */
   provisioner: boolean;
   port: 'rest' | 'gremlin';
+  /** It may add vertices, and two replicas that draw automatic ids at once can draw the same one. */
+  drawsIds?: boolean;
 }
 
 /** How a port's ways differ from those of the address that the client believes it is calling. */
@@ -70,6 +72,8 @@ export interface Aim {
   unlisted: readonly GraphName[];
   /** The graph whose schema the script changes. */
   changes: GraphName | undefined;
+  /** See `Need`. */
+  drawsIds?: boolean;
 }
 
 /** Gremlin over WebSocket, on the replicas' Gremlin port. */

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { tableOf } from '../../e2e/support/table.ts';
 import type { TableSketch } from '../../e2e/support/table.ts';
 import type { Finding } from '../contract/finding.ts';
+import type { Graph } from '../contract/graph.ts';
 import { ClusterState } from '../contract/state.ts';
 import type { Need } from '../engines/protocol.ts';
 import { candidates, choose, obstacle } from './routing.ts';
@@ -179,6 +180,22 @@ test('whatever the table, a chosen replica has proven the current schema and is 
     ),
     { numRuns: 1000 },
   );
+});
+
+test.each<[string, Graph['schema'], boolean, number]>([
+  ['an insert under automatic ids', { vertices: { a: { key: ['k'] }, b: {} } }, true, 1],
+  ['an insert while the schema is unknown', null, true, 1],
+  [
+    'an insert under keys or given ids',
+    { vertices: { a: { key: ['k'] }, b: { id: 'uuid' } } },
+    true,
+    3,
+  ],
+  ['any other request', { vertices: { b: {} } }, false, 3],
+])('keeps to one replica only what could draw an id twice: %s', (_, schema, drawsIds, count) => {
+  const state = stateOf({ replicas: { a: {}, b: {}, c: {} }, graphs: { g: { schema } } });
+  const chosen = [0, 1, 2].map((turn) => choose(state, { ...data, drawsIds }, idle, turn)!.address);
+  expect(new Set(chosen).size).toBe(count);
 });
 
 describe('pinned routing', () => {

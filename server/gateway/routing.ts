@@ -123,6 +123,20 @@ function lowest(
   return best;
 }
 
+/** A table that was saved has no schemas. */
+function mayHaveAutomaticIds(graph: Graph | undefined): boolean {
+  if (!graph?.schema) return true;
+  return Object.values(graph.schema.vertices ?? {}).some(
+    ({ key, id = 'auto' }) => id === 'auto' && !key?.length,
+  );
+}
+
+/** The graph whose one replica must take the request, if any. */
+function pinnedBy(state: ClusterState, { graphs, drawsIds }: Need): GraphName | undefined {
+  if (state.cluster?.settings.routing === 'pinned') return graphs[0];
+  return drawsIds ? graphs.find((name) => mayHaveAutomaticIds(state.graphNamed(name))) : undefined;
+}
+
 /** Where a request goes. `tiebreak` says where to start among replicas that are equally loaded. */
 export function choose(
   state: ClusterState,
@@ -136,8 +150,8 @@ export function choose(
     need,
     (address) => sight.reachable(address) && !avoid?.has(address),
   );
-  const [graph] = need.graphs;
-  if (graph && state.cluster?.settings.routing === 'pinned') {
+  const graph = pinnedBy(state, need);
+  if (graph) {
     return lowest(choices, 0, ({ replica }) => weight(`${graphPath(graph)} ${replica.id}`));
   }
   return lowest(choices, tiebreak, ({ address }) => sight.inFlight(address));

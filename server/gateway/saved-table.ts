@@ -24,7 +24,7 @@ const AFTER_FAILURE_MS = 5000;
 const heading = z.object({ format: z.literal(FORMAT), position, lines: z.int() });
 const line = z.object({ kind, value: z.unknown() });
 
-/** Routing reads no schema and no spec, and a spec may hold secrets. */
+/** Routing can do without schemas and specs, and a spec may hold secrets. */
 function lineOf({ kind, value }: Change): string {
   const blank = { graph: { spec: {}, schema: null, work: null }, binding: { schema: null } };
   const kept = kind === 'graph' || kind === 'binding' ? { ...value, ...blank[kind] } : value;

@@ -19,6 +19,7 @@ import { badRequest, errorReply, unlessJson } from './protocol-replies.ts';
 const ALIAS = /^(?:__g_)?(\w+)-([\w.-]+)$/;
 const OPENS_SCHEMA = /\bschema\s*\(\s*\)/;
 const CHANGES_SCHEMA = /\.\s*(create|append|eliminate|remove|rebuild)\s*\(\s*\)/;
+const ADDS_VERTICES = /\b(addV|addVertex|mergeV)\b/;
 
 // The classes of error whose status REST /gremlin changes.
 const FORBIDDEN = /^(java\.lang\.SecurityException|jakarta\.ws\.rs\.ForbiddenException)$/;
@@ -68,15 +69,18 @@ function graphOf(target: string): GraphName | undefined {
 }
 
 /** A graph's name holds a hyphen, so a script can reach it only by an alias. */
-function aim({ script = '', aliases }: Query): Aim {
+function aim({ script, aliases }: Query): Aim {
   const byPath = new Map<string, GraphName>();
   for (const target of aliases.values()) {
     const graph = graphOf(target);
     if (graph) byPath.set(graphPath(graph), graph);
   }
   const graphs = [...byPath.values()];
-  const changes = graphs.length === 1 && OPENS_SCHEMA.test(script) && CHANGES_SCHEMA.test(script);
-  return { graphs, unlisted: [], changes: changes ? graphs[0] : undefined };
+  const changes =
+    graphs.length === 1 && [OPENS_SCHEMA, CHANGES_SCHEMA].every((sign) => sign.test(script ?? ''));
+  // Bytecode is not read, so any may.
+  const drawsIds = script === undefined || ADDS_VERTICES.test(script);
+  return { graphs, unlisted: [], changes: changes ? graphs[0] : undefined, drawsIds };
 }
 
 export const gremlinSocket: SocketProtocol = {
@@ -106,7 +110,7 @@ export function classifyGremlin({ method, headers, body }: ClientRequest, path: 
   if (method === 'POST' && !body) return { kind: 'needsBody' };
 
   const query = body && method === 'POST' ? queryOfBody(body) : queryOfParameters(path.query);
-  const { graphs, changes } = aim(query);
+  const { graphs, changes, drawsIds } = aim(query);
   if (graphs.length > MOST_GRAPHS) {
     return badRequest(`aliases: must name at most ${MOST_GRAPHS} graphs`);
   }
@@ -114,5 +118,5 @@ export function classifyGremlin({ method, headers, body }: ClientRequest, path: 
   const sending = { graphs, port: 'gremlin', target, dialect: gremlinDialect } as const;
   return changes
     ? { kind: 'schema', graph: changes, provisioner: true, ...sending }
-    : { kind: 'script', read: false, provisioner: false, ...sending };
+    : { kind: 'script', read: false, provisioner: false, drawsIds, ...sending };
 }

@@ -33,6 +33,21 @@ function summary(line: string, body?: unknown, protocol?: Protocol) {
 }
 
 test.each([
+  [`POST ${G}/graph/vertices`, '', true],
+  [`POST ${G}/graph/vertices/batch`, '', true],
+  [`POST ${G}/graph/%76ertices`, '', true],
+  [`GET ${G}/cypher?cypher=CREATE(n:v)`, '', true],
+  ['POST /gremlin', "g.addV('v')", true],
+  ['POST /gremlin', "graph.addVertex(T.label, 'v')", true],
+  ['POST /gremlin', 'g.V().count()', false],
+  [`GET ${G}/graph/vertices`, '', false],
+  [`POST ${G}/graph/edges`, '', false],
+])('knows whether %s %s may draw a vertex id', (line, gremlin, draws) => {
+  const body = { gremlin, aliases: { g: '__g_s-g' } };
+  expect((classify(line, body) as Route).drawsIds ?? false).toBe(draws);
+});
+
+test.each([
   ['GET /', 'other read'],
   ['GET /versions', 'other read'],
   ['POST /auth/login', 'other'],

@@ -60,7 +60,10 @@ function classify(request: ClientRequest): Classified {
         : replies.badRequest(`Please take the message: ${CONFIRM_DROP}`);
     }
   }
-  return classifyRest(request.method, path);
+  const route = classifyRest(request.method, path);
+  const inserts =
+    request.method === 'POST' && path.area === 'graph' && !path.part?.startsWith('edges');
+  return inserts || path.area === 'cypher' ? { ...route, drawsIds: true } : route;
 }
 
 export const hugegraphProtocol: Protocol = {
