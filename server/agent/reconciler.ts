@@ -142,10 +142,12 @@ export class Reconciler {
   }
 
   async #release(
-    { graph, admin, settings, incarnation, signal }: Pass,
+    { graph, admin, settings, incarnation }: Pass,
     { releasing }: Tracked,
   ): Promise<number | undefined> {
-    const { reporter, log } = this.#parts;
+    const { reporter, log, session } = this.#parts;
+    // A release may delete by name, and the name is freed without waiting for a replica that is lost.
+    const signal = session.leased;
     // Each other replica's release is an event, and is no reason to do this one again.
     const fresh = releasing.aimAt(incarnation, graph.retriedAt);
     if (!fresh && releasing.waitMs) return releasing.waitMs;
@@ -159,7 +161,7 @@ export class Reconciler {
       return releasing.fail();
     }
     releasing.succeed();
-    if (graph.unreleased.includes(this.#parts.session.params.replica))
+    if (graph.unreleased.includes(session.params.replica))
       reporter.say(incarnation, graph.uid, 'released');
     return undefined;
   }
