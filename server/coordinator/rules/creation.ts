@@ -15,7 +15,7 @@ import { newWork, requireProvisioner } from './assignment.ts';
 import { noteSpace } from './clusters.ts';
 import { requireManaged } from './lookup.ts';
 
-function blankGraph(draft: Draft, { space, name }: GraphName, uid: string): Graph {
+export function blankGraph(draft: Draft, { space, name }: GraphName, uid: string): Graph {
   return {
     uid,
     cluster: draft.cluster.name,

@@ -4,6 +4,7 @@ import type { Draft } from '../draft.ts';
 import { keepAssigned } from './assignment.ts';
 import { skipLostInDetach } from './detachment.ts';
 import { gatewaysHaveSeen } from './gateways.ts';
+import { resumeMissedDrops } from './missed-drops.ts';
 import { finishRelease } from './removal.ts';
 import { expireTurn } from './turns.ts';
 
@@ -35,6 +36,7 @@ function settle(draft: Draft, uid: string): void {
 export function settleAll(draft: Draft): void {
   draft.actor = COORDINATOR;
   skipLostInDetach(draft);
+  resumeMissedDrops(draft);
   for (const uid of [...draft.state.unsettled.keys()]) settle(draft, uid);
 }
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeEach, describe, expect, test } from 'vitest';
+import type { Finding } from '../../contract/finding.ts';
 import type { Work } from '../../contract/graph.ts';
 import type { Report, WorkStep } from '../../contract/routes/agents.ts';
 import { ClusterState } from '../../contract/state.ts';
@@ -11,7 +12,7 @@ import { declareCluster } from './clusters.ts';
 import { adoptFound, reserveGraph } from './creation.ts';
 import { hearGateway, loseGateway } from './gateways.ts';
 import { beginDrop, noteReleased } from './removal.ts';
-import { joinReplica, loseReplica } from './replicas.ts';
+import { hearReplica, joinReplica, loseReplica } from './replicas.ts';
 import { retryGraph } from './retry.ts';
 import { beginSchemaChange } from './schema.ts';
 import { settleAfter, settleAll } from './settle.ts';
@@ -159,6 +160,28 @@ describe('preparing', () => {
 describe('a drop', () => {
   beforeEach(create);
   const drop = (gateway?: string) => decide((draft) => beginDrop(draft, name, gateway));
+
+  test.each([
+    ['is resumed for a replica that missed it', name, ['worker']],
+    ['is not resumed if it was not ours', { ...name, name: 'theirs' }, undefined],
+  ])('%s', (_, missed, unreleased) => {
+    decide((draft) => loseReplica(draft, state.replicas.get('worker')!));
+    drop();
+    step({ step: 'done', proof: null });
+    decide((draft) => noteReleased(draft, graph().uid, 'master'));
+    const findings = [{ kind: 'dropMissed', graph: missed } as Finding];
+    const { incarnation } = state.replicas.get('worker')!;
+    decide((draft) => hearReplica(draft, 'worker', incarnation!, findings));
+    expect(state.graphNamed(missed)).toBeUndefined();
+    now += 30_000;
+    decide(settleAll);
+    expect(state.graphNamed(missed)?.unreleased).toEqual(unreleased);
+    if (!unreleased) return;
+    expect(reserve).toThrow(/being dropped/);
+    decide((draft) => noteReleased(draft, graph().uid, 'worker'));
+    decide(settleAll);
+    expect(graph()).toBeUndefined();
+  });
 
   test('waits for the gateways, and keeps the name until every live replica has let go', () => {
     gatewayAt = revision;
