@@ -1,4 +1,5 @@
 // On three stock servers: from the create call until every replica answers a query, and how long a stale one lasts.
+// Its parts are `create` and `healing`.
 import { setTimeout as sleep } from 'node:timers/promises';
 import startStockEngines from '../e2e/engines/stock-cluster.ts';
 import type { Cluster } from '../e2e/support/cluster.ts';
@@ -8,12 +9,14 @@ import { startPostgres } from '../e2e/support/postgres.ts';
 import { until } from '../e2e/support/until.ts';
 import { withCreateDefaults } from '../server/engines/hugegraph/graph-config.ts';
 import { startNginx } from './programs.ts';
-import { ms, percentile, report, verdict } from './report.ts';
+import { ms, percentile, report } from './report.ts';
+import { record, scaled, wanted } from './results.ts';
 
-const BLOCKS = 4;
+const BLOCKS = scaled(4);
 const ROUNDS = 8;
-const WARM_UP = 3;
+const WARM_UP = scaled(8);
 const RETRY_MS = 10;
+const DEAF_MS = 15_000;
 const TARGET = 1.15;
 
 const stopEngines = await startStockEngines();
@@ -22,8 +25,13 @@ const { servers } = await import('../scripts/engines/hugegraph.mjs');
 const { asAdmin, freshGraph, nativeDrop, onEachServer, startStockCluster } =
   await import('../e2e/support/hugegraph.ts');
 
-/** Creates a graph, and gives the number of failed queries until every replica has answered one. */
-type Way = (name: string) => Promise<number>;
+interface Way {
+  create(name: string): Promise<unknown>;
+  /** Gives the number of failed queries until every replica has answered one. */
+  use(name: string): Promise<number>;
+  /** Names the figures of a way that has a target. */
+  id?: string;
+}
 
 const create = (url: string, name: string) =>
   graphClient(url, name, asAdmin()).ok('POST', '', withCreateDefaults(name, {}));
@@ -34,11 +42,20 @@ function query(url: string, name: string) {
   return http('POST', url, body, { ...asAdmin(), connection: 'close' });
 }
 
+async function again(began: number) {
+  if (performance.now() - began > DEAF_MS)
+    throw new Error(
+      'A server no longer hears of new graphs, as after a restart of PD. Restart it.',
+    );
+  await sleep(RETRY_MS);
+}
+
 async function untilEachAnswers(name: string) {
+  const began = performance.now();
   let failures = 0;
   await Promise.all(
     servers.map(async ({ gremlinUrl }) => {
-      for (; (await query(gremlinUrl, name)).status !== 200; failures++) await sleep(RETRY_MS);
+      for (; (await query(gremlinUrl, name)).status !== 200; failures++) await again(began);
     }),
   );
   return failures;
@@ -46,13 +63,14 @@ async function untilEachAnswers(name: string) {
 
 async function untilAllAnswerBehind(balancer: string, name: string) {
   const answered = new Set();
+  const began = performance.now();
   let failures = 0;
   while (answered.size < servers.length) {
     const answers = await Promise.all(servers.map(() => query(balancer, name)));
     const good = answers.filter(({ status }) => status === 200);
     for (const { headers } of good) answered.add(headers.get('x-upstream'));
     failures += answers.length - good.length;
-    if (answered.size < servers.length) await sleep(RETRY_MS);
+    if (answered.size < servers.length) await again(began);
   }
   return failures;
 }
@@ -63,22 +81,28 @@ async function measureCreates(cluster: Cluster) {
     servers.map(({ gremlinUrl }) => gremlinUrl),
   );
   const stock: Record<string, Way> = {
-    'HugeGraph itself': (name) => create(servers[0].url, name).then(() => untilEachAnswers(name)),
-    'nginx, with a client that retries': (name) =>
-      create(nginx.urls[0], name).then(() => untilAllAnswerBehind(nginx.urls[1], name)),
+    'HugeGraph itself': { create: (name) => create(servers[0].url, name), use: untilEachAnswers },
+    'nginx, with a client that retries': {
+      create: (name) => create(nginx.urls[0], name),
+      use: (name) => untilAllAnswerBehind(nginx.urls[1], name),
+    },
   };
   const ours: Record<string, Way> = {
-    "Graphwarden's API": (name) =>
-      cluster.api
-        .createGraph({ params: cluster.graph(name), body: {} })
-        .then(() => untilEachAnswers(name)),
-    "Graphwarden's gateway": (name) =>
-      create(cluster.gateways[0].url, name).then(() => untilEachAnswers(name)),
+    "Graphwarden's API": {
+      id: 'API',
+      create: (name) => cluster.api.createGraph({ params: cluster.graph(name), body: {} }),
+      use: untilEachAnswers,
+    },
+    "Graphwarden's gateway": {
+      id: 'gateway',
+      create: (name) => create(cluster.gateways[0].url, name),
+      use: untilEachAnswers,
+    },
   };
   const results = new Map(
     Object.keys({ ...stock, ...ours }).map((way) => [
       way,
-      { times: [] as number[], failures: [] as number[] },
+      [] as { answered: number; usable: number; failures: number }[],
     ]),
   );
 
@@ -90,12 +114,16 @@ async function measureCreates(cluster: Cluster) {
   ) {
     const names: string[] = [];
     for (let round = 0; round < rounds; round++) {
-      for (const [way, run] of Object.entries(ways)) {
+      // A create takes longer the more graphs there are, so the ways take turns to go first.
+      const inTurn = round % 2 ? Object.entries(ways).toReversed() : Object.entries(ways);
+      for (const [way, { create, use }] of inTurn) {
         const { name } = freshGraph('bench');
         const began = performance.now();
-        const failures = await run(name);
-        if (counted) results.get(way)!.times.push(performance.now() - began);
-        if (counted) results.get(way)!.failures.push(failures);
+        await create(name);
+        const answered = performance.now() - began;
+        const failures = await use(name);
+        const usable = performance.now() - began;
+        if (counted) results.get(way)!.push({ answered, usable, failures });
         names.push(name);
       }
     }
@@ -125,31 +153,58 @@ async function measureCreates(cluster: Cluster) {
   }
   await nginx.stop();
 
-  const base = percentile(results.get('HugeGraph itself')!.times, 0.5);
+  const share = (way: string, until: 'answered' | 'usable', part: number) =>
+    percentile(
+      results.get(way)!.map((run) => run[until]),
+      part,
+    );
+  const rows = [...results].map(([way, runs]) => {
+    const ratio = share(way, 'usable', 0.5) / share('HugeGraph itself', 'usable', 0.5);
+    const failed = runs.reduce((sum, { failures }) => sum + failures, 0);
+    const id = ours[way]?.id;
+    const verdicts = id
+      ? [
+          record({
+            id: `hugegraph.create-${id.toLowerCase()}`,
+            label: `Create by the ${id}: time against HugeGraph's own`,
+            value: ratio,
+            target: TARGET,
+            atMost: true,
+          }),
+          record({
+            id: `hugegraph.failures-${id.toLowerCase()}`,
+            label: `Failed queries after a create by the ${id}`,
+            value: failed,
+            target: 0,
+            atMost: true,
+            unit: 'queries',
+          }),
+        ]
+      : ['', ''];
+    return [
+      way,
+      failed,
+      runs.filter(({ failures }) => failures).length,
+      ms(share(way, 'answered', 0.5)),
+      ms(share(way, 'usable', 0.5)),
+      ms(share(way, 'usable', 0.9)),
+      ratio.toFixed(2),
+      ...verdicts,
+    ];
+  });
   report(`From the create call until all three servers answer, ${BLOCKS * ROUNDS} creates each`, [
     [
       'through',
       'failed queries',
       'creates with one',
+      'create answered',
       'median',
       'p90',
       'ratio',
-      `target ${TARGET}, no failure`,
+      `target ${TARGET}`,
+      'no failure',
     ],
-    ...[...results].map(([way, { times, failures }]) => {
-      const ratio = percentile(times, 0.5) / base;
-      const failed = failures.reduce((sum, count) => sum + count, 0);
-      const judged = way in ours ? verdict(failed ? Infinity : ratio, TARGET) : '';
-      return [
-        way,
-        failed,
-        failures.filter(Boolean).length,
-        ms(percentile(times, 0.5)),
-        ms(percentile(times, 0.9)),
-        ratio.toFixed(2),
-        judged,
-      ];
-    }),
+    ...rows,
   ]);
 }
 
@@ -182,20 +237,31 @@ async function measureHealing(cluster: Cluster) {
   }
   await cluster.api.dropGraph({ params: cluster.graph(name), query: { timeout: '2m' } });
   const worst = Math.max(...times);
+  const verdict = record({
+    id: 'hugegraph.healing',
+    label: 'A schema changed behind the gateway reaches every server, at worst',
+    value: worst / 1000,
+    target: 15,
+    atMost: true,
+    unit: 's',
+  });
   report(
     `From a change made directly on a worker until every server has it, ${keys.length} changes`,
     [
       ['median', 'worst', 'target 15 s'],
-      [ms(percentile(times, 0.5)), ms(worst), verdict(worst, 15_000)],
+      [ms(percentile(times, 0.5)), ms(worst), verdict],
     ],
   );
 }
 
 try {
   const cluster = await startStockCluster({ database: await startPostgres({ durable: true }) });
-  await measureCreates(cluster)
-    .then(() => measureHealing(cluster))
-    .finally(() => cluster.stop());
+  try {
+    if (wanted('create')) await measureCreates(cluster);
+    if (wanted('healing')) await measureHealing(cluster);
+  } finally {
+    await cluster.stop();
+  }
 } finally {
   await stopEngines();
 }

@@ -210,7 +210,10 @@ describe('a name that was dropped behind our back', () => {
     const graph = await droppedWithData('accepted');
     await nativeCreate(graph, { 'vertex.cache_expire': 1, 'edge.cache_expire': 1 });
     expect((await native(0, 'GET', `${routeOf(graph)}/schema`)).body.vertexlabels).toHaveLength(1);
-    await master.acceptCreated(graph, signal);
+    const fenced = () => Promise.reject(new Error('fenced'));
+    await expect(master.acceptCreated(graph, fenced, signal)).rejects.toThrow('fenced');
+    expect((await native(0, 'GET', `${routeOf(graph)}/schema`)).body.vertexlabels).toHaveLength(1);
+    await master.acceptCreated(graph, async () => {}, signal);
     await expectEmpty(graph);
   });
 
@@ -227,7 +230,7 @@ describe('a name that was dropped behind our back', () => {
     const graph = named('kept');
     await nativeCreate(graph);
     await master.applySchema(graph, PEOPLE, signal);
-    await master.acceptCreated(graph, signal);
+    await master.acceptCreated(graph, async () => {}, signal);
     expect(diffSchema(PEOPLE, (await master.prove(graph, signal)).schema)).toEqual([]);
   });
 });

@@ -31,6 +31,5 @@ export async function bindAndProve({ graph, admin, settings, signal }: Pass): Pr
   } catch (error) {
     if (!isRefusal(error) || settings.observe) throw error;
   }
-  await admin.bind(graph, signal);
-  return admin.prove(graph, signal);
+  return (await admin.bind(graph, signal)) ?? admin.prove(graph, signal);
 }

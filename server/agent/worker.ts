@@ -82,8 +82,8 @@ export class Worker {
         // Only a call that went wrong leaves it open whether the graph is there.
         if (work.error !== null && !(await admin.exists(graph, signal)))
           return { step: 'refused', error: NOT_MADE, proof: null };
-        await this.#takeStep(pass, work, { step: 'start' });
-        proof = await admin.acceptCreated(graph, signal);
+        const fence = (): Promise<unknown> => this.#takeStep(pass, work, { step: 'start' });
+        proof = await admin.acceptCreated(graph, fence, signal);
       } else {
         if (!work.owned && (await admin.exists(graph, signal))) return { step: 'taken' };
         const { config } = await this.#takeStep(pass, work, { step: 'start' });

@@ -100,8 +100,15 @@ export interface Admin {
    */
   create(graph: GraphRef, config: GraphConfig, signal: AbortSignal): Promise<Proof | null>;
 
-  /** As `create`, for storage that a caller's own call has just made: what that call put in it stays. */
-  acceptCreated(graph: GraphRef, signal: AbortSignal): Promise<Proof | null>;
+  /**
+   * As `create`, for storage that a caller's own call has just made: what that call put in it stays. It
+   * awaits `fence` before it changes anything, which fails if the work has gone to another agent.
+   */
+  acceptCreated(
+    graph: GraphRef,
+    fence: () => Promise<unknown>,
+    signal: AbortSignal,
+  ): Promise<Proof | null>;
 
   /** Adds what the graph lacks of `schema`. Refuses by name what the engine cannot express. */
   applySchema(graph: GraphRef, schema: GraphSchema, signal: AbortSignal): Promise<void>;
@@ -109,8 +116,11 @@ export interface Admin {
   /** Deletes the graph for the whole cluster. Succeeds when it is absent. */
   drop(graph: GraphRef, signal: AbortSignal): Promise<void>;
 
-  /** Makes this server serve an existing graph, and returns when it does. It never makes one. */
-  bind(graph: GraphRef, signal: AbortSignal): Promise<void>;
+  /**
+   * Makes this server serve an existing graph, and returns when it does. It never makes one. Gives what
+   * `prove` would, if it has run that query anyway.
+   */
+  bind(graph: GraphRef, signal: AbortSignal): Promise<Proof | void>;
 
   /** After a drop, returns when this server no longer serves the graph. */
   release(graph: GraphRef, signal: AbortSignal): Promise<void>;

@@ -129,7 +129,7 @@ export function createBuiltinAdmin({
       graphs.checkBackend(specIndex(graph.spec ?? {}).backend);
       return makeStorage(graph);
     },
-    acceptCreated: makeStorage,
+    acceptCreated: (graph, fence) => fence().then(() => makeStorage(graph)),
     applySchema: (graph, schema) =>
       attempt('outcomeUnknown', () => graphs.applySchema(graph, schema)),
     drop: (graph, signal) =>

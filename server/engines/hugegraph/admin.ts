@@ -65,7 +65,7 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     list,
     exists: (graph, signal) => exists(servers, graph, signal),
     create: (graph, config, signal) => create(servers, graph, config, signal),
-    acceptCreated: (graph, signal) => acceptCreated(servers, graph, signal),
+    acceptCreated: (graph, fence, signal) => acceptCreated(servers, graph, fence, signal),
     applySchema: (graph, schema, signal) => applySchema(self, graph, schema, signal),
     drop: (graph, signal) => drop(servers, graph, signal),
     bind: (graph, signal) => bind(self, graph, signal),

@@ -28,11 +28,17 @@ function isBound(server: Server, graph: GraphName, signal: AbortSignal): Promise
   );
 }
 
-export async function bind(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
-  const bound = (): Promise<boolean> => isBound(server, graph, signal);
-  if (await holdsWithin(HEAD_START_MS, signal, bound)) return;
+/** No cache holds a new id, so this reaches storage. */
+function readStorage(server: Server, graph: GraphName, signal: AbortSignal): Promise<unknown> {
+  return server.gremlin(SCRIPTS.read, { graph, bindings: { vertexId: randomUUID() } }, signal);
+}
+
+/** It waits by trying the proof's own query, so the first success is half of the proof. */
+export async function bind(server: Server, graph: GraphName, signal: AbortSignal): Promise<Proof> {
+  const bound = (): Promise<boolean> => succeeds(readStorage(server, graph, signal), isUnbound);
+  if (await holdsWithin(HEAD_START_MS, signal, bound)) return proveSchema(server, graph, signal);
   await server.touch(graphRoute(graph), signal);
-  if (await holdsWithin(BIND_MS, signal, bound)) return;
+  if (await holdsWithin(BIND_MS, signal, bound)) return proveSchema(server, graph, signal);
   throw new EngineError(
     'refused',
     `Could not rebind [g] to [__g_${graph.space}-${graph.name}]: the server has the graph open, but not in ` +
@@ -42,8 +48,12 @@ export async function bind(server: Server, graph: GraphName, signal: AbortSignal
 }
 
 export async function prove(server: Server, graph: GraphName, signal: AbortSignal): Promise<Proof> {
-  // No cache holds a new id, so this reaches storage. It comes first because REST would open the graph.
-  await server.gremlin(SCRIPTS.read, { graph, bindings: { vertexId: randomUUID() } }, signal);
+  // This comes first because REST would open the graph.
+  await readStorage(server, graph, signal);
+  return proveSchema(server, graph, signal);
+}
+
+async function proveSchema(server: Server, graph: GraphName, signal: AbortSignal): Promise<Proof> {
   let schema = await readSchema(server, graph, signal);
   // A passing status would be copied by the other servers, which never hear that the task has ended.
   const settled = (): boolean =>

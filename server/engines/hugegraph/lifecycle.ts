@@ -88,6 +88,7 @@ async function post(
 export async function acceptCreated(
   servers: Servers,
   graph: GraphRef,
+  fence: () => Promise<unknown>,
   signal: AbortSignal,
 ): Promise<Proof | null> {
   const { self } = servers;
@@ -102,8 +103,10 @@ export async function acceptCreated(
     const madeAt = element.user_data['~create_time'];
     return !isMarker(element) && typeof madeAt === 'string' && madeAt >= String(createdAt);
   });
-  if (own.length === 0) await makeEmpty(servers, graph, signal);
-  else if (own.length < elements.length || graph.nameDroppedAt !== null) {
+  if (own.length === 0) {
+    await fence();
+    await makeEmpty(servers, graph, signal);
+  } else if (own.length < elements.length || graph.nameDroppedAt !== null) {
     throw reuseRefused(
       graph,
       'it has a schema of its own already, so it cannot be emptied. Create it without one.',
