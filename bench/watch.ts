@@ -7,14 +7,15 @@ import { connect } from '../e2e/support/events.ts';
 import { startPostgres } from '../e2e/support/postgres.ts';
 import { etcdWriter, watchEtcd } from './etcd-client.ts';
 import { startEtcd } from './programs.ts';
-import { ms, percentile, report, verdict } from './report.ts';
+import { ms, percentile, report } from './report.ts';
+import { record, scaled } from './results.ts';
 
 const TARGET = 1.5;
-const WARM_UP = 1500;
+const WARM_UP = scaled(3000);
 const WRITES: [watchers: number, writes: number][] = [
-  [1, 3000],
-  [100, 1000],
-  [1000, 300],
+  [1, scaled(6000)],
+  [100, scaled(1000)],
+  [1000, scaled(300)],
 ];
 /** Every event holds this, and no heartbeat does. */
 const MARK = 'watched';
@@ -120,7 +121,13 @@ try {
       writes,
       ...[ours.median, ours.p99, theirs.median, theirs.p99].map(ms),
       ratio.toFixed(2),
-      verdict(ratio, TARGET),
+      record({
+        id: `watch.${watchers}`,
+        label: `From a write to ${watchers === 1 ? '1 watcher' : `${watchers.toLocaleString('en')} watchers`}: p99 against etcd's`,
+        value: ratio,
+        target: TARGET,
+        atMost: true,
+      }),
     ]);
   }
   report(`From sending a write until a watcher has it, beside etcd ${etcd.version}`, rows);

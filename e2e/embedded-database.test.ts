@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import pg from 'pg';
+import { pino } from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Database } from '../server/store/database.ts';
 import { startEmbedded } from './support/database.ts';
 import { root } from './support/scratch.ts';
 
@@ -33,6 +35,23 @@ test('clients that mix transactions, errors and large statements each get their 
     }),
   );
   await pool.end();
+});
+
+test.each([
+  ['another connection has named it', 'SELECT 1'],
+  ['its name is gone', 'DEALLOCATE ALL'],
+])('a statement that keeps its plan runs once when %s', async (why, between) => {
+  const sql = new Database({ url: database.url, log: pino({ enabled: false }) });
+  const add = (place: number) =>
+    sql.query(`INSERT INTO notes VALUES ($1) -- ${why}`, [why + place], { keepPlan: true });
+  await add(0);
+  await database.query(between);
+  await add(1);
+  await Promise.all([2, 3, 4].map(add));
+  expect(await sql.query('DELETE FROM notes WHERE note ^@ $1 RETURNING note', [why])).toHaveLength(
+    5,
+  );
+  await sql.close();
 });
 
 test('a client killed inside a transaction is rolled back, and the others go on', async () => {

@@ -1,10 +1,23 @@
+import { createHash } from 'node:crypto';
 import pg from 'pg';
 import { codeOf, messageOf } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
 
-export interface Sql {
-  query<Row = unknown>(text: string, values?: readonly unknown[]): Promise<Row[]>;
+export interface QueryOptions {
+  /** Spares later runs the planning. Only for a statement whose best plan is the same at any size of its tables. */
+  keepPlan?: boolean;
 }
+
+export interface Sql {
+  query<Row = unknown>(
+    text: string,
+    values?: readonly unknown[],
+    options?: QueryOptions,
+  ): Promise<Row[]>;
+}
+
+/** A condition that lets its statement commit without waiting for the disk. The next commit that waits takes it along. */
+export const UNFLUSHED = `(SELECT set_config('synchronous_commit', 'off', true)) IS NOT NULL`;
 
 export interface DatabaseOptions {
   url: string;
@@ -24,6 +37,10 @@ export class DatabaseAwayError extends Error {
 /** Connection failures, exhausted resources, shutdowns, and a database or login that is not there. */
 const AWAY = /^(08|28|3D|53|57P|25006|25P03)/;
 
+/** A named statement is unknown, or known already. Nothing has run. */
+const SESSION_IS_SHARED = /^(26000|42P05)$/;
+const MOST_KEPT_PLANS = 100;
+
 function classify(error: unknown): unknown {
   const answered = error instanceof pg.DatabaseError && !AWAY.test(String(codeOf(error)));
   return answered ? error : new DatabaseAwayError(error);
@@ -33,9 +50,10 @@ async function run<Row>(
   on: pg.Pool | pg.PoolClient,
   text: string,
   values?: readonly unknown[],
+  name?: string,
 ): Promise<Row[]> {
   try {
-    return (await on.query(text, values && [...values])).rows as Row[];
+    return (await on.query({ text, values: values && [...values], name })).rows as Row[];
   } catch (error) {
     throw classify(error);
   }
@@ -43,11 +61,13 @@ async function run<Row>(
 
 /**
  * A pool of connections. The embedded database has one session and runs one transaction at a time, so
- * nothing here keeps session state, and a transaction must wait on nothing but its own statements.
+ * nothing here relies on session state, and a transaction must wait on nothing but its own statements.
  */
 export class Database implements Sql {
   readonly pool: pg.Pool;
   readonly url: string;
+  /** By text. Null once connections are found to share sessions, as on the embedded database or behind a pooler. */
+  #names: Map<string, string> | null = new Map();
 
   constructor({ url, log, connections = 8, statementMs = 30_000 }: DatabaseOptions) {
     this.url = url;
@@ -66,8 +86,26 @@ export class Database implements Sql {
     this.pool.on('connect', (client) => client.on('error', () => undefined));
   }
 
-  query<Row = unknown>(text: string, values?: readonly unknown[]): Promise<Row[]> {
-    return run(this.pool, text, values);
+  query<Row = unknown>(
+    text: string,
+    values?: readonly unknown[],
+    options?: QueryOptions,
+  ): Promise<Row[]> {
+    const name = options?.keepPlan ? this.#nameOf(text) : undefined;
+    if (name === undefined) return run(this.pool, text, values);
+    return run<Row>(this.pool, text, values, name).catch((error: unknown) => {
+      if (!SESSION_IS_SHARED.test(String(codeOf(error)))) throw error;
+      this.#names = null;
+      return run(this.pool, text, values);
+    });
+  }
+
+  /** A name follows from its text, so in a shared session it cannot stand for another statement. */
+  #nameOf(text: string): string | undefined {
+    const names = this.#names;
+    if (names && !names.has(text) && names.size < MOST_KEPT_PLANS)
+      names.set(text, createHash('sha256').update(text).digest('base64url'));
+    return names?.get(text);
   }
 
   /** Commits when `work` returns, and rolls back when it throws. */

@@ -6,7 +6,7 @@ import { messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';
 import type { Log } from '../../runtime/log.ts';
 import { RateLimit } from '../../runtime/rate-limit.ts';
-import { record, recordOutcome } from '../../store/access/audit.ts';
+import { record, recordAhead, recordOutcome } from '../../store/access/audit.ts';
 import type { NewEntry } from '../../store/access/audit.ts';
 import type { Context } from '../context.ts';
 import type { Caller } from './gate.ts';
@@ -49,7 +49,7 @@ export class Trail {
   async begin(attempt: Attempt): Promise<(status: number) => void> {
     const { database } = this.#context;
     if (attempt.caller.grant?.role === 'viewer') this.#ration(attempt);
-    const id = await record(database, this.#entryOf(attempt));
+    const id = await recordAhead(database, this.#entryOf(attempt));
     return (status) => {
       recordOutcome(database, id, status).catch((error: unknown) =>
         this.#log.warn(`Audit entry ${id} lacks its status, ${status}: ${messageOf(error)}`),

@@ -1,6 +1,7 @@
 import type { AuditEntry } from '../../contract/access.ts';
 import { HIDDEN } from '../../contract/spec.ts';
 import { hashOf } from '../../runtime/credentials.ts';
+import { UNFLUSHED } from '../database.ts';
 import type { Sql } from '../database.ts';
 import { plain } from '../prisma.ts';
 
@@ -17,21 +18,38 @@ export interface AuditFilter {
 
 const PRUNE_BATCH = 10_000;
 
-/** Gives the entry's id. Whoever finds a leaked secret may try to revoke it as a name, and viewers read the trail. */
-export async function record(sql: Sql, entry: NewEntry): Promise<number> {
+/** Gives the entry's id. */
+export function record(sql: Sql, entry: NewEntry): Promise<number> {
+  return insert(sql, entry, 'true');
+}
+
+/**
+ * As `record`, for a change that is about to run. The database's log is written in order, so the entry is
+ * on disk as soon as the change is, and needs no wait of its own.
+ */
+export function recordAhead(sql: Sql, entry: NewEntry): Promise<number> {
+  return insert(sql, entry, UNFLUSHED);
+}
+
+/** Whoever finds a leaked secret may try to revoke it as a name, and viewers read the trail. */
+async function insert(sql: Sql, entry: NewEntry, condition: string): Promise<number> {
   const { actor, token, address, action, cluster, subject, detail, status } = entry;
   const [row] = await sql.query<{ id: string }>(
     `INSERT INTO audit_entries (at, actor, token, address, action, cluster, subject, detail, status)
-     VALUES (now(), $1, $2, $3, $4, $5,
-       CASE WHEN EXISTS (SELECT FROM tokens WHERE hash = $9) THEN '${HIDDEN}' ELSE $6 END, $7, $8)
-     RETURNING id`,
+     SELECT now(), $1, $2, $3, $4, $5,
+       CASE WHEN EXISTS (SELECT FROM tokens WHERE hash = $9) THEN '${HIDDEN}' ELSE $6 END, $7, $8
+     WHERE ${condition} RETURNING id`,
     [actor, token, address, action, cluster, subject, detail, status, hashOf(subject ?? '')],
+    { keepPlan: true },
   );
   return Number(row?.id);
 }
 
 export async function recordOutcome(sql: Sql, id: number, status: number): Promise<void> {
-  await sql.query('UPDATE audit_entries SET status = $2 WHERE id = $1', [id, status]);
+  await sql.query(`UPDATE audit_entries SET status = $2 WHERE id = $1 AND ${UNFLUSHED}`, [
+    id,
+    status,
+  ]);
 }
 
 /** Newest first. */

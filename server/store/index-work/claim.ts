@@ -1,5 +1,6 @@
+import { UNFLUSHED } from '../database.ts';
 import type { Sql } from '../database.ts';
-import { CLAIMABLE, later, MAY_WRITE, ofIndex, UNFLUSHED } from './rows.ts';
+import { CLAIMABLE, later, MAY_WRITE, ofIndex } from './rows.ts';
 
 /** PostgreSQL sends its answer before it commits, so an answer that a frozen reader blocks would keep its locks. */
 const ANSWER_BYTES = 96 * 1024;

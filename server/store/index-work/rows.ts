@@ -1,7 +1,8 @@
 /**
  * How writers and indexers keep out of each other's way. Each step of an indexer is one statement, outside
  * any transaction and with an answer that fits a socket's buffer, so a frozen one holds no lock. It skips
- * rows that a writer has, or gives way at once. Writers never lock a row of `search_indexes`.
+ * rows that a writer has, or gives way at once. Writers never lock a row of `search_indexes`. Claims and
+ * their ends do not wait for the disk: if one is lost, work is only done again.
  */
 import type { DataType, SearchSchema } from '../../contract/schema.ts';
 import type { AnyBackend, IndexBackend, IndexMode } from '../../contract/spec.ts';
@@ -41,9 +42,6 @@ export const MAY_WRITE = `(i.backend <> 'engine' OR NOT EXISTS (
 
 /** Its payload is an index's id. */
 export const WORK_CHANNEL = 'graphwarden_index_work';
-
-/** A condition that lets its statement commit without waiting for the disk. If that is lost, work is only done again. */
-export const UNFLUSHED = `(SELECT set_config('synchronous_commit', 'off', true)) IS NOT NULL`;
 
 export function later(msParameter: string): string {
   return `now() + ${msParameter}::float8 * interval '1 ms'`;

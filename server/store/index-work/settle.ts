@@ -3,10 +3,11 @@
  * claim has taken, and gives the number that it settled.
  */
 import { asMessage } from '../../contract/names.ts';
+import { UNFLUSHED } from '../database.ts';
 import type { Sql } from '../database.ts';
 import type { Claim } from './claim.ts';
 import { fullyDeferred } from './deferrals.ts';
-import { later, STATE, UNFLUSHED } from './rows.ts';
+import { later, STATE } from './rows.ts';
 
 /** The rows of the elements `$3` that the claim `$2` still holds in the index `$1`. */
 const HELD = `
