@@ -121,6 +121,9 @@ export async function start(name, { log = silent } = {}) {
   await startProcess({ name, dir, ports, prepare, ready, log });
 }
 
+/** Undefined while it does not run. */
+export const pid = (name) => runningPid(named(name).dir);
+
 /** Kills one process as a crash would, and keeps its data. */
 export async function kill(name) {
   const { dir, ports } = named(name);
