@@ -59,7 +59,8 @@ export async function runCampaign({ engine, front: via, seed, faults: count }: C
     }
     try {
       await workload.start();
-      await injectFaults(rig.targets, count, { random: randomStream(seed, 'faults'), now, faults });
+      const random = randomStream(seed, 'faults');
+      await injectFaults(rig.targets, count, { random, now, faults, pauseMs: engine.faultPauseMs });
       await engine.afterFaults?.();
       await workload.finish();
       for (const deadline = now() + front.patienceMs; now() < deadline; await sleep(1000)) {

@@ -51,6 +51,8 @@ export interface Engine {
   reusesNames: boolean;
   /** The longest pause between a user's calls. */
   userPauseMs: number;
+  /** The longest pause before a fault, by default a second. A slow engine needs more to get work done. */
+  faultPauseMs?: number;
   /** Does, once the faults have stopped, what the engine's docs ask of an operator. */
   afterFaults?(): Promise<void>;
   /** Makes a graph with SCHEMA behind Graphwarden's back. */

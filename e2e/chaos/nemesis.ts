@@ -73,7 +73,7 @@ export function stockTarget(
   };
 }
 
-export function planFaults(targets: Target[], count: number, random: Random) {
+export function planFaults(targets: Target[], count: number, random: Random, pauseMs = 1000) {
   const weighted = targets.flatMap((target) => Array<Target>(target.weight ?? 1).fill(target));
   const slowOnes = targets.flatMap((target) =>
     Object.entries(target.slowHarms ?? {}).map(([kind, harm]) => ({ target, kind, harm })),
@@ -87,7 +87,12 @@ export function planFaults(targets: Target[], count: number, random: Random) {
   return Array.from({ length: count }, (_, place) => {
     const slow = slowOnes.length > 0 && place % SLOW_ONE_IN === Math.floor(SLOW_ONE_IN / 2);
     const fault = slow ? slowOnes[turn++ % slowOnes.length] : quickOne();
-    return { ...fault, slow, pauseMs: random.between(0, 1000), lastsMs: random.pick(DURATIONS_MS) };
+    return {
+      ...fault,
+      slow,
+      pauseMs: random.between(0, pauseMs),
+      lastsMs: random.pick(DURATIONS_MS),
+    };
   });
 }
 
@@ -95,9 +100,14 @@ export function planFaults(targets: Target[], count: number, random: Random) {
 export async function injectFaults(
   targets: Target[],
   count: number,
-  { random, now, faults }: { random: Random; now: () => number; faults: Fault[] },
+  {
+    random,
+    now,
+    faults,
+    pauseMs,
+  }: { random: Random; now: () => number; faults: Fault[]; pauseMs?: number },
 ) {
-  const plan = planFaults(targets, count, random);
+  const plan = planFaults(targets, count, random, pauseMs);
   const active = new Set<(typeof plan)[number]>();
 
   async function stream() {

@@ -71,6 +71,7 @@ export function hugegraphEngine(): Engine {
     owners: 3,
     reusesNames: true,
     userPauseMs: 600,
+    faultPauseMs: 10_000,
     spec: () => ({ schema: WITH_UUIDS }),
     doomedSpec: {
       schema: {
