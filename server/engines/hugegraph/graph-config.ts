@@ -1,6 +1,6 @@
 import type { GraphConfig } from '../../contract/spec.ts';
 
-export const CREATE_DEFAULTS = {
+const CREATE_DEFAULTS = {
   backend: 'hstore',
   serializer: 'binary',
   'task.scheduler_type': 'distributed',

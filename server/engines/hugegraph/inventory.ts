@@ -40,7 +40,7 @@ export async function allSpaces({ self, peers }: Servers, signal: AbortSignal): 
  * The graphs that PD holds in a graph space, or null if it has no such space. The server that is asked
  * opens every one of them, and refuses the whole list if it cannot: the next server is then asked.
  */
-export async function storedGraphs(
+async function storedGraphs(
   servers: Server[],
   space: string,
   signal: AbortSignal,

@@ -6,7 +6,7 @@ import { jsonObject } from '../../runtime/json.ts';
 import { jsonReply } from '../json-reply.ts';
 import type { ChangeRoute, Classified, Reply, Route } from '../protocol.ts';
 
-export const ILLEGAL_ARGUMENT = 'class java.lang.IllegalArgumentException';
+const ILLEGAL_ARGUMENT = 'class java.lang.IllegalArgumentException';
 const EXISTED = 'class org.apache.hugegraph.exception.ExistedException';
 const NOT_FOUND = 'class org.apache.hugegraph.exception.NotFoundException';
 const ENDED_TASKS = new Set(['success', 'failed', 'cancelled']);

@@ -5,6 +5,7 @@ import { Agent } from 'undici';
 import { z } from 'zod';
 import type { GraphName } from '../../contract/names.ts';
 import { backoffMs } from '../../runtime/backoff.ts';
+import { tryJson } from '../../runtime/json.ts';
 import { pause, withDeadline } from '../../runtime/pause.ts';
 import { EngineError } from '../engine.ts';
 import type { ServerSettings } from '../engine.ts';
@@ -24,7 +25,7 @@ export const SCRIPTS = {
   createdAt: script('created-at'),
 };
 
-export const gremlinAnswer = z.object({ result: z.object({ data: z.array(z.unknown()) }) });
+const gremlinAnswer = z.object({ result: z.object({ data: z.array(z.unknown()) }) });
 
 const dispatcher = new Agent();
 
@@ -146,7 +147,7 @@ export class Server {
     ).catch((error: unknown) => {
       throw failureOfCall(call.origin, error, call.writes);
     });
-    const body = parseJson(text);
+    const body = tryJson(text);
     if (status >= 300) throw failureOfAnswer(status, body, call.writes);
     const parsed = shape.safeParse(body);
     if (parsed.success) return parsed.data;
@@ -186,14 +187,6 @@ export class Server {
     const plain =
       answer.headers['content-encoding'] === 'gzip' ? await promisify(gunzip)(bytes) : bytes;
     return { status: answer.statusCode, text: plain.toString() };
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 
