@@ -34,6 +34,7 @@ const RUN_ONCE = [
 
 export default defineConfig({
   test: {
+    globalSetup: 'e2e/support/scratch-setup.ts',
     projects: [
       {
         test: {

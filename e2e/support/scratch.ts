@@ -12,7 +12,8 @@ const folders: string[] = [];
 process.once('exit', () => folders.forEach(removeFolder));
 
 export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'graphwarden-test-'));
+  const parent = process.env.GRAPHWARDEN_TEST_SCRATCH ?? tmpdir();
+  const folder = mkdtempSync(join(parent, 'graphwarden-test-'));
   folders.push(folder);
   return folder;
 }

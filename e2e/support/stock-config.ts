@@ -14,7 +14,7 @@ export function stockConfig(folder: string, harmful: string[]) {
   return defineConfig({
     test: {
       include: [`${folder}/*.test.ts`],
-      globalSetup: `${folder}/stock-cluster.ts`,
+      globalSetup: ['e2e/support/scratch-setup.ts', `${folder}/stock-cluster.ts`],
       sequence: { sequencer: HarmfulLast },
       maxWorkers: 1,
       testTimeout: 300_000,
