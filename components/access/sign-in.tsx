@@ -18,7 +18,7 @@ async function signIn(token: string): Promise<Session> {
   });
 }
 
-function inWords(error: Error): string {
+function refusalOf(error: Error): string {
   const { message } = error;
   if (isProblem(error, 'unauthorized')) return 'This token is unknown, expired or revoked.';
   if (isProblem(error, 'forbidden') && message.includes('role'))
@@ -42,7 +42,7 @@ export function SignIn({ ended, onSignedIn }: Props): ReactNode {
     setBusy(true);
     setFailure(undefined);
     signIn(token.trim())
-      .then(onSignedIn, (error: Error) => setFailure(inWords(error)))
+      .then(onSignedIn, (error: Error) => setFailure(refusalOf(error)))
       .finally(() => setBusy(false));
   }
 

@@ -2,10 +2,11 @@ import { Circle, CircleCheck, CircleX, LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { BindingStatus, GraphStatus } from '../../server/contract/status.ts';
 import { useIsOld } from '../data/age.tsx';
+import { BindingBadge } from '../graphs/binding-badge.tsx';
 import { EngineMessage } from '../ui/callout.tsx';
 import { countOf, formatLatency } from '../ui/format.ts';
 import { ReplicaLink } from '../ui/links.tsx';
-import { StateBadge, Tag } from '../ui/state-badge.tsx';
+import { Tag } from '../ui/state-badge.tsx';
 import { Due } from '../ui/time.tsx';
 import type { Step } from './steps.ts';
 
@@ -54,7 +55,7 @@ function ReplicaProgress({
         <span className="min-w-24">
           <ReplicaLink id={id} />
         </span>
-        <StateBadge state={state} />
+        <BindingBadge binding={binding} />
         {!counted && <Tag>Not waited for</Tag>}
         {nextTryAt && (
           <span className="text-xs text-muted">

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
-import { limits } from '../../server/contract/limits.ts';
 import { indexBackend, indexMode } from '../../server/contract/spec.ts';
 import type { IndexBackend, IndexMode } from '../../server/contract/spec.ts';
 import { useCluster } from '../data/cluster.ts';
-import { useRead } from '../data/use-read.ts';
+import { useReplicas } from '../data/replicas.ts';
 import { BACKEND_WORDS, MODE_WORDS } from '../indexes/figures.ts';
 import { inWords } from '../ui/format.ts';
 import { ChoiceCards } from './choice-cards.tsx';
@@ -24,10 +23,7 @@ export function IndexChoices(props: {
   backend: Bound<IndexBackend>;
   mode: Bound<IndexMode>;
 }): ReactNode {
-  const replicas = useRead('listReplicas', {
-    params: { cluster: useCluster().name },
-    query: { limit: limits.pageSize },
-  });
+  const replicas = useReplicas(useCluster().name);
   const { backends, deferred } = indexOfferOf(replicas.data?.items ?? []);
   if (replicas.error && !replicas.data)
     return (

@@ -1,9 +1,9 @@
 import type { BindingState, BindingStatus } from '../../server/contract/status.ts';
 import { EngineMessage } from '../ui/callout.tsx';
 import { ReplicaLink } from '../ui/links.tsx';
-import { StateBadge } from '../ui/state-badge.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Ago, Due } from '../ui/time.tsx';
+import { BindingBadge } from './binding-badge.tsx';
 
 export const WORST_BINDING_FIRST: BindingState[] = [
   'FAILED',
@@ -28,9 +28,7 @@ export function bindingColumns<B extends BindingStatus>(
     {
       name: 'State',
       className: 'w-28 whitespace-nowrap sm:w-32',
-      cell: ({ state, counted }) => (
-        <StateBadge state={state === 'READY' && !counted ? 'draining' : state} />
-      ),
+      cell: (binding) => <BindingBadge binding={binding} />,
     },
     {
       name: 'Since',

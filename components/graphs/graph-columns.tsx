@@ -4,6 +4,7 @@ import type { GraphStatus } from '../../server/contract/status.ts';
 import type { GraphSummary } from '../../server/contract/views.ts';
 import type { GridColumn } from '../grid/grid-rows.tsx';
 import type { Source } from '../grid/use-window.ts';
+import type { ShownBinding } from '../replicas/use-shown-binding.ts';
 import { GraphLink } from '../ui/links.tsx';
 import { Empty } from '../ui/loaded.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
@@ -24,11 +25,11 @@ export function readyOn({ ready, total, unknown }: Omit<GraphStatus, 'replicas'>
   return `${ready} of ${total}${unknown ? `, ${unknown} unknown` : ''}`;
 }
 
-function problemOf({ state, error, bindings }: GraphSummary): string | null {
+function problemOf({ state, error, bindings }: GraphSummary, shown: ShownBinding): string | null {
   if (error !== null || state !== 'DEGRADED') return error;
   const behind = Object.entries(bindings).filter(([, one]) => one !== 'READY' && one !== 'UNKNOWN');
   return (
-    behind.map(([id, one]) => `${id} is ${one.toLowerCase()}`).join(', ') ||
+    behind.map(([id, one]) => `${id} is ${shown(id, one)?.toLowerCase() ?? 'absent'}`).join(', ') ||
     'No replica is in service'
   );
 }
@@ -49,24 +50,27 @@ export const GRAPH_COLUMN: GridColumn<GraphSummary> = {
   note: ({ space, name }) => `${space}/${name}`,
 };
 
-export const GRAPH_COLUMNS: GridColumn<GraphSummary>[] = [
-  { ...GRAPH_COLUMN, className: 'lg:w-60' },
-  { name: 'State', className: 'w-30 sm:w-32', cell: ({ state }) => <StateBadge state={state} /> },
-  { name: 'Ready on', className: 'w-24 sm:w-28', cell: readyOn, note: readyOn },
-  {
-    name: 'Problem',
-    className: 'text-muted normal-nums max-lg:hidden',
-    cell: problemOf,
-    note: problemOf,
-  },
-  { name: 'Generation', className: 'w-24 max-xl:hidden', cell: ({ generation }) => generation },
-  {
-    name: 'Origin',
-    className: 'w-44 text-muted max-sm:hidden',
-    cell: ({ origin, createdAt }) => (
-      <>
-        {origin === 'adopted' ? 'Adopted' : 'Created'} <Ago at={createdAt} />
-      </>
-    ),
-  },
-];
+export function graphColumns(shown: ShownBinding): GridColumn<GraphSummary>[] {
+  const problem = (graph: GraphSummary): string | null => problemOf(graph, shown);
+  return [
+    { ...GRAPH_COLUMN, className: 'lg:w-60' },
+    { name: 'State', className: 'w-30 sm:w-32', cell: ({ state }) => <StateBadge state={state} /> },
+    { name: 'Ready on', className: 'w-24 sm:w-28', cell: readyOn, note: readyOn },
+    {
+      name: 'Problem',
+      className: 'text-muted normal-nums max-lg:hidden',
+      cell: problem,
+      note: problem,
+    },
+    { name: 'Generation', className: 'w-24 max-xl:hidden', cell: ({ generation }) => generation },
+    {
+      name: 'Origin',
+      className: 'w-44 text-muted max-sm:hidden',
+      cell: ({ origin, createdAt }) => (
+        <>
+          {origin === 'adopted' ? 'Adopted' : 'Created'} <Ago at={createdAt} />
+        </>
+      ),
+    },
+  ];
+}

@@ -1,3 +1,4 @@
+import { useMemo } from 'react';
 import type { ReactNode } from 'react';
 import { limits } from '../../server/contract/limits.ts';
 import { graphState } from '../../server/contract/status.ts';
@@ -5,10 +6,11 @@ import { useChoice, useParam } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
 import { Grid } from '../grid/grid.tsx';
+import { useShownBinding } from '../replicas/use-shown-binding.ts';
 import { Page } from '../shell/page.tsx';
 import { FilterBar, SearchFilter, SelectFilter, TabFilter } from '../ui/filters.tsx';
 import { inWords, sumOf } from '../ui/format.ts';
-import { GRAPH_COLUMNS, graphSource, NoGraphs } from './graph-columns.tsx';
+import { graphColumns, graphSource, NoGraphs } from './graph-columns.tsx';
 import { NewGraph } from './graph-controls.tsx';
 
 /** A phone shows only the first few. */
@@ -27,6 +29,8 @@ export function GraphList(): ReactNode {
     useRead('listSpaces', { params, query: { limit: limits.pageSize } }).data?.items.map(
       ({ name }) => name,
     ) ?? [];
+  const shown = useShownBinding();
+  const columns = useMemo(() => graphColumns(shown), [shown]);
   const tabs = TAB_ORDER.map((value) => ({
     value,
     label: inWords(value),
@@ -63,7 +67,7 @@ export function GraphList(): ReactNode {
         <Grid
           source={graphSource(cluster.name, { ...query, sort })}
           noun="graph"
-          columns={GRAPH_COLUMNS}
+          columns={columns}
           className="max-h-[max(22rem,calc(100dvh-11rem))]"
           empty={<NoGraphs filtered={Object.values(query).some(Boolean)} />}
         />

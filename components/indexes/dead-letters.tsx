@@ -1,6 +1,7 @@
 import { RotateCw } from 'lucide-react';
 import { useEffect } from 'react';
 import type { ReactNode } from 'react';
+import { indexParams } from '../../server/contract/index-status.ts';
 import type { DeadLetter, IndexView } from '../../server/contract/index-status.ts';
 import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
@@ -13,7 +14,6 @@ import { PagedList } from '../ui/paged-list.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Ago } from '../ui/time.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { paramsOf } from './figures.ts';
 import { IndexAction } from './index-controls.tsx';
 
 interface Props {
@@ -24,7 +24,7 @@ interface Props {
 
 function Letter({ index, letter: { element, reason, queuedAt }, gone }: Props): ReactNode {
   const retry = useAction(
-    () => api.retryIndex({ params: paramsOf(index), body: { elements: [element] } }),
+    () => api.retryIndex({ params: indexParams(index), body: { elements: [element] } }),
     () => 'The element is queued again.',
   );
   return (
@@ -57,7 +57,7 @@ function Letter({ index, letter: { element, reason, queuedAt }, gone }: Props): 
 }
 
 export function DeadLetters({ index }: { index: IndexView }): ReactNode {
-  const paged = usePaged('listDeadLetters', { params: paramsOf(index) }, 10);
+  const paged = usePaged('listDeadLetters', { params: indexParams(index) }, 10);
   const { data, refetch } = paged.query;
   const { deadLetters, at } = index;
   const behind = data !== undefined && data.total !== deadLetters;

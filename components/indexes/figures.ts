@@ -1,5 +1,4 @@
 import type { IndexView } from '../../server/contract/index-status.ts';
-import type { RouteInput } from '../../server/contract/routes.ts';
 import type { AnyBackend } from '../../server/contract/spec.ts';
 import { formatCount, formatSpan } from '../ui/format.ts';
 
@@ -23,10 +22,6 @@ export function backlogWords(backlog: number, unprotected: boolean): string {
 export function lagWords(lagMs: number | null): string {
   if (lagMs === null) return 'Not followed';
   return lagMs ? formatSpan(lagMs) : 'Caught up';
-}
-
-export function paramsOf({ cluster, graph, name }: IndexView): RouteInput<'getIndex'>['params'] {
-  return { cluster, space: graph.space, name: graph.name, index: name };
 }
 
 export function formatRate(perSecond: number): string {

@@ -5,7 +5,7 @@ import { useLatest } from '../data/index-feed.ts';
 import { useRead } from '../data/use-read.ts';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { fixedRows, Table } from '../ui/table.tsx';
+import { ACTION_COLUMN, fixedRows, Table } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 import { PauseOrResume } from './index-controls.tsx';
 import { NAME_COLUMN, STATUS_COLUMNS } from './index-list.tsx';
@@ -14,12 +14,7 @@ import { TrialPanel } from './trial-panel.tsx';
 const COLUMNS: Column<IndexView>[] = [
   NAME_COLUMN,
   ...STATUS_COLUMNS,
-  {
-    name: 'Action',
-    heading: <span className="sr-only">Action</span>,
-    className: 'w-30 text-right!',
-    cell: (index) => <PauseOrResume index={index} />,
-  },
+  { ...ACTION_COLUMN, cell: (index) => <PauseOrResume index={index} /> },
 ];
 
 /** It takes no room on the page of a graph that has no search index. */

@@ -1,6 +1,6 @@
 import { ArrowLeftRight, Pause, Play, RotateCw, ScanSearch, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { driftOf } from '../../server/contract/index-status.ts';
+import { driftOf, indexParams } from '../../server/contract/index-status.ts';
 import type { IndexView } from '../../server/contract/index-status.ts';
 import type { GraphName } from '../../server/contract/names.ts';
 import { useCanOperate } from '../access/role.tsx';
@@ -10,7 +10,7 @@ import { Button } from '../ui/button.tsx';
 import type { Look } from '../ui/button.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { MODE_WORDS, paramsOf } from './figures.ts';
+import { MODE_WORDS } from './figures.ts';
 
 const ACTIONS = {
   pauseIndex: { label: 'Pause', icon: Pause, done: 'Paused' },
@@ -22,7 +22,7 @@ const ACTIONS = {
 type Action = keyof typeof ACTIONS;
 
 function run(action: Action, index: IndexView): Promise<unknown> {
-  return api[action]({ params: paramsOf(index), body: undefined });
+  return api[action]({ params: indexParams(index), body: undefined });
 }
 
 interface ButtonProps {
@@ -122,7 +122,7 @@ export function ChangeMode({ index }: { index: IndexView }): ReactNode {
       title={`Make ${index.name} ${mode}?`}
       description={`${words}. ${effect}`}
       submit={`Make it ${mode}`}
-      run={() => api.setIndexMode({ params: paramsOf(index), body: { mode } })}
+      run={() => api.setIndexMode({ params: indexParams(index), body: { mode } })}
       done={`Changed the mode of ${index.name}.`}
     />
   );

@@ -1,7 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { Plus, Search } from 'lucide-react';
-import { useId, useState } from 'react';
+import { useState } from 'react';
 import type { ReactNode } from 'react';
+import { indexParams } from '../../server/contract/index-status.ts';
 import type { IndexView } from '../../server/contract/index-status.ts';
 import type { GraphName } from '../../server/contract/names.ts';
 import { own, propertyShape } from '../../server/contract/schema.ts';
@@ -11,44 +12,13 @@ import { api } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
 import { Button } from '../ui/button.tsx';
-import { Callout } from '../ui/callout.tsx';
-import { Field } from '../ui/field.tsx';
+import { CallError } from '../ui/callout.tsx';
+import { Field, Select } from '../ui/field.tsx';
 import { countOf } from '../ui/format.ts';
 import { Panel } from '../ui/panel.tsx';
-import { paramsOf } from './figures.ts';
 
 const FORM = 'min-w-0 space-y-3 p-4';
 const FIELDS = 'grid grid-cols-[repeat(auto-fit,minmax(7.5rem,1fr))] gap-x-3 gap-y-1.5';
-
-interface SelectProps {
-  label: string;
-  value: string;
-  choices: string[];
-  onChange: (value: string) => void;
-}
-
-function Select({ label, value, choices, onChange }: SelectProps): ReactNode {
-  const id = useId();
-  return (
-    <div className="min-w-0 space-y-1.5">
-      <label htmlFor={id} className="block font-medium">
-        {label}
-      </label>
-      <select
-        id={id}
-        className="control w-full font-mono"
-        value={value}
-        onChange={({ target }) => onChange(target.value)}
-      >
-        {choices.map((choice) => (
-          <option key={choice} value={choice}>
-            {choice}
-          </option>
-        ))}
-      </select>
-    </div>
-  );
-}
 
 interface AddProps {
   params: GraphName & { cluster: string };
@@ -110,11 +80,7 @@ function AddVertex({ params, schema, first }: AddProps): ReactNode {
           {add.data && `Wrote ${add.data.id}. ${add.data.notice ?? ''}`}
         </p>
       </div>
-      {add.error && (
-        <Callout tone="bad" title="That did not succeed">
-          {add.error.message}
-        </Callout>
-      )}
+      <CallError error={add.error} />
     </form>
   );
 }
@@ -125,7 +91,7 @@ function SearchIndex({ indexes }: { indexes: [IndexView, ...IndexView[]] }): Rea
   const index = indexes.find((one) => one.name === name) ?? indexes[0];
   const search = useMutation({
     mutationFn: async () => ({
-      ...(await api.searchIndex({ params: paramsOf(index), query: { text: text.trim() } })),
+      ...(await api.searchIndex({ params: indexParams(index), query: { text: text.trim() } })),
       behind: index.backlog > 0 || index.fill !== null,
     }),
   });
@@ -165,11 +131,7 @@ function SearchIndex({ indexes }: { indexes: [IndexView, ...IndexView[]] }): Rea
           {data && `${found}${data.behind ? ' Some writes were still queued.' : ''}`}
         </p>
       </div>
-      {search.error && (
-        <Callout tone="bad" title="That did not succeed">
-          {search.error.message}
-        </Callout>
-      )}
+      <CallError error={search.error} />
       {data && count > 0 && (
         <ul aria-label="Matches" className="space-y-1 font-mono text-xs leading-5 wrap-anywhere">
           {data.matches.map(({ id, properties }) => (

@@ -1,12 +1,13 @@
 import { useQueries } from '@tanstack/react-query';
 import { Boxes, Plus, Server, Waypoints } from 'lucide-react';
 import type { LucideIcon } from 'lucide-react';
-import { limits } from '../../server/contract/limits.ts';
 import { DEFAULT_SPACE, graphPath } from '../../server/contract/names.ts';
 import type { ClusterView } from '../../server/contract/views.ts';
 import { useCanOperate } from '../access/role.tsx';
 import { addressOf } from '../data/address.ts';
-import { readOptions, useRead } from '../data/use-read.ts';
+import { useReplicas } from '../data/replicas.ts';
+import { readOptions } from '../data/use-read.ts';
+import { shownStateOf } from '../replicas/absence.ts';
 import { SECTIONS } from '../shell/sections.ts';
 import type { State } from '../ui/state-badge.tsx';
 
@@ -39,11 +40,7 @@ export function useDestinations(
       }),
     ),
   });
-  const replicas = useRead(
-    'listReplicas',
-    { params: { cluster: here }, query: { limit: limits.pageSize } },
-    { enabled: current !== undefined },
-  );
+  const replicas = useReplicas(here, current !== undefined);
 
   const creation = { label: 'New graph', path: '/graphs/new/', icon: Plus };
   const pages = [...SECTIONS, ...(useCanOperate() ? [creation] : [])];
@@ -60,12 +57,12 @@ export function useDestinations(
       icon: Boxes,
       kind: 'Cluster',
     })),
-    ...(search ? (replicas.data?.items ?? []) : []).map(({ id, state }) => ({
-      href: addressOf.replica(here, id),
-      label: id,
+    ...(search ? (replicas.data?.items ?? []) : []).map((replica) => ({
+      href: addressOf.replica(here, replica.id),
+      label: replica.id,
       icon: Server,
       kind: 'Replica',
-      state,
+      state: shownStateOf(replica),
     })),
   ];
   const found = graphs

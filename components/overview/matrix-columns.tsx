@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { GraphSummary, ReplicaView } from '../../server/contract/views.ts';
 import { GRAPH_COLUMN } from '../graphs/graph-columns.tsx';
 import type { GridColumn } from '../grid/grid-rows.tsx';
-import { shownStateOf } from '../replicas/absence.ts';
+import { shownBindingOf, shownStateOf } from '../replicas/absence.ts';
 import { inWords } from '../ui/format.ts';
 import { ReplicaLink } from '../ui/links.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
@@ -19,7 +19,6 @@ export interface Heading {
 }
 
 const WORST_FIRST: State[] = ['lost', 'FAILED', 'STALE', 'unknown'];
-const MEANT_TO_BE_AWAY: State[] = ['starting', 'restarting', 'away'];
 
 /** Where there are too many to take in at once, the replicas in trouble come first. */
 export function headingsOf(replicas: ReplicaView[]): Heading[] {
@@ -54,8 +53,7 @@ function replicaColumn(heading: Heading, narrow: boolean): GridColumn<GraphSumma
   const { id } = heading;
   const stateOf = ({ bindings }: GraphSummary): State | undefined => {
     const state = Object.hasOwn(bindings, id) ? bindings[id] : undefined;
-    if (state === 'LOST' && MEANT_TO_BE_AWAY.includes(heading.state)) return heading.state;
-    return state === 'READY' && heading.state === 'draining' ? 'draining' : state;
+    return state && shownBindingOf(state, heading.state);
   };
   return {
     name: `Replica ${id}`,

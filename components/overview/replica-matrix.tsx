@@ -1,10 +1,9 @@
 import { useMemo } from 'react';
 import type { ReactNode } from 'react';
-import { limits } from '../../server/contract/limits.ts';
 import { bindingState, graphState } from '../../server/contract/status.ts';
 import { useChoice, useParam } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
-import { useRead } from '../data/use-read.ts';
+import { useReplicas } from '../data/replicas.ts';
 import { graphSource, NoGraphs } from '../graphs/graph-columns.tsx';
 import { Grid } from '../grid/grid.tsx';
 import { FilterBar, SearchFilter, TabFilter } from '../ui/filters.tsx';
@@ -29,10 +28,7 @@ export function ReplicaMatrix(): ReactNode {
   const { name: cluster, graphs } = useCluster();
   const search = useParam('search');
   const show = useChoice('show', ['trouble'] as const);
-  const replicas = useRead('listReplicas', {
-    params: { cluster },
-    query: { limit: limits.pageSize },
-  });
+  const replicas = useReplicas(cluster);
   // New columns draw every cell again, so they are made only when a heading has changed.
   const headings = JSON.stringify(headingsOf(replicas.data?.items ?? []));
   const columns = useMemo(() => matrixColumns(JSON.parse(headings) as Heading[]), [headings]);

@@ -1,4 +1,5 @@
 import { isMissed } from '../../server/contract/replica.ts';
+import type { BindingState } from '../../server/contract/status.ts';
 import type { ReplicaView } from '../../server/contract/views.ts';
 import type { State } from '../ui/state-badge.tsx';
 
@@ -7,6 +8,14 @@ export function shownStateOf(replica: ReplicaView): State {
   if (replica.state !== 'lost' || isMissed(replica)) return replica.state;
   if (!replica.planned) return 'away';
   return replica.planned === 'start' ? 'starting' : 'restarting';
+}
+
+const MEANT_TO_BE_AWAY: State[] = ['starting', 'restarting', 'away'];
+
+/** A binding's state for people, given what `shownStateOf` says of its replica. */
+export function shownBindingOf(state: BindingState, replica: State | undefined): State {
+  if (state === 'LOST' && replica && MEANT_TO_BE_AWAY.includes(replica)) return replica;
+  return state === 'READY' && replica === 'draining' ? 'draining' : state;
 }
 
 const FAULTS = {

@@ -10,17 +10,11 @@ import { Page } from '../shell/page.tsx';
 import { EngineMessage } from '../ui/callout.tsx';
 import { AllClear } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { PagedTable } from '../ui/table.tsx';
+import { ACTION_COLUMN, PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 import { absenceOf } from './absence.ts';
 import { Forget } from './forget.tsx';
 import { REPLICA_COLUMNS } from './replica-list.tsx';
-
-const ACTION = {
-  name: 'Action',
-  heading: <span className="sr-only">Action</span>,
-  className: 'w-34 text-right!',
-};
 
 const LOST_COLUMNS: Column<ReplicaView>[] = [
   ...REPLICA_COLUMNS.map((column, place) =>
@@ -53,12 +47,12 @@ const FOR_OPERATORS: typeof FOR_VIEWERS = {
   lost: [
     ...LOST_COLUMNS,
     {
-      ...ACTION,
-      className: `${ACTION.className} max-sm:hidden`,
+      ...ACTION_COLUMN,
+      className: `${ACTION_COLUMN.className} max-sm:hidden`,
       cell: ({ id }) => <Forget member="replica" id={id} />,
     },
   ],
-  failed: [...FAILED_COLUMNS, { ...ACTION, cell: ({ graph }) => <RetryNow of={graph} /> }],
+  failed: [...FAILED_COLUMNS, { ...ACTION_COLUMN, cell: ({ graph }) => <RetryNow of={graph} /> }],
 };
 
 export function Failures(): ReactNode {

@@ -19,7 +19,7 @@ import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge, Tag } from '../ui/state-badge.tsx';
 import { Ago } from '../ui/time.tsx';
-import { absenceOf, shownStateOf } from './absence.ts';
+import { absenceOf, shownBindingOf, shownStateOf } from './absence.ts';
 import { Forget } from './forget.tsx';
 import { DrainReplica, UndrainReplica } from './replica-controls.tsx';
 import { StaleSchemas } from './stale-schemas.tsx';
@@ -29,11 +29,16 @@ import { Vital } from './vitals.tsx';
 /** An absent replica has one cause for all its bindings, and the page has given it. */
 const ABSENT_COLUMNS = BINDING_COLUMNS.slice(0, 3);
 
-function Bindings({ replica: { id, bindings, presence } }: { replica: ReplicaView }): ReactNode {
+function Bindings({ replica }: { replica: ReplicaView }): ReactNode {
+  const { id, bindings, presence } = replica;
   const state = useChoice('state', bindingState.options);
   const tabs = bindingState.options
     .filter((value) => bindings[value] || value === state)
-    .map((value) => ({ value, label: inWords(value), count: bindings[value] }));
+    .map((value) => ({
+      value,
+      label: inWords(shownBindingOf(value, shownStateOf(replica))),
+      count: bindings[value],
+    }));
   return (
     <Panel
       title="Bindings"

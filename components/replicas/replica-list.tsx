@@ -15,7 +15,7 @@ import { StateBadge } from '../ui/state-badge.tsx';
 import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
-import { shownStateOf } from './absence.ts';
+import { shownBindingOf, shownStateOf } from './absence.ts';
 import { Gateways } from './gateways.tsx';
 import { useReplicaTrafficColumns } from './traffic-figures.tsx';
 import { VITAL_COLUMNS } from './vitals.tsx';
@@ -25,12 +25,13 @@ const COLOURS: Partial<Record<BindingState, string>> = {
   STALE: 'font-medium text-warn',
 };
 
-function bindingsInWords({ bindings }: ReplicaView): ReactNode {
+function bindingsInWords(replica: ReplicaView): ReactNode {
+  const { bindings } = replica;
   const present = WORST_BINDING_FIRST.filter((state) => bindings[state]);
   if (!present.length) return null;
   return present.map((state, place) => (
     <span key={state} className={COLOURS[state]}>
-      {formatCount(bindings[state])} {state.toLowerCase()}
+      {formatCount(bindings[state])} {shownBindingOf(state, shownStateOf(replica)).toLowerCase()}
       {place < present.length - 1 && ', '}
     </span>
   ));
@@ -62,7 +63,8 @@ export function ReplicaList(): ReactNode {
   const traffic = useReplicaTrafficColumns();
   const tabs = replicaState.options.map((value) => ({
     value,
-    label: inWords(value),
+    label:
+      value === 'lost' && cluster.replicas.lost > cluster.missed ? 'Lost or away' : inWords(value),
     count: cluster.replicas[value],
   }));
   return (

@@ -12,7 +12,11 @@ const ICONS = {
   neutral: Info,
 };
 
-/** A tone's icon. Health that may be out of date is not drawn as health. */
+/** Health that may be out of date is not drawn as health. */
+function useTone(asked: Tone): Tone {
+  return useIsOld() && asked === 'good' ? 'neutral' : asked;
+}
+
 export function ToneIcon({
   tone: asked,
   className = 'mt-0.5 size-4',
@@ -20,7 +24,7 @@ export function ToneIcon({
   tone: Tone;
   className?: string;
 }): ReactNode {
-  const tone = useIsOld() && asked === 'good' ? 'neutral' : asked;
+  const tone = useTone(asked);
   const Icon = ICONS[tone];
   return (
     <Icon
@@ -37,7 +41,7 @@ interface Props {
 }
 
 export function Callout({ tone: asked, title, actions, children }: Props): ReactNode {
-  const tone = useIsOld() && asked === 'good' ? 'neutral' : asked;
+  const tone = useTone(asked);
   return (
     <div
       role={tone === 'bad' ? 'alert' : 'status'}
@@ -53,6 +57,17 @@ export function Callout({ tone: asked, title, actions, children }: Props): React
       </div>
       {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
     </div>
+  );
+}
+
+/** Why a form's call failed, if it did. */
+export function CallError({ error }: { error: Error | null }): ReactNode {
+  return (
+    error && (
+      <Callout tone="bad" title="That did not succeed">
+        {error.message}
+      </Callout>
+    )
   );
 }
 

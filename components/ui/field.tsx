@@ -76,3 +76,33 @@ export function Field({
     </div>
   );
 }
+
+interface SelectProps {
+  label: string;
+  value: string;
+  choices: string[];
+  onChange: (value: string) => void;
+}
+
+export function Select({ label, value, choices, onChange }: SelectProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="min-w-0 space-y-1.5">
+      <label htmlFor={id} className="block font-medium">
+        {label}
+      </label>
+      <select
+        id={id}
+        className="control w-full font-mono"
+        value={value}
+        onChange={({ target }) => onChange(target.value)}
+      >
+        {choices.map((choice) => (
+          <option key={choice} value={choice}>
+            {choice}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}

@@ -4,7 +4,7 @@ import { useState } from 'react';
 import type { ReactNode } from 'react';
 import { Button } from './button.tsx';
 import type { Look } from './button.tsx';
-import { Callout } from './callout.tsx';
+import { CallError } from './callout.tsx';
 import { SCRIM } from './modal.tsx';
 import { useNotify } from './notices.tsx';
 
@@ -64,11 +64,7 @@ export function FormDialog(props: Props): ReactNode {
                 <Dialog.Description className="text-muted">{description}</Dialog.Description>
               </div>
               {props.children}
-              {call.error && (
-                <Callout tone="bad" title="That did not succeed">
-                  {call.error.message}
-                </Callout>
-              )}
+              <CallError error={call.error} />
               <div className="flex justify-end gap-2">
                 <Dialog.Close asChild>
                   <Button>{call.isPending ? 'Close' : 'Cancel'}</Button>

@@ -15,6 +15,13 @@ export interface Column<T> {
   className?: string;
 }
 
+/** All but the `cell` of a last column that holds a button. */
+export const ACTION_COLUMN = {
+  name: 'Action',
+  heading: <span className="sr-only">Action</span>,
+  className: 'w-34 text-right!',
+};
+
 interface Props<T> {
   what: string;
   columns: Column<T>[];

@@ -74,6 +74,32 @@ test("a stale replica's page shows how its schema differs", async ({ page }) => 
   await expect(diff).toBeHidden();
 });
 
+test('a replica that is expected back is drawn as restarting, and one that is not as lost', async ({
+  page,
+  cluster,
+}) => {
+  const fleet = await standInFleet(cluster.coordinators[0].url, {
+    cluster: 'rolling',
+    graphs: ['orders'],
+    replicas: ['back', 'gone', 'well'],
+  });
+  await fleet.api.vacateReplica({ params: { cluster: 'rolling', replica: 'back' } });
+  for (const replica of ['back', 'gone']) await fleet.join(replica, 'Connection refused');
+
+  await open(page, '/graph/?cluster=rolling&space=DEFAULT&name=orders');
+  const bindings = panel(page, 'Bindings');
+  await expect(row(bindings, 'back')).toContainText('Restarting');
+  await expect(row(bindings, 'gone')).toContainText('Lost');
+  await goTo(page, 'Graphs');
+  await expect(row(page, 'orders')).toContainText('back is restarting, gone is lost');
+  await goTo(page, 'Replicas');
+  await expect(row(page, 'back')).toContainText('1 restarting');
+  await page.getByRole('link', { name: 'back', exact: true }).click();
+  await expect(row(bindings, 'orders')).toContainText('Restarting');
+  await expect(bindings).not.toContainText('Lost');
+  await fleet.stop();
+});
+
 test('in an observed cluster, controls that change the engine are off and say why', async ({
   page,
 }) => {

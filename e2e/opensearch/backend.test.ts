@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { openSearchSettings } from '../../server/cli/search-backends.ts';
+import { openSearchSettings } from '../../server/cli/opensearch-settings.ts';
 import type { IndexShape } from '../../server/search/backend.ts';
 import { OpenSearchBackend } from '../../server/search/opensearch/opensearch.ts';
 import { never, pass, startHttpProxy } from '../support/http-proxy.ts';

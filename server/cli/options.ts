@@ -6,7 +6,7 @@ import { clusterName, memberId, serverUrl } from '../contract/names.ts';
 import { UsageError } from '../runtime/errors.ts';
 
 export const DEFAULT_PORT = 7400;
-export const DEFAULT_CLUSTER = 'local';
+const DEFAULT_CLUSTER = 'local';
 export const DEFAULT_DATA_DIR = '.graphwarden';
 
 /** Whether a flag, named in camel case, is on the command line, and not a default or a variable. */

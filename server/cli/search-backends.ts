@@ -1,74 +1,23 @@
-import { X509Certificate } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { DURATION_RULE, parseDuration } from '../contract/duration.ts';
-import { messageOf, UsageError } from '../runtime/errors.ts';
+import type { Log } from '../runtime/log.ts';
 import type { SearchBackend } from '../search/backend.ts';
-import type { OpenSearchSettings } from '../search/opensearch/connection.ts';
 import { OpenSearchBackend } from '../search/opensearch/opensearch.ts';
 import { PostgresBackend } from '../search/postgres/postgres.ts';
-import type { Sql } from '../store/database.ts';
+import { Database } from '../store/database.ts';
+import { openSearchSettings } from './opensearch-settings.ts';
+import { databaseUrl } from './options.ts';
 
-const PREFIX = 'GRAPHWARDEN_OPENSEARCH_';
-const LONGEST_TIMEOUT_MS = 60_000;
-
-export interface SearchBackends {
+interface SearchBackends {
   backends: { postgres: SearchBackend; opensearch?: SearchBackend };
   close(): Promise<void>;
 }
 
-/** The address is never repeated in an error, as it may hold a password. */
-function nodeUrl(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol) || url.search || url.hash)
-    throw new UsageError(
-      `${PREFIX}URL must be an address such as https://search.example:9200, or several with commas.`,
-    );
-  if (url.username || url.password)
-    throw new UsageError(
-      `${PREFIX}URL must not hold credentials. Set ${PREFIX}USERNAME and ${PREFIX}PASSWORD.`,
-    );
-  return url.href;
-}
-
-function certificates(file: string): string {
-  try {
-    const pem = readFileSync(file, 'utf8');
-    new X509Certificate(pem);
-    return pem;
-  } catch (error) {
-    throw new UsageError(`${PREFIX}CA_FILE must name a PEM certificate file: ${messageOf(error)}`);
-  }
-}
-
-/** These are not flags, as other users can read command lines. */
-export function openSearchSettings(env: NodeJS.ProcessEnv): OpenSearchSettings | undefined {
-  const [url, username, password, caFile, timeout] = [
-    'URL',
-    'USERNAME',
-    'PASSWORD',
-    'CA_FILE',
-    'TIMEOUT',
-  ].map((name) => env[PREFIX + name] || undefined);
-  if (!url) return undefined;
-  const urls = url.split(',').map((one) => nodeUrl(one.trim()));
-  if (!username !== !password)
-    throw new UsageError(`Set both ${PREFIX}USERNAME and ${PREFIX}PASSWORD, or neither.`);
-  if (caFile && urls.some((one) => one.startsWith('http:')))
-    throw new UsageError(`${PREFIX}CA_FILE is set, so ${PREFIX}URL must begin with https://.`);
-  const timeoutMs = parseDuration(timeout ?? '20s');
-  if (!(timeoutMs > 0 && timeoutMs <= LONGEST_TIMEOUT_MS))
-    throw new UsageError(`${PREFIX}TIMEOUT ${DURATION_RULE}, from 1ms to 1m.`);
-  return {
-    urls,
-    credentials: username && password ? { username, password } : undefined,
-    ca: caFile && certificates(caFile),
-    timeoutMs,
-  };
-}
-
-/** PostgreSQL is always there, and OpenSearch when its address is set. Nothing connects until it is used. */
-export function openSearchBackends(database: Sql, env = process.env): SearchBackends {
-  const settings = openSearchSettings(env);
+/**
+ * PostgreSQL is always there, and OpenSearch when its address is set. They get connections of their own, at
+ * their first use: an index that hangs must not take those of graphs and the queue.
+ */
+export function connectSearch(log: Log, connections: number): SearchBackends {
+  const settings = openSearchSettings(process.env);
+  const database = new Database({ url: databaseUrl(), log, connections });
   const backends = {
     postgres: new PostgresBackend(database),
     ...(settings && { opensearch: new OpenSearchBackend(settings) }),
@@ -77,6 +26,7 @@ export function openSearchBackends(database: Sql, env = process.env): SearchBack
     backends,
     async close(): Promise<void> {
       await Promise.all(Object.values(backends).map((backend) => backend.close()));
+      await database.close();
     },
   };
 }

@@ -174,3 +174,12 @@ export function stateOfIndex(
   if (index.fill) return 'filling';
   return index.backlog ? 'indexing' : 'current';
 }
+
+/** The parameters of an index's own routes. */
+export function indexParams({
+  cluster,
+  graph,
+  name,
+}: IndexView): Record<'cluster' | 'space' | 'name' | 'index', string> {
+  return { cluster, space: graph.space, name: graph.name, index: name };
+}

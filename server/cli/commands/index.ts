@@ -1,6 +1,7 @@
 import { Argument, Command, Option } from 'commander';
 import type { Api } from '../../client/api.ts';
 import { duration, parseDuration } from '../../contract/duration.ts';
+import { indexParams } from '../../contract/index-status.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/problem.ts';
@@ -9,7 +10,7 @@ import { UsageError } from '../../runtime/errors.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
 import { indexNotes, indexTable, titleOf } from '../operate/index-lines.ts';
-import { paramsOf, verifyOutcome } from '../operate/index-verify.ts';
+import { verifyOutcome } from '../operate/index-verify.ts';
 import type { VerifyFlags } from '../operate/index-verify.ts';
 import { checkedBy } from '../options.ts';
 
@@ -71,7 +72,7 @@ async function status(api: Api, flags: Flags, names: string[]): Promise<Outcome>
       indexNotes(
         index,
         index.deadLetters
-          ? await api.listDeadLetters({ params: paramsOf(index), query })
+          ? await api.listDeadLetters({ params: indexParams(index), query })
           : undefined,
       ),
     ),
@@ -91,7 +92,7 @@ async function retry(api: Api, indexes: IndexView[], { element }: Flags): Promis
   const results = await Promise.all(
     indexes.map(async (index) => ({
       index,
-      ...(await api.retryIndex({ params: paramsOf(index), body: { elements: element } })),
+      ...(await api.retryIndex({ params: indexParams(index), body: { elements: element } })),
     })),
   );
   return {
@@ -130,7 +131,7 @@ export function indexCommand(): Command {
       async (api, indexes, flags) => {
         // One that is refused keeps no other from being checked.
         const begun = indexes.map(async (one) =>
-          one.refusal ? one : api[route]({ params: paramsOf(one) }),
+          one.refusal ? one : api[route]({ params: indexParams(one) }),
         );
         return verifyOutcome(api, await Promise.all(begun), flags);
       },
@@ -138,7 +139,7 @@ export function indexCommand(): Command {
   }
   about(verb('pause', 'Stop writing documents; writes are still queued'), (api, indexes) =>
     changed(
-      indexes.map((one) => api.pauseIndex({ params: paramsOf(one) })),
+      indexes.map((one) => api.pauseIndex({ params: indexParams(one) })),
       ({ mode, backend }) =>
         mode === 'direct' && backend !== 'engine'
           ? 'is paused. It is direct, so writes now answer that they are not yet searchable.'
@@ -147,7 +148,7 @@ export function indexCommand(): Command {
   );
   about(verb('resume', 'Write documents again'), (api, indexes) =>
     changed(
-      indexes.map((one) => api.resumeIndex({ params: paramsOf(one) })),
+      indexes.map((one) => api.resumeIndex({ params: indexParams(one) })),
       ({ backlog }) => `is resumed, with a backlog of ${backlog}.`,
     ),
   );
@@ -168,7 +169,7 @@ export function indexCommand(): Command {
     (api, indexes, _, mode) => {
       const body = { mode: indexMode.parse(mode) };
       return changed(
-        indexes.map((one) => api.setIndexMode({ params: paramsOf(one), body })),
+        indexes.map((one) => api.setIndexMode({ params: indexParams(one), body })),
         () => `is ${mode}.`,
       );
     },

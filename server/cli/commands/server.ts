@@ -48,7 +48,7 @@ async function startServer(flags: Flags, { signal: stopping, log }: PartContext)
   const { startGraphServer } = await import('../../graph-server/server.ts');
   const { createMetrics } = await import('../../runtime/health.ts');
   const { openDatabase } = await import('../../store/open.ts');
-  const { connectSearch } = await import('../search-pool.ts');
+  const { connectSearch } = await import('../search-backends.ts');
 
   const search = connectSearch(log, Math.ceil(flags.connections / 2));
   const database = await openDatabase(

@@ -31,7 +31,7 @@ export function shieldCommand(): Command {
     .action((flags: Flags) =>
       runPart('shield', async ({ signal, log }) => {
         const { startShield } = await import('../../shield/shield.ts');
-        const { openSearchSettings } = await import('../search-backends.ts');
+        const { openSearchSettings } = await import('../opensearch-settings.ts');
         const search = openSearchSettings(process.env);
         if (!search)
           throw new UsageError(

@@ -6,7 +6,7 @@ import { isLookedUp, plainUrl } from '../dns/flags.ts';
 import type { Mistake } from '../files/conform.ts';
 import type { Path } from '../files/tree.ts';
 import { DEFAULT_USERNAME } from '../login-flags.ts';
-import { openSearchSettings } from '../search-backends.ts';
+import { openSearchSettings } from '../opensearch-settings.ts';
 import { argsOf } from '../up/args.ts';
 import { DEFAULT_GATEWAY_PORT } from '../up/options.ts';
 import type { ClusterFlags } from '../up/options.ts';
@@ -31,7 +31,7 @@ interface Listed {
   gremlinPort?: number;
 }
 
-export function serversOf(form: StockForm): Listed[] {
+function serversOf(form: StockForm): Listed[] {
   const usual = form.engine === 'hugegraph' ? { gremlinPort: form.gremlinPort } : {};
   return form.servers.map((one) => ({
     ...usual,

@@ -13,7 +13,7 @@ type Flags = ServerFlags & { engine: string };
 const WITH_MASTER = ['hugegraph'];
 
 /** The order of a name's addresses means nothing, so only a listed server can be the master by default. */
-export function masterOf({ engine, master, server: [first = ''] }: Flags): string | undefined {
+function masterOf({ engine, master, server: [first = ''] }: Flags): string | undefined {
   if (!WITH_MASTER.includes(engine)) return undefined;
   if (master === undefined && isLookedUp(first)) {
     throw new UsageError(

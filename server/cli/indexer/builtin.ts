@@ -1,6 +1,6 @@
 import { createBuiltinSource } from '../../engines/builtin/source.ts';
 import { ownDocuments } from '../../indexer/own-documents.ts';
-import { connectSearch } from '../search-pool.ts';
+import { connectSearch } from '../search-backends.ts';
 import type { Wiring } from './engines.ts';
 
 export const wireBuiltin: Wiring = ({ connections }, { log }) => {

@@ -8,7 +8,7 @@ import { engineDocuments } from '../../indexer/engine/documents.ts';
 import { followLogs } from '../../indexer/follow/follower.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
-import { openSearchSettings } from '../search-backends.ts';
+import { openSearchSettings } from '../opensearch-settings.ts';
 import { engineCredentials } from '../login-flags.ts';
 import type { Wiring } from './engines.ts';
 

@@ -1,9 +1,8 @@
 import type { Api } from '../../client/api.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { driftOf } from '../../contract/index-status.ts';
+import { driftOf, indexParams } from '../../contract/index-status.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import { ProblemError } from '../../contract/problem.ts';
-import type { RouteInput } from '../../contract/routes.ts';
 import { backoffMs } from '../../runtime/backoff.ts';
 import { pause } from '../../runtime/pause.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -16,10 +15,6 @@ const LOOK_AGAIN = { firstMs: 100, maxMs: 1000 };
 export interface VerifyFlags extends ConsoleFlags {
   wait: boolean;
   timeout: string;
-}
-
-export function paramsOf({ cluster, graph, name }: IndexView): RouteInput<'getIndex'>['params'] {
-  return { cluster, space: graph.space, name: graph.name, index: name };
 }
 
 function lineOf(index: IndexView): string {
@@ -38,7 +33,7 @@ async function untilVerified(
   const isDone = ({ verify, refusal }: IndexView): boolean => !!refusal || verify?.state === 'done';
   async function lookAgain(index: IndexView): Promise<IndexView> {
     if (isDone(index)) return index;
-    const now = await api.getIndex({ params: paramsOf(index) });
+    const now = await api.getIndex({ params: indexParams(index) });
     if (now.uid === index.uid && now.verify) return now;
     throw new ProblemError('conflict', `${titleOf(index)} was replaced meanwhile. Try again.`);
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openSearchSettings } from './search-backends.ts';
+import { openSearchSettings } from './opensearch-settings.ts';
 
 const read = (settings: Record<string, string>) =>
   openSearchSettings(

@@ -1,0 +1,14 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { limits } from '../../server/contract/limits.ts';
+import type { Page } from '../../server/contract/route.ts';
+import type { ReplicaView } from '../../server/contract/views.ts';
+import { useRead } from './use-read.ts';
+
+/** All the replicas of a cluster, in one read that every part of a page shares. */
+export function useReplicas(cluster: string, enabled = true): UseQueryResult<Page<ReplicaView>> {
+  return useRead(
+    'listReplicas',
+    { params: { cluster }, query: { limit: limits.pageSize } },
+    { enabled },
+  );
+}
