@@ -1,5 +1,5 @@
 import type { Sql } from './database.ts';
-import { plain } from './prisma.ts';
+import { plain } from './plain.ts';
 
 /** What a destination was last told of an alert. */
 export interface Receipt {

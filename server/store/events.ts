@@ -1,7 +1,7 @@
 import type { Event, EventSummary } from '../contract/event.ts';
 import type { Position } from '../contract/replica.ts';
 import type { Sql } from './database.ts';
-import { plain } from './prisma.ts';
+import { plain } from './plain.ts';
 import type { WithPrisma } from './prisma.ts';
 
 /** Further behind than this, a snapshot is the cheaper way to catch up. */

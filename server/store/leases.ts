@@ -1,6 +1,6 @@
 import type { Vitals, WatchHealth } from '../contract/replica.ts';
 import type { Sql } from './database.ts';
-import { plain } from './prisma.ts';
+import { plain } from './plain.ts';
 
 export type Holder = Pick<Vitals, 'cluster' | 'role' | 'id'>;
 export type Lease = Vitals & { expiresAt: string };

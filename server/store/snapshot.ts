@@ -1,6 +1,6 @@
 import type { Change, Kind } from '../contract/event.ts';
 import type { Position } from '../contract/replica.ts';
-import { plain } from './prisma.ts';
+import { plain } from './plain.ts';
 import type { WithPrisma } from './prisma.ts';
 
 /** Every entity, as of one position. */

@@ -3,7 +3,7 @@ import { HIDDEN } from '../../contract/spec.ts';
 import { hashOf } from '../../runtime/credentials.ts';
 import { UNFLUSHED } from '../database.ts';
 import type { Sql } from '../database.ts';
-import { plain } from '../prisma.ts';
+import { plain } from '../plain.ts';
 
 export type NewEntry = Pick<AuditEntry, 'actor' | 'action'> &
   Partial<Omit<AuditEntry, 'id' | 'at'>>;

@@ -6,7 +6,7 @@ import type { RouteOutput } from '../../contract/routes.ts';
 import { hashOf, newSecret } from '../../runtime/credentials.ts';
 import { StartError } from '../../runtime/errors.ts';
 import type { Database, Sql } from '../database.ts';
-import { plain } from '../prisma.ts';
+import { plain } from '../plain.ts';
 import { record } from './audit.ts';
 import { changeAccess } from './head.ts';
 

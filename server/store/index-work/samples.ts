@@ -1,6 +1,6 @@
 import type { IndexSample } from '../../contract/index-status.ts';
 import type { Sql } from '../database.ts';
-import { plain } from '../prisma.ts';
+import { plain } from '../plain.ts';
 
 /**
  * The indexes that have work, that a transaction at or after `mark` has changed, or whose follower may fall
