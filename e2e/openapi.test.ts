@@ -10,7 +10,7 @@ import { createApi } from '../server/client/api.ts';
 import { PROTOCOL, PROTOCOL_HEADER } from '../server/contract/protocol.ts';
 import type { Route } from '../server/contract/route.ts';
 import { routes } from '../server/contract/routes.ts';
-import { trialRoutes } from '../server/contract/routes/indexes.ts';
+import { trialRoutes } from '../server/contract/routes/trial.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { python3, pythonWith } from './support/python.ts';

@@ -6,9 +6,10 @@ import { detachmentRoutes } from './routes/detachment.ts';
 import { gatewayRoutes } from './routes/gateways.ts';
 import { graphRoutes } from './routes/graphs.ts';
 import { historyRoutes } from './routes/history.ts';
-import { indexRoutes, trialRoutes } from './routes/indexes.ts';
+import { indexRoutes } from './routes/indexes.ts';
 import { instanceRoutes } from './routes/instances.ts';
 import { rolloutRoutes } from './routes/rollouts.ts';
+import { trialRoutes } from './routes/trial.ts';
 
 export const routes = {
   ...graphRoutes,

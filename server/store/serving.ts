@@ -1,5 +1,4 @@
-/** What the coordinators have recorded of graphs and replicas, for a part that must work without them. */
-import type { Graph } from '../contract/graph.ts';
+/** What the coordinators have recorded of replicas, for a part that must work without them. */
 import type { Sql } from './database.ts';
 
 export interface ServingReplica {
@@ -50,53 +49,4 @@ export function servingReplicas(
      ORDER BY rank, r.id`,
     [cluster, graph],
   );
-}
-
-export interface PublishedGraph extends Pick<
-  Graph,
-  'uid' | 'cluster' | 'name' | 'origin' | 'generation' | 'spec'
-> {
-  /** Its schema is being changed. */
-  busy: boolean;
-}
-
-/** All of a cluster's, or those among `uids`. */
-export function publishedGraphs(
-  sql: Sql,
-  cluster: string,
-  uids?: readonly string[],
-): Promise<PublishedGraph[]> {
-  return sql.query(
-    `SELECT uid, cluster, name, origin, generation, coalesce(json_typeof(work) = 'object', false) AS busy,
-            spec::jsonb - 'schema' AS spec
-     FROM graphs WHERE cluster = $1 AND phase = 'published' AND ($2::uuid[] IS NULL OR uid = ANY($2))`,
-    [cluster, uids ?? null],
-  );
-}
-
-/** The latest revision, and the graphs that an event after `revision` was about. */
-export async function graphsChangedSince(
-  sql: Sql,
-  cluster: string,
-  revision: number | undefined,
-): Promise<{ revision: number; uids: string[] }> {
-  const [row] = await sql.query<{ revision: number; uids: string[] }>(
-    `SELECT revision::float8, ARRAY(
-       SELECT DISTINCT graph::text FROM events WHERE revision > $2 AND cluster = $1 AND kind = 'graph') AS uids
-     FROM head`,
-    [cluster, revision ?? null],
-  );
-  return row ?? { revision: 0, uids: [] };
-}
-
-/** The search indexes that a change through the API has added to a graph, or added properties to. */
-export async function searchIndexesAskedFor(sql: Sql, graph: string): Promise<string[]> {
-  const rows = await sql.query<{ name: string }>(
-    `SELECT DISTINCT asked.key AS name
-     FROM events, jsonb_each(coalesce(events.value::jsonb #> '{work,schema,search}', '{}')) asked
-     WHERE graph = $1 AND type = 'graph.schemaChanging'
-       AND asked.value IS DISTINCT FROM events.value::jsonb #> ARRAY['schema', 'search', asked.key]`,
-    [graph],
-  );
-  return rows.map(({ name }) => name);
 }

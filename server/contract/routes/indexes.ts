@@ -7,8 +7,8 @@ import type { Route } from '../route.ts';
 import { schemaName } from '../schema.ts';
 import { indexMode } from '../spec.ts';
 
-const INDEX = `${GRAPH}/indexes/:index`;
-const ofIndex = ofGraph.extend({ index: schemaName });
+export const INDEX = `${GRAPH}/indexes/:index`;
+export const ofIndex = ofGraph.extend({ index: schemaName });
 
 const control = { method: 'POST', role: 'operator', params: ofIndex, response: indexView } as const;
 
@@ -89,45 +89,5 @@ export const indexRoutes = {
     path: `${INDEX}/repair`,
     summary: 'Begin to compare an index with its graph, and queue what differs, orphans too',
     statuses: [202],
-  },
-} as const satisfies Record<string, Route>;
-
-/** The two calls that the dashboard makes as a graph client. Values are text, so that longs keep their digits. */
-export const trialRoutes = {
-  addVertex: {
-    method: 'POST',
-    path: `${GRAPH}/vertices`,
-    summary: 'Add one vertex through a gateway, to try a graph out',
-    role: 'operator',
-    params: ofGraph,
-    body: z.strictObject({
-      label: text(1000).min(1),
-      properties: z
-        .record(text(1000), text(10_000))
-        .describe('Numbers, booleans, lists and sets are written as JSON.'),
-    }),
-    response: z.object({
-      id: z.string(),
-      notice: z.string().nullable().describe('Why a direct write is not yet searchable.'),
-    }),
-    statuses: [201],
-  },
-  searchIndex: {
-    method: 'GET',
-    path: `${INDEX}/matches`,
-    summary: 'Get the first matches of some words through a gateway, to try an index out',
-    role: 'operator',
-    params: ofIndex,
-    query: z.strictObject({ text: text(200).optional() }),
-    response: z.object({
-      matches: z.array(
-        z.object({
-          id: z.string(),
-          label: z.string(),
-          properties: z.record(z.string(), z.string()),
-        }),
-      ),
-      more: z.boolean(),
-    }),
   },
 } as const satisfies Record<string, Route>;

@@ -8,7 +8,7 @@ import { asMessage } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/problem.ts';
 import type { ProblemCode } from '../../contract/problem.ts';
-import type { trialRoutes } from '../../contract/routes/indexes.ts';
+import type { trialRoutes } from '../../contract/routes/trial.ts';
 import { own, propertyShape } from '../../contract/schema.ts';
 import type { PropertySchema } from '../../contract/schema.ts';
 import { messageOf } from '../../runtime/errors.ts';

@@ -2,7 +2,7 @@ import { beyondBasics } from '../../contract/schema-basics.ts';
 import { mergeSchema } from '../../contract/schema-merge.ts';
 import { dataType, propertyShape } from '../../contract/schema.ts';
 import type { GraphSchema, VertexSchema } from '../../contract/schema.ts';
-import { ID_STRATEGIES, toGraphSchema } from '../../store/graph-data/schema-document.ts';
+import { ID_STRATEGIES, toGraphSchema, upper } from '../../store/graph-data/schema-document.ts';
 import type { Label, SchemaDocument } from '../../store/graph-data/schema-document.ts';
 import { ApiError, invalid, invalidFields } from '../errors.ts';
 import { addEdgeLabel, addPropertyKey, addVertexLabel, amendElement, findElement } from './edit.ts';
@@ -10,10 +10,6 @@ import type { Definition } from './edit.ts';
 import { setSearchIndexes } from './search-indexes.ts';
 
 type Members = Pick<VertexSchema, 'properties' | 'key' | 'required'>;
-
-function upper<T extends string>(word: T): Uppercase<T> {
-  return word.toUpperCase() as Uppercase<T>;
-}
 
 /**
  * Adds what the draft lacks of a schema in the form that all engines share. Its `search`, if it has one,

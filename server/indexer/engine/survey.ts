@@ -13,8 +13,8 @@ import {
 } from '../../store/index-work/engine-indexes.ts';
 import type { FoundIndex } from '../../store/index-work/engine-indexes.ts';
 import type { EngineIndex } from '../../store/index-work/rows.ts';
-import { searchIndexesAskedFor } from '../../store/serving.ts';
-import type { PublishedGraph } from '../../store/serving.ts';
+import { searchIndexesAskedFor } from '../../store/published.ts';
+import type { PublishedGraph } from '../../store/published.ts';
 import { sharedWith, whyRefused } from './ownership.ts';
 import type { Names } from './ownership.ts';
 

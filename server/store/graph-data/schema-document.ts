@@ -29,6 +29,11 @@ export interface PropertyKey extends SchemaElement {
   cardinality: Uppercase<Cardinality>;
 }
 
+/** A type or a cardinality as it is stored. */
+export function upper<T extends string>(word: T): Uppercase<T> {
+  return word.toUpperCase() as Uppercase<T>;
+}
+
 export interface Label extends SchemaElement {
   properties: string[];
   nullable_keys: string[];
