@@ -1,7 +1,7 @@
 import type { Kind } from '../contract/event.ts';
 import type { WatchMessage } from '../contract/watch.ts';
-
-type Fields = Record<string, unknown>;
+import { isJsonObject } from '../runtime/json.ts';
+import type { JsonObject } from '../runtime/json.ts';
 
 /** What the entities of each kind are filed under. */
 const KEYS = new Map<unknown, string[]>(
@@ -17,25 +17,22 @@ const KEYS = new Map<unknown, string[]>(
   } satisfies Record<Kind, string[]>),
 );
 
-const isObject = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-const isList = (value: unknown, fits: (item: Fields) => boolean = () => true): boolean =>
-  Array.isArray(value) && value.every((item) => isObject(item) && fits(item));
+const isList = (value: unknown, fits: (item: JsonObject) => boolean = () => true): boolean =>
+  Array.isArray(value) && value.every((item) => isJsonObject(item) && fits(item));
 
 const isPosition = (value: unknown): boolean =>
-  isObject(value) &&
+  isJsonObject(value) &&
   typeof value.id === 'string' &&
   Number.isSafeInteger(value.revision) &&
   Number(value.revision) >= 0;
 
-const isChange = ({ kind, value, deleted }: Fields): boolean =>
+const isChange = ({ kind, value, deleted }: JsonObject): boolean =>
   typeof kind === 'string' &&
   typeof deleted === 'boolean' &&
-  isObject(value) &&
+  isJsonObject(value) &&
   (KEYS.get(kind) ?? []).every((key) => typeof value[key] === 'string');
 
-function isWhole(message: Fields): boolean {
+function isWhole(message: JsonObject): boolean {
   switch (message.type) {
     case 'snapshot':
       return (
@@ -67,6 +64,6 @@ function isWhole(message: Fields): boolean {
  */
 export function readMessage(text: string): WatchMessage {
   const message: unknown = JSON.parse(text);
-  if (!isObject(message) || !isWhole(message)) throw new Error('it is malformed');
+  if (!isJsonObject(message) || !isWhole(message)) throw new Error('it is malformed');
   return message as WatchMessage;
 }

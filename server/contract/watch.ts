@@ -4,8 +4,9 @@ import type { Change, Event, EventSummary } from './event.ts';
 import type { IndexView } from './index-status.ts';
 import { clusterName, memberId, uid } from './names.ts';
 import type { Position, Vitals } from './replica.ts';
+import { API_ROOT } from './route.ts';
 
-export const WATCH_PATH = '/api/v1/watch';
+export const WATCH_PATH = `${API_ROOT}/watch`;
 
 const flag = z.enum(['true', 'false']).transform((value) => value === 'true');
 

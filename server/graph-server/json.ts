@@ -1,4 +1,4 @@
-/** JSON in which an integer that a double cannot hold is a bigint, so that longs keep their digits. */
+/** Clients' JSON, in which a long keeps its digits as a bigint. */
 import { messageOf } from '../runtime/errors.ts';
 import { parseExactly } from '../runtime/exact-json.ts';
 import { isJsonObject } from '../runtime/json.ts';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { specIndex } from '../contract/spec.ts';
 import { readJson } from '../runtime/exact-json.ts';
+import { Slots } from '../runtime/slots.ts';
 import type { Database, Sql } from '../store/database.ts';
 import { lockGraph, readSchema, writeSchema } from '../store/graph-data/graphs.ts';
 import type { StoredGraph } from '../store/graph-data/graphs.ts';
@@ -15,7 +16,16 @@ import { limits } from './limits.ts';
 import { Schema } from './schema/schema.ts';
 import { GraphIndexes } from './search/graph-indexes.ts';
 import type { Indexing } from './search/graph-indexes.ts';
-import { Turns } from './turns.ts';
+
+const BUSY_MS = 30_000;
+const PATIENCE = {
+  ms: BUSY_MS,
+  error: (): ApiError =>
+    new ApiError(
+      'unavailable',
+      `Nothing was changed; try again: the graph was busy for ${BUSY_MS / 1000} s.`,
+    ),
+};
 
 /** A graph, with the schema that its statements are checked against. */
 export interface View extends Scope {
@@ -40,7 +50,7 @@ export class ServedGraph {
   readonly indexes: GraphIndexes;
   readonly #database: Database;
   readonly #onLoad: () => void;
-  readonly #transactions: Turns;
+  readonly #transactions: Slots;
   #cached: Cached | undefined;
 
   constructor(ref: StoredGraph, database: Database, indexing: Indexing, onLoad: () => void) {
@@ -49,7 +59,7 @@ export class ServedGraph {
     this.#database = database;
     this.#onLoad = onLoad;
     // Writers that wait for this graph's lock must leave connections for reads and for other graphs.
-    this.#transactions = new Turns(Math.ceil(database.pool.options.max / 2));
+    this.#transactions = new Slots(Math.ceil(database.pool.options.max / 2), PATIENCE);
   }
 
   forgetSchema(): void {
@@ -133,7 +143,7 @@ export class ServedGraph {
 
   #holding<T>(mode: 'shared' | 'alone', work: (view: View) => Promise<T>): Promise<T> {
     const { uid } = this.ref;
-    return this.#transactions.take(() =>
+    return this.#transactions.use(() =>
       this.#database.transaction(async (sql) => {
         await lockGraph(sql, uid, mode);
         return work({ ...(await this.#current(sql)), sql, uid });

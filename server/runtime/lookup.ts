@@ -1,7 +1,7 @@
 import { lookup, Resolver } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { codeOf } from './errors.ts';
-import { aborted, withDeadline } from './pause.ts';
+import { unlessAborted, withDeadline } from './pause.ts';
 
 const LOOKUP_MS = 3000;
 
@@ -33,10 +33,7 @@ export function lookUp(
   signal: AbortSignal,
 ): Promise<string[]> {
   if (isIP(name)) return Promise.resolve([name]);
-  return withDeadline(LOOKUP_MS, signal, async (within) => {
-    const answer = servers.length ? ask(servers, name) : askSystem(name);
-    await Promise.race([answer, aborted(within)]);
-    within.throwIfAborted();
-    return answer;
-  });
+  return withDeadline(LOOKUP_MS, signal, (within) =>
+    unlessAborted(servers.length ? ask(servers, name) : askSystem(name), within),
+  );
 }

@@ -4,7 +4,7 @@ import type { LogGap } from '../../contract/index-protection.ts';
 import type { LogTerms } from '../follow.ts';
 
 /** How far a server's clock may be from the database's. */
-export const CLOCK_SKEW_MS = 10_000;
+const CLOCK_SKEW_MS = 10_000;
 
 const loggedGraph = z.object({
   name: z.string(),

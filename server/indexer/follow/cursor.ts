@@ -6,11 +6,11 @@
 import type { LogPage, LoggedTransaction, Stretch } from '../../engines/follow.ts';
 
 /** The newest entries are left for the next read, so that most commits are first seen settled. */
-export const SETTLE_MS = 1000;
+const SETTLE_MS = 1000;
 /** Every stretch is read again at this age, for entries that a pause or a slow clock made late. */
-export const SECOND_READ_MS = 6000;
+const SECOND_READ_MS = 6000;
 /** One with unsettled transactions is also read at this age, when a hung index write has timed out. */
-export const UNSETTLED_READ_MS = 35_000;
+const UNSETTLED_READ_MS = 35_000;
 /** How far past a stretch with unsettled transactions a later read looks for their settling. */
 const LOOK_AHEAD_MS = 5000;
 const LONGEST_EMPTY_MS = 60_000;

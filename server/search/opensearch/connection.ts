@@ -2,8 +2,7 @@ import type { Client } from '@opensearch-project/opensearch';
 import { messageOf } from '../../runtime/errors.ts';
 import { readJson } from '../../runtime/exact-json.ts';
 import { isJsonObject } from '../../runtime/json.ts';
-import { withDeadline } from '../../runtime/pause.ts';
-import { unlessAborted } from '../abandon.ts';
+import { unlessAborted, withDeadline } from '../../runtime/pause.ts';
 import { IndexMissingError, SearchUnavailableError } from '../backend.ts';
 
 export interface OpenSearchSettings {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { messageOf } from '../../runtime/errors.ts';
-import { unlessAborted } from '../abandon.ts';
+import { unlessAborted } from '../../runtime/pause.ts';
 import { SearchUnavailableError } from '../backend.ts';
 import type { Change, Document, IndexShape, Outcome, Page } from '../backend.ts';
 import type { Query, SearchBackend } from '../backend.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
 import { jsonObject } from '../../runtime/json.ts';
-import { unlessAborted } from '../abandon.ts';
+import { unlessAborted } from '../../runtime/pause.ts';
 import { DELETION_MEMORY_MS, IndexMissingError, SearchUnavailableError } from '../backend.ts';
 import type { Change, Document, IndexShape, Outcome, Page } from '../backend.ts';
 import type { Query, SearchBackend } from '../backend.ts';

@@ -38,7 +38,7 @@ function exact(type: FieldType, value: Value): string {
 }
 
 /** The fewest beginnings of hex numbers that cover `low` to `high`, both included. */
-export function coveringPrefixes(low: bigint, high: bigint): string[] {
+function coveringPrefixes(low: bigint, high: bigint): string[] {
   const prefixes: string[] = [];
   while (low <= high) {
     let free = 0;

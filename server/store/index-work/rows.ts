@@ -4,6 +4,7 @@
  * rows that a writer has, or gives way at once. Writers never lock a row of `search_indexes`. Claims and
  * their ends do not wait for the disk: if one is lost, work is only done again.
  */
+import type { IndexVerify } from '../../contract/index-status.ts';
 import type { DataType, SearchSchema } from '../../contract/schema.ts';
 import type { AnyBackend, IndexBackend, IndexMode } from '../../contract/spec.ts';
 import type { ElementKind } from '../graph-data/rows.ts';
@@ -107,12 +108,8 @@ export interface AnyIndex {
 export const INDEX_COLUMNS = `i.id, i.graph, i.name, i.definition, i.backend, i.mode, i.paused, i.build,
   i.refusal, i.exclusive, i.phase, i."fillAfter", i."fillScanned", i."fillTotal"`;
 
-export type DriftKind = 'missing' | 'stale' | 'orphaned';
-
-export interface Drift {
-  element: string;
-  kind: DriftKind;
-}
+export type Drift = IndexVerify['examples'][number];
+export type DriftKind = Drift['kind'];
 
 export function kindOf({ on }: IndexDefinition): ElementKind {
   return on === 'vertices' ? 'vertex' : 'edge';
