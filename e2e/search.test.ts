@@ -82,7 +82,7 @@ async function createGraph(
 const deferred = { schema: { search: { people: PEOPLE } }, index: { mode: 'deferred' as const } };
 const crowd = (count: number, from = 0) =>
   Array.from({ length: count }, (_, place) => person(`p${from + place}`, { age: place }));
-const tokenOf = (answer: { headers: Headers }) => answer.headers.get('graphwarden-token');
+const tokenOf = (answer: { headers: Headers }) => answer.headers.get('x-graphwarden-write-token');
 const workOf = (index: string) =>
   sql.query<any>('SELECT * FROM index_work WHERE index = $1', [index]);
 
@@ -439,7 +439,7 @@ describe('with the indexer stopped', () => {
   test('a direct write says that it is committed and not yet searchable', async () => {
     const written = await graph.strict.post('/graph/vertices', person('a'));
     expect([written.status, written.body.id]).toEqual([202, '1:a']);
-    expect(written.headers.get('graphwarden-notice')).toContain(
+    expect(written.headers.get('x-graphwarden-notice')).toContain(
       "Committed, and not yet searchable: the index 'people' did not catch up within 100ms",
     );
     expect((await graph.get(vertexPath('1:a'))).status).toBe(200);
@@ -475,7 +475,7 @@ describe('with the indexer stopped', () => {
     await setMode(sql, id, 'direct');
     const writing = graph.post('/graph/vertices', person('bad'));
     await bury(sql, await until('it is queued', () => claim()), new Map([['S1:bad', 'too odd\n']]));
-    expect((await writing).headers.get('graphwarden-notice')).toContain('dead letter: too odd');
+    expect((await writing).headers.get('x-graphwarden-notice')).toContain('dead letter: too odd');
     expect(await listDeadLetters(sql, id, { limit: 10 })).toMatchObject([
       { element: 'S1:bad', reason: 'too odd\n' },
     ]);

@@ -154,7 +154,10 @@ test('a search reads the write whose token it waits for, and every direct write'
       const answer = await graph.post('/graph/vertices', person('mine', { bio: 'Unheard of' }));
       return answer.status === 201 ? answer : undefined;
     });
-    const wait = mode === 'deferred' && { token: headers.get('graphwarden-token'), timeout: '30s' };
+    const wait = mode === 'deferred' && {
+      token: headers.get('x-graphwarden-write-token'),
+      timeout: '30s',
+    };
     const found = await graph.get('/search/people', { text: 'unheard', ...wait });
     expect(found.body.vertices, mode).toEqual([body]);
     await graph.expectIndexEqualsGraph();
@@ -172,7 +175,7 @@ test('with OpenSearch hung, deferred writes, reads and the other backend go on',
   expect((await deferred.post('/graph/vertices', person('a', { bio: 'x' }))).status).toBe(201);
   const waited = await direct.post('/graph/vertices', person('a', { bio: 'x' }));
   expect(waited.status).toBe(202);
-  expect(waited.headers.get('graphwarden-notice')).toContain('not yet searchable');
+  expect(waited.headers.get('x-graphwarden-notice')).toContain('not yet searchable');
   for (const graph of [deferred, direct]) {
     expect((await graph.get(vertexPath('1:a'))).body.properties.bio).toBe('x');
     expect((await graph.get('/graph/edges')).status).toBe(200);

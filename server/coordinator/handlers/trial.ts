@@ -3,6 +3,7 @@
  * for it, as any graph client would: to a registered gateway, with a pass in the caller's name.
  */
 import { parse, stringify } from 'lossless-json';
+import { NOTICE_HEADER } from '../../contract/builtin-headers.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
@@ -155,7 +156,7 @@ export const trialHandlers: Handlers<typeof trialRoutes> = {
       }),
     });
     call.reply.code(201);
-    return { id: asText(body.id), notice: headers.get('graphwarden-notice') };
+    return { id: asText(body.id), notice: headers.get(NOTICE_HEADER) };
   },
 
   async searchIndex({ params, query: { text } }, call) {

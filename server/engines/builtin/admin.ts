@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { UID_HEADER } from '../../contract/builtin-headers.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
 import type { GraphSchema } from '../../contract/schema.ts';
@@ -66,7 +67,7 @@ async function ask(
     const { message } = JSON.parse(body) as { message: string };
     throw new EngineError(response.status < 500 ? 'refused' : 'unavailable', message);
   }
-  if (response.headers.get('graphwarden-uid') !== graph.uid) {
+  if (response.headers.get(UID_HEADER) !== graph.uid) {
     throw new EngineError('refused', `This server holds another graph as ${graphPath(graph)}.`);
   }
   return body;

@@ -1,4 +1,5 @@
 import type { FastifyInstance } from 'fastify';
+import { NOTICE_HEADER, UID_HEADER, WRITE_TOKEN_HEADER } from '../../contract/builtin-headers.ts';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import type { BoundGraphs } from '../bound-graphs.ts';
@@ -58,12 +59,11 @@ export function addGraphRoutes(
             body,
             commit,
           });
-          if (commit.token !== undefined) reply.header('graphwarden-token', commit.token);
-          if (commit.notice !== undefined)
-            reply.header('graphwarden-notice', asHeader(commit.notice));
+          if (commit.token !== undefined) reply.header(WRITE_TOKEN_HEADER, commit.token);
+          if (commit.notice !== undefined) reply.header(NOTICE_HEADER, asHeader(commit.notice));
           return reply
             .code(commit.notice === undefined ? (route.status ?? 200) : 202)
-            .header('graphwarden-uid', graph.ref.uid)
+            .header(UID_HEADER, graph.ref.uid)
             .send(answer);
         },
       });

@@ -1,3 +1,4 @@
+import { WRITE_TOKEN_HEADER } from '../../contract/builtin-headers.ts';
 import { formatDuration } from '../../contract/duration.ts';
 import { specIndex } from '../../contract/spec.ts';
 import type { IndexBackend } from '../../contract/spec.ts';
@@ -105,7 +106,7 @@ export class GraphIndexes {
     const backend = this.#backend(schema);
     const progress = await this.#until(index, waitMs, (now) => {
       if (token !== undefined && token > now.newestToken)
-        throw invalid('token', 'must be the graphwarden-token of a write to this database');
+        throw invalid('token', `must be the ${WRITE_TOKEN_HEADER} of a write to this database`);
       return hasReached(now, token ?? 0);
     });
     if (!progress) throw new ApiError('unavailable', `${named} has just changed. Try again.`);
