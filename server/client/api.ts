@@ -6,6 +6,7 @@ import { ACTOR_HEADER, API_ROOT } from '../contract/route.ts';
 import type { Route } from '../contract/route.ts';
 import { routes } from '../contract/routes.ts';
 import type { RouteInput, RouteName, RouteOutput } from '../contract/routes.ts';
+import { addressOf } from './address.ts';
 import { Failover } from './failover.ts';
 
 export interface ApiOptions {
@@ -94,7 +95,12 @@ export function createApi({ urls, actor, token }: ApiOptions): Api {
         const timeout = `${Math.max(1, Math.ceil(waitMs - spentMs))}ms`;
         const query = waitMs && spentMs ? { ...input.query, timeout } : input.query;
         const path = routeUrl(name, { ...input, query });
-        const response = await fetch(url + path, { method: route.method, headers, body, signal });
+        const response = await fetch(addressOf(url, path), {
+          method: route.method,
+          headers,
+          body,
+          signal,
+        });
         return readAnswer(response.status, await response.text(), url);
       },
     });

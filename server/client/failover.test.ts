@@ -33,7 +33,7 @@ async function clientOf(...manners: Manner[]) {
     if (manner === 'closed') await once(server.close(), 'close');
     else onTestFinished(() => server.close().closeAllConnections());
   }
-  return { api: createApi({ urls, actor: 'test' }), calls };
+  return { api: createApi({ urls, actor: 'test' }), calls, urls };
 }
 
 const params = { cluster: 'local', space: 'DEFAULT', name: 'shop' };
@@ -77,4 +77,10 @@ test('a repeat waits only for what is left of the time, and later calls skip the
   await api.dropGraph({ params });
   expect(calls.map(({ manner }) => manner)).toEqual(['cuts', 'answers', 'answers']);
   expect(Number(/timeout=(\d+)ms/.exec(calls[1].url)![1])).toBeLessThanOrEqual(20_000);
+});
+
+test('an address may end in a slash', async () => {
+  const { urls, calls } = await clientOf('answers');
+  await createApi({ urls: [`${urls[0]}/`], actor: 'test' }).listClusters({});
+  expect(calls[0].url).toBe('/api/v1/clusters');
 });

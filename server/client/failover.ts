@@ -3,6 +3,7 @@ import type { Repeat } from '../contract/repeats.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { neverSent } from '../runtime/never-sent.ts';
 import { pause, withDeadline } from '../runtime/pause.ts';
+import { addressOf } from './address.ts';
 
 /** A call that is open for longer has its coordinator asked, this often, whether it is still there. */
 const PROBE_MS = 2000;
@@ -28,7 +29,7 @@ async function untilUnwell(url: string, signal: AbortSignal): Promise<void> {
     await pause(PROBE_MS, signal);
     if (signal.aborted) return;
     well = await withDeadline(PROBE_MS, signal, async (within) => {
-      const response = await fetch(`${url}/readyz`, { signal: within });
+      const response = await fetch(addressOf(url, '/readyz'), { signal: within });
       await response.text();
       return response.status < 500;
     }).catch(() => false);

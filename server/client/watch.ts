@@ -7,6 +7,7 @@ import type { Touch, WatchMessage } from '../contract/watch.ts';
 import { backoffMs } from '../runtime/backoff.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
+import { addressOf } from './address.ts';
 import { readMessage } from './watch-message.ts';
 
 /** The part of a WebSocket that the watch needs. A browser's and `ws`'s both fit. */
@@ -99,7 +100,7 @@ export class Watch {
       query.set('after', String(this.#position.revision));
       query.set('afterId', this.#position.id);
     }
-    return `${base.replace(/^http/, 'ws')}${WATCH_PATH}?${query.toString()}`;
+    return addressOf(base.replace(/^http/, 'ws'), `${WATCH_PATH}?${query.toString()}`);
   }
 
   /** Follows one connection, and gives the reason for its end. */

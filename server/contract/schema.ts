@@ -83,10 +83,10 @@ function schemaForm<Name extends z.ZodString>(name: Name, searchProperties: numb
   return { whole, patch };
 }
 
-/** A name that a new schema element may take. */
+/** A name that a new schema element may take. As part of a URL's path, `..` would name another route. */
 export const schemaName = text(128).regex(
-  /^(?!__proto__$)[^\s~\p{Cc}](?:[^\p{Cc}]*[^\s\p{Cc}])?$/u,
-  'must not be empty, start with ~, have space at either end or hold control characters',
+  /^(?!(?:__proto__|\.\.?)$)[^\s~\p{Cc}](?:[^\p{Cc}]*[^\s\p{Cc}])?$/u,
+  'must not be empty, start with ~, have space at either end, hold control characters or be ., .. or __proto__',
 );
 
 const asked = schemaForm(schemaName, limits.searchProperties);

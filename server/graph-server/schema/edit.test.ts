@@ -58,6 +58,7 @@ describe('native changes', () => {
   test.each<[any, object, string]>([
     ['propertykeys', { name: 'age' }, "The property key 'age' has existed"],
     ['propertykeys', { name: 'age', data_type: 'LONG', check_exist: false }, 'has existed'],
+    ['propertykeys', { name: '..' }, 'name: must not be empty'],
     ['propertykeys', { name: '~p' }, 'name: must not be empty, start with ~'],
     ['propertykeys', { name: 'p', aggregate_type: 'SUM' }, 'aggregate_type: must be NONE'],
     ['propertykeys', { name: 'p', colour: null }, 'colour: is not a known field'],
