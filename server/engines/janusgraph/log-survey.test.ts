@@ -21,5 +21,5 @@ test.each([
   const survey = new LogSurvey({ all } as any, new AbortController().signal);
   const { gap, readable } = await survey.termsOf('g', Date.now());
   expect([gap?.reason, readable]).toEqual([reason, true]);
-  if (gap) expect(gap.message).toContain('from b,');
+  if (gap) expect(gap.message).toMatch(/from b,.*(no route|version)/);
 });

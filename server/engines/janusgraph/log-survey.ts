@@ -32,7 +32,11 @@ const isAwaited = (known: Known): boolean =>
 function surveyed(known: Known, graph: string, offsetMs: number): SurveyedServer {
   const { id, version, answer } = known;
   if (version !== null && !isTested(version)) return { id, untested: version };
-  if (!answer) return { id, silent: isLive(known) && (known.failedLive || version === null) };
+  if (!answer) {
+    const failure = known.failedLive ? known.error : undefined;
+    const silence = version === null ? 'Its version is not known.' : failure;
+    return { id, silence: isLive(known) ? silence : undefined };
+  }
   const { startedAt, now, askedAt, answeredAt, graphs } = answer;
   const skewMs = Math.max(askedAt + offsetMs - now, now - answeredAt - offsetMs);
   return { id, startedAt, skewMs, graph: graphs.find(({ name }) => name === graph) };

@@ -25,8 +25,8 @@ export interface SurveyedServer {
   id: string;
   /** Its version, when that is one whose private fields were never tested. */
   untested?: string;
-  /** Its agent reaches it, so it may take writes, and it has never answered the survey. */
-  silent?: boolean;
+  /** Its agent reaches it, so it may take writes, and it has never answered the survey, for this reason. */
+  silence?: string;
   startedAt?: number;
   /** The least by which its clock is off. */
   skewMs?: number;
@@ -86,11 +86,12 @@ function gapOf(servers: SurveyedServer[], commitMs: number): LogGap | null {
       advice: 'Synchronise the clocks. The index is then repaired by itself.',
       setting: null,
     };
-  const silent = where((server) => server.silent);
-  if (!silent) return null;
+  const silent = where((server) => server.silence);
+  const why = servers.find((server) => server.silence)?.silence;
+  if (!why) return null;
   return {
     reason: 'serverSilent',
-    message: `The indexer has had no answer from ${silent}, so commits there may not be logged.`,
+    message: `The indexer has had no answer from ${silent}, so commits there may not be logged. ${why.slice(0, 300)}`,
     advice:
       "Check that the indexer reaches the replica's address, and that the server takes its credentials. The index is then repaired by itself.",
     setting: null,
