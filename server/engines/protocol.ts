@@ -42,7 +42,7 @@ export interface Dialect {
   /** The only headers to send, as names and values in turn. Without it the caller's own are sent. */
   requestHeaders?(headers: IncomingHttpHeaders): string[];
   /** Set on an answer that is not an error. */
-  responseHeaders: IncomingHttpHeaders;
+  responseHeaders: Record<string, string>;
   /** An error, as the client expects it. */
   translate(error: Reply): Reply;
   /** Whether the error proves that nothing ran because this replica lacks the graph. */

@@ -3,8 +3,8 @@ import { ProblemError } from '../contract/problem.ts';
 import type { Reply, Route } from '../engines/protocol.ts';
 import { headersForServer } from '../runtime/proxy-headers.ts';
 import { bounds } from './bounds.ts';
-import type { Call } from './exchange.ts';
 import type { Waiter } from './holds.ts';
+import type { Call } from './wire/call.ts';
 
 /** Ends a request with an answer that is already in the engine's words. */
 export class Refusal extends Error {
@@ -107,7 +107,10 @@ export class Caller implements Waiter {
         chunks.length = 0;
         reject(refusal);
       });
-      this.request.on('end', () => resolve((this.body = Buffer.concat(chunks))));
+      this.request.on('end', () => {
+        this.body = (chunks.length === 1 && chunks[0]) || Buffer.concat(chunks);
+        resolve(this.body);
+      });
       this.request.on('error', reject);
     });
   }
@@ -116,10 +119,8 @@ export class Caller implements Waiter {
   call(route: Route): Call {
     const { headers: given } = this.request;
     const headers = route.dialect?.requestHeaders?.(given) ?? headersForServer(given);
-    const { method, streams } = this;
-    if (streams && this.#length < Infinity) headers.push('content-length', String(this.#length));
-    const body = route.body ?? (streams ? upload(this.request) : this.body);
-    return { method, path: route.target, headers, body };
+    const body = this.streams ? { chunks: upload(this.request), length: this.#length } : this.body;
+    return { method: this.method, path: route.target, headers, body: route.body ?? body };
   }
 
   answer({ status, headers, body }: Reply): void {

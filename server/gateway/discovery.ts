@@ -8,10 +8,10 @@ import { pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
 import { questionOf, Refusal } from './caller.ts';
 import type { Context } from './context.ts';
-import type { Call } from './exchange.ts';
 import type { Waiter } from './holds.ts';
 import { Pacer } from './pacer.ts';
 import { SharedRuns } from './shared-runs.ts';
+import type { Call } from './wire/call.ts';
 
 const COORDINATOR_MS = 3000;
 const MOST_QUEUED_MS = 2000;

@@ -1,21 +1,14 @@
-import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import type { Dispatcher } from 'undici';
 import type { Dialect, Reply } from '../engines/protocol.ts';
-import { codeOf, messageOf } from '../runtime/errors.ts';
+import { messageOf } from '../runtime/errors.ts';
 import { bounds } from './bounds.ts';
-import { headersForCaller } from './headers.ts';
-
-export interface Call {
-  method: string;
-  path: string;
-  /** Names and values in turn. */
-  headers: string[];
-  body?: Buffer | AsyncIterable<Buffer>;
-  headersTimeout?: number;
-  bodyTimeout?: number;
-}
+import { byName, headersForCaller } from './headers.ts';
+import type { Head } from './wire/answer-reader.ts';
+import { JOINED_BYTES } from './wire/call.ts';
+import type { Call, Failure } from './wire/call.ts';
+import type { Channel, Receiver } from './wire/channel.ts';
 
 /** Where an answer streams to. With a dialect an error is kept whole instead, to be translated. */
 export interface Relay {
@@ -25,16 +18,8 @@ export interface Relay {
   repeatable: boolean;
 }
 
-export interface Failure {
-  /** `unsent` proves that nothing ran. `broken` and `silent` (a timeout) leave it unknown. */
-  ending: 'unsent' | 'broken' | 'silent';
-  reason: string;
-}
-
 export type Result =
   { ending: 'relayed'; status: number } | { ending: 'replied'; reply: Reply } | Failure;
-
-const TIMEOUTS: unknown[] = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 
 async function uncompressed(reply: Reply): Promise<Result> {
   try {
@@ -46,76 +31,85 @@ async function uncompressed(reply: Reply): Promise<Result> {
   }
 }
 
-/** One call on one connection. */
-export class Exchange implements Dispatcher.DispatchHandler {
+/** Takes one call's answer to its caller, or keeps it whole. */
+export class Exchange implements Receiver {
+  readonly call: Call;
   readonly #replica: string;
   readonly #relay: Relay | undefined;
-  readonly #settle: (result: Result | Promise<Result>) => void;
-  #controller: Dispatcher.DispatchController | undefined;
+  readonly #settle: (result: Result) => void;
+  /** Undefined again once the call has ended: the channel then serves others, whom this caller must not disturb. */
+  #channel: Channel | undefined;
   #status = 0;
-  #kept: { headers: IncomingHttpHeaders; chunks: Buffer[]; size: number } | undefined;
+  #kept: { headers: string[]; chunks: Buffer[]; size: number } | undefined;
 
   constructor(
+    call: Call,
     replica: string,
     relay: Relay | undefined,
-    settle: (result: Result | Promise<Result>) => void,
+    settle: (result: Result) => void,
   ) {
+    this.call = call;
     this.#replica = replica;
     this.#relay = relay;
     this.#settle = settle;
-    relay?.response.on('close', this.#abandon);
   }
 
-  readonly #abandon = (): void => this.#controller?.abort(new Error('the caller has gone'));
-  readonly #resume = (): void => this.#controller?.resume();
-
-  /** It is called on a connected socket, before the first byte is written. */
-  onRequestStart(controller: Dispatcher.DispatchController): void {
-    this.#controller = controller;
-    if (this.#relay?.response.destroyed) this.#abandon();
+  get repeatable(): boolean {
+    return this.#relay?.repeatable === true && !this.#relay.response.headersSent;
   }
 
-  onResponseStart(_: unknown, status: number, given: IncomingHttpHeaders): void {
-    if (status < 200) return;
-    this.#status = status;
-    const headers = headersForCaller(given, this.#replica);
+  onStart(channel: Channel): void {
+    this.#channel = channel;
+    const abandon = (): void => this.#channel?.close('the caller has gone');
+    if (this.#relay?.response.destroyed) abandon();
+    else this.#relay?.response.on('close', abandon);
+  }
+
+  onHead(head: Head): void {
     const relay = this.#relay;
-    if (!relay || (relay.dialect && status >= 400)) this.#kept = { headers, chunks: [], size: 0 };
-    else relay.response.writeHead(status, Object.assign(headers, relay.dialect?.responseHeaders));
+    const status = (this.#status = head.status);
+    if (!relay || (relay.dialect && status >= 400)) {
+      this.#kept = { headers: headersForCaller(head, this.#replica), chunks: [], size: 0 };
+    } else {
+      const replaced = relay.dialect?.responseHeaders;
+      relay.response.writeHead(status, headersForCaller(head, this.#replica, replaced));
+    }
   }
 
-  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+  onData(body: Buffer[]): void {
+    const chunk = Buffer.concat(body);
+    const response = this.#relay?.response;
     if (this.#kept) {
       this.#kept.chunks.push(chunk);
       this.#kept.size += chunk.length;
-      if (this.#kept.size > bounds.wholeReplyBytes)
-        controller.abort(new Error('its answer is too large'));
-    } else if (this.#relay?.response.write(chunk) === false && !controller.paused) {
-      controller.pause();
-      this.#relay.response.once('drain', this.#resume);
+      if (this.#kept.size > bounds.wholeReplyBytes) throw new Error('it is too large');
+    } else if (response?.write(chunk) === false) {
+      this.#channel?.setPaused(true);
+      response.once('drain', () => this.#channel?.setPaused(false));
     }
   }
 
-  onResponseEnd(): void {
-    this.#detach();
+  onEnd(body: Buffer[]): void {
+    this.#channel = undefined;
+    const status = this.#status;
     if (!this.#kept) {
-      this.#relay?.response.end();
-      return this.#settle({ ending: 'relayed', status: this.#status });
+      const [only] = body;
+      const response = this.#relay?.response;
+      // Node writes text in one piece with the head.
+      if (!only) response?.end();
+      else if (body.length > 1 || only.length > JOINED_BYTES) response?.end(Buffer.concat(body));
+      else response?.end(only.toString('latin1'), 'latin1');
+      return this.#settle({ ending: 'relayed', status });
     }
-    const { headers, chunks } = this.#kept;
-    const reply = { status: this.#status, headers, body: Buffer.concat(chunks) };
-    const zipped = headers['content-encoding'] === 'gzip' && reply.body.length > 0;
-    this.#settle(zipped ? uncompressed(reply) : { ending: 'replied', reply });
+    const headers = byName(this.#kept.headers);
+    const reply = { status, headers, body: Buffer.concat([...this.#kept.chunks, ...body]) };
+    if (headers['content-encoding'] === 'gzip' && reply.body.length > 0)
+      void uncompressed(reply).then(this.#settle);
+    else this.#settle({ ending: 'replied', reply });
   }
 
-  onResponseError(_: unknown, error: Error): void {
-    this.#detach();
-    const afterSending = TIMEOUTS.includes(codeOf(error)) ? 'silent' : 'broken';
-    this.#settle({ ending: this.#controller ? afterSending : 'unsent', reason: messageOf(error) });
-  }
-
-  /** The connection goes on to serve others, whom this caller must not disturb. */
-  #detach(): void {
-    this.#relay?.response.off('close', this.#abandon).off('drain', this.#resume);
+  onFailure(failure: Failure): void {
+    this.#channel = undefined;
+    this.#settle(failure);
   }
 }

@@ -1,14 +1,34 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { headersForClient } from '../runtime/proxy-headers.ts';
+import { hopByHop } from '../runtime/proxy-headers.ts';
+import type { Head } from './wire/answer-reader.ts';
 
 /** Names the replica that gave an answer. */
 export const REPLICA_HEADER = 'x-graphwarden-replica';
 
+/** As names and values in turn. `replaced` take the place of the replica's own. */
 export function headersForCaller(
-  headers: IncomingHttpHeaders,
+  { headers, connection }: Head,
   replica: string,
-): IncomingHttpHeaders {
-  const kept = headersForClient(headers);
-  kept[REPLICA_HEADER] = replica;
+  replaced?: Readonly<Record<string, string>>,
+): string[] {
+  const dropped = hopByHop(connection);
+  const kept = [REPLICA_HEADER, replica];
+  for (const name in replaced) kept.push(name, replaced[name] ?? '');
+  for (let at = 0; at < headers.length; at += 2) {
+    const name = headers[at] ?? '';
+    if (dropped.has(name) || name === REPLICA_HEADER) continue;
+    if (!replaced || !Object.hasOwn(replaced, name)) kept.push(name, headers[at + 1] ?? '');
+  }
   return kept;
+}
+
+/** A header that is repeated becomes a list. */
+export function byName(headers: string[]): IncomingHttpHeaders {
+  const named = new Map<string, string | string[]>();
+  for (let at = 0; at < headers.length; at += 2) {
+    const [name = '', value = ''] = headers.slice(at, at + 2);
+    const earlier = named.get(name);
+    named.set(name, earlier === undefined ? value : [earlier, value].flat());
+  }
+  return Object.fromEntries(named);
 }

@@ -1,7 +1,8 @@
-import { Counter, Gauge, Histogram } from 'prom-client';
+import { Gauge } from 'prom-client';
 import type { Registry } from 'prom-client';
 import { readings } from '../runtime/readings.ts';
 import type { Context } from './context.ts';
+import { RequestTally } from './request-tally.ts';
 import type { TableSaver } from './saved-table.ts';
 import type { Tasks } from './tasks.ts';
 
@@ -60,22 +61,9 @@ export function registerMetrics(
     Number(router.reachable(at)),
   );
 
-  const requests = new Counter({
-    name: `${PREFIX}requests_total`,
-    help: 'Requests, by their kind and the class of their answer.',
-    labelNames: ['kind', 'code'],
-    registers,
-  });
-  const durations = new Histogram({
-    name: `${PREFIX}request_duration_seconds`,
-    help: 'From a request to the end of its answer, holding included.',
-    labelNames: ['kind'],
-    buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
-    registers,
-  });
+  const tally = new RequestTally(registry, PREFIX);
   return (kind, status, seconds) => {
-    requests.inc({ kind, code: status === undefined ? 'cut' : `${Math.floor(status / 100)}xx` });
+    tally.count(kind, status, seconds);
     meter.count(status !== undefined && status >= 500);
-    durations.observe({ kind }, seconds);
   };
 }

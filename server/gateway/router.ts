@@ -2,12 +2,13 @@ import type { Mirror } from '../client/mirror.ts';
 import type { Replica } from '../contract/replica.ts';
 import type { Need } from '../engines/protocol.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Lateness } from './lateness.ts';
 import { addressOf, choose } from './routing.ts';
 import type { Sight } from './routing.ts';
 import { Upstream } from './upstream.ts';
 
 /** Applies the routing rules to the table and to the gateway's own view of the replicas. */
-export class Router implements Sight {
+export class Router {
   readonly #mirror: Mirror;
   readonly #ping: string;
   readonly #log: Log;
@@ -42,13 +43,16 @@ export class Router implements Sight {
     surcharge?: (address: string) => number,
   ): Upstream | undefined {
     const tiebreak = Math.floor(Math.random() * 2 ** 20);
-    const sight: Sight = surcharge
-      ? {
-          reachable: (at) => this.reachable(at),
-          inFlight: (at) => this.inFlight(at) + surcharge(at),
-        }
-      : this;
-    const choice = choose(this.#mirror.state, need, sight, tiebreak, avoid);
+    const now = performance.now();
+    const sight: Sight = {
+      reachable: (address) => this.reachable(address) && !avoid?.has(address),
+      load: (address) => {
+        const upstream = this.#upstreams.get(address);
+        const own = upstream ? (upstream.inFlight + 1) * upstream.lateness.handicap(now) : 1;
+        return own + (surcharge?.(address) ?? 0);
+      },
+    };
+    const choice = choose(this.#mirror.state, need, sight, tiebreak);
     return choice && this.upstreamOf(choice.replica, need.port);
   }
 
@@ -64,6 +68,7 @@ export class Router implements Sight {
       servername: replica.dnsName ?? undefined,
       closeAfterError: address === replica.gremlinUrl,
       ping: this.#ping,
+      peers: () => this.#latenessAt(port),
       opensLater: () => {
         const current = this.#mirror.state.replicas.get(replica.id);
         return current && port === 'rest' ? this.upstreamOf(current, 'gremlin') : undefined;
@@ -93,5 +98,14 @@ export class Router implements Sight {
 
   destroy(): void {
     for (const upstream of this.#upstreams.values()) upstream.destroy();
+  }
+
+  #latenessAt(port: Need['port']): Lateness[] {
+    const all: Lateness[] = [];
+    for (const replica of this.#mirror.state.replicaList()) {
+      const upstream = this.#upstreams.get(addressOf(replica, port) ?? '');
+      if (upstream) all.push(upstream.lateness);
+    }
+    return all;
   }
 }

@@ -25,7 +25,7 @@ const declared = { presence: 'declared', binding: null, capabilities: null } as 
 const crossed = { findings: [{ kind: 'answersCrossed' } as Finding] };
 const EARLIER = randomUUID();
 const inherited = { predecessor: EARLIER, binding: { incarnation: EARLIER } };
-const idle = { reachable: () => true, inFlight: () => 0 };
+const idle = { reachable: () => true, load: () => 0 };
 
 test.each<[string, TableSketch, Need, string]>([
   ['every ready replica', { replicas: { a: {}, b: {} } }, data, 'ab'],
@@ -131,7 +131,7 @@ test('a silent replica serves when the live one refuses connections', () => {
 
 test('the least loaded replica is chosen, and equals take turns', () => {
   const state = stateOf({ replicas: { a: {}, b: {}, c: {} } });
-  const sight = { ...idle, inFlight: (address: string) => (address === 'http://b:8080' ? 1 : 0) };
+  const sight = { ...idle, load: (address: string) => (address === 'http://b:8080' ? 1 : 0) };
   expect([0, 1, 2].map((tiebreak) => choose(state, data, sight, tiebreak)?.replica.id)).toEqual([
     'a',
     'c',
@@ -203,7 +203,7 @@ describe('pinned routing', () => {
   const graphs = Object.fromEntries(names.map((name) => [name, {}]));
   function homes(replicas: TableSketch['replicas'], need = data) {
     const state = stateOf({ settings: { routing: 'pinned' }, replicas, graphs });
-    const sight = { ...idle, inFlight: () => Math.random() };
+    const sight = { ...idle, load: () => Math.random() };
     return names.map(
       (name) =>
         choose(state, { ...need, graphs: [named(name)] }, sight, Math.floor(Math.random() * 9))

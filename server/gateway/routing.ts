@@ -3,13 +3,13 @@ import { graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
 import type { Replica } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state.ts';
-import { statusOfBinding } from '../contract/status.ts';
 import type { Need } from '../engines/protocol.ts';
 
 /** What the gateway itself has seen of the replicas' addresses. */
 export interface Sight {
-  reachable(address: string): boolean;
-  inFlight(address: string): number;
+  reachable(this: void, address: string): boolean;
+  /** Only comparable with the load of another address. */
+  load(address: string): number;
 }
 
 export interface Choice {
@@ -26,14 +26,19 @@ export function addressOf(replica: Replica, port: Need['port']): string | null {
   return port === 'rest' ? replica.url : replica.gremlinUrl;
 }
 
-function wasReady(state: ClusterState, graph: Graph, replica: Replica): boolean {
-  const binding = state.bindingsOf(graph).get(replica.id);
-  return statusOfBinding(graph, { ...replica, presence: 'live' }, binding).state === 'READY';
-}
-
-/** An agent that has just started has yet to prove what its predecessor did, on a server that has not changed. */
-function wasReadyBefore(state: ClusterState, graph: Graph, replica: Replica): boolean {
-  return wasReady(state, graph, { ...replica, incarnation: replica.predecessor });
+/** Whether this run of the replica's agent last reported the graph READY, at its current generation. */
+function wasReady(
+  state: ClusterState,
+  graph: Graph,
+  { id, incarnation: current }: Replica,
+  incarnation = current,
+): boolean {
+  const binding = state.bindingsOf(graph).get(id);
+  return (
+    binding?.state === 'READY' &&
+    binding.incarnation === incarnation &&
+    binding.generation === graph.generation
+  );
 }
 
 function rankOf(
@@ -48,8 +53,9 @@ function rankOf(
     return state.cluster?.settings.routeToUnknown ? KNOWN_GOOD : undefined;
   }
   if (!graphs.every((graph) => wasReady(state, graph, replica))) {
+    // An agent that has just started has yet to prove what its predecessor did, on a server that has not changed.
     const once = (graph: Graph): boolean =>
-      wasReady(state, graph, replica) || wasReadyBefore(state, graph, replica);
+      wasReady(state, graph, replica) || wasReady(state, graph, replica, replica.predecessor);
     return replica.predecessor && graphs.every(once) ? LAST_KNOWN_GOOD : undefined;
   }
   if (replica.presence === 'silent') return LAST_KNOWN_GOOD;
@@ -118,7 +124,9 @@ function lowest(
   for (let step = 0; step < choices.length; step++) {
     const choice = choices[(first + step) % choices.length];
     const itsCost = choice ? cost(choice) : Infinity;
-    if (itsCost < bestCost) [best, bestCost] = [choice, itsCost];
+    if (itsCost >= bestCost) continue;
+    best = choice;
+    bestCost = itsCost;
   }
   return best;
 }
@@ -143,18 +151,13 @@ export function choose(
   need: Need,
   sight: Sight,
   tiebreak: number,
-  avoid?: ReadonlySet<string>,
 ): Choice | undefined {
-  const choices = candidates(
-    state,
-    need,
-    (address) => sight.reachable(address) && !avoid?.has(address),
-  );
+  const choices = candidates(state, need, sight.reachable);
   const graph = pinnedBy(state, need);
   if (graph) {
     return lowest(choices, 0, ({ replica }) => weight(`${graphPath(graph)} ${replica.id}`));
   }
-  return lowest(choices, tiebreak, ({ address }) => sight.inFlight(address));
+  return lowest(choices, tiebreak, ({ address }) => sight.load(address));
 }
 
 /** Why `choose` finds nothing, for the caller who is refused. */

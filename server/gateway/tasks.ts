@@ -7,8 +7,8 @@ import { pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
 import type { Context } from './context.ts';
 import { isGone } from './discovery.ts';
-import type { Call } from './exchange.ts';
 import { takeTurn } from './turn.ts';
+import type { Call } from './wire/call.ts';
 
 const SOON = { firstMs: 20, maxMs: 250 };
 const LATER_MS = 1000;

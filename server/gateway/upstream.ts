@@ -1,21 +1,19 @@
-import { Client } from 'undici';
-import type { Dispatcher } from 'undici';
 import { pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
 import { Exchange } from './exchange.ts';
-import type { Call, Relay, Result } from './exchange.ts';
+import type { Relay, Result } from './exchange.ts';
+import { Lateness } from './lateness.ts';
 import { Meter } from './meter.ts';
+import type { Call } from './wire/call.ts';
+import type { Endpoint } from './wire/channel.ts';
+import { Channels } from './wire/channels.ts';
 
-const MOST_IDLE = 256;
 const PROBE_MS = 250;
 
-export interface UpstreamOptions {
+export interface UpstreamOptions extends Endpoint {
   replica: string;
-  address: string;
-  /** The name in the certificate of a replica that was found by DNS, whose address is a number. */
-  servername: string | undefined;
-  /** Gremlin Server can follow an error with a second answer, which the next caller would get. */
-  closeAfterError: boolean;
+  /** The same port of every replica. */
+  peers(this: void): Iterable<Lateness>;
   ping: string;
   /** A port that a starting server opens later. A graph opened before then is never bound to it. */
   opensLater(): Upstream | undefined;
@@ -38,10 +36,9 @@ export class Upstream {
   socketRequests = 0;
   sessions = 0;
   readonly meter = new Meter();
+  readonly lateness = new Lateness();
   readonly #options: UpstreamOptions;
-  /** A client is one connection, with one call at a time. The last one used is the first to be reused. */
-  readonly #idle: Client[] = [];
-  readonly #busy = new Map<Client, Relay | undefined>();
+  readonly #channels: Channels;
   readonly #retired = new AbortController();
 
   constructor(options: UpstreamOptions) {
@@ -49,21 +46,36 @@ export class Upstream {
     this.address = options.address;
     this.servername = options.servername;
     this.#options = options;
+    this.#channels = new Channels(options);
   }
 
   get inFlight(): number {
-    return this.#busy.size + this.socketRequests;
+    return this.#channels.open + this.socketRequests;
   }
 
   /** It never rejects. Without a relay the answer is read whole, and the call outlives its caller. */
-  async send(call: Call, relay?: Relay): Promise<Result> {
-    const result = await this.#exchange(call, relay);
-    // An upload breaks when it is refused early, which says nothing against the replica.
-    const replayable = call.body === undefined || Buffer.isBuffer(call.body);
-    const broke = result.ending === 'broken' && replayable && !relay?.response.destroyed;
-    if (result.ending === 'unsent' || broke) this.suspect(result.reason);
-    if (result.ending !== 'unsent') this.meter.count((statusOf(result) ?? 500) >= 500);
-    return result;
+  send(call: Call, relay?: Relay): Promise<Result> {
+    // The gateway's own calls and changes go to one replica, whose times could not be compared.
+    const began = relay && performance.now();
+    return new Promise((resolve) => {
+      const settle = (result: Result): void => {
+        // An upload breaks when it is refused early, which says nothing against the replica.
+        const replayable = call.body === undefined || Buffer.isBuffer(call.body);
+        const broke = result.ending === 'broken' && replayable && !relay?.response.destroyed;
+        if (result.ending === 'unsent' || broke) this.suspect(result.reason);
+        if (result.ending !== 'unsent') this.count(statusOf(result), began);
+        resolve(result);
+      };
+      this.#channels.send(new Exchange(call, this.replica, relay, settle));
+    });
+  }
+
+  /** Counts a call that has ended. One that was not answered has no status. */
+  count(status = 500, began?: number): void {
+    const now = performance.now();
+    this.meter.count(status >= 500, now);
+    if (began !== undefined && status < 400)
+      this.lateness.note(now - began, now, this.#options.peers);
   }
 
   /** Gives the address no traffic until it answers a probe. */
@@ -73,50 +85,19 @@ export class Upstream {
 
   /** Breaks off the reads that wait on a frozen server. One that answers a ping has only lost its agent. */
   async recallReads(): Promise<void> {
-    if (this.#busy.size === 0 || (await this.#answers())) return;
-    for (const [client, relay] of this.#busy) {
-      if (relay?.repeatable && !relay.response.headersSent)
-        void client.destroy(new Error('it is lost'));
-    }
+    if (this.#channels.open === 0 || (await this.#answers())) return;
+    this.#channels.breakOff('it is lost', ({ repeatable }) => repeatable);
   }
 
   /** Lets calls in flight finish. */
   retire(): void {
     this.#retired.abort();
-    for (const client of this.#idle.splice(0)) void client.destroy();
+    this.#channels.retire();
   }
 
   destroy(): void {
     this.retire();
-    for (const client of this.#busy.keys()) void client.destroy();
-  }
-
-  async #exchange(call: Call, relay?: Relay): Promise<Result> {
-    const client =
-      this.#idle.pop() ??
-      new Client(this.address, {
-        connect: { timeout: bounds.connectMs, servername: this.servername },
-        headersTimeout: bounds.answerMs,
-        bodyTimeout: bounds.answerMs,
-      });
-    this.#busy.set(client, relay);
-    const result = await new Promise<Result>((settle) => {
-      // undici takes an async iterable as a body, though its types do not say so.
-      client.dispatch(
-        call as Dispatcher.DispatchOptions,
-        new Exchange(this.replica, relay, settle),
-      );
-    });
-    this.#busy.delete(client);
-    if (this.#mayReuse(result)) this.#idle.push(client);
-    else void client.destroy();
-    return result;
-  }
-
-  #mayReuse(result: Result): boolean {
-    const status = statusOf(result);
-    if (status === undefined || this.#retired.signal.aborted) return false;
-    return this.#idle.length < MOST_IDLE && (status < 400 || !this.#options.closeAfterError);
+    this.#channels.breakOff('the gateway stopped', () => true);
   }
 
   async #probe(trouble: string): Promise<void> {
@@ -135,9 +116,12 @@ export class Upstream {
     this.#options.onReachability(undefined);
   }
 
-  async #answers(): Promise<boolean> {
+  #answers(): Promise<boolean> {
     const headersTimeout = bounds.connectMs;
     const ping = { method: 'GET', path: this.#options.ping, headers: [], headersTimeout };
-    return (await this.#exchange(ping)).ending === 'replied';
+    return new Promise((resolve) => {
+      const settle = ({ ending }: Result): void => resolve(ending === 'replied');
+      this.#channels.send(new Exchange(ping, this.replica, undefined, settle));
+    });
   }
 }

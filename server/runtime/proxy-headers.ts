@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
-const HOP_BY_HOP = [
+const HOP_BY_HOP = new Set([
   'connection',
   'keep-alive',
   'proxy-authenticate',
@@ -10,26 +10,25 @@ const HOP_BY_HOP = [
   'trailer',
   'transfer-encoding',
   'upgrade',
-];
-const NOT_FOR_CLIENT = new Set(HOP_BY_HOP);
+]);
 /** Host and Origin speak of the proxy, which has checked them; it has answered Expect too. */
-const NOT_FOR_SERVER = new Set([...HOP_BY_HOP, 'host', 'origin', 'expect', 'content-length']);
+const NOT_FOR_SERVER = new Set(['host', 'origin', 'expect', 'content-length']);
 
-function namedHopByHop({ connection }: IncomingHttpHeaders): string[] | undefined {
-  if (connection === undefined || connection === 'keep-alive') return undefined;
-  return String(connection)
-    .toLowerCase()
-    .split(',')
-    .map((name) => name.trim());
+/** The headers that a proxy does not pass on, in a message with this `Connection` header. */
+export function hopByHop(connection: string | string[] | undefined): ReadonlySet<string> {
+  if (connection === undefined || connection === 'keep-alive' || connection === 'Keep-Alive')
+    return HOP_BY_HOP;
+  const named = String(connection).toLowerCase().split(',');
+  return new Set([...HOP_BY_HOP, ...named.map((name) => name.trim())]);
 }
 
 /** As names and values in turn. The length is left to whoever sends the body. */
 export function headersForServer(headers: IncomingHttpHeaders): string[] {
-  const named = namedHopByHop(headers);
+  const dropped = hopByHop(headers.connection);
   const kept: string[] = [];
   for (const name in headers) {
     const value = headers[name];
-    if (value === undefined || NOT_FOR_SERVER.has(name) || named?.includes(name)) continue;
+    if (value === undefined || NOT_FOR_SERVER.has(name) || dropped.has(name)) continue;
     if (typeof value === 'string') kept.push(name, value);
     else for (const each of value) kept.push(name, each);
   }
@@ -37,10 +36,10 @@ export function headersForServer(headers: IncomingHttpHeaders): string[] {
 }
 
 export function headersForClient(headers: IncomingHttpHeaders): IncomingHttpHeaders {
-  const named = namedHopByHop(headers);
+  const dropped = hopByHop(headers.connection);
   const kept: IncomingHttpHeaders = {};
   for (const name in headers) {
-    if (!NOT_FOR_CLIENT.has(name) && !named?.includes(name)) kept[name] = headers[name];
+    if (!dropped.has(name)) kept[name] = headers[name];
   }
   return kept;
 }

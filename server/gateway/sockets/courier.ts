@@ -37,9 +37,10 @@ export function isUnbound(landing: Landing): boolean {
 }
 
 async function counted(upstream: Upstream, sending: Promise<Landing>): Promise<Landing> {
+  const began = performance.now();
   upstream.socketRequests++;
   const landing = await sending.finally(() => upstream.socketRequests--);
-  upstream.meter.count(landing.ending !== 'answered' || landing.status.code >= 500);
+  upstream.count(landing.ending === 'answered' ? landing.status.code : undefined, began);
   return landing;
 }
 

@@ -6,8 +6,8 @@ import { readStatus } from '../../gremlin/response.ts';
 import type { Status } from '../../gremlin/response.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { bounds } from '../bounds.ts';
-import type { Failure } from '../exchange.ts';
 import type { Upstream } from '../upstream.ts';
+import type { Failure } from '../wire/call.ts';
 
 const TOO_BIG = 1009;
 
