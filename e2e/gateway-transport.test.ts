@@ -33,7 +33,7 @@ async function startReplica(id: string) {
 
 const [a, b, gremlinA, gremlinB] = await Promise.all(['a', 'b', 'a', 'b'].map(startReplica));
 const G = '/graphspaces/DEFAULT/graphs/g';
-const DATA = `${G}/graph/vertices`;
+const DATA = `${G}/graph/edges`;
 const WEBSOCKET = { connection: 'upgrade', upgrade: 'websocket' };
 const sha = (bytes: Buffer) => createHash('sha256').update(bytes).digest('hex');
 const digest: Behaviour = async (incoming, response) => response.end(sha(await buffer(incoming)));
