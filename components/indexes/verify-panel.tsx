@@ -1,5 +1,10 @@
 import type { ReactNode } from 'react';
-import { differencesOf, driftOf, SPARED_ADVICE } from '../../server/contract/index-status.ts';
+import {
+  differencesOf,
+  DOUBTFUL_ORPHANS,
+  driftOf,
+  hasDoubtfulOrphans,
+} from '../../server/contract/index-status.ts';
 import type { IndexVerify, IndexView } from '../../server/contract/index-status.ts';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { countOf, formatCount, inWords } from '../ui/format.ts';
@@ -23,7 +28,15 @@ const EXAMPLE_COLUMNS: Column<IndexVerify['examples'][number]>[] = [
   { name: 'Its document is', className: 'w-32', cell: ({ kind }) => inWords(kind) },
 ];
 
-function Verdict({ verify, indexers }: { verify: IndexVerify; indexers: number }): ReactNode {
+function Verdict({
+  verify,
+  indexers,
+  doubtful,
+}: {
+  verify: IndexVerify;
+  indexers: number;
+  doubtful: boolean;
+}): ReactNode {
   const { repair, checked, total, missing, stale, orphaned, spared, error, finishedAt } = verify;
   const found = `${formatCount(missing)} missing, ${formatCount(stale)} stale, ${formatCount(orphaned)} orphaned`;
   if (verify.state !== 'done') {
@@ -53,11 +66,8 @@ function Verdict({ verify, indexers }: { verify: IndexVerify; indexers: number }
         {differences > 0 && `${found}. `}Checked {formatCount(checked)} elements and documents{' '}
         {finishedAt && <Ago at={finishedAt} />}.
       </p>
-      {spared > 0 && (
-        <p>
-          This repair was automatic, so it spared {countOf(spared, 'orphan')}. {SPARED_ADVICE}
-        </p>
-      )}
+      {spared > 0 && <p>This repair was automatic, so it spared {countOf(spared, 'orphan')}.</p>}
+      {doubtful && <p>{DOUBTFUL_ORPHANS}</p>}
     </Callout>
   );
 }
@@ -82,7 +92,7 @@ export function VerifyPanel({ index }: { index: IndexView }): ReactNode {
     >
       {verify ? (
         <div className="p-3">
-          <Verdict verify={verify} indexers={index.indexers} />
+          <Verdict verify={verify} indexers={index.indexers} doubtful={hasDoubtfulOrphans(index)} />
         </div>
       ) : (
         <Empty title="Never verified">

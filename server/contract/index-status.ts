@@ -76,6 +76,11 @@ export const indexView = z
       .string()
       .nullable()
       .describe('For an index that an engine owns: what to change before it can be deferred.'),
+    exclusive: z
+      .boolean()
+      .describe(
+        "No other graph writes to it, by its name or an operator's repair. Automatic repairs delete orphans only then.",
+      ),
     paused: z.boolean(),
     state: indexState,
     refusal: z
@@ -132,9 +137,18 @@ export function differencesOf({ missing, stale, orphaned }: IndexVerify): number
   return missing + stale + orphaned;
 }
 
-/** What to do about the orphans that a repair has spared. */
-export const SPARED_ADVICE =
-  'They may belong to another graph that writes to the same index. If none does, repair the index yourself: that deletes them, and lets automatic repairs delete orphans from then on.';
+export const DOUBTFUL_ORPHANS =
+  'The orphans may belong to another graph that writes to the same index. If none does, repair the index: that deletes them, and lets automatic repairs delete orphans from then on.';
+
+/** Whether a repair that an operator asks for may delete another graph's documents. */
+export function hasDoubtfulOrphans({
+  exclusive,
+  verify,
+}: Pick<IndexView, 'exclusive' | 'verify'>): boolean {
+  return (
+    !exclusive && verify?.state === 'done' && (verify.repair ? verify.spared : verify.orphaned) > 0
+  );
+}
 
 /** The differences that the latest verify found and nothing has queued. */
 export function driftOf({ verify }: Pick<IndexView, 'verify'>): number {

@@ -1,4 +1,8 @@
-import { differencesOf, SPARED_ADVICE } from '../../contract/index-status.ts';
+import {
+  differencesOf,
+  DOUBTFUL_ORPHANS,
+  hasDoubtfulOrphans,
+} from '../../contract/index-status.ts';
 import type { DeadLetter, IndexVerify, IndexView } from '../../contract/index-status.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { Page } from '../../contract/route.ts';
@@ -65,8 +69,7 @@ export function indexNotes(index: IndexView, letters: Page<DeadLetter> | undefin
     fill && `Filling: ${progress(fill.scanned, fill.total)} elements queued.`,
     lastError && `Last error, at ${lastError.at}: ${lastError.message}`,
     verify && `${verify.repair ? 'Repair' : 'Verify'}: ${verifyWords(verify, indexers)}`,
-    !!verify?.spared && `The repair was automatic, so it spared orphans. ${SPARED_ADVICE}`,
-    ...(verify?.spared ? exampleLines(verify) : []),
+    ...(verify && hasDoubtfulOrphans(index) ? [...exampleLines(verify), DOUBTFUL_ORPHANS] : []),
     ...(letters?.items ?? []).map(({ element, reason }) => `Dead letter ${element}: ${reason}`),
     unlisted > 0 && `and ${unlisted} more dead letters`,
   ].flatMap((note) => (note ? [`  ${printable(note)}`] : []));

@@ -1,6 +1,11 @@
 import type { Api } from '../../client/api.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { driftOf, indexParams } from '../../contract/index-status.ts';
+import {
+  DOUBTFUL_ORPHANS,
+  driftOf,
+  hasDoubtfulOrphans,
+  indexParams,
+} from '../../contract/index-status.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import { ProblemError } from '../../contract/problem.ts';
 import { backoffMs } from '../../runtime/backoff.ts';
@@ -70,6 +75,7 @@ export async function verifyOutcome(
         ...(index.verify && !index.refusal ? exampleLines(index.verify) : []),
       ]),
       ...(drifted ? ['`graphwarden index repair` queues the differences.'] : []),
+      ...(drifted && indexes.some(hasDoubtfulOrphans) ? [DOUBTFUL_ORPHANS] : []),
     ],
     exitCode: drifted || indexes.some(({ refusal }) => refusal) ? EXIT.failed : EXIT.ok,
   };

@@ -152,13 +152,14 @@ describe('alerts', () => {
     expect(review([])).toEqual([]);
   });
 
-  test('spared orphans are told of, with no button that deletes them', () => {
-    const [alert] = scene()([index(verified({ repair: true, orphaned: 1, spared: 1 }))]);
-    expect(alert).toMatchObject({
-      kind: 'indexDrift',
-      advice: expect.stringMatching(/another graph/),
-    });
-    expect(alert.action).toBeFalsy();
+  test.each([
+    [false, { repair: true, spared: 1 }, undefined],
+    [false, {}, undefined],
+    [true, {}, 'repairIndex'],
+  ])('with exclusive: %s, orphans found by %j get the button %s', (exclusive, change, action) => {
+    const [alert] = scene()([index({ exclusive, ...verified({ orphaned: 1, ...change }) })]);
+    expect([alert.kind, alert.action ?? undefined]).toEqual(['indexDrift', action]);
+    expect(alert.advice.includes('another graph')).toBe(!exclusive);
   });
 
   test('a coordinator with no reading, or an older one, does not end an alert', () => {

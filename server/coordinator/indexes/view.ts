@@ -43,6 +43,7 @@ export function viewOfIndex(
     properties: definition.properties,
     backend,
     mode,
+    exclusive: status.exclusive,
     whyNotDeferred: status.whyNotDeferred,
     state: stateOfIndex(facts),
     ...facts,

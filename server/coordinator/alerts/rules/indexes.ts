@@ -1,6 +1,11 @@
 import type { FindingKind } from '../../../contract/finding.ts';
 import { STALLED_MS } from '../../../contract/index-protection.ts';
-import { driftOf, isFailing, SPARED_ADVICE } from '../../../contract/index-status.ts';
+import {
+  DOUBTFUL_ORPHANS,
+  driftOf,
+  hasDoubtfulOrphans,
+  isFailing,
+} from '../../../contract/index-status.ts';
 import type { IndexView } from '../../../contract/index-status.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Draft } from '../../draft.ts';
@@ -119,10 +124,10 @@ export const indexDrift = perGraph({
   words(indexes, draft) {
     const since = indexes[0].verify?.finishedAt ?? draft.at;
     // No button: whoever deletes these must first have looked at them.
-    if (indexes.some(({ verify }) => verify?.spared))
+    if (indexes.some(hasDoubtfulOrphans))
       return {
-        summary: `An automatic repair spared orphaned documents in the ${titleOf(indexes)}.`,
-        advice: SPARED_ADVICE,
+        summary: `Orphaned documents in the ${titleOf(indexes)} wait for an operator's decision.`,
+        advice: DOUBTFUL_ORPHANS,
         since,
       };
     return {
