@@ -275,9 +275,29 @@ test('a script goes elsewhere when a replica turns out to lack its graph', async
 
   behave = (_, response) => response.writeHead(400).end(unbound);
   expect(await query('g.addV()')).toMatchObject({
-    status: 400,
-    body: { exception: '', cause: '' },
+    status: 503,
+    body: { message: expect.stringContaining('was not run') },
   });
+});
+
+test('a replica that has restarted unseen never makes a listed graph look unknown', async () => {
+  const refuse = (response: ServerResponse, message: string) =>
+    response.writeHead(404).end(JSON.stringify({ message }));
+  const write = (body: Buffer) => send('POST', DATA, { 'content-length': body.length }, body);
+  behave = (_, response) =>
+    seen.length === 1 ? refuse(response, "Graph 'g' does not exist") : response.end('{}');
+  expect([(await write(Buffer.from('{}'))).status, seen.length]).toEqual([200, 2]);
+
+  behave = async (incoming, response) => {
+    await buffer(incoming);
+    refuse(response, "Graph 'g' does not exist");
+  };
+  expect([(await send('GET', DATA)).status, seen.length]).toEqual([503, 4]);
+  // A body that has streamed cannot be sent again.
+  expect([(await write(randomBytes(1 << 20))).status, seen.length]).toEqual([503, 5]);
+
+  behave = (_, response) => refuse(response, "Edge 'e' does not exist");
+  expect([(await send('GET', `${DATA}/e`)).status, seen.length]).toEqual([404, 6]);
 });
 
 test('a graph that is ready nowhere gets 503, and its native GET says why', async () => {

@@ -131,6 +131,9 @@ export interface Protocol {
   /** What the engine says to this request when the graph does not exist. */
   missing(route: Route, graph: GraphName): Reply;
 
+  /** Whether an answer outside a dialect proves that nothing ran because this replica lacks the graph. */
+  lacks(reply: Reply, graph: GraphName): boolean;
+
   /** What the engine says to a create whose name is taken. */
   taken(graph: GraphName): Reply;
 

@@ -10,7 +10,7 @@ import { JOINED_BYTES } from './wire/call.ts';
 import type { Call, Failure } from './wire/call.ts';
 import type { Channel, Receiver } from './wire/channel.ts';
 
-/** Where an answer streams to. With a dialect an error is kept whole instead, to be translated. */
+/** Where an answer streams to. With a dialect an error is kept whole instead, to be translated, and any 404 is, to be read. */
 export interface Relay {
   response: ServerResponse;
   dialect: Dialect | undefined;
@@ -68,7 +68,7 @@ export class Exchange implements Receiver {
   onHead(head: Head): void {
     const relay = this.#relay;
     const status = (this.#status = head.status);
-    if (!relay || (relay.dialect && status >= 400)) {
+    if (!relay || status === 404 || (relay.dialect && status >= 400)) {
       this.#kept = { headers: headersForCaller(head, this.#replica), chunks: [], size: 0 };
     } else {
       const replaced = relay.dialect?.responseHeaders;

@@ -71,16 +71,21 @@ export class Forwarder {
     if (missing) throw new Refusal(this.#context.protocol.missing(route, missing));
   }
 
+  #lacking(need: Need, reply: Reply): Reply {
+    this.#usher.refuseIfListed(need, this.#context.protocol.complaint(reply));
+    return reply;
+  }
+
   /** Undefined when the answer has been relayed. */
   async #deliver(caller: Caller, route: Route, errand: Errand): Promise<Reply | undefined> {
-    const { router, holds } = this.#context;
+    const { router, holds, protocol } = this.#context;
     const { need, call, repeatable, relay } = errand;
     const { unlisted = [] } = route;
     let unbound: { addresses: Set<string>; reply: Reply } | undefined;
     for (let tries = 0; ;) {
       const upstream = router.pick(need, unbound?.addresses);
       if (!upstream) {
-        if (unbound) return unbound.reply;
+        if (unbound) return this.#lacking(need, unbound.reply);
         await this.holdUntil(caller, route, need, () => router.pick(need) !== undefined);
         continue;
       }
@@ -90,8 +95,10 @@ export class Forwarder {
         const { reply } = result;
         // A server that has restarted lacks graphs for which the table still calls it ready.
         const lacksGraph =
-          need.graphs.length + unlisted.length > 0 && relay?.dialect?.unbound(reply);
-        if (!lacksGraph || caller.streams) return reply;
+          (need.graphs.length + unlisted.length > 0 && relay?.dialect?.unbound(reply)) ||
+          need.graphs.some((graph) => protocol.lacks(reply, graph));
+        if (!lacksGraph) return reply;
+        if (caller.streams) return this.#lacking(need, reply);
         if (!unbound) await this.#usher.beforeTryingOthers(unlisted);
         unbound = { addresses: (unbound?.addresses ?? new Set()).add(upstream.address), reply };
       } else if (result.ending === 'unsent') {

@@ -1,3 +1,4 @@
+import { graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
 import { ProblemError } from '../contract/problem.ts';
 import type { Need } from '../engines/protocol.ts';
@@ -29,6 +30,24 @@ export class Usher {
   async beforeTryingOthers(unlisted: readonly GraphName[]): Promise<void> {
     this.#discovery.noteServed(unlisted, false);
     if (unlisted[0]) await this.#discovery.pace(unlisted[0]);
+  }
+
+  /**
+   * No replica that could be asked has the request's graph, in these `words`. If the table has it, that is a
+   * restart which the table has yet to show, and the caller must not hear that the graph is unknown. Of an
+   * adopted graph a script may be using a name that no server binds.
+   */
+  refuseIfListed({ graphs, port }: Need, words: string): void {
+    const listed = graphs.find((name) => {
+      const graph = this.#context.mirror.state.graphNamed(name);
+      const exact = port === 'rest' || graph?.origin === 'created';
+      return !isGone(graph) && exact && words.includes(name.name);
+    });
+    if (!listed) return;
+    throw new ProblemError(
+      'unavailable',
+      `The graph ${graphPath(listed)} is no longer open where it was ready, as after a restart. The request was not run: try again.`,
+    );
   }
 
   /** Holds a request until `ready`, or gives a graph of `need` that does not exist. It throws when time is up. */

@@ -48,6 +48,10 @@ export function missing(route: Route, { space, name }: GraphName): Reply {
     : errorReply(404, NOT_FOUND, `Graph '${name}' does not exist`);
 }
 
+export function lacks({ status, body }: Reply, { name }: GraphName): boolean {
+  return status === 404 && jsonObject(body)?.message === `Graph '${name}' does not exist`;
+}
+
 export function taken({ space, name }: GraphName): Reply {
   return errorReply(400, EXISTED, `The graph '${space}-${name}' has existed`);
 }

@@ -73,6 +73,7 @@ export const hugegraphProtocol: Protocol = {
   classify,
   refuse: replies.refuse,
   missing: replies.missing,
+  lacks: replies.lacks,
   taken: replies.taken,
   // `conf` is the one read that asks for the same role as a create and a drop.
   check: (graph, right) => graphTarget(graph) + (right === 'manage' ? '/conf' : ''),

@@ -58,6 +58,7 @@ export const janusgraphProtocol: Protocol = {
     const [alias, target] = query ? aliasOf(query, graph) : ['g', graph.name];
     return jsonReply(400, { message: unboundWords('http', alias, target) });
   },
+  lacks: (reply, { name }) => unbound(reply) && complaint(reply).includes(`[${name}]`),
   taken: ({ name }) =>
     jsonReply(500, { message: `Configuration for graph "${name}" already exists` }),
   check: ({ name }) => `/gremlin?gremlin=0&aliases.graph=${encodeURIComponent(name)}`,

@@ -91,6 +91,7 @@ export class Dispatcher {
       lacking.add(upstream.address);
     }
     if (!refusal) throw usher.notServed(need);
+    usher.refuseIfListed(need, refusal.status.message);
     return refusal;
   }
 
