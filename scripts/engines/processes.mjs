@@ -51,6 +51,7 @@ async function spawnJava(dir, { java, args, account }) {
     await once(child, 'spawn');
     writeFileSync(join(dir, 'pid'), String(child.pid));
     child.unref();
+    return child;
   } finally {
     closeSync(output);
   }
@@ -62,17 +63,20 @@ async function spawnJava(dir, { java, args, account }) {
  */
 export async function startProcess({ name, dir, host, ports, prepare, ready, log }) {
   const began = Date.now();
-  if (!runningPid(dir)) {
+  let runs = () => runningPid(dir);
+  if (!runs()) {
     const taken = await firstTaken(ports, host);
     if (taken)
       throw new Error(
         `Cannot start ${name}: port ${taken} is used by a process that this launcher did not start.`,
       );
-    await spawnJava(dir, await prepare());
+    const child = await spawnJava(dir, await prepare());
+    // Its command line reads as empty while it is still being executed.
+    runs = () => child.exitCode === null && child.signalCode === null;
   }
   const output = join(dir, 'out.log');
   await until(`${name} to start (see ${output})`, START_TIMEOUT_MS, () => {
-    if (runningPid(dir)) return ready();
+    if (runs()) return ready();
     const last = readFileSync(output, 'utf8').trim().split('\n').slice(-15).join('\n');
     throw new Error(
       `${name} ended while starting. These are the last lines of ${output}:\n${last}`,
