@@ -285,6 +285,32 @@ describe('refresh', () => {
     );
   });
 
+  it('replaces no key with a marker, although a clear makes servers hand out the same ids', async () => {
+    const graph = await created('ids', PEOPLE);
+    const [before] = await fingerprints(graph);
+    await native(
+      0,
+      'DELETE',
+      `${routeOf(graph)}/clear?confirm_message=I'm sure to delete all data`,
+    );
+    expect(await master.refresh(graph, { expected: null, mayWrite: true }, signal)).toBe(true);
+    expect((await master.prove(graph, signal)).fingerprint).toBe(before);
+  });
+
+  it('leaves no two servers with the same schema ids when it has emptied a name', async () => {
+    const graph = await created('ids', PEOPLE);
+    await master.drop(graph, signal);
+    await Promise.all(admins.map((admin) => admin.release(graph, signal)));
+    await master.create({ ...graph, nameDroppedAt: new Date().toISOString() }, {}, signal);
+    const blocks = [];
+    for (const server of [0, 1]) {
+      const key = { name: `on${server}` };
+      const { body } = await native(server, 'POST', `${routeOf(graph)}/schema/propertykeys`, key);
+      blocks.push(Math.floor(body.property_key.id / 10_000));
+    }
+    expect(blocks).toEqual([0, 1]);
+  });
+
   it('brings the master a change that was made on a worker', async () => {
     const append = { name: 'person', properties: ['city'], nullable_keys: ['city'] };
     await native(2, 'PUT', `${routeOf(graph)}/schema/vertexlabels/person?action=append`, append);

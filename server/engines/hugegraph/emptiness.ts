@@ -4,12 +4,13 @@ import { z } from 'zod';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { EngineError } from '../engine.ts';
+import { runWhenBound } from './bound-script.ts';
 import { isAbsent, isException, isNotListening, succeeds } from './failures.ts';
 import { newMarkerName } from './markers.ts';
 import { elementsOf, readSchema, schemaRoute } from './native-schema.ts';
 import { holdsWithin } from './poll.ts';
 import { refresh } from './refresh.ts';
-import { graphRoute } from './server.ts';
+import { graphRoute, SCRIPTS } from './server.ts';
 import type { Server, Servers } from './server.ts';
 import { purgeSchema } from './write-schema.ts';
 
@@ -24,12 +25,25 @@ export function reuseRefused(graph: GraphName, reason: string): EngineError {
 }
 
 /** Deletes the data, and as a rule empties this server's caches. */
-export async function clear(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
+async function clear(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
   const route = `${graphRoute(graph)}/clear?confirm_message=${encodeURIComponent("I'm sure to delete all data")}`;
   // A server that did not make the graph does all of that, and then fails to register for its tasks.
   await succeeds(server.write('DELETE', route, undefined, signal), (error) =>
     isException(error, 'NullPointerException'),
   );
+}
+
+/**
+ * A clear also resets PD's counters of schema ids, while the master keeps the blocks that it has taken. PD
+ * would hand those out again, to another server or to this one after a restart, so it takes new ones.
+ */
+export async function clearOnMaster(
+  master: Server,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<void> {
+  await clear(master, graph, signal);
+  await runWhenBound(master, SCRIPTS.renewIds, { graph }, signal);
 }
 
 /** Leaves a graph that nobody uses yet with no schema and no data on any server, or refuses. */
@@ -102,7 +116,7 @@ async function drainCaches(
   await Promise.all(servers.map((server) => seesCanary(server, graph, canary, signal)));
   // The master goes last, because a clear also deletes its registration, which its own clear writes again.
   await Promise.all(peers.map((peer) => clear(peer, graph, signal)));
-  await clear(self, graph, signal);
+  await clearOnMaster(self, graph, signal);
   await Promise.all(
     servers.map(async (server) => {
       if (

@@ -4,7 +4,7 @@ import type { GraphConfig } from '../../contract/spec.ts';
 import { EngineError, isRefusal } from '../engine.ts';
 import type { GraphRef } from '../engine.ts';
 import { bind, deleteGraph, proofOf, refuseLocalFile, release } from './binding.ts';
-import { clear, makeEmpty, reuseRefused } from './emptiness.ts';
+import { clearOnMaster, makeEmpty, reuseRefused } from './emptiness.ts';
 import { isException, succeeds } from './failures.ts';
 import { withCreateDefaults } from './graph-config.ts';
 import { isFromLocalFile, isStored, opens } from './inventory.ts';
@@ -131,6 +131,6 @@ async function dropSchema(master: Server, graph: GraphName, signal: AbortSignal)
   const schema = await readSchema(master, graph, signal);
   if (elementsOf(schema).length === 0) return;
   // Deleting a label deletes its elements one by one, which a clear makes needless.
-  if (schema.vertexlabels.length > 0) await clear(master, graph, signal);
+  if (schema.vertexlabels.length > 0) await clearOnMaster(master, graph, signal);
   await purgeSchema(master, graph, signal);
 }

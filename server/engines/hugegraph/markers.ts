@@ -1,8 +1,10 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import type { GraphName } from '../../contract/names.ts';
+import { runWhenBound } from './bound-script.ts';
 import { isAbsent, isException, succeeds } from './failures.ts';
 import { schemaRoute } from './native-schema.ts';
 import type { NativeSchema } from './native-schema.ts';
+import { SCRIPTS } from './server.ts';
 import type { Server } from './server.ts';
 
 const REMOVE_ATTEMPTS = 3;
@@ -19,16 +21,21 @@ export function withoutMarkers(schema: NativeSchema): NativeSchema {
   return { ...schema, propertykeys: schema.propertykeys.filter((key) => !isMarker(key)) };
 }
 
-export async function addMarker(
+/**
+ * Says whether this server could. The marker gets an id far above any that HugeGraph hands out: after a
+ * `clear`, two servers hand out the same ones, and a key that is given another's id replaces it.
+ */
+export function addMarker(
   server: Server,
   graph: GraphName,
-  name: string,
+  markerName: string,
   signal: AbortSignal,
-): Promise<void> {
-  await server.write(
-    'POST',
-    schemaRoute(graph, 'propertykeys'),
-    { name, data_type: 'BOOLEAN' },
+): Promise<boolean> {
+  const markerId = String(randomInt(2 ** 30, 2 ** 31));
+  return runWhenBound(
+    server,
+    SCRIPTS.addMarker,
+    { graph, bindings: { markerId, markerName } },
     signal,
   );
 }

@@ -85,7 +85,7 @@ async function reloadByMarker(
     await sweepMarkers(server, graph, signal);
   for (let attempt = 0; attempt < MARKER_ATTEMPTS; attempt++) {
     const name = newMarkerName();
-    await addMarker(writer, graph, name, signal);
+    if (!(await addMarker(writer, graph, name, signal))) return false;
     try {
       if (await succeeds(server.touch(schemaRoute(graph, 'propertykeys', name), signal), isAbsent))
         return true;

@@ -23,6 +23,8 @@ export const SCRIPTS = {
   read: script('read'),
   echo: script('echo'),
   createdAt: script('created-at'),
+  addMarker: script('add-marker'),
+  renewIds: script('renew-ids'),
 };
 
 const gremlinAnswer = z.object({ result: z.object({ data: z.array(z.unknown()) }) });
@@ -100,7 +102,7 @@ export class Server {
   }
 
   /**
-   * Runs a read on the Gremlin port. An unknown alias is answered twice there, so no connection is used
+   * Runs a script that may be repeated on the Gremlin port. An unknown alias is answered twice there, so no connection is used
    * again. This never opens a graph.
    */
   async gremlin(
