@@ -9,6 +9,7 @@ const BENCHMARKS = [
   'failover',
   'indexing',
   'dashboard',
+  'soak',
 ];
 
 const asked = process.argv.slice(2);

@@ -232,7 +232,17 @@ test('a replica that does not come back is an alert, and history goes when its t
   const [{ head }] = await cluster.database.query('SELECT revision::int AS head FROM head');
   await cluster.database.query("UPDATE events SET at = at - interval '2 days' WHERE revision <= 5");
 
+  const [{ recent }] = await cluster.database.query(
+    `WITH buried AS (
+       INSERT INTO data_graphs (uid, cluster, space, "droppedAt")
+       SELECT gen_random_uuid(), 'local', 'DEFAULT', now() - age
+       FROM unnest('{30 minutes, 1 minute}'::interval[]) AS age RETURNING *)
+     SELECT uid AS recent FROM buried ORDER BY "droppedAt" DESC LIMIT 1`,
+  );
+
   const retention = [
+    '--drop-retention',
+    '10m',
     '--event-retention',
     '1d',
     '--sample-retention',
@@ -255,6 +265,9 @@ test('a replica that does not come back is an alert, and history goes when its t
               (SELECT count(*)::int FROM index_samples) AS samples FROM events`,
     ),
   ).toEqual([{ first: 6, kept: head - 5, samples: 1 }]);
+  expect(await cluster.database.query('SELECT uid FROM data_graphs WHERE name IS NULL')).toEqual([
+    { uid: recent },
+  ]);
 
   // The newest event stays whatever its age, as watches resume from it.
   await cluster.database.query("UPDATE events SET at = at - interval '2 days'");

@@ -1,6 +1,7 @@
 import { pruneDelivery } from '../store/alert-delivery.ts';
 import type { Sql } from '../store/database.ts';
 import { compactEvents } from '../store/events.ts';
+import { pruneBuried } from '../store/graph-data/graphs.ts';
 import { pruneSamples } from '../store/index-work/samples.ts';
 import { pruneLeases } from '../store/leases.ts';
 import { pruneSecrets } from '../store/secrets.ts';
@@ -12,6 +13,8 @@ export interface Retention {
   sampleMs: number;
   /** For alerts that have resolved. */
   alertMs: number;
+  /** For the tombstones of dropped names, and of the built-in server's storage. */
+  dropMs: number;
 }
 
 /** Deletes a batch of each kind of row that is past its time. `now` is the database's. */
@@ -19,6 +22,7 @@ export async function pruneHistory(sql: Sql, retention: Retention, now: number):
   const ago = (ms: number): string => new Date(now - ms).toISOString();
   await compactEvents(sql, retention.events, ago(retention.eventMs));
   await pruneSamples(sql, ago(retention.sampleMs));
+  await pruneBuried(sql, ago(retention.dropMs));
   await pruneLeases(sql);
   await pruneSecrets(sql);
   await pruneDelivery(sql);

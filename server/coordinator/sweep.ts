@@ -49,7 +49,7 @@ async function sweep(context: Context, lookout: Lookout, restartGraceMs: number)
 }
 
 async function tidy(context: Context, retention: Retention): Promise<void> {
-  await forEachCluster(context, expireTombstones);
+  await forEachCluster(context, (draft) => expireTombstones(draft, retention.dropMs));
   await forEachCluster(context, (draft) => expireAlerts(draft, retention.alertMs));
   await pruneHistory(context.database, retention, context.leases.now());
 }

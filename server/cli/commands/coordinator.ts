@@ -21,6 +21,7 @@ interface Flags extends ListenFlags {
   eventRetention: number;
   sampleRetention: number;
   alertRetention: number;
+  dropRetention: number;
   restartGrace: number;
   publicUrl?: string;
   alertRepeat: number;
@@ -60,6 +61,13 @@ export function coordinatorOptions(): Option[] {
       'how long resolved alerts are kept',
       '30d',
       '1s',
+      '3650d',
+    ),
+    durationOption(
+      '--drop-retention <duration>',
+      'how long a dropped graph is remembered, so that nothing of it comes back',
+      '1d',
+      '1m',
       '3650d',
     ),
     durationOption(
@@ -131,6 +139,7 @@ export function coordinatorCommand(): Command {
             eventMs: flags.eventRetention,
             sampleMs: flags.sampleRetention,
             alertMs: flags.alertRetention,
+            dropMs: flags.dropRetention,
           },
           databaseUrl: databaseUrl(),
           dashboardUrl: process.env.GRAPHWARDEN_DASHBOARD_URL,

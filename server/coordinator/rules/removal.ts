@@ -91,16 +91,15 @@ export function finishRelease(draft: Draft, graph: Graph): void {
   else draft.remove('graph.rolledBack', 'graph', graph, `${path} was rolled back: ${error}`);
 }
 
-const TOMBSTONE_MS = 24 * 3_600_000;
-
-export function expireTombstones(draft: Draft): void {
-  for (const tombstone of [...draft.state.tombstones.values()]) {
-    if (draft.age(tombstone.droppedAt) < TOMBSTONE_MS) continue;
+export function expireTombstones(draft: Draft, keepMs: number): void {
+  const keptAfter = draft.after(-keepMs);
+  for (const tombstone of draft.state.tombstones.values()) {
+    if (tombstone.droppedAt > keptAfter) continue;
     draft.remove(
       'tombstone.expired',
       'tombstone',
       tombstone,
-      `The drop of ${graphPath(tombstone)} is a day old.`,
+      `The drop of ${graphPath(tombstone)} is no longer remembered.`,
     );
   }
 }

@@ -71,6 +71,17 @@ export function buryGraph(database: Database, cluster: string, graph: StoredGrap
   });
 }
 
+/** Deletes a batch of the tombstones from before `before`. One whose drop has not ended stays. */
+export async function pruneBuried(sql: Sql, before: string): Promise<void> {
+  await sql.query(
+    `DELETE FROM data_graphs WHERE uid = ANY(ARRAY(
+       SELECT uid FROM data_graphs buried
+       WHERE "droppedAt" < $1 AND NOT EXISTS (SELECT FROM graphs WHERE uid = buried.uid)
+       ORDER BY "droppedAt" LIMIT 1000 FOR UPDATE SKIP LOCKED))`,
+    [before],
+  );
+}
+
 /** The schema's version, with its JSON unless that is the `known` one. Undefined for no such graph. */
 export async function readSchema(
   sql: Sql,

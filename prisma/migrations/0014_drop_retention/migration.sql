@@ -1,0 +1,1 @@
+CREATE INDEX "data_graphs_droppedAt_idx" ON "data_graphs"("droppedAt");
