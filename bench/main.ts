@@ -9,6 +9,7 @@ const BENCHMARKS = [
   'failover',
   'indexing',
   'dashboard',
+  'scale',
   'soak',
 ];
 

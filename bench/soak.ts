@@ -20,7 +20,7 @@ const FAILURES_ALLOWED = 0.01;
 
 /** Short enough for every table to be full within the first quarter. */
 const RETENTION = [
-  ['--keep-events', 2000],
+  ['--keep-events', 1000],
   ...['sample', 'alert', 'audit', 'drop'].map((kind) => [`--${kind}-retention`, '1m']),
 ].flat();
 

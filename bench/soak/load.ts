@@ -14,7 +14,7 @@ import type { Position } from '../../server/contract/replica.ts';
 import { pause } from '../../server/runtime/pause.ts';
 
 const PASSING_GRAPHS = 6;
-const LASTING_PEOPLE = 100;
+const LASTING_PEOPLE = 40;
 const folk = (...properties: string[]) => ({
   on: 'vertices' as const,
   label: 'person',
@@ -35,17 +35,17 @@ export async function startLoad(cluster: Cluster, links: Proxy[]) {
   const tally: Record<string, { done: number; failed: number }> = {};
   const loops: Promise<void>[] = [];
 
-  /** One call at a time, and at most one in each `ms`. */
+  /** One call at a time. It makes up for a slow stretch, as the tables' sizes follow the rate. */
   function every(ms: number, what: string, step: (turn: number) => Promise<unknown>) {
     const count = (tally[what] = { done: 0, failed: 0 });
+    const began = performance.now();
     const run = async () => {
       for (let turn = 0; !stop.signal.aborted; turn++) {
-        const due = pause(ms, stop.signal);
         await step(turn).then(
           () => count.done++,
           (error) => count.failed++ < 5 && console.error(`  ${what}: ${error.message}`),
         );
-        await due;
+        await pause(Math.max(0, began + (turn + 1) * ms - performance.now()), stop.signal);
       }
     };
     loops.push(run());
@@ -62,25 +62,25 @@ export async function startLoad(cluster: Cluster, links: Proxy[]) {
   /** The oldest graphs are left alone, as their drop is near. */
   const young = () => passing.at(-1 - randomInt(PASSING_GRAPHS / 2))!;
 
-  every(4000, 'creates, each with a drop', async (turn) => {
+  every(5000, 'creates, each with a drop', async (turn) => {
     await create(`g${turn}`, turn % 2 ? 'direct' : 'deferred');
     passing.push(`g${turn}`);
     const oldest = passing.shift()!;
     if (turn % 2) await api.dropGraph({ params: cluster.graph(oldest) });
     else await succeed(graphClient(gateways[0].url, oldest).drop());
   });
-  every(4000, 'schema changes', (turn) => {
+  every(5000, 'schema changes', (turn) => {
     if (turn % 2) return graphClient(gateways[0].url, young()).addKey(`key${turn}`);
     const search = { [`index${turn}`]: folk('age'), ...(turn && { [`index${turn - 2}`]: null }) };
     return api.changeSchema({ params: cluster.graph('lasting'), body: { schema: { search } } });
   });
-  every(400, 'writes to the lasting graph', async (turn) => {
+  every(800, 'writes to the lasting graph', async (turn) => {
     const graph = through('lasting');
     await succeed(graph.post('/graph/vertices', person(`p${turn}`, { city: 'Oslo', age: turn })));
     if (turn >= LASTING_PEOPLE)
       await succeed(graph.delete(vertexPath(`1:p${turn - LASTING_PEOPLE}`)));
   });
-  every(800, 'writes to passing graphs', async (turn) => {
+  every(1000, 'writes to passing graphs', async (turn) => {
     const graph = through(young());
     const people = [`a${turn}`, `b${turn}`].map((name) => person(name, { city: 'Oslo' }));
     await succeed(graph.post('/graph/vertices/batch', people));

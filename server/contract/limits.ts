@@ -14,8 +14,9 @@ export const limits = {
   tokens: 1000,
   sessionMs: 12 * 3_600_000,
   sessionsPerToken: 200,
-  /** For a viewer's or an operator's token, on each coordinator. */
+  /** On each coordinator. */
   watchersPerToken: 1000,
+  /** For a viewer's or an operator's token, on each coordinator. */
   waitsPerToken: 1000,
   /** A token may spend this many seconds of its rate at once. */
   burstSeconds: 10,

@@ -1,6 +1,6 @@
 import type { Alert } from './alert.ts';
 import type { Cluster, Space, Tombstone } from './cluster.ts';
-import type { Change } from './event.ts';
+import type { Change, Kind } from './event.ts';
 import type { Binding, Graph } from './graph.ts';
 import { graphPath } from './names.ts';
 import type { GraphName } from './names.ts';
@@ -15,6 +15,11 @@ function update<T>(map: Map<string, T>, key: string, change: { value: T; deleted
   else map.set(key, change.value);
 }
 
+/** `value`, as the string that is `held` already if the two are equal. */
+function shared<T extends string | null>(value: T, held: string | null | undefined): T {
+  return value === held ? (held as T) : value;
+}
+
 /** One cluster as a run of changes leaves it. Each change costs the same however many graphs exist. */
 export class ClusterState {
   cluster: Cluster | undefined;
@@ -26,11 +31,12 @@ export class ClusterState {
   /** By `graphPath`. */
   readonly tombstones = new Map<string, Tombstone>();
   readonly alerts = new Map<string, Alert>();
-  /** The graphs that have work open or have never been ready, by uid. */
+  /** The graphs whose create, schema change or drop has not ended, by uid. */
   readonly unsettled = new Map<string, Graph>();
   readonly #byPath = new Map<string, Graph>();
   readonly #bindings = new Map<string, Map<string, Binding>>();
   #replicaList: Replica[] | undefined;
+  #lastBinding: Binding | undefined;
 
   apply(change: Change): void {
     switch (change.kind) {
@@ -50,20 +56,42 @@ export class ClusterState {
         return update(this.alerts, change.value.id, change);
       case 'graph': {
         const { value, deleted } = change;
-        const settled = value.phase === 'published' && value.wasReady && !value.work;
+        const settled =
+          value.phase === 'published' &&
+          !value.work &&
+          (value.wasReady || value.origin === 'adopted');
         update(this.graphs, value.uid, change);
         update(this.#byPath, graphPath(value), change);
         return update(this.unsettled, value.uid, { value, deleted: deleted || settled });
       }
       case 'binding': {
         const bindings = this.#bindings.get(change.value.graph) ?? new Map<string, Binding>();
-        update(bindings, change.value.replica, change);
-        return update(this.#bindings, change.value.graph, {
-          value: bindings,
-          deleted: !bindings.size,
-        });
+        const value = this.#compact(change.value);
+        update(bindings, value.replica, { value, deleted: change.deleted });
+        return update(this.#bindings, value.graph, { value: bindings, deleted: !bindings.size });
       }
     }
+  }
+
+  /** Bindings are most of the state, and as parsed each has its own copy of texts that others hold. */
+  #compact(binding: Binding): Binding {
+    const graph = this.graphs.get(binding.graph);
+    const replica = this.replicas.get(binding.replica);
+    const last = this.#lastBinding;
+    return (this.#lastBinding = {
+      graph: graph?.uid ?? binding.graph,
+      replica: replica?.id ?? binding.replica,
+      cluster: shared(binding.cluster, replica?.cluster),
+      incarnation: shared(binding.incarnation, replica?.incarnation),
+      state: shared(binding.state, 'READY'),
+      generation: binding.generation,
+      fingerprint: shared(binding.fingerprint, graph?.fingerprint),
+      schema: binding.schema,
+      error: shared(binding.error, last?.error),
+      attempts: binding.attempts,
+      nextTryAt: binding.nextTryAt,
+      since: shared(binding.since, last?.since),
+    });
   }
 
   graphNamed(name: GraphName): Graph | undefined {
@@ -87,19 +115,29 @@ export class ClusterState {
     return statusOfGraph(graph, this.replicaList(), this.bindingsOf(graph));
   }
 
-  /** The changes that make an empty state equal to this one. */
-  *snapshot(): Generator<Change> {
-    const deleted = false;
-    if (this.cluster) yield { kind: 'cluster', value: this.cluster, deleted };
-    for (const value of this.spaces.values()) yield { kind: 'space', value, deleted };
-    for (const value of this.replicas.values()) yield { kind: 'replica', value, deleted };
-    for (const value of this.gateways.values()) yield { kind: 'gateway', value, deleted };
-    for (const value of this.graphs.values()) yield { kind: 'graph', value, deleted };
-    for (const bindings of this.#bindings.values()) {
-      for (const value of bindings.values()) yield { kind: 'binding', value, deleted };
+  /** The changes that make an empty state equal to this one, or those of some kinds. */
+  *snapshot(kinds?: readonly Kind[]): Generator<Change> {
+    for (const [kind, values] of Object.entries(this.#entities()) as [Kind, Iterable<object>][]) {
+      if (kinds && !kinds.includes(kind)) continue;
+      for (const value of values) yield { kind, value, deleted: false } as Change;
     }
-    for (const value of this.tombstones.values()) yield { kind: 'tombstone', value, deleted };
-    for (const value of this.alerts.values()) yield { kind: 'alert', value, deleted };
+  }
+
+  #entities(): Record<Kind, Iterable<object>> {
+    return {
+      cluster: this.cluster ? [this.cluster] : [],
+      space: this.spaces.values(),
+      replica: this.replicas.values(),
+      gateway: this.gateways.values(),
+      graph: this.graphs.values(),
+      binding: this.#allBindings(),
+      tombstone: this.tombstones.values(),
+      alert: this.alerts.values(),
+    };
+  }
+
+  *#allBindings(): Generator<Binding> {
+    for (const bindings of this.#bindings.values()) yield* bindings.values();
   }
 }
 

@@ -74,7 +74,7 @@ export async function startCoordinator(
   const { keyring, gate } = access;
   const withPrisma = prismaOn(database);
   const leases = new Leases(database, settings.leaseMs);
-  const ledger = new Ledger(database, withPrisma, leases);
+  const ledger = new Ledger(database, leases);
   const indexes = new IndexMonitor(database, ledger, leases, settings.oldBacklogMs);
   const context = { ledger, leases, indexes, database, withPrisma, keyring, version };
   await patiently(() => ledger.sync().then(() => leases.refresh()), signal);

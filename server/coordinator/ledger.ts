@@ -6,7 +6,6 @@ import { Bell } from '../runtime/bell.ts';
 import { commitEvents } from '../store/commit.ts';
 import type { Database } from '../store/database.ts';
 import { eventsAfter } from '../store/events.ts';
-import type { WithPrisma } from '../store/prisma.ts';
 import { readSnapshot } from '../store/snapshot.ts';
 import { Census } from './census/census.ts';
 import { Draft, noSuchCluster } from './draft.ts';
@@ -30,6 +29,12 @@ const BATCH_LIMIT = 64;
 const CONTENTION_MS = 10_000;
 const RECENT_MS = 200;
 
+function stateIn(clusters: Map<string, ClusterState>, cluster: string): ClusterState {
+  const state = clusters.get(cluster) ?? new ClusterState();
+  clusters.set(cluster, state);
+  return state;
+}
+
 /**
  * The database's state, in memory, and the one way to change it. A rule decides on the state as known
  * here, and its events commit only if no other coordinator has committed since; otherwise the ledger
@@ -40,7 +45,6 @@ export class Ledger {
   /** Rings after each change of the state. */
   readonly changed = new Bell();
   readonly #database: Database;
-  readonly #withPrisma: WithPrisma;
   readonly #leases: Leases;
   readonly #followers = new Set<Follower>();
   readonly #censuses = new WeakMap<ClusterState, Census>();
@@ -50,9 +54,8 @@ export class Ledger {
   #committing: string | undefined;
   #currentAt = -Infinity;
 
-  constructor(database: Database, withPrisma: WithPrisma, leases: Leases) {
+  constructor(database: Database, leases: Leases) {
     this.#database = database;
-    this.#withPrisma = withPrisma;
     this.#leases = leases;
   }
 
@@ -162,8 +165,7 @@ export class Ledger {
     const answers = batch.map((request) => {
       if (!request.decision) return () => request.resolve(undefined);
       const { cluster, actor, rule } = request.decision;
-      const state = this.#clusters.get(cluster) ?? declared.get(cluster) ?? new ClusterState();
-      declared.set(cluster, state);
+      const state = this.#clusters.get(cluster) ?? stateIn(declared, cluster);
       const draft = new Draft(cluster, state, {
         actor,
         revision,
@@ -195,10 +197,11 @@ export class Ledger {
   }
 
   async #reload(): Promise<void> {
-    const { position, changes } = await readSnapshot(this.#withPrisma);
-    this.#clusters = new Map();
-    for (const change of changes) this.#stateFor(clusterOf(change)).apply(change);
-    this.position = position;
+    const clusters = new Map<string, ClusterState>();
+    this.position = await readSnapshot(this.#database, (change) =>
+      stateIn(clusters, clusterOf(change)).apply(change),
+    );
+    this.#clusters = clusters;
     this.#announce(null);
   }
 
@@ -206,19 +209,13 @@ export class Ledger {
     const last = events.at(-1);
     if (!last) return;
     for (const event of events) {
-      const state = this.#stateFor(event.cluster);
+      const state = stateIn(this.#clusters, event.cluster);
       state.apply(event);
       this.#censuses.get(state)?.note(event);
       if (event.kind === 'cluster' && event.deleted) this.#clusters.delete(event.cluster);
     }
     this.position = { revision: last.revision, id: last.id };
     this.#announce(events);
-  }
-
-  #stateFor(cluster: string): ClusterState {
-    const state = this.#clusters.get(cluster) ?? new ClusterState();
-    this.#clusters.set(cluster, state);
-    return state;
   }
 
   #announce(events: Event[] | null): void {

@@ -1,32 +1,34 @@
-import type { Change, Kind } from '../contract/event.ts';
+import { kind as kinds } from '../contract/event.ts';
+import type { Change } from '../contract/event.ts';
 import type { Position } from '../contract/replica.ts';
+import type { Database } from './database.ts';
 import { plain } from './plain.ts';
-import type { WithPrisma } from './prisma.ts';
 
-/** Every entity, as of one position. */
+const PAGE = 2000;
+
+/**
+ * Gives `take` every entity, as of the position that it returns. It reads a page at a time, since all the
+ * rows at once would take several times the memory of the state that is made from them.
+ */
 export function readSnapshot(
-  withPrisma: WithPrisma,
-): Promise<{ position: Position; changes: Change[] }> {
-  return withPrisma((prisma) =>
-    prisma.$transaction(
-      async (tables) => {
-        const { revision, id } = await tables.head.findFirstOrThrow();
-        const rows: Record<Kind, object[]> = {
-          cluster: await tables.cluster.findMany(),
-          space: await tables.space.findMany(),
-          replica: await tables.replica.findMany(),
-          gateway: await tables.gateway.findMany(),
-          graph: await tables.graph.findMany(),
-          binding: await tables.binding.findMany(),
-          tombstone: await tables.tombstone.findMany(),
-          alert: await tables.alert.findMany(),
-        };
-        const changes = Object.entries(rows).flatMap(([kind, ofKind]) =>
-          ofKind.map((row) => ({ kind, value: plain(row), deleted: false }) as Change),
-        );
-        return { position: { revision: Number(revision), id }, changes };
-      },
-      { isolationLevel: 'RepeatableRead', maxWait: 10_000, timeout: 120_000 },
-    ),
-  );
+  database: Database,
+  take: (change: Change) => void,
+): Promise<Position> {
+  return database.transaction(async (sql) => {
+    await sql.query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY');
+    const [head] = await sql.query<Position>('SELECT revision::float8, id FROM head');
+    if (!head) throw new Error('The table "head" is empty. Restore the database from a backup.');
+    for (const kind of kinds.options) {
+      await sql.query(`DECLARE ${kind}_rows NO SCROLL CURSOR FOR SELECT * FROM ${kind}s`);
+      for (let more = true; more;) {
+        const rows = await sql.query<{ revision?: unknown }>(`FETCH ${PAGE} FROM ${kind}_rows`);
+        for (const row of rows) {
+          if (kind === 'tombstone') row.revision = Number(row.revision);
+          take({ kind, value: plain(row), deleted: false } as Change);
+        }
+        more = rows.length === PAGE;
+      }
+    }
+    return head;
+  });
 }

@@ -67,7 +67,7 @@ export const indexHandlers: Handlers<typeof indexRoutes> = {
     const { space, name, sort } = query;
     const search = query.search?.toLowerCase() ?? '';
     const graph = space && name ? state.graphNamed({ space, name })?.uid : undefined;
-    const found = (await indexes.read({ cluster, graph })).filter(
+    const found = (await (graph ? indexes.read({ graph }) : indexes.list(cluster))).filter(
       (index) =>
         among(space, index.graph.space) &&
         among(name, index.graph.name) &&

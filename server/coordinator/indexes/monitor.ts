@@ -45,6 +45,8 @@ export class IndexMonitor {
   readonly #oldBacklogMs: number;
   readonly #listeners = new Set<Listener>();
   readonly #known = new Map<string, { view: IndexView; trail: Tally[] }>();
+  /** The known ones that are not plainly well. */
+  readonly #suspects = new Map<string, IndexView>();
   /** Those that were not idle, which must be read again even if nothing has touched them. */
   #busy: string[] = [];
   #readings = new Map<string, IndexReading>();
@@ -82,6 +84,19 @@ export class IndexMonitor {
     );
   }
 
+  /** All of a cluster's, as `read` would give them. It reads only those touched since the last reading. */
+  async list(cluster: string): Promise<IndexView[]> {
+    const at = iso(this.#leases.now());
+    const { ids } = await this.#inDoubt(false);
+    const fresh = await this.read({ cluster, ids });
+    if (!ids) return fresh;
+    const [asked, graphs] = [new Set(ids), this.#ledger.clusters.get(cluster)?.graphs];
+    const untouched = [...this.indexes()]
+      .filter(({ uid, graph }) => !asked.has(uid) && graphs?.has(graph.uid))
+      .map((index) => ({ ...index, at }));
+    return [...untouched, ...fresh];
+  }
+
   run(log: Log, signal: AbortSignal): Promise<void> {
     const step = async (): Promise<void> => {
       const now = this.#leases.now();
@@ -99,24 +114,31 @@ export class IndexMonitor {
     return graph && viewOfIndex(status, graph, trail ? ratesOf(trail) : AT_REST, at);
   }
 
+  /** The indexes that may differ from the last reading, or undefined when all may. */
+  async #inDoubt(all: boolean): Promise<{ ids?: string[]; mark?: string; indexers: string }> {
+    const [since, busy, indexersThen] = [this.#mark, this.#busy, this.#indexers];
+    const { ids, mark } = await activeIndexes(this.#sql, since);
+    const indexers = this.#known.size ? JSON.stringify(await liveIndexers(this.#sql)) : '';
+    if (all || since === undefined || indexers !== indexersThen) return { mark, indexers };
+    return { ids: [...new Set([...ids, ...busy])], mark, indexers };
+  }
+
   async #sample(now: number): Promise<void> {
     const knownAlerts = new Set<string>();
     for (const { alerts } of this.#ledger.clusters.values()) {
       for (const alert of alerts.values()) if (!alert.resolvedAt) knownAlerts.add(alert.id);
     }
-    const active = await activeIndexes(this.#sql, this.#mark);
-    const indexers = this.#known.size ? JSON.stringify(await liveIndexers(this.#sql)) : '';
-    const all = Math.abs(now - this.#readAllAt) >= READ_ALL_MS || indexers !== this.#indexers;
-    const ids = all ? undefined : [...new Set([...active.ids, ...this.#busy])];
+    const allDue = Math.abs(now - this.#readAllAt) >= READ_ALL_MS;
+    const { ids, mark, indexers } = await this.#inDoubt(allDue);
     const statuses = ids?.length === 0 ? [] : await indexStatuses(this.#sql, { ids });
     // An index may be of a graph that another coordinator has only just made.
     if (statuses.length) await this.#ledger.sync();
 
     const { changed, sampled } = this.#absorb(ids ?? [...this.#known.keys()], statuses, now);
-    this.#mark = active.mark;
+    this.#mark = mark;
     this.#indexers = indexers;
     this.#readAt = now;
-    if (all) this.#readAllAt = now;
+    if (!ids) this.#readAllAt = now;
     this.#noteSuspects(iso(now), knownAlerts);
     if (this.#known.size) for (const listener of this.#listeners) listener(iso(now), changed);
 
@@ -149,13 +171,19 @@ export class IndexMonitor {
       if (!view) continue;
       gone.delete(id);
       this.#known.set(id, { view, trail });
+      if (view.state !== 'current' || (view.verify && view.verify.state !== 'done'))
+        this.#suspects.set(id, view);
+      else this.#suspects.delete(id);
       // A reader may have seen a dead letter leave that has come back since.
       if (deadLetters || !isDeepStrictEqual(view, { ...before?.view, at: view.at }))
         changed.push(view);
       // The first idle sample is kept, to tell an idle stretch from one that nobody watched.
       if (!wasIdle || !isIdle(view)) sampled.push(view);
     }
-    for (const id of gone) this.#known.delete(id);
+    for (const id of gone) {
+      this.#known.delete(id);
+      this.#suspects.delete(id);
+    }
     this.#busy = sampled.map(({ uid }) => uid);
     return { changed, sampled };
   }
@@ -168,10 +196,8 @@ export class IndexMonitor {
         { at, suspects: [], knownAlerts, oldBacklogMs: this.#oldBacklogMs },
       ]),
     );
-    for (const index of this.indexes()) {
-      if (index.state !== 'current' || (index.verify && index.verify.state !== 'done'))
-        this.#readings.get(index.cluster)?.suspects.push(index);
-    }
+    for (const index of this.#suspects.values())
+      this.#readings.get(index.cluster)?.suspects.push(index);
     for (const [cluster, reading] of this.#readings) {
       reading.suspects.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
       if (reading.suspects.some(({ indexers }) => !indexers))

@@ -28,18 +28,27 @@ function isPrompt(draft: Draft, replica: Replica): boolean {
   return lease !== undefined && lease.connected && draft.age(lease.seenAt) < HESITANT_MS;
 }
 
+function mayProvision({ presence, capabilities }: Replica): boolean {
+  return presence === 'live' && capabilities?.provisions === true;
+}
+
+export function hasProvisioner({ state }: Draft): boolean {
+  return state.replicaList().some(mayProvision);
+}
+
 /** The live replicas that may provision, the best first. A draining master is better than none. */
 export function provisioners(draft: Draft): Replica[] {
-  const load = (replica: Replica): number =>
-    [...draft.state.unsettled.values()].filter(({ work }) => work?.replica === replica.id).length;
+  const loads = new Map<unknown, number>();
+  for (const { work } of draft.state.unsettled.values())
+    loads.set(work?.replica, (loads.get(work?.replica) ?? 0) + 1);
   return draft.state
     .replicaList()
-    .filter(({ presence, capabilities }) => presence === 'live' && capabilities?.provisions)
+    .filter(mayProvision)
     .map((replica) => ({
       replica,
       late: +!isPrompt(draft, replica),
       draining: +replica.draining,
-      load: load(replica),
+      load: loads.get(replica.id) ?? 0,
     }))
     .sort((a, b) => a.late - b.late || a.draining - b.draining || a.load - b.load)
     .map(({ replica }) => replica);
@@ -104,6 +113,9 @@ export function keepAssigned(draft: Draft, graph: Graph, work: Work): void {
   const holder = draft.state.replicas.get(work.replica ?? '');
   const held = holder?.presence === 'live' && holder.incarnation === work.incarnation;
   if (held && isPrompt(draft, holder)) return;
+  // Ranking looks at all open work, and each sweep comes here for all of it while nobody can take it.
+  const couldTake = (one: Replica): boolean => mayProvision(one) && (!held || isPrompt(draft, one));
+  if (!draft.state.replicaList().some(couldTake)) return;
   const next =
     (work.kind === 'schema' ? freshProvisioner(draft, graph) : undefined) ?? provisioners(draft)[0];
   if (!next || (held && !isPrompt(draft, next))) return;

@@ -1,3 +1,4 @@
+import type { Graph } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
 import { COORDINATOR } from '../context.ts';
 import type { Draft } from '../draft.ts';
@@ -8,23 +9,17 @@ import { resumeMissedDrops } from './missed-drops.ts';
 import { finishRelease } from './removal.ts';
 import { expireTurn } from './turns.ts';
 
-function settle(draft: Draft, uid: string): void {
-  let graph = draft.state.unsettled.get(uid);
-  if (!graph) return;
-  if (graph.phase === 'releasing') return finishRelease(draft, graph);
-  if (
-    graph.phase === 'published' &&
-    !graph.wasReady &&
-    draft.state.statusOf(graph).state === 'READY'
-  ) {
-    graph = draft.put(
-      'graph.ready',
-      'graph',
-      { ...graph, wasReady: true },
-      `${graphPath(graph)} is ready on every replica.`,
-    );
-  }
-  const { work } = graph;
+function noteIfReady(draft: Draft, graph: Graph | undefined): void {
+  if (graph?.phase !== 'published' || graph.wasReady) return;
+  if (draft.state.statusOf(graph).state !== 'READY') return;
+  const message = `${graphPath(graph)} is ready on every replica.`;
+  draft.put('graph.ready', 'graph', { ...graph, wasReady: true }, message);
+}
+
+function advance(draft: Draft, uid: string): void {
+  const graph = draft.state.unsettled.get(uid);
+  if (graph?.phase === 'releasing') return finishRelease(draft, graph);
+  const work = graph?.work;
   if (!work) return;
   if (work.turn) return expireTurn(draft, graph, work);
   const stillRouted =
@@ -32,18 +27,22 @@ function settle(draft: Draft, uid: string): void {
   if (!stillRouted) keepAssigned(draft, graph, work);
 }
 
-/** Takes every step that the state, the leases and the time allow. */
+/** Takes every step that the leases and the time allow. It looks at no graph that is at rest. */
 export function settleAll(draft: Draft): void {
   draft.actor = COORDINATOR;
   skipLostInDetach(draft);
   resumeMissedDrops(draft);
-  for (const uid of [...draft.state.unsettled.keys()]) settle(draft, uid);
+  for (const uid of [...draft.state.unsettled.keys()]) advance(draft, uid);
 }
 
-/** Takes the steps that follow from a decision, in its own commit. */
+/** Takes the steps that follow from a decision, in its own commit. Only a decision makes a graph ready. */
 export function settleAfter(draft: Draft): void {
-  if (draft.events.some(({ kind }) => kind === 'replica' || kind === 'gateway'))
-    return settleAll(draft);
   draft.actor = COORDINATOR;
-  for (const uid of new Set(draft.events.map(({ graph }) => graph))) if (uid) settle(draft, uid);
+  const { events, state } = draft;
+  const touched = new Set(events.flatMap(({ graph }) => graph ?? []));
+  const ofReplica = events.some(({ kind }) => kind === 'replica');
+  for (const uid of ofReplica ? state.graphs.keys() : touched)
+    noteIfReady(draft, state.graphs.get(uid));
+  if (ofReplica || events.some(({ kind }) => kind === 'gateway')) return settleAll(draft);
+  for (const uid of touched) advance(draft, uid);
 }

@@ -76,9 +76,9 @@ export class WatchHub {
     });
   }
 
-  /** One person's token must not take the places that agents and gateways need. */
+  /** One token must not take the places that other people, and other clusters' agents, need. */
   #requireRoomFor({ grant }: Caller): void {
-    if (!grant?.token || grant.role === 'agent') return;
+    if (!grant?.token) return;
     const { id, name } = grant.token;
     const held = [...this.#watchers].filter(({ caller }) => caller.grant?.token?.id === id);
     if (held.length < limits.watchersPerToken) return;
@@ -124,7 +124,7 @@ export class WatchHub {
   #snapshot(watcher: Watcher): Change[] {
     const changes: Change[] = [];
     for (const state of watcher.query.snapshot ? this.#statesFor(watcher.query) : []) {
-      for (const change of state.snapshot()) if (watcher.wants(change)) changes.push(change);
+      for (const change of state.snapshot(watcher.query.kinds)) changes.push(change);
     }
     return changes;
   }

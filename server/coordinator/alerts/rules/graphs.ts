@@ -3,12 +3,12 @@ import { graphPath } from '../../../contract/names.ts';
 import { isMissed } from '../../../contract/replica.ts';
 import { statusOfBinding } from '../../../contract/status.ts';
 import type { Draft } from '../../draft.ts';
+import { hasProvisioner } from '../../rules/assignment.ts';
 import { awaitsOperator } from '../../rules/work.ts';
 import { patience, patienceWith } from '../condition.ts';
 import type { Condition, Evidence, Subject } from '../condition.ts';
 import { collect, gather, graphsOf, listOf } from '../crowd.ts';
 import type { Onset } from '../suspects.ts';
-import { hasProvisioner } from './members.ts';
 
 const NO_PROVISIONER =
   'No replica that can create or delete graphs is live. Start the master and its agent.';

@@ -2,15 +2,10 @@ import type { FindingKind } from '../../../contract/finding.ts';
 import { isMissed } from '../../../contract/replica.ts';
 import type { Replica } from '../../../contract/replica.ts';
 import type { Draft } from '../../draft.ts';
+import { hasProvisioner } from '../../rules/assignment.ts';
 import { patience } from '../condition.ts';
 import type { Condition, Evidence } from '../condition.ts';
 import { gather, graphsOf } from '../crowd.ts';
-
-export function hasProvisioner({ state }: Draft): boolean {
-  return state
-    .replicaList()
-    .some(({ presence, capabilities }) => presence === 'live' && capabilities?.provisions);
-}
 
 function strandsGraphs({ state }: Draft, { suspects }: Evidence, replica: Replica): boolean {
   for (const uid of suspects.unserved.keys()) {
