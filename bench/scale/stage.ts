@@ -1,0 +1,75 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startCluster } from '../../e2e/support/cluster.ts';
+import { startPostgres } from '../../e2e/support/postgres.ts';
+import { numbered } from '../../e2e/support/stand-in-fleet.ts';
+import { until } from '../../e2e/support/until.ts';
+import type { Order } from './fleet.ts';
+
+export const REPLICAS = numbered('replica-', 20);
+
+const BIND_MS = 120_000;
+
+/** PostgreSQL, a coordinator and a fleet, with `graphs` graphs that are ready on every replica. */
+export async function startStage(graphs: number) {
+  const database = await startPostgres({ durable: true });
+  const cluster = await startCluster({ database, servers: 0 });
+  const { api, params } = cluster;
+  const [coordinator] = cluster.coordinators;
+  const fleet = fork(new URL('fleet.ts', import.meta.url), [coordinator.url, String(graphs)]);
+  const answer = () => once(fleet, 'message', { signal: AbortSignal.timeout(BIND_MS) });
+  const order = (order: Order) => (fleet.send(order), answer());
+
+  /** Starts a replica, and gives the time until the coordinator has it ready for every graph. */
+  async function bindAll(id: string) {
+    const began = performance.now();
+    await order({ verb: 'start', id });
+    for (; performance.now() - began < BIND_MS; await sleep(20)) {
+      const found = await api.getReplica({ params: { ...params, replica: id } }).catch(() => null);
+      if (found?.bindings.READY === graphs) return performance.now() - began;
+    }
+    throw new Error(`${id} has not bound its ${graphs} graphs after ${BIND_MS / 1000} s.`);
+  }
+
+  const stage = {
+    cluster,
+    coordinator,
+    fleet,
+    async restartReplica(id: string) {
+      await order({ verb: 'stop', id });
+      await cluster.untilReplica(id, 'lost');
+      return bindAll(id);
+    },
+    /** Gives the time until it serves again. */
+    async restartCoordinator() {
+      await coordinator.stop();
+      const began = performance.now();
+      await coordinator.start();
+      const startMs = performance.now() - began;
+      await until('every agent watches again', async () => {
+        const { items } = await api.listReplicas({ params });
+        return items.every(({ vitals }) => vitals?.connected && vitals.reconnects > 0);
+      });
+      return startMs;
+    },
+    async stop() {
+      fleet.kill();
+      await cluster.stop();
+    },
+  };
+
+  try {
+    await answer();
+    for (const id of REPLICAS) await bindAll(id);
+    // A cluster that grew over months has no such burst left to vacuum or to write out.
+    await database.query('VACUUM ANALYZE');
+    await database.query('CHECKPOINT');
+    return stage;
+  } catch (error) {
+    await stage.stop();
+    throw error;
+  }
+}
+
+export type Stage = Awaited<ReturnType<typeof startStage>>;
