@@ -23,7 +23,7 @@ export function standInServer(storage: Set<string>): Admin {
       }),
     exists: ({ name }) => answer(storage.has(name)),
     create,
-    acceptCreated: (graph, signal) => create(graph, {}, signal),
+    acceptCreated: (graph, _, signal) => create(graph, {}, signal),
     applySchema: () => answer(),
     drop: ({ name }) => (storage.delete(name), answer()),
     bind: () => answer(),

@@ -39,17 +39,21 @@ export type Handlers<Routes> = {
 export const COORDINATOR = 'coordinator';
 
 /**
- * Decides unless the caller has gone. A coordinator that was frozen finds calls that were long since made
+ * `rule`, unless the caller has gone. A coordinator that was frozen finds calls that were long since made
  * elsewhere, and must not make them again on top of what followed.
  */
+export function ifWanted<T>({ signal }: Call, rule: (draft: Draft) => T): (draft: Draft) => T {
+  return (draft) => {
+    if (!signal.aborted) return rule(draft);
+    const detail = 'The coordinator is stopping, and did not run the call. Try again.';
+    throw new ProblemError('unavailable', detail, { notRun: true });
+  };
+}
+
 export function decideIfWanted<T>(
   call: Call,
   cluster: string,
   rule: (draft: Draft) => T,
 ): Promise<T> {
-  return call.ledger.decide(cluster, call.actor, (draft) => {
-    if (!call.signal.aborted) return rule(draft);
-    const detail = 'The coordinator is stopping, and did not run the call. Try again.';
-    throw new ProblemError('unavailable', detail, { notRun: true });
-  });
+  return call.ledger.decide(cluster, call.actor, ifWanted(call, rule));
 }

@@ -21,11 +21,13 @@ function rowsOf(table: string, parameter: number): string {
   return `json_populate_recordset(NULL::${table}, $${parameter}) WHERE EXISTS (SELECT FROM moved)`;
 }
 
-function write(kind: Kind, deleted: boolean, parameter: number): string {
+function write(kind: Kind, deleted: boolean, parameter: number, count: number): string {
   const table = `${kind}s`;
   const key = KEYS[kind].join(', ');
   const rows = rowsOf(table, parameter);
-  if (deleted) return `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${rows})`;
+  // Without the limit the planner expects a hundred rows, and may read the whole table to delete one.
+  if (deleted)
+    return `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${rows} LIMIT ${count})`;
   const columns = Object.keys(entities[kind].shape).map(
     (column) => `"${column}" = excluded."${column}"`,
   );
@@ -63,7 +65,7 @@ export async function commitEvents(sql: Sql, base: Position, events: Event[]): P
   ];
   const writes = lastStates(events).map(({ kind, deleted, values: rows }, place) => {
     values.push(JSON.stringify(rows));
-    return `, write_${place} AS (${write(kind, deleted, values.length)})`;
+    return `, write_${place} AS (${write(kind, deleted, values.length, rows.length)})`;
   });
   const moved = await sql.query(
     `WITH moved AS (UPDATE head SET revision = $1, id = $2 WHERE revision = $3 AND id = $4 RETURNING id),

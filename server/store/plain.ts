@@ -6,3 +6,8 @@ export function plain<T>(row: object): T {
   });
   return Object.fromEntries(fields) as T;
 }
+
+/** SQL for a time as the contract has it. */
+export function isoText(column: string): string {
+  return `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+}

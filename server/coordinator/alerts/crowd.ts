@@ -3,9 +3,9 @@ import { keyOf } from './condition.ts';
 import type { Condition, Evidence, Subject } from './condition.ts';
 
 /** More conditions of one sort than this are one alert. */
-export const CROWD = 5;
+const CROWD = 5;
 /** Rules stop looking here, so that a sweep stays cheap when everything is wrong. */
-export const COUNT_LIMIT = 100;
+const COUNT_LIMIT = 100;
 const NAMED = 3;
 
 /** Such as "7 graphs (a, b, c, …)". */

@@ -4,7 +4,7 @@ import type { RouteRequest } from '../../contract/routes.ts';
 import type { agentRoutes } from '../../contract/routes/agents.ts';
 import { HIDDEN } from '../../contract/spec.ts';
 import { readSecretConfig } from '../../store/secrets.ts';
-import { decideIfWanted } from '../context.ts';
+import { decideIfWanted, ifWanted } from '../context.ts';
 import type { Call, Handlers } from '../context.ts';
 import { reportBinding } from '../rules/bindings.ts';
 import { adoptFound } from '../rules/creation.ts';
@@ -49,9 +49,8 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
       requireIncarnation(await ledger.read(cluster), id, body.incarnation);
     }
     await leases.renew({ cluster, role: 'replica', id }, body.watch);
-    await decideIfWanted(call, cluster, (draft) =>
-      hearReplica(draft, id, body.incarnation, body.findings),
-    );
+    const hear = ifWanted(call, (draft) => hearReplica(draft, id, body.incarnation, body.findings));
+    await ledger.review(cluster, call.actor, hear);
     return {};
   },
 

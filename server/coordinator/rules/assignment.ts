@@ -10,7 +10,7 @@ import type { Draft } from '../draft.ts';
 /** An agent that has missed this much may be frozen, so its work goes to one that has not. */
 const HESITANT_MS = 2 * timing.heartbeatMs;
 
-export const TURN_MS = 60_000;
+const TURN_MS = 60_000;
 
 export const DOING: Record<Work['kind'], string> = {
   prepare: 'preparing',
@@ -37,7 +37,7 @@ export function hasProvisioner({ state }: Draft): boolean {
 }
 
 /** The live replicas that may provision, the best first. A draining master is better than none. */
-export function provisioners(draft: Draft): Replica[] {
+function provisioners(draft: Draft): Replica[] {
   const loads = new Map<unknown, number>();
   for (const { work } of draft.state.unsettled.values())
     loads.set(work?.replica, (loads.get(work?.replica) ?? 0) + 1);

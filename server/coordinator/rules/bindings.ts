@@ -30,7 +30,7 @@ function putBinding(draft: Draft, graph: Graph, report: Omit<Binding, 'cluster' 
 }
 
 /** Records that a replica has proven the graph's current schema. */
-export function putProven(draft: Draft, graph: Graph, reporter: Reporter): void {
+function putProven(draft: Draft, graph: Graph, reporter: Reporter): void {
   const { uid, generation, fingerprint } = graph;
   const healthy = { schema: null, error: null, attempts: 0, nextTryAt: null };
   putBinding(draft, graph, {

@@ -2,6 +2,7 @@ import type { FollowerStatus } from '../../contract/index-protection.ts';
 import type { DeadLetter, IndexVerify } from '../../contract/index-status.ts';
 import type { AnyBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
+import { isoText } from '../plain.ts';
 import { whyNotDeferredIndex } from './deferrals.ts';
 import { IN_BACKLOG, INDEX_COLUMNS, ofIndex, STATE } from './rows.ts';
 import type { AnyIndex } from './rows.ts';
@@ -31,10 +32,6 @@ export interface IndexStatus extends AnyIndex {
 /** A quiet log that was read within this time is not behind, or no followed index would ever be idle. */
 const ON_TIME = `interval '10 s'`;
 
-function iso(column: string): string {
-  return `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
-}
-
 /** Indexes that are not dropped. It reads each one's backlog, so it is for every few seconds. */
 export function indexStatuses(
   sql: Sql,
@@ -47,18 +44,18 @@ export function indexStatuses(
 ): Promise<IndexStatus[]> {
   return sql.query(
     `SELECT ${INDEX_COLUMNS}, i.cluster, i.done::float8, i."lastError", i.failing, work.*,
-       ${iso('i."lastErrorAt"')} AS "lastErrorAt", ${iso('i."createdAt"')} AS "createdAt",
-       ${iso('i."refusedAt"')} AS "refusedAt",
+       ${isoText('i."lastErrorAt"')} AS "lastErrorAt", ${isoText('i."createdAt"')} AS "createdAt",
+       ${isoText('i."refusedAt"')} AS "refusedAt",
        (SELECT count(*)::int FROM index_work WHERE state = ${STATE.dead} AND ${ofIndex('i.id')}) AS "deadLetters",
        CASE WHEN i.backend = 'engine' THEN ${whyNotDeferredIndex('i')} END AS "whyNotDeferred",
        (SELECT count(*)::int FROM indexers
         WHERE cluster = i.cluster AND "expiresAt" > now() AND i.backend = ANY(backends)) AS indexers,
        (SELECT to_jsonb(v) - '{index,side,after,again}'::text[] || jsonb_build_object(
-                 'requestedAt', ${iso('"requestedAt"')}, 'startedAt', ${iso('"startedAt"')},
-                 'finishedAt', ${iso('"finishedAt"')})
+                 'requestedAt', ${isoText('"requestedAt"')}, 'startedAt', ${isoText('"startedAt"')},
+                 'finishedAt', ${isoText('"finishedAt"')})
         FROM index_verifies v WHERE v.index = i.id) AS verify,
        (SELECT json_build_object(
-                 'readTo', ${iso('"readTo"')}, 'gap', gap, 'gapSince', ${iso('"gapSince"')}, 'error', error,
+                 'readTo', ${isoText('"readTo"')}, 'gap', gap, 'gapSince', ${isoText('"gapSince"')}, 'error', error,
                  'lagMs', CASE WHEN "readTo" > now() OR quiet AND "readTo" > now() - ${ON_TIME} THEN 0
                                ELSE round(extract(epoch FROM now() - "readTo") * 1000) END)
         FROM index_followers f WHERE f.graph = i.graph) AS follower
@@ -93,7 +90,7 @@ export function listDeadLetters(
   { after = '0', limit }: { after?: string; limit: number },
 ): Promise<(DeadLetter & { cursor: string })[]> {
   return sql.query(
-    `SELECT element, reason, ${iso('"queuedAt"')} AS "queuedAt", token::text AS cursor
+    `SELECT element, reason, ${isoText('"queuedAt"')} AS "queuedAt", token::text AS cursor
      FROM index_work WHERE state = ${STATE.dead} AND ${ofIndex('$1')} AND token > $2
      ORDER BY token LIMIT $3`,
     [index, after, limit],
