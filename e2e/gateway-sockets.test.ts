@@ -342,6 +342,11 @@ test('where the server forgets who signed in, each request and session signs in 
   await expect.poll(() => server.sockets.size).toBe(1);
 });
 
+const unready = (part: Part) =>
+  until('it is not ready', async () => {
+    return (await http('GET', `${part.metricsUrl}/readyz`)).status === 503;
+  });
+
 describe('a gateway that is told to stop', () => {
   const post = (to: Part, agent: Agent, gremlin: string) =>
     new Promise<{ status?: number; connection?: string }>((resolve, reject) => {
@@ -351,10 +356,6 @@ describe('a gateway that is told to stop', () => {
       })
         .on('error', reject)
         .end(JSON.stringify({ gremlin, aliases }));
-    });
-  const unready = (part: Part) =>
-    until('it is not ready', async () => {
-      return (await http('GET', `${part.metricsUrl}/readyz`)).status === 503;
     });
 
   test('finishes what is open, fails no request on a kept connection, and leaves', async () => {
@@ -399,6 +400,13 @@ describe('a gateway that is told to stop', () => {
     const client = await connect(leaving);
     const open = client.send('eval', { gremlin: 'wait', aliases });
     await arrival('wait');
+    // It names no graph, so it is served until the last call, and it never pauses.
+    const hasty = await connect(leaving);
+    hasty.socket.on('message', () => hasty.send('eval', { gremlin: '1' }));
+    hasty.send('eval', { gremlin: '1' });
+    const hastyRefusals = hasty.closed.then(
+      () => hasty.heard.filter(({ code }) => code === 596).length,
+    );
     await makeStale('a', 'b');
     await until('a request is held', async () => {
       client.send('eval', { gremlin: 'maybe held', aliases });
@@ -417,5 +425,68 @@ describe('a gateway that is told to stop', () => {
       message: expect.stringContaining('may or may not have run'),
     });
     expect(await client.closed).toBe(1001);
+    expect(await hastyRefusals).toBeLessThanOrEqual(1);
   });
+});
+
+test('several workers are one gateway, which outlives any of them', async () => {
+  const flags = ['--workers', 2, '--stop-grace', '2m'];
+  const crew = await cluster.addGateway({ engine: 'janusgraph', flags });
+  const id = crew.args[crew.args.indexOf('--id') + 1];
+  const vitals = async (of = id) => {
+    const { items } = await cluster.api.listGateways({ params: cluster.params });
+    return items.find((one) => one.id === of)?.vitals;
+  };
+  const workers = (count: number) =>
+    until(`${count} workers have started`, () => {
+      const pids = [...crew.output.matchAll(/"pid":(\d+).*is serving/g)].map(([, pid]) => +pid);
+      return pids.length === count ? pids : undefined;
+    });
+
+  const clients = [await connect(crew), await connect(crew)];
+  for (const client of clients) await client.run('begin', { session: 'one', aliases });
+  for (const worker of [1, 2]) expect(await metric(`sessions{worker="${worker}"}`, crew)).toBe(1);
+  await expect.poll(async () => (await vitals())!.traffic!.sockets).toBe(2);
+
+  // A worker that has not heard of a change holds back the whole gateway's word on it.
+  const [victim] = await workers(2);
+  process.kill(victim, 'SIGSTOP');
+  let revision: number;
+  try {
+    await makeStale('a');
+    revision = await metric('watch_revision');
+    const later = Date.now() + 1500;
+    await until('the other gateway has beaten twice', async () => {
+      return Date.parse((await vitals('gateway-1'))!.seenAt) > later;
+    });
+    expect((await vitals())!.revision).toBeLessThan(revision);
+  } finally {
+    process.kill(victim, 'SIGKILL');
+  }
+  await until('it acknowledges', async () => (await vitals())!.revision >= revision);
+  await expect.poll(async () => (await vitals())!.traffic!.sockets).toBe(1);
+
+  await workers(3);
+  await until('both serve', async () => (await metric('workers', crew)) === 2);
+  expect(await metric('worker_restarts_total', crew)).toBe(1);
+  for (const client of clients) client.socket.terminate();
+  const later = [await connect(crew), await connect(crew)];
+  const waiting = later.map((one, at) => one.send('eval', { gremlin: `wait ${at}`, aliases }));
+  const open = await Promise.all(later.map((_, at) => arrival(`wait ${at}`)));
+  expect(open.map(({ replica }) => replica)).toEqual(['b', 'b']);
+
+  const stopped = crew.stop();
+  await unready(crew);
+  for (const [at, client] of later.entries()) {
+    await open[at].answer();
+    expect((await client.answer(waiting[at])).code).toBe(200);
+  }
+  await stopped;
+  expect(await vitals()).toBeUndefined();
+
+  // No worker may go on routing by a table that nobody keeps current.
+  await crew.start();
+  const orphans = [await connect(crew), await connect(crew)];
+  await crew.kill();
+  await Promise.all(orphans.map(({ closed }) => closed));
 });

@@ -12,7 +12,11 @@ export async function measureEmpty() {
     `keepalive_requests 1000000000; server { ${listens} return 200; }`,
     urls[0],
   );
-  const proxies = { nginx: await startBalancer(urls), gateway: await startLoneGateway(urls) };
+  const proxies = {
+    nginx: await startBalancer(urls),
+    gateway: await startLoneGateway(urls),
+    'gateway, two workers': await startLoneGateway(urls, ['--workers', 2]),
+  };
   try {
     await compare(
       {

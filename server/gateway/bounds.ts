@@ -27,6 +27,8 @@ export const bounds = {
   retryAfterSeconds: 1,
   /** At a stop, a connection that has been unused for this long is taken to be free. */
   quietMs: 1000,
+  /** A worker that answers the primary nothing for this long is replaced. */
+  workerSilenceMs: 30_000,
 
   /** With this much open, a client's WebSocket is not read until something ends. */
   requestsPerSocket: 4096,

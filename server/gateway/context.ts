@@ -6,13 +6,16 @@ import type { Holds } from './holds.ts';
 import type { Meter } from './meter.ts';
 import type { Router } from './router.ts';
 
-/** What the pieces of one gateway share. */
+/** The routing table: the mirror itself, or a worker's copy of it. */
+export type Table = Pick<Mirror, 'state' | 'health' | 'changed'>;
+
+/** What the pieces of one front share. */
 export interface Context {
   id: string;
   cluster: string;
   protocol: Protocol;
   api: Api;
-  mirror: Mirror;
+  mirror: Table;
   router: Router;
   holds: Holds;
   /** Counts the callers' requests. */

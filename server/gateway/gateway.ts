@@ -1,58 +1,40 @@
-import { setMaxListeners } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createApi } from '../client/api.ts';
 import { Mirror } from '../client/mirror.ts';
 import { connectWith } from '../client/node-socket.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import { messageOf, StartError } from '../runtime/errors.ts';
 import { createMetrics, listenForHealth } from '../runtime/health.ts';
-import { createListener, listen, requireLoopback } from '../runtime/listen.ts';
-import type { ListenSettings, Running } from '../runtime/listen.ts';
+import { requireLoopback } from '../runtime/listen.ts';
+import type { Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
-import { bounds } from './bounds.ts';
-import { Changes } from './changes.ts';
-import type { Context } from './context.ts';
-import { Drain } from './drain.ts';
-import type { StopSettings } from './drain.ts';
-import { Forwarder } from './forwarder.ts';
-import { createHandler } from './handler.ts';
+import { apiOf, Front } from './front.ts';
+import type { FrontSettings } from './front.ts';
 import { Heartbeat, stopsRouting } from './heartbeat.ts';
-import { Holds } from './holds.ts';
-import { Meter } from './meter.ts';
-import { registerMetrics } from './metrics.ts';
-import { Router } from './router.ts';
+import { registerTableMetrics } from './metrics.ts';
 import { readTable, TableSaver } from './saved-table.ts';
-import { SocketOrPlainMessage, Sockets } from './sockets/sockets.ts';
-import { Tasks } from './tasks.ts';
-import { trafficOf } from './traffic.ts';
-import { Usher } from './usher.ts';
+import { Crew } from './workers/crew.ts';
 
-export interface GatewaySettings extends ListenSettings, StopSettings {
-  id: string;
-  cluster: string;
+export interface GatewaySettings extends FrontSettings {
   /** The name of the engine whose protocol this is. */
   engine: string;
   protocol: Protocol;
-  coordinators: readonly string[];
-  /** For the coordinators alone: it is never sent to a replica. */
-  token?: string | undefined;
   metricsPort: number;
   /** Where the table is saved. */
   dataDir: string;
-  holdMs: number;
+  /** With more than one, each is this command run again, which must then call `startWorker`. */
+  workers: number;
 }
 
 const FIRST_TABLE_MS = 3000;
-/** Longer than common clients keep an idle connection, so that they close it and lose no request. */
-const KEEP_ALIVE_MS = 305_000;
 
+/** One member of the cluster, with one table and one lease, however many workers serve its clients. */
 export async function startGateway(
-  settings: GatewaySettings,
+  { protocol, ...settings }: GatewaySettings,
   log: Log,
   stopping: AbortSignal,
 ): Promise<Running & { metricsUrl: string }> {
-  const { id, cluster, protocol, coordinators: urls, token, allowedHosts } = settings;
+  const { id, cluster, coordinators: urls, token } = settings;
   // A gateway that needs no token belongs to a cluster whose built-in servers check nobody.
   if (token === undefined)
     requireLoopback(settings, 'Give the gateway an agent token, in GRAPHWARDEN_TOKEN.');
@@ -62,10 +44,9 @@ export async function startGateway(
   });
   const halting = new AbortController();
   const halt = halting.signal;
-  setMaxListeners(0, halt);
 
   const saver = new TableSaver();
-  let acknowledge = (): void => {};
+  let heartbeat: Heartbeat | undefined = undefined;
   let failedConnections = 0;
   const mirror: Mirror = new Mirror(
     {
@@ -75,55 +56,30 @@ export async function startGateway(
       connect: connectWith(token),
       saved: await readTable(file, cluster, log),
       onEvents(events) {
-        if (events.some(({ kind }) => kind === 'replica')) router.review();
-        if (events.some(stopsRouting)) acknowledge();
+        front.follow(events);
+        if (events.some(stopsRouting)) void heartbeat?.beat();
         saver.touch();
       },
       onReconnect({ missed }) {
         log.info({ missed }, 'The table is current.');
         failedConnections = 0;
-        router.review();
-        acknowledge();
+        front.follow();
+        void heartbeat?.beat();
         saver.touch();
       },
       onDisconnect(reason) {
+        front.follow([]);
         if (failedConnections++ === 0)
           log.warn({ reason }, 'Routing on the last table until a coordinator answers.');
       },
     },
     halt,
   );
-  const router = new Router(mirror, protocol.ping, log);
-  const drain = new Drain(settings, stopping);
-  const { lastCall } = drain;
-  const holds = new Holds(settings.holdMs, lastCall);
-  const meter = new Meter();
-  const api = createApi({ urls, token, actor: `gateway ${id}` });
-  const context: Context = { id, cluster, protocol, api, mirror, router, holds, meter, log, halt };
-
-  const usher = new Usher(context);
-  const forwarder = new Forwarder(context, usher);
-  const tasks = new Tasks(context);
-  const changes = new Changes(context, forwarder, tasks);
   const metrics = createMetrics();
-  const measure = registerMetrics(
-    metrics,
-    context,
-    tasks,
-    saver,
-    (): number => sockets?.count ?? 0,
-  );
-  const handle = createHandler(context, { forwarder, changes, tasks, measure, allowedHosts });
-  const { socket } = protocol;
-  const sockets =
-    socket && new Sockets({ context, socket, usher, measure, lastCall }, allowedHosts);
-  const server = createListener(
-    settings,
-    { keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: SocketOrPlainMessage },
-    drain.around(handle),
-  );
-  if (sockets) server.on('upgrade', (request, tcp, head) => sockets.accept(request, tcp, head));
-  server.maxConnections = bounds.connections;
+  registerTableMetrics(metrics, mirror, saver);
+  const parts = { protocol, mirror, metrics, log, stopping };
+  const crew = settings.workers > 1 ? new Crew(settings, parts) : undefined;
+  const front = crew ?? new Front(settings, parts);
 
   const wrongEngine = (): string | undefined => {
     const engine = mirror.state.cluster?.engine ?? settings.engine;
@@ -132,6 +88,7 @@ export async function startGateway(
   };
   const unready = (): string | undefined => {
     if (stopping.aborted) return 'The gateway is stopping.';
+    if (crew?.serving === 0) return 'None of its workers is running.';
     if (mirror.state.cluster) return wrongEngine();
     return `The gateway has no saved table, and no coordinator has told it of the cluster ${cluster}.`;
   };
@@ -146,31 +103,23 @@ export async function startGateway(
     if (mistake) throw new StartError(mistake);
     monitor = await listenForHealth(
       { ...settings, port: settings.metricsPort, advertise: undefined },
-      { metrics, unready },
+      { metrics: crew?.metrics ?? metrics, unready },
       halt,
     );
-    url = await listen(server, settings);
+    url = await front.listen();
   } catch (error) {
     halting.abort();
     throw error;
   }
 
-  const heartbeat = new Heartbeat(context, url, () => trafficOf(context, sockets?.count ?? 0));
-  acknowledge = () => void heartbeat.beat();
+  const member = { id, cluster, api: apiOf(settings), mirror, log, halt };
+  heartbeat = new Heartbeat(member, url, () => front.traffic());
   if (mirror.health.connected) await heartbeat.beat();
-  const loops = [heartbeat.run(), saver.run(file, mirror, log, halt)];
-
-  async function stop(): Promise<void> {
-    await drain.run(server, sockets);
-    halting.abort();
-    router.destroy();
-    await Promise.all([
-      ...loops,
-      sockets?.stop(),
-      changes.stopped(),
-      tasks.stopped(),
-      monitor.stopped,
-    ]);
-  }
-  return { url, metricsUrl: monitor.url, stopped: stop() };
+  const stopped = Promise.all([
+    front.run().then(() => halting.abort()),
+    heartbeat.run(),
+    saver.run(file, mirror, log, halt),
+    monitor.stopped,
+  ]);
+  return { url, metricsUrl: monitor.url, stopped: stopped.then(() => {}) };
 }

@@ -11,13 +11,13 @@ import type { Context } from './context.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { Measure } from './metrics.ts';
 import { asksForSocket } from './sockets/sockets.ts';
-import type { Tasks } from './tasks.ts';
+import type { FollowedTasks } from './tasks.ts';
 import { Uploads } from './uploads.ts';
 
 export interface HandlerParts {
   forwarder: Forwarder;
   changes: Changes;
-  tasks: Tasks;
+  tasks: FollowedTasks;
   measure: Measure;
   allowedHosts: readonly string[];
 }
@@ -74,7 +74,7 @@ export function createHandler(
     const name = route.graphs[0];
     if (name && route.kind === 'describe')
       return caller.answer(await describe(caller, route, name));
-    if (name && route.kind === 'task' && route.read && tasks.follows(name)) {
+    if (name && route.kind === 'task' && route.read && (await tasks.follows(name))) {
       return caller.answer(await readTasks(caller, route, name));
     }
     return forwarder.relay(caller, route);

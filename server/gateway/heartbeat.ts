@@ -22,17 +22,22 @@ export function stopsRouting(event: Event): boolean {
   }
 }
 
+type Member = Pick<Context, 'id' | 'cluster' | 'api' | 'mirror' | 'log' | 'halt'>;
+
+/** It returns only when all of the gateway routes by the table as it was at the call. */
+type CountTraffic = () => Traffic | Promise<Traffic>;
+
 /** The gateway's lease, and its word on which revision it routes by. */
 export class Heartbeat {
   /** Acknowledges the table as it is now. It never rejects. */
   readonly beat = coalesce(() => this.#renew());
-  readonly #context: Context;
+  readonly #context: Member;
   readonly #url: string;
-  readonly #traffic: () => Traffic;
+  readonly #traffic: CountTraffic;
   #failing = false;
   #left = false;
 
-  constructor(context: Context, url: string, traffic: () => Traffic) {
+  constructor(context: Member, url: string, traffic: CountTraffic) {
     this.#context = context;
     this.#url = url;
     this.#traffic = traffic;
@@ -59,7 +64,7 @@ export class Heartbeat {
     const { api, cluster, id: gateway, mirror, log } = this.#context;
     if (this.#left) return;
     try {
-      const body = { url: this.#url, watch: mirror.health, traffic: this.#traffic() };
+      const body = { url: this.#url, watch: mirror.health, traffic: await this.#traffic() };
       await api.renewGateway({ params: { cluster, gateway }, body, deadlineMs: DEADLINE_MS });
       if (this.#failing) log.info('The lease is renewed again.');
       this.#failing = false;

@@ -1,25 +1,45 @@
 import { Gauge } from 'prom-client';
 import type { Registry } from 'prom-client';
 import { readings } from '../runtime/readings.ts';
-import type { Context } from './context.ts';
+import type { Context, Table } from './context.ts';
 import { RequestTally } from './request-tally.ts';
 import type { TableSaver } from './saved-table.ts';
 import type { Tasks } from './tasks.ts';
 
-const PREFIX = 'graphwarden_gateway_';
+export const PREFIX = 'graphwarden_gateway_';
 
 /** `status` is undefined for a request whose caller left, or whose answer was cut. */
 export type Measure = (kind: string, status: number | undefined, seconds: number) => void;
 
-export function registerMetrics(
+export function registerTableMetrics(registry: Registry, mirror: Table, saver: TableSaver): void {
+  const { gauge, counter } = readings(registry, PREFIX);
+  gauge('graphs', 'Graphs in the routing table.', () => mirror.state.graphs.size);
+  gauge('watch_connected', '1 while the table is current.', () => Number(mirror.health.connected));
+  gauge(
+    'watch_revision',
+    'The revision of the table.',
+    () => mirror.health.position?.revision ?? 0,
+  );
+  counter(
+    'watch_reconnects_total',
+    'Times that the watch came back.',
+    () => mirror.health.reconnects,
+  );
+  counter(
+    'table_save_failures_total',
+    'Times that the table could not be saved.',
+    () => saver.failures,
+  );
+}
+
+export function registerFrontMetrics(
   registry: Registry,
   { holds, meter, mirror, router }: Context,
   tasks: Tasks,
-  saver: TableSaver,
   sockets: () => number,
 ): Measure {
   const registers = [registry];
-  const { gauge, counter } = readings(registry, PREFIX);
+  const { gauge } = readings(registry, PREFIX);
   const byReplica = (name: string, help: string, read: (address: string) => number): void => {
     const collect = (): void => {
       metric.reset();
@@ -39,23 +59,6 @@ export function registerMetrics(
     [...router.upstreams].reduce((sum, { sessions }) => sum + sessions, 0),
   );
   gauge('followed_tasks', 'Schema tasks whose end is awaited.', () => tasks.count);
-  gauge('graphs', 'Graphs in the routing table.', () => mirror.state.graphs.size);
-  gauge('watch_connected', '1 while the table is current.', () => Number(mirror.health.connected));
-  gauge(
-    'watch_revision',
-    'The revision of the table.',
-    () => mirror.health.position?.revision ?? 0,
-  );
-  counter(
-    'watch_reconnects_total',
-    'Times that the watch came back.',
-    () => mirror.health.reconnects,
-  );
-  counter(
-    'table_save_failures_total',
-    'Times that the table could not be saved.',
-    () => saver.failures,
-  );
   byReplica('in_flight', 'Calls that a replica has yet to answer.', (at) => router.inFlight(at));
   byReplica('reachable', '0 while a replica gets no traffic because it does not answer.', (at) =>
     Number(router.reachable(at)),

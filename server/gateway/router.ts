@@ -1,7 +1,7 @@
-import type { Mirror } from '../client/mirror.ts';
 import type { Replica } from '../contract/replica.ts';
 import type { Need } from '../engines/protocol.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Table } from './context.ts';
 import type { Lateness } from './lateness.ts';
 import { addressOf, choose } from './routing.ts';
 import type { Sight } from './routing.ts';
@@ -9,13 +9,13 @@ import { Upstream } from './upstream.ts';
 
 /** Applies the routing rules to the table and to the gateway's own view of the replicas. */
 export class Router {
-  readonly #mirror: Mirror;
+  readonly #mirror: Table;
   readonly #ping: string;
   readonly #log: Log;
   /** By address. */
   readonly #upstreams = new Map<string, Upstream>();
 
-  constructor(mirror: Mirror, ping: string, log: Log) {
+  constructor(mirror: Table, ping: string, log: Log) {
     this.#mirror = mirror;
     this.#ping = ping;
     this.#log = log;

@@ -22,11 +22,18 @@ interface Followed {
   settle: () => Promise<boolean>;
 }
 
+/** What a read of a graph's tasks needs to know. */
+export interface FollowedTasks {
+  follows(graph: GraphName): boolean | Promise<boolean>;
+  /** Returns when every task of the graph that had ended by now has had its effect spread. */
+  catchUp(graph: GraphName): Promise<void>;
+}
+
 /**
  * Follows schema writes that take effect in a task. Replicas that proved the schema while the task ran
  * hold a state that its end makes stale, so they must prove it again then.
  */
-export class Tasks {
+export class Tasks implements FollowedTasks {
   readonly #context: Context;
   readonly #followed = new Set<Followed>();
   readonly #loops = new Set<Promise<void>>();
@@ -69,7 +76,6 @@ export class Tasks {
     return this.#of(graph).length > 0;
   }
 
-  /** Returns when every task of the graph that had ended by now has had its effect spread. */
   async catchUp(graph: GraphName): Promise<void> {
     await Promise.all(this.#of(graph).map(({ settle }) => settle()));
   }

@@ -7,9 +7,12 @@ import { closeServer, createListener, isLoopback, listen } from './listen.ts';
 import type { ListenSettings, Running } from './listen.ts';
 import { aborted } from './pause.ts';
 
-export interface Health {
+/** What a scrape reads. */
+export type Exposition = Pick<Registry, 'metrics' | 'contentType'>;
+
+export interface Health<Metrics extends Exposition = Registry> {
   /** Labels take values from fixed sets, or name a cluster or a replica: never a graph or a path. */
-  metrics: Registry;
+  metrics: Metrics;
   /** Why the part cannot do its job now, or undefined when it can. */
   unready(): string | undefined | Promise<string | undefined>;
 }
@@ -22,7 +25,7 @@ export function createMetrics(): Registry {
 
 type Answer = [status: number, body: string, type?: string];
 
-async function answer(path: string, health: Health): Promise<Answer> {
+async function answer(path: string, health: Health<Exposition>): Promise<Answer> {
   // Liveness looks at nothing outside the process: a restart would not bring the database back.
   if (path === '/healthz') return [200, 'ok\n'];
   if (path === '/metrics') return [200, await health.metrics.metrics(), health.metrics.contentType];
@@ -34,7 +37,7 @@ async function answer(path: string, health: Health): Promise<Answer> {
 export function serveHealth(
   request: IncomingMessage,
   response: ServerResponse,
-  health: Health,
+  health: Health<Exposition>,
 ): boolean {
   const path = /^\/(healthz|readyz|metrics)(?=\?|$)/.exec(request.url ?? '')?.[0];
   if (!path || (request.method !== 'GET' && request.method !== 'HEAD')) return false;
@@ -66,7 +69,7 @@ export function mayScrape(request: IncomingMessage, settings: ListenSettings): b
 /** A port for health and metrics alone, for a part whose own port is not free for them. */
 export async function listenForHealth(
   settings: ListenSettings,
-  health: Health,
+  health: Health<Exposition>,
   signal: AbortSignal,
 ): Promise<Running> {
   const server = createListener(settings, {}, (request, response) => {

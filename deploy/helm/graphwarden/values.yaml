@@ -78,6 +78,8 @@ clusterDefaults:
     sidecar: false
   gateway:
     replicas: 2
+    # Processes in each pod. Each can use a core, and holds a copy of the routing table.
+    workers: 1
     service: { type: ClusterIP }
   # It runs for a JanusGraph cluster that has `opensearch`.
   indexer:

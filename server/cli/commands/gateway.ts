@@ -1,3 +1,4 @@
+import cluster from 'node:cluster';
 import { hostname } from 'node:os';
 import { Command, Option } from 'commander';
 import type { Protocol } from '../../engines/protocol.ts';
@@ -6,6 +7,7 @@ import type { ListenFlags } from '../listen-flags.ts';
 import {
   clusterOption,
   coordinatorOption,
+  countOption,
   dataDirOption,
   durationOption,
   idOption,
@@ -31,6 +33,7 @@ interface Flags extends ListenFlags, TokenFlags {
   id?: string;
   metricsPort: number;
   dataDir: string;
+  workers: number;
   hold: number;
   stopDelay: number;
   stopGrace: number;
@@ -63,6 +66,9 @@ export function gatewayCommand(): Command {
     .addOption(portOption('--metrics-port <port>', 'for /healthz, /readyz and /metrics', 7402))
     .addOption(dataDirOption())
     .addOption(
+      countOption('--workers <count>', 'processes that serve clients, each on one core', 1, 64),
+    )
+    .addOption(
       durationOption(
         '--hold <duration>',
         'how long a request may wait for a ready replica',
@@ -94,13 +100,18 @@ export function gatewayCommand(): Command {
       runPart(
         'gateway',
         async ({ signal, log }) => {
+          const protocol = await protocols[flags.engine]();
+          if (cluster.isWorker && flags.workers > 1) {
+            const { startWorker } = await import('../../gateway/workers/worker.ts');
+            return startWorker(protocol, log.child({ pid: process.pid }), signal);
+          }
           const { startGateway } = await import('../../gateway/gateway.ts');
           const settings = {
             ...flags,
             ...listenSettings(flags),
             token: readToken(flags),
             id: id ?? defaultId(flags.port),
-            protocol: await protocols[flags.engine](),
+            protocol,
             coordinators: coordinator,
             holdMs: hold,
             stopDelayMs: stopDelay,

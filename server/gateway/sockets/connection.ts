@@ -68,9 +68,10 @@ export class Connection {
     return this.#dispatcher.sessions.live;
   }
 
-  /** Whether closing it now would most likely fail nothing. */
+  /** Whether closing it now would most likely fail nothing that could still be served. */
   isQuiet(now: number): boolean {
-    return this.#open === 0 && this.sessions === 0 && now - this.#activeAt >= bounds.quietMs;
+    if (this.#open > 0 || this.sessions > 0) return false;
+    return this.#shared.lastCall.aborted || now - this.#activeAt >= bounds.quietMs;
   }
 
   tick(now: number): void {
@@ -116,6 +117,8 @@ export class Connection {
     const obstacle = this.#obstacle(request, frame);
     if (obstacle === undefined) return this.#admit(request, frame);
     this.#refuse(format, id, STATUS.temporary, `${obstacle} The request was not run: try again.`);
+    // Only a close makes a driver go elsewhere.
+    if (this.isQuiet(this.#activeAt)) this.close();
   }
 
   #obstacle({ session }: GremlinRequest, { data }: Frame): string | undefined {

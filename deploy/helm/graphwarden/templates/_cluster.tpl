@@ -92,6 +92,7 @@ args:
   - --cluster={{ .cluster.name }}
   - --engine={{ .cluster.engine }}
   - --data-dir=/var/lib/graphwarden
+  - --workers={{ .cluster.gateway.workers }}
 secrets:
   GRAPHWARDEN_TOKEN: {{ toJson .cluster.agentToken }}
 {{- end -}}

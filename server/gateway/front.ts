@@ -1,0 +1,127 @@
+import { setMaxListeners } from 'node:events';
+import type { Server } from 'node:http';
+import type { Registry } from 'prom-client';
+import { createApi } from '../client/api.ts';
+import type { Api } from '../client/api.ts';
+import type { Change } from '../contract/event.ts';
+import type { Traffic } from '../contract/traffic.ts';
+import type { Protocol } from '../engines/protocol.ts';
+import { createListener, listen } from '../runtime/listen.ts';
+import type { ListenSettings } from '../runtime/listen.ts';
+import type { Log } from '../runtime/log.ts';
+import { bounds } from './bounds.ts';
+import { Changes } from './changes.ts';
+import type { Context, Table } from './context.ts';
+import { Drain } from './drain.ts';
+import type { StopSettings } from './drain.ts';
+import { Forwarder } from './forwarder.ts';
+import { createHandler } from './handler.ts';
+import { Holds } from './holds.ts';
+import { Meter } from './meter.ts';
+import { registerFrontMetrics } from './metrics.ts';
+import { Router } from './router.ts';
+import { SocketOrPlainMessage, Sockets } from './sockets/sockets.ts';
+import { Tasks } from './tasks.ts';
+import type { FollowedTasks } from './tasks.ts';
+import { trafficOf } from './traffic.ts';
+import { Usher } from './usher.ts';
+
+/** Longer than common clients keep an idle connection, so that they close it and lose no request. */
+const KEEP_ALIVE_MS = 305_000;
+
+/** Plain data, so that it can be sent to a worker. */
+export interface FrontSettings extends ListenSettings, StopSettings {
+  id: string;
+  cluster: string;
+  coordinators: readonly string[];
+  /** For the coordinators alone: it is never sent to a replica. */
+  token?: string | undefined;
+  holdMs: number;
+}
+
+export interface FrontParts {
+  protocol: Protocol;
+  mirror: Table;
+  metrics: Registry;
+  log: Log;
+  stopping: AbortSignal;
+  /** Those of all the gateway's workers, if it has several. */
+  allTasks?: FollowedTasks;
+}
+
+export function apiOf({ coordinators: urls, token, id }: FrontSettings): Api {
+  return createApi({ urls, token, actor: `gateway ${id}` });
+}
+
+/** The side of a gateway that clients see: its port, and all that serves their requests. */
+export class Front {
+  readonly tasks: Tasks;
+  readonly #settings: FrontSettings;
+  readonly #context: Context;
+  readonly #halting = new AbortController();
+  readonly #drain: Drain;
+  readonly #changes: Changes;
+  readonly #sockets: Sockets | undefined;
+  readonly #server: Server;
+
+  constructor(settings: FrontSettings, parts: FrontParts) {
+    const { id, cluster, allowedHosts } = settings;
+    const { protocol, mirror, log } = parts;
+    const halt = this.#halting.signal;
+    setMaxListeners(0, halt);
+    this.#settings = settings;
+    this.#drain = new Drain(settings, parts.stopping);
+    const { lastCall } = this.#drain;
+    const context: Context = (this.#context = {
+      ...{ id, cluster, protocol, mirror, log, halt },
+      api: apiOf(settings),
+      router: new Router(mirror, protocol.ping, log),
+      holds: new Holds(settings.holdMs, lastCall),
+      meter: new Meter(),
+    });
+
+    const usher = new Usher(context);
+    const forwarder = new Forwarder(context, usher);
+    this.tasks = new Tasks(context);
+    const changes = (this.#changes = new Changes(context, forwarder, this.tasks));
+    const socketCount = (): number => this.#sockets?.count ?? 0;
+    const measure = registerFrontMetrics(parts.metrics, context, this.tasks, socketCount);
+    const tasks = parts.allTasks ?? this.tasks;
+    const handle = createHandler(context, { forwarder, changes, tasks, measure, allowedHosts });
+    const { socket } = protocol;
+    const sockets = (this.#sockets =
+      socket && new Sockets({ context, socket, usher, measure, lastCall }, allowedHosts));
+
+    const server = (this.#server = createListener(
+      settings,
+      { keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: SocketOrPlainMessage },
+      this.#drain.around(handle),
+    ));
+    if (sockets) server.on('upgrade', (request, tcp, head) => sockets.accept(request, tcp, head));
+    // Under `maxConnections`, full workers would hand a connection back and forth without end.
+    server.on('connection', (tcp) =>
+      server.getConnections((_, count) => count > bounds.connections && tcp.destroy()),
+    );
+  }
+
+  listen(): Promise<string> {
+    return listen(this.#server, this.#settings);
+  }
+
+  /** Hears that the table has changed. Without `changes`, anything in it may have. */
+  follow(changes?: readonly Change[]): void {
+    if (!changes || changes.some(({ kind }) => kind === 'replica')) this.#context.router.review();
+  }
+
+  traffic(): Traffic {
+    return trafficOf(this.#context, this.#sockets?.count ?? 0);
+  }
+
+  /** Returns after the stop, when every request has ended. */
+  async run(): Promise<void> {
+    await this.#drain.run(this.#server, this.#sockets);
+    this.#halting.abort();
+    this.#context.router.destroy();
+    await Promise.all([this.#sockets?.stop(), this.#changes.stopped(), this.tasks.stopped()]);
+  }
+}

@@ -1,0 +1,33 @@
+import type { MetricObjectWithValues, MetricValue } from 'prom-client';
+import type { Change } from '../../contract/event.ts';
+import type { WatchHealth } from '../../contract/replica.ts';
+import type { Traffic } from '../../contract/traffic.ts';
+import type { FrontSettings } from '../front.ts';
+import type { FollowedTasks } from '../tasks.ts';
+
+export type Samples = MetricObjectWithValues<MetricValue<string>>[];
+
+export interface Update {
+  changes: readonly Change[];
+  health: WatchHealth;
+  /** The table that has been drafted takes the place of the old one first. */
+  whole: boolean;
+}
+
+/** Its tasks are those of every worker. */
+export type PrimaryCalls = FollowedTasks & {
+  /** A worker has loaded. Whatever it was sent before would have been lost. */
+  hello(): void;
+};
+
+export type WorkerCalls = FollowedTasks & {
+  /** A piece of a whole table. */
+  draft(changes: readonly Change[]): void;
+  update(update: Update): void;
+  /** Gives the gateway's address. */
+  listen(settings: FrontSettings): Promise<string>;
+  /** Its answer also proves that the worker routes by every update that was sent before. */
+  traffic(): Traffic;
+  samples(): Promise<Samples>;
+  ping(): void;
+};

@@ -1,0 +1,154 @@
+import cluster from 'node:cluster';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { AggregatorRegistry } from 'prom-client';
+import type { Change } from '../../contract/event.ts';
+import type { Traffic } from '../../contract/traffic.ts';
+import { backoffMs } from '../../runtime/backoff.ts';
+import { messageOf, StartError } from '../../runtime/errors.ts';
+import type { Exposition } from '../../runtime/health.ts';
+import { closeServer, listen } from '../../runtime/listen.ts';
+import { aborted, pause } from '../../runtime/pause.ts';
+import { readings } from '../../runtime/readings.ts';
+import type { FrontParts, FrontSettings } from '../front.ts';
+import { PREFIX } from '../metrics.ts';
+import type { FollowedTasks } from '../tasks.ts';
+import { sumOf } from '../traffic.ts';
+import type { Samples } from './calls.ts';
+import { Hand } from './hand.ts';
+
+const RESTART = { firstMs: 100, maxMs: 10_000 };
+/** A worker that ran for this long was not crashing at its start. */
+const STEADY_MS = 10_000;
+/** A scrape goes without a worker that takes longer. */
+const SAMPLES_MS = 3000;
+
+/** Port 0 would give another port if all workers were ever started anew. */
+async function freePort(host: string): Promise<number> {
+  const server = createServer();
+  await listen(server, { host, port: 0 });
+  const { port } = server.address() as AddressInfo;
+  await closeServer(server, 0);
+  return port;
+}
+
+function labelled(samples: Samples, worker: number): Samples {
+  return samples.map((metric) => ({
+    ...metric,
+    values: metric.values.map((one) => ({ ...one, labels: { ...one.labels, worker } })),
+  }));
+}
+
+/** Takes a `Front`'s place with several, each in a process of its own, which it keeps running. */
+export class Crew {
+  readonly metrics: Exposition;
+  readonly #parts: FrontParts;
+  readonly #hands: Hand[] = [];
+  #settings: FrontSettings & { workers: number };
+  #restarts = 0;
+
+  constructor(settings: FrontSettings & { workers: number }, parts: FrontParts) {
+    this.#settings = settings;
+    this.#parts = parts;
+    this.metrics = { contentType: parts.metrics.contentType, metrics: () => this.#scrape() };
+    const { gauge, counter } = readings(parts.metrics, PREFIX);
+    gauge('workers', 'Workers that take connections.', () => this.serving);
+    counter('worker_restarts_total', 'Workers that were started again.', () => this.#restarts);
+  }
+
+  get serving(): number {
+    return this.#hands.filter(({ serving }) => serving).length;
+  }
+
+  async listen(): Promise<string> {
+    const { host, port, workers } = this.#settings;
+    this.#settings = { ...this.#settings, port: port || (await freePort(host)) };
+    // Left to the system, a few workers would get most connections.
+    cluster.schedulingPolicy = cluster.SCHED_RR;
+    const hands = Array.from({ length: workers }, (_, place) => this.#hire(place));
+    try {
+      const [url = ''] = await Promise.all(hands.map(({ listening }) => listening));
+      return url;
+    } catch (error) {
+      for (const hand of hands) hand.kill('SIGKILL');
+      throw new StartError(messageOf(error));
+    }
+  }
+
+  follow(changes: readonly Change[] = []): void {
+    for (const hand of this.#hands) hand.follow(changes);
+  }
+
+  /** Returns when every worker routes by the table as it was at the call, or has ended. */
+  async traffic(): Promise<Traffic> {
+    // The table's position also moves without a change.
+    this.follow();
+    return sumOf(await this.#fromAll(({ pipe }) => pipe.ask('traffic')));
+  }
+
+  /** Returns after the stop, when every worker has drained. */
+  async run(): Promise<void> {
+    const kept = this.#hands.map((hand, place) => this.#keep(hand, place));
+    await aborted(this.#parts.stopping);
+    for (const hand of this.#hands) hand.kill('SIGTERM');
+    await Promise.all(kept);
+  }
+
+  /** A schema task is followed by the worker that began it, and its caller may read it at any. */
+  readonly #allTasks: FollowedTasks = {
+    follows: async (graph) =>
+      (await this.#fromAll(({ pipe }) => pipe.ask('follows', graph))).includes(true),
+    catchUp: async (graph) => void (await this.#fromAll(({ pipe }) => pipe.ask('catchUp', graph))),
+  };
+
+  #hire(place: number): Hand {
+    const { mirror, log } = this.#parts;
+    const its = log.child({ worker: place + 1 });
+    return (this.#hands[place] = new Hand(this.#settings, mirror, this.#allTasks, its));
+  }
+
+  async #keep(first: Hand, place: number): Promise<void> {
+    const { log, stopping } = this.#parts;
+    for (let hand = first, failures = 0; ; hand = this.#hire(place)) {
+      const began = performance.now();
+      const trouble = await hand.listening.then(() => undefined, messageOf);
+      if (trouble) hand.kill('SIGKILL');
+      const how = await hand.ended;
+      if (stopping.aborted) return;
+      log.error({ worker: place + 1, how, trouble }, 'A worker ended, and is being started again.');
+      failures = performance.now() - began > STEADY_MS ? 1 : failures + 1;
+      await pause(backoffMs(RESTART, failures), stopping);
+      if (stopping.aborted) return;
+      this.#restarts++;
+    }
+  }
+
+  /** The answers of the workers that have loaded. One that fails is killed, and so counts for nothing. */
+  async #fromAll<T>(ask: (hand: Hand, place: number) => Promise<T>): Promise<T[]> {
+    const answers = this.#hands.map(async (hand, place) => {
+      try {
+        return hand.loaded ? [await ask(hand, place)] : [];
+      } catch {
+        hand.kill('SIGKILL');
+        await hand.ended;
+        return [];
+      }
+    });
+    return (await Promise.all(answers)).flat();
+  }
+
+  /** Each worker's series stay its own: a sum would fall when one is replaced, and read as a reset. */
+  async #scrape(): Promise<string> {
+    const theirs = await this.#fromAll(async ({ pipe }, place) =>
+      labelled(
+        await Promise.race([pipe.ask('samples'), pause(SAMPLES_MS).then(() => [])]),
+        place + 1,
+      ),
+    );
+    const all = [await this.#parts.metrics.getMetricsAsJSON(), ...theirs];
+    const merged = all.map((samples) =>
+      samples.map((metric) => ({ ...metric, aggregator: 'sum' })),
+    );
+    return AggregatorRegistry.aggregate(merged).metrics();
+  }
+}

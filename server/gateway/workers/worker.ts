@@ -1,0 +1,42 @@
+import type { Protocol } from '../../engines/protocol.ts';
+import { createMetrics } from '../../runtime/health.ts';
+import type { Running } from '../../runtime/listen.ts';
+import type { Log } from '../../runtime/log.ts';
+import { Front } from '../front.ts';
+import type { FollowedTasks } from '../tasks.ts';
+import { sumOf } from '../traffic.ts';
+import type { PrimaryCalls, WorkerCalls } from './calls.ts';
+import { Pipe } from './pipe.ts';
+import { TableCopy } from './table-copy.ts';
+
+/** Serves clients by the primary's table and settings. Node ends it at once if the primary dies. */
+export function startWorker(protocol: Protocol, log: Log, stopping: AbortSignal): Promise<Running> {
+  return new Promise((started) => {
+    const mirror = new TableCopy();
+    const metrics = createMetrics();
+    let front: Front | undefined;
+    const allTasks: FollowedTasks = {
+      follows: (graph) => primary.ask('follows', graph),
+      catchUp: (graph) => primary.ask('catchUp', graph),
+    };
+    const primary: Pipe<PrimaryCalls> = new Pipe(process, {
+      draft: (changes) => mirror.draft(changes),
+      update(update) {
+        mirror.update(update);
+        front?.follow(update.whole ? undefined : update.changes);
+      },
+      async listen(settings) {
+        front = new Front(settings, { protocol, mirror, metrics, log, stopping, allTasks });
+        const url = await front.listen();
+        started({ url, stopped: front.run() });
+        return url;
+      },
+      traffic: () => front?.traffic() ?? sumOf([]),
+      samples: () => metrics.getMetricsAsJSON(),
+      follows: (graph) => front?.tasks.follows(graph) ?? false,
+      catchUp: async (graph) => front?.tasks.catchUp(graph),
+      ping() {},
+    } satisfies WorkerCalls);
+    primary.tell('hello');
+  });
+}
