@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import gremlin from 'gremlin';
@@ -119,6 +120,22 @@ test("whatever the makers' driver writes is read as it was meant, in a frame or 
       };
       expect(readRequest(frameOf(request))).toEqual(expected);
       expect(queryOfBody(frameOf(request).data, mime)).toEqual(expected);
+    }),
+    seeded,
+  );
+});
+
+test('text after the JSON of an HTTP body hides no graph', () => {
+  const text = fc.string({ unit: fc.constantFrom(...'{}"\\é a') });
+  fc.assert(
+    fc.property(text, text, fc.boolean(), (gremlin, after, whole) => {
+      const args = { gremlin, aliases: { g: 'people' } };
+      const json = whole ? { requestId: randomUUID(), op: 'eval', args } : args;
+      const type = whole ? 'application/vnd.gremlin-v3.0+json' : 'application/json';
+      expect(queryOfBody(Buffer.from(JSON.stringify(json) + after), type)).toMatchObject({
+        script: gremlin,
+        aliases: new Map([['g', 'people']]),
+      });
     }),
     seeded,
   );
