@@ -124,6 +124,12 @@ test('concurrent schema writes all take effect, and a refused one blocks none', 
   expect(Object.keys(schema!.properties!)).toEqual(expect.arrayContaining(keys));
 });
 
+test('a change goes through although the grant of its turn is lost', async () => {
+  const lost = proxy.cutAt('\r\n\r\n{"replica":');
+  // The turn that it never heard of would outlast this write's hold.
+  await Promise.all([lost, via(1, 'people').addKey('after_a_lost_grant')]);
+});
+
 test('callers who leave while they wait for a turn leave none open', async () => {
   const leaving = new AbortController();
   const writes = ['l0', 'l1', 'l2', 'l3'].map((name) =>

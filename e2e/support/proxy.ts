@@ -37,14 +37,15 @@ export async function startProxy(targetUrl: string, port = 0) {
       });
       link.sockets.push(upstream.on('error', () => {}));
       upstream.write(first);
-      client.on('data', (data) => {
+      const spring = (data: Buffer) => {
         const words = [...traps.keys()].find((words) => data.includes(words));
         if (words === undefined) return;
         link.sockets.forEach((socket) => socket.destroy());
         traps.get(words)!();
         traps.delete(words);
-      });
+      };
       for (const [from, to] of [link.sockets, link.sockets.toReversed()]) {
+        from.on('data', spring);
         from.on('data', (data) => link.silent || to.write(data));
         from.on('close', () => link.silent || to.destroySoon());
       }
@@ -64,7 +65,7 @@ export async function startProxy(targetUrl: string, port = 0) {
     cut(match = all) {
       for (const link of matching(match)) link.sockets.forEach((socket) => socket.destroy());
     },
-    /** Closes the next connection whose client, after its first bytes, sends `words`, and resolves then. */
+    /** Closes the next connection on which, after its first bytes, either side sends `words`, and resolves then. */
     cutAt: (words: string) => new Promise<void>((resolve) => traps.set(words, resolve)),
     /** Closes open connections, and new ones until `heal`. */
     refuse(match = all) {

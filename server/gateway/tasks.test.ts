@@ -27,9 +27,12 @@ function setUp() {
       async takeTurn({ body }: any) {
         if (world.coordinatorAway) throw new ProblemError('unavailable', 'away');
         world.calls.push(body.kind);
-        return { turn: 'turn' };
+        return { replica: 'a' };
       },
-      endTurn: async ({ body }: any) => world.calls.push(body.outcome),
+      async endTurn({ body }: any) {
+        if (world.coordinatorAway) throw new ProblemError('unavailable', 'away');
+        world.calls.push(body.outcome);
+      },
     },
   };
   return { world, tasks: new Tasks(context as unknown as Context) };

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { asMessage, graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
 import { isProblem, ProblemError } from '../contract/problem.ts';
@@ -10,6 +11,8 @@ import type { Context } from './context.ts';
 const SETTLE_MS = 30_000;
 const SETTLE_WHEN_HALTED_MS = 500;
 const AGAIN_MS = 250;
+const RENOUNCE_MS = 5000;
+const UNHEARD = { outcome: 'notRun', error: 'The gateway never heard of its turn.' } as const;
 
 export type Outcome = RouteInput<'endTurn'>['body']['outcome'];
 
@@ -27,20 +30,40 @@ export interface Turn {
   end(outcome: Outcome, error?: string): Promise<ProblemError | undefined>;
 }
 
+/** A coordinator that dies while it grants a turn leaves it open, so that one is ended and another asked for. */
+async function ask(
+  { api, id: gateway, cluster, halt: signal }: Context,
+  { graph, kind, config }: TurnRequest,
+  waitMs: number,
+): Promise<{ turn: string; replica: string }> {
+  const deadline = performance.now() + waitMs;
+  for (let again = false; ; again = true) {
+    const turn = randomUUID();
+    const params = { cluster, ...graph };
+    const timeout = `${Math.max(1, Math.ceil(deadline - performance.now()))}ms`;
+    try {
+      const body = { gateway, turn, kind, config };
+      const { replica } = await api.takeTurn({ params, query: { timeout }, body, signal });
+      return { turn, replica };
+    } catch (error) {
+      if (!isProblem(error, 'unavailable')) throw error;
+      const ended = await api
+        .endTurn({ params: { ...params, turn }, body: UNHEARD, deadlineMs: RENOUNCE_MS, signal })
+        .catch(() => undefined);
+      if (!ended || again || performance.now() >= deadline) throw error;
+    }
+  }
+}
+
 /** A caller's leaving does not abort it: a turn that was granted unseen would stay open until it expired. */
 export async function takeTurn(
   context: Context,
   request: TurnRequest,
   waitMs: number,
 ): Promise<Turn> {
-  const { api, id: gateway, cluster, halt, log } = context;
-  const { graph, kind, config } = request;
-  const { turn, replica } = await api.takeTurn({
-    params: { cluster, ...graph },
-    query: { timeout: `${waitMs}ms` },
-    body: { gateway, kind, config },
-    signal: halt,
-  });
+  const { api, cluster, halt, log } = context;
+  const { graph, kind } = request;
+  const { turn, replica } = await ask(context, request, waitMs);
 
   async function report(outcome: Outcome, error: string | undefined): Promise<void> {
     const deadline = performance.now() + SETTLE_MS;

@@ -39,11 +39,13 @@ export const gatewayRoutes = {
     query: z.strictObject({ timeout }),
     body: z.object({
       gateway: memberId,
+      turn: uid.describe(
+        'A new id, by which the gateway can end a turn whose grant it never heard.',
+      ),
       kind: z.enum(['prepare', 'schema', 'drop']),
       config: graphConfig.optional().describe('For a create: what the spec records.'),
     }),
     response: z.object({
-      turn: uid,
       replica: memberId.describe('Where to send the call.'),
       graph: graphView,
     }),

@@ -21,18 +21,23 @@ async function beginTurn(
   { params, body }: RouteRequest<'takeTurn'>,
 ): Promise<Graph> {
   const { call } = wait;
-  const { gateway, kind, config } = body;
-  if ((await call.ledger.read(params.cluster)).gateways.get(gateway)?.presence !== 'live') {
+  const { gateway, turn, kind, config } = body;
+  const taker = { gateway, turn };
+  const state = await call.ledger.read(params.cluster);
+  if (state.gateways.get(gateway)?.presence !== 'live') {
     throw new ProblemError('unavailable', `The gateway "${gateway}" has not registered yet.`);
   }
-  if (kind === 'schema') return queueSchemaChange(wait, params, { gateway });
+  // The coordinator that began it may yet end it, so it cannot be granted again.
+  if (state.graphNamed(params)?.work?.id === turn)
+    throw new ProblemError('unavailable', 'The turn was begun by a call that got no answer.');
+  if (kind === 'schema') return queueSchemaChange(wait, params, taker);
   if (kind === 'drop')
-    return decideIfWanted(call, params.cluster, (draft) => beginDrop(draft, params, gateway));
+    return decideIfWanted(call, params.cluster, (draft) => beginDrop(draft, params, taker));
   const { error } = newGraphName.safeParse(params.name);
   if (error) throw badInput(fieldErrors(error, 'name'));
   const spec = config ? { config: hideSecrets(config) } : {};
   return decideIfWanted(call, params.cluster, (draft) =>
-    reserveGraph(draft, params, randomUUID(), spec, gateway),
+    reserveGraph(draft, params, randomUUID(), spec, taker),
   );
 }
 
@@ -84,7 +89,7 @@ export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
         });
         throw error;
       }
-      return { turn, replica: replica ?? '', graph: wait.view(graph) };
+      return { replica: replica ?? '', graph: wait.view(graph) };
     }),
 
   endTurn: ({ params, query, body }, call) =>

@@ -71,23 +71,29 @@ export function freshProvisioner(draft: Draft, graph: Graph): Replica | undefine
   );
 }
 
-/** Work that begins with the next event. With `gateway`, that gateway has the turn. */
+/** A gateway that takes a turn, and the id that it has chosen for it. */
+export interface Taker {
+  gateway: string;
+  turn: string;
+}
+
+/** Work that begins with the next event. With `taker`, that gateway has the turn. */
 export function newWork(
   draft: Draft,
   kind: Work['kind'],
   replica: Replica | null,
-  gateway?: string,
+  taker?: Taker,
 ): Work {
   return {
-    id: randomUUID(),
+    id: taker?.turn ?? randomUUID(),
     kind,
     attempt: replica ? 1 : 0,
     replica: replica?.id ?? null,
     incarnation: replica?.incarnation ?? null,
     assignedAt: replica ? draft.at : null,
     startedAt: null,
-    native: gateway !== undefined,
-    turn: gateway === undefined ? null : { gateway, expiresAt: draft.after(TURN_MS) },
+    native: taker !== undefined,
+    turn: taker ? { gateway: taker.gateway, expiresAt: draft.after(TURN_MS) } : null,
     owned: false,
     schema: null,
     notBefore: null,

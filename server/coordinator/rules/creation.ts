@@ -12,6 +12,7 @@ import type { GraphSpec } from '../../contract/spec.ts';
 import type { Draft } from '../draft.ts';
 import { viewOfGraph } from '../views.ts';
 import { newWork, requireProvisioner } from './assignment.ts';
+import type { Taker } from './assignment.ts';
 import { noteSpace } from './clusters.ts';
 import { requireManaged } from './lookup.ts';
 
@@ -53,7 +54,7 @@ function whyTaken(graph: Graph, spec: GraphSpec, native: boolean): string | unde
 }
 
 /**
- * Reserves a name, or gives the graph that the same spec made before. With `gateway`, that gateway has
+ * Reserves a name, or gives the graph that the same spec made before. With `taker`, that gateway has
  * found the name free on the engine, and takes the turn to create it there.
  */
 export function reserveGraph(
@@ -61,12 +62,12 @@ export function reserveGraph(
   name: GraphName,
   uid: string,
   spec: GraphSpec,
-  gateway?: string,
+  taker?: Taker,
 ): Graph {
   requireManaged(draft);
   const existing = draft.state.graphNamed(name);
   if (existing) {
-    const why = whyTaken(existing, spec, gateway !== undefined);
+    const why = whyTaken(existing, spec, taker !== undefined);
     if (why === undefined) return existing;
     const graph = viewOfGraph(draft.state, existing, draft.nextRevision - 1);
     throw new ProblemError('conflict', `The graph ${graphPath(name)} ${why}.`, { graph });
@@ -75,7 +76,7 @@ export function reserveGraph(
   const notDeferred =
     specIndex(spec).mode === 'deferred' && whyNotDeferred(draft.state.replicaList());
   if (notDeferred) throw new ProblemError('engine-refused', `index.mode: ${notDeferred}`);
-  const work = { ...newWork(draft, 'prepare', replica, gateway), owned: gateway !== undefined };
+  const work = { ...newWork(draft, 'prepare', replica, taker), owned: taker !== undefined };
   const message = `${graphPath(name)} is reserved, and ${replica.id} is preparing it.`;
   return draft.put(
     'graph.reserved',

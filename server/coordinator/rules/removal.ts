@@ -4,6 +4,7 @@ import type { GraphName } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/problem.ts';
 import type { Draft } from '../draft.ts';
 import { newWork, quietAfter, requireProvisioner } from './assignment.ts';
+import type { Taker } from './assignment.ts';
 import { removeBinding } from './bindings.ts';
 import { requireGraph, requireManaged } from './lookup.ts';
 
@@ -23,12 +24,12 @@ export function rollBack(draft: Draft, graph: Graph, prepare: Work, error: strin
   draft.put('graph.failed', 'graph', { ...graph, phase: 'deleting', work, error }, message);
 }
 
-/** Takes a graph off routing. With `gateway`, that gateway takes the turn to delete it. */
-export function beginDrop(draft: Draft, name: GraphName, gateway?: string): Graph {
+/** Takes a graph off routing. With `taker`, that gateway takes the turn to delete it. */
+export function beginDrop(draft: Draft, name: GraphName, taker?: Taker): Graph {
   requireManaged(draft);
   const graph = requireGraph(draft.state, name);
   const { phase, work: open } = graph;
-  if (gateway === undefined ? open?.turn && open.kind !== 'schema' : phase !== 'published') {
+  if (taker === undefined ? open?.turn && open.kind !== 'schema' : phase !== 'published') {
     const doing = phase === 'preparing' ? 'created' : 'dropped';
     throw new ProblemError(
       'conflict',
@@ -41,7 +42,7 @@ export function beginDrop(draft: Draft, name: GraphName, gateway?: string): Grap
     return graph;
   }
   const replica = requireProvisioner(draft);
-  const work = newWork(draft, 'drop', gateway === undefined ? null : replica, gateway);
+  const work = newWork(draft, 'drop', taker ? replica : null, taker);
   if (open?.kind === 'prepare') work.notBefore = quietAfter(draft, open);
   const message = `${graphPath(graph)} is being dropped, and is no longer routed.`;
   return draft.put('graph.dropping', 'graph', { ...graph, phase: 'deleting', work }, message);

@@ -8,13 +8,13 @@ import type { SchemaPatch } from '../../contract/schema.ts';
 import type { Draft } from '../draft.ts';
 import { viewOfGraph } from '../views.ts';
 import { freshProvisioner, newWork, requireProvisioner } from './assignment.ts';
+import type { Taker } from './assignment.ts';
 import { raiseGeneration } from './bindings.ts';
 import type { Reporter } from './bindings.ts';
 import { requireGraph, requireManaged } from './lookup.ts';
 
 /** A patch for an agent to apply, or the turn for a gateway to pass on its caller's own call. */
-export type SchemaChange =
-  { patch: SchemaPatch; basedOn: number | undefined } | { gateway: string };
+export type SchemaChange = { patch: SchemaPatch; basedOn: number | undefined } | Taker;
 
 /** Undefined while it must wait: for the change before it, or for a replica that is known fresh. */
 export function beginSchemaChange(
@@ -32,7 +32,7 @@ export function beginSchemaChange(
   const replica = graph.work ? undefined : freshProvisioner(draft, graph);
   if (!replica) return undefined;
 
-  const work = newWork(draft, 'schema', replica, 'gateway' in change ? change.gateway : undefined);
+  const work = newWork(draft, 'schema', replica, 'gateway' in change ? change : undefined);
   if ('patch' in change) {
     if (change.basedOn !== undefined && change.basedOn !== graph.generation) {
       const detail = `The schema of ${path} is at generation ${graph.generation}, not ${change.basedOn}. Read it again.`;
