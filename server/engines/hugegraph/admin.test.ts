@@ -92,6 +92,11 @@ it.each([
   expect(restartedBetween({ uptimeMs: 20_000, askedAt: 0, answeredAt: 10 }, now)).toBe(restarted);
 });
 
+const nullIn = (method: string) => ({
+  exception: 'class java.lang.NullPointerException',
+  trace: [`org.apache.hugegraph.${method}(Unknown Source)`],
+});
+
 it.each([
   [400, { message: "The graph 'DEFAULT-a' has existed" }, 'refused', 'refused'],
   [500, { message: "Not exists BackendStoreProvider: 'x'" }, 'refused', 'refused'],
@@ -101,6 +106,8 @@ it.each([
     'unavailable',
     'outcomeUnknown',
   ],
+  [500, nullIn('pd.client.KvClient.scanPrefix'), 'unavailable', 'outcomeUnknown'],
+  [500, nullIn('core.GraphManager.createGraph'), 'refused', 'refused'],
   [503, { message: 'The server is too busy' }, 'unavailable', 'unavailable'],
   [504, undefined, 'unavailable', 'outcomeUnknown'],
 ])('takes %i %j as %s for a read and %s for a write', (status, body, read, write) => {

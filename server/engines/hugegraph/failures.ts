@@ -19,13 +19,16 @@ export class ErrorAnswer extends EngineError {
 }
 
 const words = z.string().catch('');
+const trace = z.array(z.string()).catch([]);
 const errorBody = z
-  .object({ message: words, cause: words, exception: words, 'Exception-Class': words })
-  .catch({ message: '', cause: '', exception: '', 'Exception-Class': '' });
+  .object({ message: words, cause: words, exception: words, 'Exception-Class': words, trace })
+  .catch({ message: '', cause: '', exception: '', 'Exception-Class': '', trace: [] });
 
 /** HugeGraph answers 400 or 500 both for a bad request and for trouble with PD or a store. */
 const PASSING_TROUBLE =
   /PDException|PD unreachable|StatusRuntimeException|HgStoreClientException|TimeoutException|UNAVAILABLE|DEADLINE_EXCEEDED|Lock \[.*\] is locked|has been closed/;
+/** PD's client gives null when its connection breaks, and its caller fails on that with no word of PD. */
+const PD_CALL = /^org\.apache\.hugegraph\.(pd\.client\.|meta\.PdMetaDriver)/;
 
 export function failureOfAnswer(status: number, body: unknown, writes: boolean): ErrorAnswer {
   const parsed = errorBody.parse(body);
@@ -41,7 +44,8 @@ export function failureOfAnswer(status: number, body: unknown, writes: boolean):
     return answer('refused', `${said}. ${causes}: see "After a restart" in docs/hugegraph.md.`);
   }
   if (status === 503 || status === 429) return answer('unavailable');
-  if (status > 500 || PASSING_TROUBLE.test(`${exception} ${said} ${parsed.cause}`)) {
+  const lostPd = exception === 'NullPointerException' && PD_CALL.test(parsed.trace[0] ?? '');
+  if (status > 500 || lostPd || PASSING_TROUBLE.test(`${exception} ${said} ${parsed.cause}`)) {
     return answer(writes ? 'outcomeUnknown' : 'unavailable');
   }
   return answer('refused');
