@@ -150,6 +150,7 @@ it('lets no destination delay another, and carries on after a crash that the hea
   await until('a call to Slack hangs', () =>
     slack.calls.some(({ body }) => body.text.includes('crash')),
   );
+  await untilTold(alert.id, 'firing');
   await alert.resolve();
   await untilTold(alert.id, 'firing', 'resolved');
   await untilRecorded(coordinator);

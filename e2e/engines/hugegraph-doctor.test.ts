@@ -76,8 +76,9 @@ it('shows how a schema diverged, and changes nothing', async () => {
 
 it('finds a graph that deaf servers missed and leaves it unbound, and bind cures it', async () => {
   await kill('pd');
-  await expect(master.exists(missed, signal)).rejects.toMatchObject({ failure: 'unavailable' });
+  const withoutPd = await master.exists(missed, signal).catch((error) => error);
   await start('pd');
+  expect(withoutPd, String(withoutPd)).toMatchObject({ failure: 'unavailable' });
   await until(
     'the master can create again',
     () => master.create(missed, {}, signal).then(() => true),
