@@ -9,27 +9,16 @@ const onProcesses = {
 /** It installs from the registry, so it has a command of its own. */
 const PACKAGE = 'e2e/package.test.ts';
 
-/** These choose their database, have none or take no locks in it, so a run on PostgreSQL would only repeat them. */
-const RUN_ONCE = [
-  'access-up',
-  'api-input',
-  'availability',
-  'builtin-fence',
-  'builtin-schema-cache',
-  'chaos',
-  'database',
-  'deploy',
-  'embedded-database',
-  'gateway-outage',
-  'gateway-overload',
-  'gateway-sockets',
-  'gateway-transport',
-  'index-faults',
-  'openapi',
-  'python-client',
-  'rollout-tls',
-  'up',
-  'up-config',
+/** One file for each part of the store is repeated on the embedded database, which the tests of `up` also use. */
+const ON_EMBEDDED = [
+  'access-start',
+  'alerts',
+  'builtin-server',
+  'create',
+  'deferrals',
+  'index-operations',
+  'search-postgres',
+  'watch',
 ].map((name) => `e2e/${name}.test.ts`);
 
 export default defineConfig({
@@ -46,8 +35,9 @@ export default defineConfig({
       {
         test: {
           name: 'e2e',
-          include: ['e2e/*.test.ts'],
-          exclude: [PACKAGE, ...(process.env.GRAPHWARDEN_TEST_DATABASE ? RUN_ONCE : [])],
+          include:
+            process.env.GRAPHWARDEN_TEST_DATABASE === 'embedded' ? ON_EMBEDDED : ['e2e/*.test.ts'],
+          exclude: [PACKAGE],
           ...onProcesses,
           // Each file runs a cluster, and leases end when too many compete for the processor.
           maxWorkers: 2,

@@ -14,7 +14,7 @@ import { findAdjacent, findElements } from '../server/store/graph-data/reads.ts'
 import { deleteElement, holdVertices, putEdges } from '../server/store/graph-data/writes.ts';
 import { openDatabase } from '../server/store/open.ts';
 import { graphOn, knows, person, vertexPath } from './support/builtin.ts';
-import { startDatabase } from './support/database.ts';
+import { startDatabase, usesPostgres } from './support/database.ts';
 import type { TestDatabase } from './support/database.ts';
 import { http } from './support/http.ts';
 import { until } from './support/until.ts';
@@ -200,7 +200,7 @@ test('in a graph that the statistics do not know, a lookup reads only the rows t
 });
 
 // The embedded database runs one transaction at a time, so there nothing can be interleaved.
-const onPostgres = test.runIf(process.env.GRAPHWARDEN_TEST_DATABASE === 'postgres');
+const onPostgres = test.runIf(usesPostgres);
 
 onPostgres(
   'a vertex deleted while an edge to it is being written takes that edge with it',

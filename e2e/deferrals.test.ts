@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
 import { readStandings } from '../server/store/index-work/deferrals.ts';
 import { openDatabase } from '../server/store/open.ts';
-import { startDatabase } from './support/database.ts';
+import { startDatabase, usesPostgres } from './support/database.ts';
 
 test('the embedded database, on which nothing may be deferred, is told from PostgreSQL', async () => {
   const storage = await startDatabase();
@@ -12,5 +12,5 @@ test('the embedded database, on which nothing may be deferred, is told from Post
   );
   onTestFinished(() => sql.close().then(storage.stop));
   const { embedded } = await readStandings(sql, 'local');
-  expect(embedded).toBe(process.env.GRAPHWARDEN_TEST_DATABASE !== 'postgres');
+  expect(embedded).toBe(!usesPostgres);
 });

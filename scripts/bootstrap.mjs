@@ -70,8 +70,8 @@ const tasks = {
     if (!args.length) await browserTests([]);
   },
   'test:browser': browserTests,
-  'test:postgres'(args) {
-    process.env.GRAPHWARDEN_TEST_DATABASE = 'postgres';
+  'test:embedded'(args) {
+    process.env.GRAPHWARDEN_TEST_DATABASE = 'embedded';
     return vitest(['--project', 'e2e', ...args]);
   },
   'test:package': () => vitest(['--project', 'package']),

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { Part } from './part.ts';
-import { queryOnce, startPostgres } from './postgres.ts';
+import { hasPostgres, queryOnce, startPostgres } from './postgres.ts';
 import { removeFolder, root, scratchFolder } from './scratch.ts';
 
 export interface TestDatabase {
@@ -43,7 +43,9 @@ export async function startEmbedded() {
   };
 }
 
-/** An empty database: the embedded one, or PostgreSQL when GRAPHWARDEN_TEST_DATABASE says `postgres`. */
+/** The embedded database runs one transaction at a time, which hides locking faults, so it is the second choice. */
+export const usesPostgres = hasPostgres && process.env.GRAPHWARDEN_TEST_DATABASE !== 'embedded';
+
 export function startDatabase(): Promise<TestDatabase> {
-  return process.env.GRAPHWARDEN_TEST_DATABASE === 'postgres' ? startPostgres() : startEmbedded();
+  return usesPostgres ? startPostgres() : startEmbedded();
 }
