@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import pino from 'pino';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { PostgresBackend } from '../server/search/postgres/postgres.ts';
+import { shedDeadTerms } from '../server/search/postgres/rebuild.ts';
 import type { Database } from '../server/store/database.ts';
 import { openDatabase } from '../server/store/open.ts';
 import { startDatabase } from './support/database.ts';
 import type { TestDatabase } from './support/database.ts';
+import { hasPostgres, startPostgres } from './support/postgres.ts';
 import { newShape, signal, testSearchContract, titled } from './support/search-contract.ts';
 
 let server: TestDatabase;
@@ -53,3 +55,50 @@ test('old tombstones are cleared away, and a drop leaves no row', async () => {
   await backend.drop(index.uid, signal);
   expect(await rows()).toEqual([]);
 });
+
+/** An index with one document, beside one with 10,000 terms that has been dropped. */
+async function leaveDeadTerms(on: Database) {
+  const [backend, kept, dropped] = [new PostgresBackend(on), newShape(), newShape()];
+  const many = Array.from({ length: 2000 }, () => randomUUID());
+  for (const [index, titles] of [
+    [kept, ['fox']],
+    [dropped, many],
+  ] as const) {
+    await backend.create(index, signal);
+    const changes = titles.map((id) => ({ id, version: 1, document: titled(id) }));
+    await backend.write(index, changes, signal);
+  }
+  await backend.drop(dropped.uid, signal);
+  await on.query('VACUUM search_documents');
+}
+
+test.skipIf(!hasPostgres)('the terms of a dropped index are shed, once', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.stop());
+  await postgres.query("ALTER SYSTEM SET autovacuum = 'off'");
+  await postgres.query('SELECT pg_reload_conf()');
+  const own = await openDatabase({ url: postgres.url, log: pino({ enabled: false }) }, signal);
+  await leaveDeadTerms(own).finally(() => own.close());
+  const indexes = () =>
+    postgres.query(
+      `SELECT pg_relation_size(indexrelid) < 100000 AS small, indisvalid AS valid FROM pg_index
+       WHERE indexrelid::regclass::text LIKE 'search_documents_terms%'`,
+    );
+  expect(await indexes()).toEqual([{ small: false, valid: true }]);
+
+  // A build that fails leaves an invalid index, as a rebuild that is interrupted does.
+  const failing = `CREATE INDEX CONCURRENTLY search_documents_terms_idx_ccnew
+    ON search_documents ((1 / (version - 1)))`;
+  await expect(postgres.query(failing)).rejects.toThrow('division by zero');
+  expect(await shedDeadTerms(postgres.url, signal)).toBe(true);
+  expect(await indexes()).toEqual([{ small: true, valid: true }]);
+  expect(await shedDeadTerms(postgres.url, signal)).toBe(false);
+});
+
+test.skipIf(process.env.GRAPHWARDEN_TEST_DATABASE === 'postgres')(
+  'the embedded database is not held up by a rebuild',
+  async () => {
+    await leaveDeadTerms(database);
+    expect(await shedDeadTerms(server.url, signal)).toBe(false);
+  },
+);
