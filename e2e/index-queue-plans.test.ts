@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Database, Sql } from '../server/store/database.ts';
 import { findWork, readProgress } from '../server/store/index-work/backlog.ts';
 import { claimWork } from '../server/store/index-work/claim.ts';
+import { queueWrites } from '../server/store/index-work/enqueue.ts';
 import { dueIndexes } from '../server/store/index-work/indexers.ts';
 import { acknowledge, stillHeld } from '../server/store/index-work/settle.ts';
 import { openDatabase } from '../server/store/open.ts';
@@ -11,6 +12,7 @@ import { startDatabase } from './support/database.ts';
 import type { TestDatabase } from './support/database.ts';
 
 const BATCH = 10;
+const TERMS = { limit: BATCH, leaseMs: 60_000, recheckMs: 0 };
 const id = randomUUID();
 let storage: TestDatabase;
 let database: Database;
@@ -75,7 +77,9 @@ test.each([
   ],
 ])('a batch reads only its own rows when the statistics are %s', async (_, prepare) => {
   await prepare();
-  const claim = (await claimWork(checked, id, { limit: BATCH, leaseMs: 60_000, recheckMs: 0 }))!;
+  const claim = (await claimWork(checked, id, TERMS))!;
+  const next = (await claimWork(checked, id, { ...TERMS, after: claim.spans![0] }))!;
+  expect(await acknowledge(checked, { ...next, spans: undefined })).toBe(BATCH);
   expect(await stillHeld(checked, claim)).toHaveLength(BATCH);
   expect(await findWork(checked, id, claim.elements)).toHaveLength(BATCH);
   expect(await acknowledge(checked, claim)).toBe(BATCH);
@@ -83,4 +87,42 @@ test.each([
   expect(await dueIndexes(checked, 'local', ['postgres'], 0)).toMatchObject([
     { duties: ['drain'] },
   ]);
+});
+
+/** A queue of these elements alone, in this order. Those in capitals are background work. */
+async function queueOf(elements: string) {
+  await database.query('DELETE FROM index_work');
+  await database.query(
+    `INSERT INTO index_work (index, element, state, token)
+     SELECT $1, element, (element <> lower(element))::int, nextval('index_tokens') FROM unnest($2::text[]) element`,
+    [id, [...elements]],
+  );
+}
+
+const take = async (terms: object) => (await claimWork(database, id, { ...TERMS, ...terms }))!;
+const names = (elements: string[]) => elements.toSorted().join('');
+
+test('a claim that goes on from another still takes writes first', async () => {
+  await queueOf('AbCDE');
+  const first = await take({ limit: 2, leaseMs: 0 });
+  expect(names(first.elements)).toBe('Ab');
+  expect(names((await take({ limit: 3, after: first.spans!.at(-1) })).elements)).toBe('CDb');
+  expect(names((await take({})).elements)).toBe('AE');
+});
+
+test("acknowledging by spans removes no row that has changed or is another claim's", async () => {
+  await queueOf('abcDEF');
+  const [, other] = [await take({ limit: 1 }), await take({ limit: 1 })];
+  await database.query(
+    `UPDATE index_work SET "heldUntil" = NULL, claim = NULL WHERE element = 'a'`,
+  );
+  const claim = await take({});
+  expect([other.elements, names(claim.elements)]).toEqual([['b'], 'DEFac']);
+  await queueWrites(database, [id, id], ['c', 'E']);
+
+  expect(await acknowledge(database, claim)).toBe(4);
+  expect(await stillHeld(database, claim)).toEqual(['E']);
+  expect(await acknowledge(database, { ...claim, elements: ['E'], spans: undefined })).toBe(1);
+  expect(names((await take({})).elements)).toBe('Ec');
+  expect(await stillHeld(database, other)).toEqual(['b']);
 });

@@ -26,7 +26,8 @@ async function settleAll(
 ): Promise<boolean> {
   let unsettled = elements.length;
   for (let left = elements, tries = 0; left.length > 0; tries++) {
-    unsettled -= await settle({ ...claim, elements: left });
+    const spans = tries === 0 && left.length === claim.elements.length ? claim.spans : undefined;
+    unsettled -= await settle({ ...claim, elements: left, spans });
     if (unsettled === 0 || signal.aborted || performance.now() > takenAt + settings.leaseMs) break;
     await pause(Math.min(tries, 100), signal);
     left = await stillHeld(sql, { ...claim, elements: left });

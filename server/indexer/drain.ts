@@ -1,6 +1,7 @@
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
 import { claimWork } from '../store/index-work/claim.ts';
+import type { Claim, Span } from '../store/index-work/claim.ts';
 import type { AnyIndex } from '../store/index-work/rows.ts';
 import { runBatch } from './batch.ts';
 import type { Context } from './context.ts';
@@ -10,6 +11,8 @@ import type { Slots } from '../runtime/slots.ts';
 
 /** A batch this large is taken for the front of a backlog. */
 const MORE_BEHIND = 100;
+/** How long a row that comes free behind the claims can be passed over. */
+const REWIND_MS = 500;
 
 /**
  * Empties one index's queue. Several batches are under way at once, so that one is claimed and read while
@@ -29,6 +32,9 @@ export class Drain {
   /** Until then work gathers. The next poll after it wakes the drain. */
   #restsUntil = 0;
   #pace: Pace;
+  /** The end of the last claim, if that was full. */
+  #reached: Span | undefined;
+  #rewoundAt = 0;
 
   /** `slots` bounds the batches of all indexes on the backend. */
   constructor(context: Context, index: AnyIndex, slots: Slots, onBatch: (items: number) => void) {
@@ -82,15 +88,25 @@ export class Drain {
   }
 
   async #take(pauseMs: number): Promise<(BatchResult & { error: string | undefined }) | undefined> {
-    const { sql, documents, settings, signal } = this.#context;
+    const { documents, signal } = this.#context;
     if (signal.aborted) return undefined;
     const takenAt = performance.now();
     const limit = this.#pace.batch;
-    const claim = await claimWork(sql, this.index.id, { ...settings, limit });
+    const claim = await this.#claim(limit);
     if (!claim) return undefined;
     if (claim.elements.length < limit) this.#restsUntil = takenAt + (documents.gatherMs ?? 0);
     if (claim.elements.length >= Math.min(limit, MORE_BEHIND)) this.wake();
     return runBatch(this.#context, this.index, { claim, takenAt }, pauseMs);
+  }
+
+  /** In a backlog it goes on from the last claim, and so steps over neither held rows nor those that are gone. */
+  async #claim(limit: number): Promise<Claim | undefined> {
+    const { sql, settings } = this.#context;
+    const after = performance.now() - this.#rewoundAt < REWIND_MS ? this.#reached : undefined;
+    if (!after) this.#rewoundAt = performance.now();
+    const claim = await claimWork(sql, this.index.id, { ...settings, limit, after });
+    this.#reached = claim?.elements.length === limit ? claim.spans?.at(-1) : undefined;
+    return claim ?? (after && this.#claim(limit));
   }
 
   #learn(result: BatchResult & { error: string | undefined }): void {

@@ -9,13 +9,22 @@ export function storedValue(value: Value): string | number | boolean {
   return typeof value === 'bigint' ? value.toString() : value;
 }
 
+/** What JSON may have to escape. The test is much quicker than `JSON.stringify`, and most text passes it. */
+const SPECIAL = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
+
+export function jsonOf(value: Value): string {
+  return typeof value === 'string' && !SPECIAL.test(value)
+    ? `"${value}"`
+    : JSON.stringify(storedValue(value));
+}
+
 /** The JSON that every backend keeps for a document. */
 export function writeDocument(id: string, document: Document): string {
-  const stored: Record<string, unknown> = { id };
+  let json = `{"id":${jsonOf(id)}`;
   document.forEach((values, field) => {
-    if (values.length) stored[fieldName(field)] = values.map(storedValue);
+    if (values.length) json += `,"${fieldName(field)}":[${values.map(jsonOf).join()}]`;
   });
-  return JSON.stringify(stored);
+  return `${json}}`;
 }
 
 /** Takes whatever is there, as someone may have edited it: that must show as a difference. */

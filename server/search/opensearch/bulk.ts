@@ -2,7 +2,7 @@ import { messageOf } from '../../runtime/errors.ts';
 import type { Change, Outcome } from '../backend.ts';
 import { DONE } from '../parcels.ts';
 import type { Refusal } from '../parcels.ts';
-import { writeDocument } from '../stored.ts';
+import { jsonOf, writeDocument } from '../stored.ts';
 import { describeFailure } from './connection.ts';
 import type { Connection, Failure } from './connection.ts';
 import { documentId } from './layout.ts';
@@ -23,7 +23,7 @@ const REJECTED = [
 ];
 
 export function bulkLines({ id, version, document }: Change): string {
-  const target = `{"_id":${JSON.stringify(documentId(id))},"version":${version},"version_type":"external"}`;
+  const target = `{"_id":${jsonOf(documentId(id))},"version":${version},"version_type":"external"}`;
   return document
     ? `{"index":${target}}\n${writeDocument(id, document)}\n`
     : `{"delete":${target}}\n`;

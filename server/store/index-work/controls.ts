@@ -1,11 +1,13 @@
 /** What an operator does to an index. Each can be repeated. */
 import type { IndexMode } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
+import { announceWork } from './enqueue.ts';
 import { likely, ofIndex, STATE } from './rows.ts';
 
 /** No claim begins after a pause has returned. Writes go on being queued. */
 export async function setPaused(sql: Sql, index: string, paused: boolean): Promise<void> {
   await sql.query('UPDATE search_indexes SET paused = $2 WHERE id = $1', [index, paused]);
+  if (!paused) await announceWork(sql, index);
 }
 
 /** The caller has checked that it may be deferred. It holds from the next write on. */

@@ -35,7 +35,8 @@ export function likely(test: string): string {
   return `CASE WHEN ${test} THEN 1 END IS NOT NULL`;
 }
 
-export const CLAIMABLE = `${IN_BACKLOG} AND ${likely('"heldUntil" IS NULL OR "heldUntil" <= now()')}`;
+export const UNHELD = likely('"heldUntil" IS NULL OR "heldUntil" <= now()');
+export const CLAIMABLE = `${IN_BACKLOG} AND ${UNHELD}`;
 
 /** False for the index `i` of an engine while its cluster is only observed. */
 export const MAY_WRITE = `(i.backend <> 'engine' OR NOT EXISTS (

@@ -7,14 +7,25 @@ import { UNFLUSHED } from '../database.ts';
 import type { Sql } from '../database.ts';
 import type { Claim } from './claim.ts';
 import { fullyDeferred } from './deferrals.ts';
-import { later, STATE } from './rows.ts';
+import { later, ofIndex, STATE } from './rows.ts';
+
+const FOUND = 'ctid AS place, "changedToken" IS NULL AND "recheckAt" IS NULL AS finished';
 
 /** The rows of the elements `$3` that the claim `$2` still holds in the index `$1`. */
 const HELD = `
   held AS (
     SELECT found.* FROM unnest($3::text[]) given(element), LATERAL (
-      SELECT ctid AS place, "changedToken" IS NULL AND "recheckAt" IS NULL AS finished FROM index_work
+      SELECT ${FOUND} FROM index_work
       WHERE index = $1 AND element = given.element AND claim = $2 FOR UPDATE SKIP LOCKED) found
+    WHERE ${UNFLUSHED})`;
+
+/** The same for the spans `$3`, with no look-up for each element. It misses a row that a write has moved. */
+const HELD_IN_SPANS = `
+  held AS (
+    SELECT found.* FROM json_to_recordset($3) span(state smallint, first bigint, last bigint), LATERAL (
+      SELECT ${FOUND} FROM index_work w
+      WHERE w.state = span.state AND ${ofIndex('$1')} AND token BETWEEN first AND last AND claim = $2
+      ORDER BY token FOR UPDATE SKIP LOCKED) found
     WHERE ${UNFLUSHED})`;
 
 const UNCLAIMED = 'claim = NULL, "changedToken" = NULL, "changedAt" = NULL';
@@ -50,10 +61,10 @@ export async function askRecheck(
 }
 
 /** The index confirmed these. A row goes unless its element has changed, or it is to be checked again. */
-export function acknowledge(sql: Sql, { id, version, elements }: Claim): Promise<number> {
+export function acknowledge(sql: Sql, { id, version, elements, spans }: Claim): Promise<number> {
   return count(
     sql,
-    `WITH ${HELD},
+    `WITH ${spans ? HELD_IN_SPANS : HELD},
      removed AS (
        DELETE FROM index_work WHERE ctid = ANY(ARRAY(SELECT place FROM held WHERE finished)) RETURNING 1),
      kept AS (
@@ -65,7 +76,7 @@ export function acknowledge(sql: Sql, { id, version, elements }: Claim): Promise
        UPDATE search_indexes SET done = done + (SELECT count FROM settled), failing = false
        WHERE id = $1 AND (SELECT count FROM settled) > 0)
      SELECT count FROM settled`,
-    [id, version, elements],
+    [id, version, spans ? JSON.stringify(spans) : elements],
   );
 }
 
