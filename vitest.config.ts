@@ -28,7 +28,7 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
-          include: ['{server,components,app,e2e/chaos}/**/*.test.{ts,tsx}'],
+          include: ['{server,components,app,bench,e2e/chaos}/**/*.test.{ts,tsx}'],
           testTimeout: 60_000,
         },
       },

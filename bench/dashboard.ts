@@ -7,7 +7,8 @@ import { startPostgres } from '../e2e/support/postgres.ts';
 import { findChromium } from '../e2e/support/programs.ts';
 import { numbered, standInFleet } from '../e2e/support/stand-in-fleet.ts';
 import { until } from '../e2e/support/until.ts';
-import { ms, percentile, report, verdict } from './report.ts';
+import { ms, percentile, report } from './report.ts';
+import { record } from './results.ts';
 
 const SIZES = (process.env.GRAPHS ?? '10,500,5000').split(',').map(Number);
 const REPLICAS = 20;
@@ -17,6 +18,7 @@ const BURST = { perSecond: 1000, seconds: 10 };
 /** The burst tails off as the last bindings mend, so it is sent faster to average its rate. */
 const HEADROOM = 1.15;
 const TASK_TARGET_MS = 100;
+const SHORTEST_REPORTED_MS = 50;
 
 const executablePath = findChromium();
 if (!executablePath) throw new Error('This benchmark needs Chromium.');
@@ -82,14 +84,17 @@ async function measureLoads(stages: Stage[]) {
     ['graphs', 'median', 'slowest', 'ratio', `target ${LOAD_TARGET}`],
     ...times.map((each, place) => {
       const ratio = percentile(each, 0.5) / smallest;
-      const judged = place ? verdict(ratio, LOAD_TARGET) : '';
-      return [
-        stages[place].graphs,
-        ms(percentile(each, 0.5)),
-        ms(Math.max(...each)),
-        ratio.toFixed(2),
-        judged,
-      ];
+      const { graphs } = stages[place];
+      const judged = place
+        ? record({
+            id: `dashboard.load-${graphs}`,
+            label: `Until the overview is usable: ${graphs.toLocaleString('en')} graphs against ${stages[0].graphs}`,
+            value: ratio,
+            target: LOAD_TARGET,
+            atMost: true,
+          })
+        : '';
+      return [graphs, ms(percentile(each, 0.5)), ms(Math.max(...each)), ratio.toFixed(2), judged];
     }),
   ]);
 }
@@ -121,8 +126,17 @@ async function measureBurst(stage: Stage) {
       Math.round(rate),
       redraws,
       tasks.length,
-      longest ? ms(longest) : 'under 50 ms',
-      real ? verdict(longest, TASK_TARGET_MS) : 'VOID: too few changes or redraws',
+      longest ? ms(longest) : `under ${SHORTEST_REPORTED_MS} ms`,
+      real
+        ? record({
+            id: `dashboard.task-${stage.graphs}`,
+            label: `No task is longer than this in a burst, with ${stage.graphs.toLocaleString('en')} graphs`,
+            value: Math.max(longest, SHORTEST_REPORTED_MS),
+            target: TASK_TARGET_MS,
+            atMost: true,
+            unit: 'ms',
+          })
+        : 'VOID: too few changes or redraws',
     ];
   });
 }

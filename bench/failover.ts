@@ -6,7 +6,8 @@ import { followEvents } from '../e2e/support/events.ts';
 import { graphClient, replicaOf } from '../e2e/support/native.ts';
 import { startPostgres } from '../e2e/support/postgres.ts';
 import { until } from '../e2e/support/until.ts';
-import { ms, report, verdict } from './report.ts';
+import { ms, report } from './report.ts';
+import { record } from './results.ts';
 
 const KILLS = 6;
 const CLIENTS = 4;
@@ -77,8 +78,32 @@ try {
     `After kill -9 of a server, the worst of ${KILLS}; ${counts.failures} of ${counts.requests} reads failed`,
     [
       ['until', 'time', 'target', ''],
-      ['it gets no more traffic', ms(traffic), '1 s', verdict(traffic, 1000)],
-      ['its alert is raised', ms(alert), '5 s', verdict(alert, 5000)],
+      [
+        'it gets no more traffic',
+        ms(traffic),
+        '1 s',
+        record({
+          id: 'failover.traffic',
+          label: 'A killed server gets no more traffic, at worst',
+          value: traffic,
+          target: 1000,
+          atMost: true,
+          unit: 'ms',
+        }),
+      ],
+      [
+        'its alert is raised',
+        ms(alert),
+        '5 s',
+        record({
+          id: 'failover.alert',
+          label: 'Its alert is raised, at worst',
+          value: alert / 1000,
+          target: 5,
+          atMost: true,
+          unit: 's',
+        }),
+      ],
     ],
   );
 } finally {

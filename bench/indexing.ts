@@ -1,28 +1,43 @@
-// The index queue on PostgreSQL and OpenSearch, both with fsync. BENCH_BACKLOGS sets the sizes, and
-// BENCH_WRITES the writes behind each percentile.
+// The index queue on PostgreSQL and OpenSearch, both with fsync. Its parts are `drain`, `graphile` (the drain,
+// with graphile-worker beside it too) and `latency`.
 import { readFileSync } from 'node:fs';
 import { measureDrains } from './indexing/drain.ts';
 import { measureHungCommits, measureLightLoad } from './indexing/latency.ts';
 import { startStage } from './indexing/stage.ts';
-import { report, verdict } from './report.ts';
+import { report } from './report.ts';
+import { record, scaled, wanted } from './results.ts';
 
 const MEMORY_MB = 300;
-const backlogs = (process.env.BENCH_BACKLOGS ?? '100000,1000000').split(',').map(Number);
-const writes = Number(process.env.BENCH_WRITES ?? 1000);
-if (![...backlogs, writes].every((count) => Number.isInteger(count) && count > 0))
-  throw new Error('BENCH_BACKLOGS and BENCH_WRITES must hold whole numbers above zero.');
+const BACKLOGS = [100_000, 1_000_000].map(scaled);
+const WRITES = scaled(1000);
+
+function reportMemory(pid: number) {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  const peak = (Number(/VmHWM:\s+(\d+)/.exec(status)![1]) * 1024) / 1e6;
+  const verdict = record({
+    id: 'indexing.memory',
+    label: "The indexer's peak memory in those drains",
+    value: peak,
+    target: MEMORY_MB,
+    atMost: true,
+    unit: 'MB',
+  });
+  report("The indexer's memory over all of those", [
+    ['peak resident', `target ${MEMORY_MB} MB`],
+    [`${peak.toFixed(0)} MB`, verdict],
+  ]);
+}
 
 const stage = await startStage();
 try {
-  await measureDrains(stage, backlogs);
-  const status = readFileSync(`/proc/${stage.indexer.pid}/status`, 'utf8');
-  const peak = (Number(/VmHWM:\s+(\d+)/.exec(status)![1]) * 1024) / 1e6;
-  report("The indexer's memory over all of those", [
-    ['peak resident', `target ${MEMORY_MB} MB`],
-    [`${peak.toFixed(0)} MB`, verdict(peak, MEMORY_MB)],
-  ]);
-  await measureHungCommits(stage, writes);
-  await measureLightLoad(stage, writes);
+  if (wanted('drain') || wanted('graphile')) {
+    await measureDrains(stage, BACKLOGS);
+    reportMemory(stage.indexer.pid!);
+  }
+  if (wanted('latency')) {
+    await measureHungCommits(stage, WRITES);
+    await measureLightLoad(stage, WRITES);
+  }
 } finally {
   await stage.stop();
 }

@@ -1,5 +1,5 @@
 // Runs the benchmarks that are named, or all of them, one after another.
-import { cpus, totalmem } from 'node:os';
+import { hardware } from './results.ts';
 
 const BENCHMARKS = [
   'hugegraph',
@@ -20,7 +20,5 @@ if (unknown) {
   process.exit(2);
 }
 
-console.log(
-  `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
-);
+console.log(hardware());
 for (const name of asked.length ? asked : BENCHMARKS) await import(`./${name}.ts`);

@@ -7,8 +7,6 @@ export function percentile(values: number[], share: number) {
 
 export const ms = (value: number) => `${value.toFixed(value < 100 ? 2 : 0)} ms`;
 
-export const verdict = (value: number, target: number) => (value <= target ? 'met' : 'MISSED');
-
 export function report(title: string, rows: (string | number)[][]) {
   console.log(['', title, ...table(rows.map((row) => ['', ...row.map(String)]))].join('\n'));
 }

@@ -1,23 +1,14 @@
 // The figures that are held against a target, kept in results.json, from which the chart is drawn.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
+import { drawChart } from './chart.ts';
+import { isMet } from './figure.ts';
+import type { Figure, Result } from './figure.ts';
 
-export interface Figure {
-  /** `BENCHMARK.WHAT`, such as `watch.one`. The chart groups figures by the part before the dot. */
-  id: string;
-  /** A line of the chart, of at most 70 characters. It says what a ratio is against. */
-  label: string;
-  value: number;
-  target: number;
-  /** Whether the target is an upper bound. */
-  atMost: boolean;
-  /** Absent for a ratio. */
-  unit?: string;
-}
-
-export type Result = Figure & { hardware: string };
+export type { Figure };
 
 const FILE = new URL('results.json', import.meta.url);
+export const CHART = new URL('../docs/images/performance.svg', import.meta.url);
 
 /** Scales the length of each load. A run at another scale than 1 saves nothing. */
 export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
@@ -33,19 +24,18 @@ export const wanted = (part: string): boolean =>
 export const hardware = (): string =>
   `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
 
-export const isMet = ({ value, target, atMost }: Figure): boolean =>
-  atMost ? value <= target : value >= target;
-
 export const readResults = (): Result[] =>
   existsSync(FILE) ? JSON.parse(readFileSync(FILE, 'utf8')) : [];
 
-/** Judges a figure, and saves it in place of the last one with its id. */
+/** Judges a figure, saves it in place of the last one with its id, and draws the chart again. */
 export function record(figure: Figure): 'met' | 'MISSED' {
   if (!Number.isFinite(figure.value)) throw new Error(`${figure.id} came out as ${figure.value}.`);
   const result = { ...figure, value: Number(figure.value.toPrecision(6)), hardware: hardware() };
   if (SCALE === 1) {
-    const results = new Map(readResults().map((old) => [old.id, old])).set(figure.id, result);
-    writeFileSync(FILE, `${JSON.stringify([...results.values()], null, 2)}\n`);
+    const byId = new Map(readResults().map((old) => [old.id, old])).set(figure.id, result);
+    const results = [...byId.values()];
+    writeFileSync(FILE, `${JSON.stringify(results, null, 2)}\n`);
+    writeFileSync(CHART, drawChart(results));
   }
   return isMet(result) ? 'met' : 'MISSED';
 }

@@ -6,12 +6,13 @@ import { aliasName } from '../../server/search/opensearch/layout.ts';
 import { setPaused } from '../../server/store/index-work/controls.ts';
 import type { StoredIndex } from '../../server/store/index-work/rows.ts';
 import { indexShape } from '../../server/store/index-work/shape.ts';
-import { percentile, report, verdict } from '../report.ts';
+import { percentile, report } from '../report.ts';
+import { record, wanted } from '../results.ts';
 import { prepareGraphile } from './graphile.ts';
 import { signal } from './stage.ts';
 import type { Stage } from './stage.ts';
 
-const TARGETS = { plain: 0.7, graphile: 1.5 };
+const TARGETS = { plain: 0.7, graphile: 1.5, kept: 0.9 };
 /** The indexer's defaults. */
 const [BATCH, AT_ONCE] = [2000, 3];
 /** The first size is run so often, after a warm-up, and its median is given. */
@@ -81,7 +82,10 @@ const prepareIndexer: Contender = async ({ sql }, { id, graph }, size) => {
 async function rateOf(contender: Contender, stage: Stage, index: StoredIndex, size: number) {
   const drain = await contender(stage, index, size);
   await stage.sql.query('CHECKPOINT');
+  const spent = await stage.meterProcessors();
   const tookMs = await drain();
+  const each = spent().map(({ name, ms }) => `${name} ${((1000 * ms) / size).toFixed(1)}`);
+  console.error(`  µs of processor time for each element: ${each.join(', ')}`);
   await stage.backend.refresh(index.id, signal);
   const { count } = (await http('GET', `${stage.node.url}/${aliasName(index.id)}/_count`)).body;
   if (count !== size) throw new Error(`The index holds ${count} documents of ${size}.`);
@@ -92,53 +96,55 @@ async function rateOf(contender: Contender, stage: Stage, index: StoredIndex, si
   return size / (tookMs / 1000);
 }
 
-export async function measureDrains(stage: Stage, sizes: number[]) {
-  const contenders = [prepareIndexer, preparePlain, prepareGraphile];
-  const rows = [
-    ['backlog', 'indexer', 'of first size', 'plain _bulk', 'ratio', `target ${TARGETS.plain}`],
-  ];
-  rows[0].push('graphile-worker', 'ratio', `target ${TARGETS.graphile}`);
-  let first: number | undefined;
-  for (const size of sizes) {
-    const { index } = await stage.createGraph();
-    await seed(stage, index, size);
-    const rounds: number[][] = [];
-    for (let round = first ? ROUNDS : 0; round <= ROUNDS; round++) {
-      const rates = [];
-      for (const contender of contenders) rates.push(await rateOf(contender, stage, index, size));
-      console.error(
-        `${size} elements, round ${round}: ${rates.map(Math.round).join(', ')} a second`,
-      );
-      if (round > 0) rounds.push(rates);
-    }
-    const [ours, plain, graphile] = contenders.map((_, place) =>
-      percentile(
-        rounds.map((rates) => rates[place]),
-        0.5,
-      ),
-    );
-    const beside = (theirs: number, target: number) => [
-      theirs.toFixed(0),
-      (ours / theirs).toFixed(2),
-      verdict(target, ours / theirs),
-    ];
-    first ??= ours;
-    rows.push([
-      String(size),
-      ours.toFixed(0),
-      (ours / first).toFixed(2),
-      ...beside(plain, TARGETS.plain),
-      ...beside(graphile, TARGETS.graphile),
-    ]);
-  }
-  report('Draining a backlog into OpenSearch, in elements a second', rows);
+const RIVALS = [
+  { id: 'plain', name: 'plain _bulk', prepare: preparePlain },
+  { id: 'graphile', name: 'graphile-worker', prepare: prepareGraphile },
+] as const;
 
-  const size = Math.ceil(sizes[0] / 10);
+/** Each contender's median rate. A round before the counted ones warms up. */
+async function ratesAt(stage: Stage, contenders: Contender[], size: number, first: boolean) {
   const { index } = await stage.createGraph();
   await seed(stage, index, size);
-  const unpooled = await rateOf((...args) => prepareGraphile(...args, 1), stage, index, size);
-  report('Above, graphile-worker tasks share reads and bulks. With only its own batching', [
-    ['backlog', 'graphile-worker', "the indexer's ratio"],
-    [size, unpooled.toFixed(0), (first! / unpooled).toFixed(2)],
-  ]);
+  const rounds: number[][] = [];
+  for (let round = first ? 0 : ROUNDS; round <= ROUNDS; round++) {
+    const rates = [];
+    for (const contender of contenders) rates.push(await rateOf(contender, stage, index, size));
+    console.error(`${size} elements, round ${round}: ${rates.map(Math.round).join(', ')} a second`);
+    if (round > 0) rounds.push(rates);
+  }
+  return contenders.map((_, place) =>
+    percentile(
+      rounds.map((rates) => rates[place]),
+      0.5,
+    ),
+  );
+}
+
+export async function measureDrains(stage: Stage, sizes: number[]) {
+  const rivals = RIVALS.filter(({ id }) => id === 'plain' || wanted(id));
+  const contenders = [prepareIndexer, ...rivals.map(({ prepare }) => prepare)];
+  const rows = [['backlog', 'indexer', 'beside', 'its rate', 'ratio', 'target', '']];
+  const spelled = (size: number) => size.toLocaleString('en');
+  let first: number | undefined;
+  for (const size of sizes) {
+    const [ours, ...theirs] = await ratesAt(stage, contenders, size, first === undefined);
+    const compare = (id: keyof typeof TARGETS, name: string, rate: number) => {
+      const [value, target] = [ours / rate, TARGETS[id]];
+      const label = `Draining ${spelled(size)}: rate against ${name}`;
+      const verdict = record({ id: `indexing.${id}-${size}`, label, value, target, atMost: false });
+      rows.push([
+        spelled(size),
+        ours.toFixed(0),
+        name,
+        rate.toFixed(0),
+        value.toFixed(2),
+        String(target),
+        verdict,
+      ]);
+    };
+    rivals.forEach(({ id, name }, place) => compare(id, name, theirs[place]));
+    if (first) compare('kept', `its own at ${spelled(sizes[0])}`, first);
+    first ??= ours;
+  }
+  report('Draining a backlog into OpenSearch, in elements a second', rows);
 }

@@ -1,5 +1,5 @@
 // The same job on graphile-worker: a job for each element, with its batching on. Its tasks read and write
-// with the indexer's own code, and can pool their elements into bulks, so that only the queues differ.
+// with the indexer's own code, and pool their elements into bulks, so that only the queues differ.
 import { Logger, run, runMigrations } from 'graphile-worker';
 import { createBuiltinSource } from '../../server/engines/builtin/source.ts';
 import type { StoredIndex } from '../../server/store/index-work/rows.ts';
@@ -8,8 +8,9 @@ import { signal } from './stage.ts';
 import type { Stage } from './stage.ts';
 
 const GATHER_MS = 20;
+const POOL = 1000;
 
-function pooledTask({ sql, backend }: Stage, index: StoredIndex, pool: number) {
+function pooledTask({ sql, backend }: Stage, index: StoredIndex) {
   const source = createBuiltinSource(sql);
   async function write(ids: string[]) {
     const version = Date.now() * 1000;
@@ -30,14 +31,14 @@ function pooledTask({ sql, backend }: Stage, index: StoredIndex, pool: number) {
   return async (id: string) => {
     const batch = (open ??= gather());
     const place = batch.ids.push(id) - 1;
-    if (batch.ids.length === pool) batch.close();
+    if (batch.ids.length === POOL) batch.close();
     const { result } = (await batch.written)[place];
     if (result !== 'done') throw new Error(result);
   };
 }
 
 /** Queues the graph's vertices, and gives the function that drains them. */
-export async function prepareGraphile(stage: Stage, index: StoredIndex, size: number, pool = 1000) {
+export async function prepareGraphile(stage: Stage, index: StoredIndex, size: number) {
   const { sql } = stage;
   const options = { connectionString: sql.url, logger: new Logger(() => () => {}) };
   await runMigrations(options);
@@ -54,11 +55,11 @@ export async function prepareGraphile(stage: Stage, index: StoredIndex, size: nu
   await sql.query('ANALYZE graphile_worker._private_jobs');
 
   return async () => {
-    const write = pooledTask(stage, index, pool);
+    const write = pooledTask(stage, index);
     let [left, began, finish] = [size, 0, () => {}];
     const finished = new Promise<void>((resolve) => (finish = resolve));
-    const concurrentJobs = Math.max(24, 3 * pool);
-    const localQueue = { size: Math.max(500, concurrentJobs + 1) };
+    const concurrentJobs = 3 * POOL;
+    const localQueue = { size: concurrentJobs + 1 };
     const runner = await run({
       ...options,
       noHandleSignals: true,

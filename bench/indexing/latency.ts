@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from 'undici';
 import { until } from '../../e2e/support/until.ts';
 import { bulkLines } from '../../server/search/opensearch/bulk.ts';
-import { ms, percentile, report, verdict } from '../report.ts';
+import { ms, percentile, report } from '../report.ts';
+import { record } from '../results.ts';
 import type { Stage } from './stage.ts';
 
 const TARGETS = { hung: 1.1, light: 5 };
@@ -48,10 +49,16 @@ async function timed(call: () => Promise<unknown>) {
   return performance.now() - began;
 }
 
-function row(name: string, times: number[], against?: number[], target = 0) {
-  const ratio = against && percentile(times, 0.99) / percentile(against, 0.99);
-  const figures = [0.5, 0.99].map((share) => ms(percentile(times, share)));
-  return [name, ...figures, ratio?.toFixed(2) ?? '', ratio ? verdict(ratio, target) : ''];
+function row(
+  name: string,
+  times: number[],
+  judged?: { id: string; label: string; against: number[]; target: number },
+) {
+  const cells = [name, ...[0.5, 0.99].map((share) => ms(percentile(times, share)))];
+  if (!judged) return [...cells, '', ''];
+  const { id, label, against, target } = judged;
+  const value = percentile(times, 0.99) / percentile(against, 0.99);
+  return [...cells, value.toFixed(2), record({ id, label, value, target, atMost: true })];
 }
 
 /** Healthy and hung take turns, so that both meet the same noise. A hung OpenSearch is a stopped process. */
@@ -76,7 +83,12 @@ export async function measureHungCommits(stage: Stage, writes: number) {
   report(`A deferred write, over ${writes} each`, [
     ['index', 'median', 'p99', 'p99 ratio', `target ${TARGETS.hung}`],
     row('healthy', healthy),
-    row('hung', hung, healthy, TARGETS.hung),
+    row('hung', hung, {
+      id: 'indexing.hung',
+      label: 'A deferred write while the index hangs: p99 against a healthy index',
+      against: healthy,
+      target: TARGETS.hung,
+    }),
   ]);
 }
 
@@ -124,7 +136,17 @@ export async function measureLightLoad(stage: Stage, writes: number) {
   report(`Until OpenSearch acknowledges a document, one at a time, over ${writes} each`, [
     ['from', 'median', 'p99', 'p99 ratio', `target ${TARGETS.light}`],
     row('sending a plain one-document _bulk', plain),
-    row("a deferred write's answer", fromAnswer, plain, TARGETS.light),
-    row('sending that write', fromSending, plain, TARGETS.light),
+    row("a deferred write's answer", fromAnswer, {
+      id: 'indexing.from-answer',
+      label: "From a write's answer to the index: p99 against a plain _bulk",
+      against: plain,
+      target: TARGETS.light,
+    }),
+    row('sending that write', fromSending, {
+      id: 'indexing.from-sending',
+      label: 'From sending a write to the index: p99 against a plain _bulk',
+      against: plain,
+      target: TARGETS.light,
+    }),
   ]);
 }

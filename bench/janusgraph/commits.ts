@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FollowedGraph } from '../../e2e/support/followed-cluster.ts';
 import { openSearch } from '../../e2e/support/janusgraph.ts';
-import { ms, percentile, report, verdict } from '../report.ts';
-import { commit, load, SCALE } from './stage.ts';
+import { ms, percentile, report } from '../report.ts';
+import { record, SCALE } from '../results.ts';
+import { commit, load } from './stage.ts';
 import type { Stage } from './stage.ts';
 
 const CLIENTS = 16;
@@ -39,9 +40,16 @@ export async function measureCommits(stage: Stage) {
       rates.map(Math.round).join(' '),
     ]),
   ]);
+  const verdict = record({
+    id: 'janusgraph.commits',
+    label: 'Deferred commits a second, against stock with its log on',
+    value: ours / on,
+    target: 1,
+    atMost: false,
+  });
   report('As ratios', [
     ['log on / log off', (on / off).toFixed(2), ''],
-    ['deferred / log on', (ours / on).toFixed(2), `target at least 1: ${verdict(on, ours)}`],
+    ['deferred / log on', (ours / on).toFixed(2), `target at least 1: ${verdict}`],
   ]);
 }
 
@@ -49,7 +57,7 @@ export async function measureCommits(stage: Stage) {
 const LOOPS = 8;
 const COMMITS_A_REQUEST = 25;
 const FLOOD_MS = 18_000 * SCALE;
-/** A drain that keeps up has, at the end, no item older than this. One that does not falls ever further behind. */
+/** A drain that keeps up has no item older than this. One that does not falls ever further behind. */
 const KEEPING_UP_MS = FLOOD_MS / 5;
 
 /** The servers commit in loops of their own, with no round trip between commits. */
@@ -102,8 +110,15 @@ export async function measureDrain(stage: Stage) {
     ['the oldest item, in each third of the run', ages.map(ms).join(', ')],
     ['from the last commit to an empty queue', ms(emptyMs)],
     [
-      `keeping up: the last of those ages under ${KEEPING_UP_MS / 1000} s`,
-      verdict(ages[2], KEEPING_UP_MS),
+      `keeping up: each of those ages under ${KEEPING_UP_MS / 1000} s`,
+      record({
+        id: 'janusgraph.drain',
+        label: "The backlog's oldest item, while the servers commit flat out",
+        value: Math.max(...ages) / 1000,
+        target: KEEPING_UP_MS / 1000,
+        atMost: true,
+        unit: 's',
+      }),
     ],
   ]);
 }

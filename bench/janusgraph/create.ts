@@ -9,7 +9,8 @@ import {
 } from '../../e2e/support/janus-cluster.ts';
 import { servers } from '../../e2e/support/janusgraph.ts';
 import { startPostgres } from '../../e2e/support/postgres.ts';
-import { ms, percentile, report, verdict } from '../report.ts';
+import { ms, percentile, report } from '../report.ts';
+import { record } from '../results.ts';
 
 const ROUNDS = 3;
 const RETRY_MS = 50;
@@ -89,7 +90,14 @@ export async function measureCreates() {
     row('ConfiguredGraphFactory', stock),
     row('Graphwarden', ours),
   ]);
+  const verdict = record({
+    id: 'janusgraph.create',
+    label: 'How much sooner than stock a new graph is usable on every server',
+    value: ratio,
+    target: TARGET,
+    atMost: false,
+  });
   console.log(
-    `  Usable ${ratio.toFixed(0)} times sooner after the return; the target is ${TARGET}: ${verdict(TARGET, ratio)}.`,
+    `  Usable ${ratio.toFixed(0)} times sooner after the return; the target is ${TARGET}: ${verdict}.`,
   );
 }

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FollowedGraph } from '../../e2e/support/followed-cluster.ts';
 import { groovy, openSearch } from '../../e2e/support/janusgraph.ts';
 import { until } from '../../e2e/support/until.ts';
-import { ms, percentile, report, verdict } from '../report.ts';
-import { commit, load, SCALE } from './stage.ts';
+import { ms, percentile, report } from '../report.ts';
+import { record, SCALE } from '../results.ts';
+import { commit, load } from './stage.ts';
 import type { Stage } from './stage.ts';
 
 /** As many as a server has script threads. */
@@ -57,7 +58,16 @@ export async function measureHang(stage: Stage) {
     ...sides.flatMap(({ name, healthy, hung }) =>
       [0.5, 0.95].map((share) => {
         const [well, ill] = [healthy, hung].map((times) => percentile(times, share));
-        const judged = name === 'deferred' ? verdict(ill / well, HANG.target) : '';
+        const judged =
+          name === 'deferred'
+            ? record({
+                id: `janusgraph.hang-p${share * 100}`,
+                label: `Reads while the index hangs: p${share * 100} against a healthy index`,
+                value: ill / well,
+                target: HANG.target,
+                atMost: true,
+              })
+            : '';
         return [name, `p${share * 100}`, ms(well), ms(ill), (ill / well).toFixed(2), judged];
       }),
     ),
@@ -107,11 +117,19 @@ export async function measureRepair(stage: Stage) {
     ['stock', `${found.filter(Boolean).length} of ${found.length} repaired`, '', ''],
     ...followed.map(({ times }, side) => {
       const worst = Math.max(...times);
+      const mode = ['direct', 'deferred'][side];
       return [
-        ['direct', 'deferred'][side],
+        mode,
         ms(percentile(times, 0.5)),
         ms(worst),
-        verdict(worst, REPAIR.targetMs),
+        record({
+          id: `janusgraph.repair-${mode}`,
+          label: `A lost index write is repaired in ${mode} mode, at worst`,
+          value: worst / 1000,
+          target: REPAIR.targetMs / 1000,
+          atMost: true,
+          unit: 's',
+        }),
       ];
     }),
   ]);

@@ -5,10 +5,6 @@ import { startProxy } from '../../e2e/support/proxy.ts';
 import { until } from '../../e2e/support/until.ts';
 import { MODE_CHANGE_MS } from '../../server/indexer/follow/coverage.ts';
 
-/** Scales every stretch of load. Below 1, it only shows that the benchmark works. */
-export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
-if (!(SCALE > 0)) throw new Error('BENCH_SCALE must be a number above zero.');
-
 const COMMIT = `
   def graph = ConfiguredGraphFactory.open(input.graph)
   def vertex
