@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Part } from '../../e2e/support/part.ts';
 import { freePort, scratchFolder } from '../../e2e/support/scratch.ts';
@@ -13,16 +12,6 @@ export interface Proxy {
 
 /** A read of the graph that `startLoneGateway` knows. */
 export const READ = '/graphspaces/DEFAULT/graphs/g/graph/vertices/1';
-
-const TICK_MS = 10;
-
-/** The processor time that a process and its children have used, the kernel's share included. */
-export function processorMs(pid: number): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-  const own = (Number(fields[11]) + Number(fields[12])) * TICK_MS;
-  return children.map(Number).reduce((sum, child) => sum + processorMs(child), own);
-}
 
 /** nginx at its best: it keeps its connections on both sides, for any number of requests. */
 export async function startBalancer(servers: string[], method: '' | 'least_conn;' = '') {

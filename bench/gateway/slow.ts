@@ -4,9 +4,10 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
+import { processorMs } from '../processor.ts';
 import { ms, percentile, report } from '../report.ts';
 import { record, scaled } from '../results.ts';
-import { processorMs, READ, startBalancer, startLoneGateway } from './proxies.ts';
+import { READ, startBalancer, startLoneGateway } from './proxies.ts';
 import type { Proxy } from './proxies.ts';
 
 const DELAYS_MS = [2, 2, 50];

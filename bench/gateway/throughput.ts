@@ -5,10 +5,10 @@ import { promisify } from 'node:util';
 import { http } from '../../e2e/support/http.ts';
 import { findProgram } from '../../e2e/support/programs.ts';
 import { scratchFolder } from '../../e2e/support/scratch.ts';
+import { processorMs } from '../processor.ts';
 import { report } from '../report.ts';
 import { record, scaled } from '../results.ts';
 import type { Figure } from '../results.ts';
-import { processorMs } from './proxies.ts';
 import type { Proxy } from './proxies.ts';
 
 export interface Load {
