@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scrape } from '../e2e/support/metrics.ts';
-import { processorMs } from './gateway/proxies.ts';
+import { processorMs } from './processor.ts';
 import { ms, percentile, report } from './report.ts';
 import { record, scaled, wanted } from './results.ts';
 import { REPLICAS, startStage } from './scale/stage.ts';
