@@ -61,22 +61,19 @@ export function createHandler(
   }
 
   /** A caller who reads that a schema task has ended may rely on its effect at once. */
-  async function readTasks(caller: Caller, route: PlainRoute, name: GraphName): Promise<Reply> {
+  async function readTasks(caller: Caller, route: PlainRoute, name: GraphName): Promise<void> {
+    if (!(await tasks.follows(name))) return forwarder.relay(caller, route);
     const reply = await whole(caller, route);
     if (reply.status < 300) await tasks.catchUp(name);
-    return reply;
+    caller.answer(reply);
   }
 
-  async function serve(caller: Caller, route: Route): Promise<void> {
-    // A change is read first, so that a slow upload keeps no turn open.
-    if (caller.hasSmallBodyUnread || 'graph' in route) await uploads.read(caller);
-    if ('graph' in route) return caller.answer(await changes.run(caller, route));
+  function serve(caller: Caller, route: Route): Promise<void> {
+    const answer = (reply: Reply): void => caller.answer(reply);
+    if ('graph' in route) return changes.run(caller, route).then(answer);
     const name = route.graphs[0];
-    if (name && route.kind === 'describe')
-      return caller.answer(await describe(caller, route, name));
-    if (name && route.kind === 'task' && route.read && (await tasks.follows(name))) {
-      return caller.answer(await readTasks(caller, route, name));
-    }
+    if (name && route.kind === 'describe') return describe(caller, route, name).then(answer);
+    if (name && route.kind === 'task' && route.read) return readTasks(caller, route, name);
     return forwarder.relay(caller, route);
   }
 
@@ -103,7 +100,11 @@ export function createHandler(
       }
       kind = route.kind;
       if (route.kind === 'refused') caller.answer(route.reply);
-      else await serve(caller, route);
+      else {
+        // A change is read first, so that a slow upload keeps no turn open.
+        if (caller.hasSmallBodyUnread || 'graph' in route) await uploads.read(caller);
+        await serve(caller, route);
+      }
     } catch (error) {
       if (!caller.gone) caller.answer(replyTo(error));
     }

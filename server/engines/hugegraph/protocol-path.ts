@@ -19,6 +19,9 @@ const PLAIN = /^[\w.-]*$/;
 const DOTS = /^(\.|%2e){1,2}(;|$)/i;
 /** Outside /graphspaces the engine decodes a path and then parses it again. */
 const HIDDEN_STRUCTURE = /%(2f|5c|25|3b|3f|23)|\\/i;
+/** Most requests: under a graph, and with nothing to refuse or remove. One match costs far less than a walk. */
+const IN_FORM =
+  /^\/graphspaces\/([\w-]+)\/graphs\/([\w-]+)\/([\w-]+)(?:\/([\w-]+)(?:\/(?!\.|%2[eE])[!"$-.0->@-\xff]+)*)?(?:\?([!"$-\xff]*))?$/;
 
 /** A segment that steers routing, without its matrix parameters and escapes. */
 function word(segment: string): string | undefined {
@@ -41,6 +44,14 @@ function steers(before: readonly string[]): boolean {
 
 /** The path, or the rule that it breaks. */
 export function readPath(target: string): Path | string {
+  const match = IN_FORM.exec(target);
+  if (!match) return putInForm(target);
+  const graph = { space: match[1] ?? '', name: match[2] ?? '' };
+  const query = match[5] ?? '';
+  return { root: 'graphspaces', graph, area: match[3], part: match[4], query, target };
+}
+
+function putInForm(target: string): Path | string {
   if (!target.startsWith('/') || /[^!-\xff]|#/.test(target)) {
     return 'must start with a slash, and hold no fragment, space or control character';
   }

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { builtinProtocol } from '../builtin/protocol.ts';
 import type { ChangeRoute, Protocol, Route } from '../protocol.ts';
 import { gremlinDialect } from './protocol-gremlin.ts';
+import { readPath } from './protocol-path.ts';
 import { jsonReply } from '../json-reply.ts';
 import { hugegraphProtocol } from './protocol.ts';
 
@@ -154,6 +155,20 @@ describe('for any path', () => {
           expect(asEngineMightRead.pathname).not.toMatch(/^\/+gremlin(\/|$)/);
         },
       ),
+      { ...seeded, numRuns: 20_000 },
+    );
+  });
+
+  test('a path is read alike whether or not it is already in form', () => {
+    const piece = fc.constantFrom(
+      ...'/ / /a /a /jobs a - . .. ; % %2e %2E %2f \\ " ? # \x7f é ā \n \t'.split(' '),
+      ' ',
+    );
+    fc.assert(
+      fc.property(fc.array(piece, { maxLength: 7 }), (pieces) => {
+        const target = `${G}/graph${pieces.join('')}`;
+        expect(readPath(target)).toEqual(readPath(`/${target}`));
+      }),
       { ...seeded, numRuns: 20_000 },
     );
   });
