@@ -108,6 +108,8 @@ it.each([
   ],
   [500, nullIn('pd.client.KvClient.scanPrefix'), 'unavailable', 'outcomeUnknown'],
   [500, nullIn('core.GraphManager.createGraph'), 'refused', 'refused'],
+  [400, { message: "Failed to remove graph config of 'g'" }, 'unavailable', 'outcomeUnknown'],
+  [400, { message: "Failed to delete 'a/key' from pd" }, 'unavailable', 'outcomeUnknown'],
   [503, { message: 'The server is too busy' }, 'unavailable', 'unavailable'],
   [504, undefined, 'unavailable', 'outcomeUnknown'],
 ])('takes %i %j as %s for a read and %s for a write', (status, body, read, write) => {

@@ -26,7 +26,7 @@ const errorBody = z
 
 /** HugeGraph answers 400 or 500 both for a bad request and for trouble with PD or a store. */
 const PASSING_TROUBLE =
-  /PDException|PD unreachable|StatusRuntimeException|HgStoreClientException|TimeoutException|UNAVAILABLE|DEADLINE_EXCEEDED|Lock \[.*\] is locked|has been closed/;
+  /PDException|PD unreachable|StatusRuntimeException|HgStoreClientException|TimeoutException|UNAVAILABLE|DEADLINE_EXCEEDED|Lock \[.*\] is locked|has been closed|Failed to remove graph config|Failed to .* (from|to|in) pd\b/;
 /** PD's client gives null when its connection breaks, and its caller fails on that with no word of PD. */
 const PD_CALL = /^org\.apache\.hugegraph\.(pd\.client\.|meta\.PdMetaDriver)/;
 
