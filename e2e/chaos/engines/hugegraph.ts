@@ -1,11 +1,21 @@
 import { kill, password, pid, servers, start, up } from '../../../scripts/engines/hugegraph.mjs';
+import { hugegraphAdmin } from '../../../server/engines/hugegraph/admin.ts';
 import { withCreateDefaults } from '../../../server/engines/hugegraph/graph-config.ts';
-import { asAdmin, freshGraph, native, nativeCreate } from '../../support/hugegraph.ts';
+import {
+  asAdmin,
+  freshGraph,
+  native,
+  nativeCreate,
+  stockSettings,
+} from '../../support/hugegraph.ts';
+import { until } from '../../support/until.ts';
 import { KEY, SCHEMA } from '../engine.ts';
 import type { Dialect, Engine } from '../engine.ts';
 import { stockTarget } from '../nemesis.ts';
 import type { Rig } from '../rig.ts';
 import { restDialect, send } from './rest.ts';
+
+const PATIENCE_MS = 300_000;
 
 /** Two servers can give one automatic id to two vertices, so the server that runs a write draws a UUID. */
 const WITH_UUIDS = {
@@ -60,13 +70,37 @@ async function read(server: number, path: string) {
   return body;
 }
 
+const storedGraphs = async (): Promise<string[]> =>
+  (await read(0, '/graphspaces/DEFAULT/graphs')).graphs;
+
+const openGraphs = async (server: number) =>
+  Object.keys(await read(server, '/metrics/backend')).map((key) => key.replace('DEFAULT-', ''));
+
+/** Whether the server opened a graph while it was starting, and so can never bind it. */
+async function openedTooEarly(server: number) {
+  const admin = hugegraphAdmin(stockSettings()[server]);
+  const stored = await until('PD answers', storedGraphs, PATIENCE_MS);
+  const open = await until('the server answers', () => openGraphs(server), PATIENCE_MS);
+  for (const name of open.filter((name) => stored.includes(name))) {
+    const bound = admin.bind({ ...freshGraph(name), name }, AbortSignal.timeout(PATIENCE_MS));
+    if (
+      await bound.then(
+        () => false,
+        ({ message }) => message.includes('not in Gremlin'),
+      )
+    )
+      return true;
+  }
+  return false;
+}
+
 /** The launcher's three servers, PD and store, with an agent for each server. */
 export function hugegraphEngine(): Engine {
   const dialect = hugegraphDialect();
   return {
     name: 'hugegraph',
     replicas: servers.length,
-    patienceMs: 300_000,
+    patienceMs: PATIENCE_MS,
     dialect,
     owners: 3,
     reusesNames: true,
@@ -99,6 +133,15 @@ export function hugegraphEngine(): Engine {
       }
     },
 
+    async afterFaults() {
+      for (const [place, { name, master }] of servers.entries()) {
+        if (master || !(await openedTooEarly(place))) continue;
+        console.log(`${name} opened a graph while it started, and is restarted as its alert asks.`);
+        await kill(name);
+        await start(name);
+      }
+    },
+
     async makeBystander(name) {
       // With HugeGraph's own settings, a restarted server would need an operator to bind it.
       const made = await nativeCreate({ ...freshGraph(name), name }, withCreateDefaults(name, {}));
@@ -108,13 +151,11 @@ export function hugegraphEngine(): Engine {
     },
 
     async inspect(_, prefix) {
-      const { graphs } = await read(0, '/graphspaces/DEFAULT/graphs');
-      const stored: string[] = [...graphs];
+      const graphs = await storedGraphs();
+      const stored = [...graphs];
       for (const [place, server] of servers.entries())
-        for (const key of Object.keys(await read(place, '/metrics/backend'))) {
-          const name = key.replace('DEFAULT-', '');
+        for (const name of await openGraphs(place))
           if (!graphs.includes(name)) stored.push(`${name}, open on ${server.name},`);
-        }
       return { stored: stored.filter((name) => name.startsWith(prefix)), indexes: {} };
     },
   };

@@ -42,8 +42,9 @@ export async function bind(server: Server, graph: GraphName, signal: AbortSignal
   throw new EngineError(
     'refused',
     `Could not rebind [g] to [__g_${graph.space}-${graph.name}]: the server has the graph open, but not in ` +
-      'Gremlin. HugeGraph does not bind a graph that it loaded from PD while starting. Name the graph ' +
-      "under `graphs` in this server's gremlin-server.yaml and restart it: see docs/hugegraph.md.",
+      'Gremlin. HugeGraph does not bind a graph that it loaded from PD while starting. Restart this server. ' +
+      "If Graphwarden did not create the graph, first name it under `graphs` in the server's " +
+      'gremlin-server.yaml: see docs/hugegraph.md.',
   );
 }
 

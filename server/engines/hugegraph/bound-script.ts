@@ -1,20 +1,26 @@
 import type { GraphName } from '../../contract/names.ts';
-import { isUnbound, succeeds } from './failures.ts';
+import { isAbsent, isUnbound, succeeds } from './failures.ts';
+import { schemaRoute } from './native-schema.ts';
 import { holdsWithin } from './poll.ts';
-import { graphRoute } from './server.ts';
 import type { Server } from './server.ts';
 
 const BIND_MS = 3000;
+const NO_SUCH_KEY = 'graphwarden_absent';
 
-/** Runs a script, opening the graph if need be. False when the server does not bind it, as after some restarts. */
-export async function runWhenBound(
+/** Runs a script that writes to PD. False when the server does not bind the graph, as after some restarts. */
+export function runWhenBound(
   server: Server,
   script: string,
   subject: { graph: GraphName; bindings?: Record<string, string> },
   signal: AbortSignal,
 ): Promise<boolean> {
-  const ran = (): Promise<boolean> => succeeds(server.gremlin(script, subject, signal), isUnbound);
-  if (await ran()) return true;
-  await server.touch(graphRoute(subject.graph), signal);
-  return holdsWithin(BIND_MS, signal, ran);
+  return holdsWithin(BIND_MS, signal, async () => {
+    // This opens the graph, and makes the server reach PD. A reconnection within a script is stopped halfway
+    // by the sandbox, after which every call of that server to PD hangs.
+    await succeeds(
+      server.touch(schemaRoute(subject.graph, 'propertykeys', NO_SUCH_KEY), signal),
+      isAbsent,
+    );
+    return succeeds(server.gremlin(script, subject, signal), isUnbound);
+  });
 }
