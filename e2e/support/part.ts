@@ -50,10 +50,12 @@ export class Part {
     const [message] = await Promise.race([once(child, 'message'), once(child, 'close')]);
     if (!message?.url)
       throw new Error(`${this.args[0]} did not start: ${message?.startError ?? this.output}`);
-    child.once(
-      'close',
-      () => this.#askedToEnd.has(child) || this.crashes.push(this.output.slice(-1000)),
-    );
+    child.once('close', (code, signal) => {
+      if (!this.#askedToEnd.has(child))
+        this.crashes.push(
+          `It ended with ${signal ?? `code ${code}`}.\n${this.output.slice(-1000)}`,
+        );
+    });
     this.url = message.url;
     this.metricsUrl = message.metricsUrl ?? message.url;
     return this;

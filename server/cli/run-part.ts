@@ -47,6 +47,10 @@ export async function runPart(
   const { url, metricsUrl, stopped } = await start({ signal: stopSignal(stopMs), log });
   log.info({ url, metricsUrl }, 'listening');
   await tellParent({ url, metricsUrl });
-  await stopped;
+  // Thrown from here, it would be sent to a parent that no longer listens, as a failure to start.
+  await stopped.catch((error: unknown) => {
+    log.error({ err: error }, 'stopped by an error');
+    process.exit(1);
+  });
   process.exit(0);
 }
