@@ -79,6 +79,12 @@ export function createWorkload({ seed, engine, front, now, ops }: Setting) {
     }
   }
 
+  async function withPatience(work: () => Promise<unknown>) {
+    recorder.phase = 'ending';
+    const timer = setTimeout(() => (recorder.phase = 'abandoned'), patienceMs);
+    await work().finally(() => clearTimeout(timer));
+  }
+
   return {
     /** Every name that the campaign uses begins with this. */
     prefix,
@@ -96,13 +102,13 @@ export function createWorkload({ seed, engine, front, now, ops }: Setting) {
     abandon: () => void (recorder.phase = 'abandoned'),
     /** Lets each client finish what it has begun, and then reads every graph once more. */
     async finish() {
-      recorder.phase = 'ending';
-      const timer = setTimeout(() => (recorder.phase = 'abandoned'), patienceMs);
-      await running;
-      if (api) await dropLateCreates(api);
-      for (const graph of served)
-        await readAll(clients, 'the auditor', graph, randomStream(seed, graph.graph));
-      clearTimeout(timer);
+      await withPatience(() => running);
+      // The audit takes place even if a client could not finish.
+      await withPatience(async () => {
+        if (api) await dropLateCreates(api);
+        for (const graph of served)
+          await readAll(clients, 'the auditor', graph, randomStream(seed, graph.graph));
+      });
     },
   };
 }
