@@ -150,9 +150,6 @@ test('up --observe adopts what exists, shows a stale server and one with no agen
   await master.addPeople();
   await master.addKey('city');
   await second.ok('GET', '/schema/propertykeys/city');
-  const nextId = async (key: string) => (await master.addKey(key)).property_key.id;
-  const before = await nextId('before');
-  await second.ok('GET', '/schema/propertykeys/before');
 
   const flags = [
     '--engine',
@@ -202,8 +199,8 @@ test('up --observe adopts what exists, shows a stale server and one with no agen
     await expect(
       up.api.createGraph({ params: { ...params, name: 'unasked' }, body: {} }),
     ).rejects.toThrow('only observed');
-    // A marker, even one deleted since, would have used an id.
-    expect(await nextId('after')).toBe(before + 1);
+    // A marker would have refreshed it.
+    await untilStates('READY,STALE,UNKNOWN');
   } finally {
     await up.stop();
     await dropAll();
