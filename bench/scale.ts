@@ -49,14 +49,20 @@ async function watchIdle({ cluster, coordinator }: Stage) {
 }
 
 async function measure(graphs: number) {
-  console.log(`  ${count(graphs)} graphs...`);
+  const began = performance.now();
+  const say = (what: string) =>
+    console.log(
+      `  ${count(graphs)} graphs ${what} after ${((performance.now() - began) / 1000).toFixed(0)} s`,
+    );
   const stage = await startStage(graphs);
+  say('are ready');
   try {
     const { coordinator } = stage;
     const fillMb = residentMb(coordinator.pid, 'VmHWM');
     // Filling has warmed the coordinator up, and the more so the larger the size.
     const startMs = await stage.restartCoordinator();
     const creates = await timeCreates(stage);
+    say('have had their creates');
     const binds: number[] = [];
     for (const id of REPLICAS.slice(0, RESTARTS)) binds.push(await stage.restartReplica(id));
     const idle = await watchIdle(stage);

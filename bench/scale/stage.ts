@@ -9,7 +9,7 @@ import type { Order } from './fleet.ts';
 
 export const REPLICAS = numbered('replica-', 20);
 
-const BIND_MS = 120_000;
+const BIND_MS = 300_000;
 
 /** PostgreSQL, a coordinator and a fleet, with `graphs` graphs that are ready on every replica. */
 export async function startStage(graphs: number) {

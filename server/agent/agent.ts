@@ -15,17 +15,12 @@ import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
 import { probeServer } from './server-probe.ts';
 import { Session } from './session.ts';
+import type { Identity } from './session.ts';
 import { unmarkInTurn } from './unmarking.ts';
 
-export interface AgentOptions {
+export interface AgentOptions extends Identity {
   coordinators: readonly string[];
   token?: string | undefined;
-  cluster: string;
-  engine: string;
-  id: string;
-  url: string;
-  gremlinUrl: string | null;
-  dnsName?: string | undefined;
   admin: Admin;
   /** In place of the admin's own liveness probe. */
   describe?: Admin['describe'];

@@ -10,15 +10,19 @@ import { messageOf } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Incarnation } from './server-probe.ts';
 
-export interface SessionOptions {
-  api: Api;
-  mirror: Mirror;
+/** The replica that an agent speaks for. */
+export interface Identity {
   cluster: string;
   engine: string;
   id: string;
   url: string;
   gremlinUrl: string | null;
   dnsName?: string | undefined;
+}
+
+export interface SessionOptions extends Identity {
+  api: Api;
+  mirror: Mirror;
   log: Log;
   /** Earlier reports are void, and everything must be proven again. */
   onJoined: () => void;

@@ -2,6 +2,7 @@ import type { Event } from '../../contract/event.ts';
 import type { Binding, Graph } from '../../contract/graph.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { ClusterState } from '../../contract/state.ts';
+import { statusOfBinding } from '../../contract/status.ts';
 import type { Lease } from '../../store/leases.ts';
 
 /** When something began, or null if that was before this coordinator loaded the state. */
@@ -34,6 +35,8 @@ function serves(state: ClusterState, replica: Replica, graph: Graph): boolean {
 export class Suspects {
   /** Published graphs that no replica serves, by uid. */
   readonly unserved = new Map<string, Onset>();
+  /** Those of them that no replica is still binding for the first time, as one does thousands after an adoption. */
+  readonly stranded = new Map<string, Onset>();
   /** Graphs whose storage is deleted, by uid. */
   readonly releasing = new Map<string, Onset>();
   /** The last change of a replica that was starting or restarting, if this coordinator saw one. */
@@ -104,7 +107,16 @@ export class Suspects {
       graph?.phase === 'published' &&
       !this.#inService.some((replica) => serves(this.#state, replica, graph));
     mark(this.unserved, uid, unserved, at);
+    const stranded = unserved && !this.#isAwaited(graph);
+    mark(this.stranded, uid, stranded, this.unserved.get(uid) ?? null);
     mark(this.releasing, uid, graph?.phase === 'releasing', at);
+  }
+
+  #isAwaited(graph: Graph): boolean {
+    const bindings = this.#state.bindingsOf(graph);
+    const loads = (replica: Replica): boolean =>
+      statusOfBinding(graph, replica, bindings.get(replica.id)).state === 'LOADING';
+    return !graph.wasReady && this.#inService.some(loads);
   }
 
   #noteAll(at: Onset): void {

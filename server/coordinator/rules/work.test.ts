@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
 import type { Finding } from '../../contract/finding.ts';
 import type { Work } from '../../contract/graph.ts';
 import type { Report, WorkStep } from '../../contract/routes/agents.ts';
@@ -11,7 +11,7 @@ import { reportBinding } from './bindings.ts';
 import { declareCluster } from './clusters.ts';
 import { adoptFound, reserveGraph } from './creation.ts';
 import { hearGateway, loseGateway } from './gateways.ts';
-import { beginDrop, noteReleased } from './removal.ts';
+import { beginDrop, expireTombstones, noteReleased } from './removal.ts';
 import { hearReplica, joinReplica, loseReplica } from './replicas.ts';
 import { retryGraph } from './retry.ts';
 import { beginSchemaChange } from './schema.ts';
@@ -286,4 +286,32 @@ test('refuses the mode deferred where a commit can exist without its index work'
     /needs the capability atomicIndexWork, which (master|worker) lacks/,
   );
   expect(state.graphNamed(name)).toBeUndefined();
+});
+
+test('a graph that waits for a replica costs a sweep nothing, and is ready when that one is lost', () => {
+  decide((draft) => adoptFound(draft, { revision, spaces: [], graphs: [name] }));
+  report('master', 'one');
+  const statusOf = vi.spyOn(state, 'statusOf');
+  decide(settleAll);
+  expect([statusOf.mock.calls.length, state.unsettled.size, graph().wasReady]).toEqual([
+    0,
+    0,
+    false,
+  ]);
+  decide((draft) => loseReplica(draft, state.replicas.get('worker')!));
+  expect(graph().wasReady).toBe(true);
+});
+
+test('a dropped name is remembered for its retention, and no longer', () => {
+  create();
+  decide((draft) => beginDrop(draft, name));
+  step({ step: 'start' });
+  step({ step: 'done', proof: null });
+  release();
+  const after = (ms: number) => {
+    now += ms;
+    decide((draft) => expireTombstones(draft, 60_000));
+    return state.tombstones.size;
+  };
+  expect([after(59_999), after(1)]).toEqual([1, 0]);
 });

@@ -144,7 +144,7 @@ export function noReadyReplica(draft: Draft, evidence: Evidence): Condition[] {
   const serving = state.replicaList().filter((each) => each.presence === 'live' && !each.draining);
   if (missed.length && !serving.length) return [];
 
-  const found = collect(evidence.suspects.unserved, ([uid, onset]) => {
+  const found = collect(evidence.suspects.stranded, ([uid, onset]) => {
     const graph = state.graphs.get(uid);
     if (graph?.phase !== 'published') return;
     const subject = about('noReadyReplica', graph);
@@ -152,7 +152,6 @@ export function noReadyReplica(draft: Draft, evidence: Evidence): Condition[] {
     const bindings = state.bindingsOf(graph);
     const others = serving.map((each) => statusOfBinding(graph, each, bindings.get(each.id)));
     if (others.some((binding) => binding.state === 'READY')) return;
-    if (!graph.wasReady && others.some((binding) => binding.state === 'LOADING')) return;
     // A loss explains it only if it came last: an old one must not hide what has happened since.
     const explained = missed.some(
       ({ id, since }) =>
