@@ -38,7 +38,9 @@ async function runDocumentedHook() {
     readFileSync(join(root, 'docs/operations.md'), 'utf8'),
   )!;
   const [shell, flag, script] = parse(yaml).containers[0].lifecycle.preStop.exec.command;
-  const here = script.replace('http://graphwarden:7400', cluster.coordinators[0].url);
+  const here = script
+    .replace('http://graphwarden-coordinator:7400', cluster.coordinators[0].url)
+    .replace('/fraud/', '/local/');
   const env = { PATH: process.env.PATH, POD_IP: '127.0.0.1', GRAPHWARDEN_TOKEN: '' };
   return JSON.parse((await promisify(execFile)(shell, [flag, here], { env })).stdout);
 }

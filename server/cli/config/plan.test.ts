@@ -156,6 +156,15 @@ test.for<[string, ...string[]]>([
     '5:5: clusters.a.dnsServers: needs a server that begins with dns+',
     '6:5: clusters.a.username: needs a password',
   ],
+  [
+    `${ONE}    username: null\ndataDir: ~`,
+    '5:5: clusters.a.username: is empty, and must be text',
+    '6:1: dataDir: is empty, and must be text',
+  ],
+  [
+    '{"listen": {"allowHosts": [null]}, "clusters": {"a": {"engine": "builtin"}}}',
+    '1:28: listen.allowHosts[0]: is empty, and must be text',
+  ],
   [TWO, '6:3: clusters.b.gateway.port: is missing: each of several clusters needs its own'],
   [
     `${TWO}    gateway: {port: 7401}`,

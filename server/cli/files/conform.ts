@@ -19,13 +19,14 @@ const TRUE = /^(true|yes|on)$/i;
 const FALSE = /^(false|no|off)$/i;
 
 /** Reads a scalar as the type that is wanted there: `007` is a name in one place, and `"80"` a port in another. */
-function scalarAs(forms: Form[], { value, source }: Scalar): unknown {
+function scalarAs(forms: Form[], { value, source }: Scalar, listed: boolean): unknown {
   const wants = (...types: string[]): boolean =>
     forms.some(({ type }) => [type].flat().some((one) => one && types.includes(one)));
   if (value === null) {
     if (wants('null')) return null;
+    // In a list of names YAML's `null` is one. After a key it is what a template leaves of an unset value.
+    if (wants('string')) return (listed && source) || null;
     // A section whose lines are all commented out.
-    if (wants('string')) return source || null;
     return wants('object') ? {} : wants('array') ? [] : null;
   }
   const word = source.trim();
@@ -69,7 +70,7 @@ export function conform(
   }
 
   function valueOf(tree: Tree, forms: Form[], path: Path): unknown {
-    if (tree.kind === 'scalar') return scalarAs(forms, tree);
+    if (tree.kind === 'scalar') return scalarAs(forms, tree, typeof path.at(-1) === 'number');
     if (tree.kind === 'list') {
       const inner = forms.flatMap(({ items }) => alternatives(items));
       if (!inner.length) return [];

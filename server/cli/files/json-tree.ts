@@ -41,7 +41,8 @@ export function jsonTree(text: string): Tree {
       onArrayEnd: () => void open.pop(),
       onObjectProperty: (name, at) => void (key = { key: name, at }),
       onLiteralValue: (value: string | number | boolean | null, at, length) => {
-        const source = typeof value === 'string' ? value : text.slice(at, at + length);
+        const source =
+          typeof value === 'string' ? value : value === null ? '' : text.slice(at, at + length);
         add({ kind: 'scalar', at, value, source });
       },
       onError: (code, at) => {
