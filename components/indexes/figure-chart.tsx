@@ -40,7 +40,7 @@ interface Figure {
   format: (value: number) => string;
 }
 
-export const FIGURES: Figure[] = [
+const FIGURES: Figure[] = [
   {
     title: 'Backlog',
     plot: counts,
@@ -81,13 +81,18 @@ export const FIGURES: Figure[] = [
   },
 ];
 
-export const LAG: Figure = {
+const LAG: Figure = {
   title: 'Lag behind the log',
   plot: times,
   lines: [({ lagMs }) => lagMs],
   show: ({ lagMs }) => lagWords(lagMs),
   format: formatSpan,
 };
+
+/** `followed` says whether the index has a log that is read. */
+export function figuresOf(followed: boolean): Figure[] {
+  return followed ? [...FIGURES, LAG] : FIGURES;
+}
 
 interface FigureProps {
   points: Point[];

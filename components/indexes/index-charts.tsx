@@ -11,7 +11,7 @@ import { TabFilter } from '../ui/filters.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Clock } from '../ui/time.tsx';
-import { FigureChart, FIGURES, LAG } from './figure-chart.tsx';
+import { FigureChart, figuresOf } from './figure-chart.tsx';
 import { pointsOf } from './history.ts';
 
 const SPANS = { '5m': 300_000, '15m': 900_000, '1h': SAMPLES_KEPT_MS };
@@ -52,7 +52,7 @@ export function IndexCharts({ index }: { index: IndexView }): ReactNode {
   // A log that is not read may never have been, however lately that was noticed.
   const since = index.lagMs === null ? 0 : Date.parse(index.unprotected?.since ?? '');
   const blindFrom = index.unprotected ? since : Infinity;
-  const figures = index.lagMs === null ? FIGURES : [...FIGURES, LAG];
+  const figures = figuresOf(index.lagMs !== null);
   const old = useIsOld();
   const moment = pointedAt === undefined ? old && to : pointedAt * 1000;
   return (
