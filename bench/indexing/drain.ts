@@ -85,7 +85,9 @@ async function rateOf(contender: Contender, stage: Stage, index: StoredIndex, si
   const spent = await stage.meterProcessors();
   const tookMs = await drain();
   const each = spent().map(({ name, ms }) => `${name} ${((1000 * ms) / size).toFixed(1)}`);
-  console.error(`  µs of processor time for each element: ${each.join(', ')}`);
+  console.error(
+    `  ${contender.name.replace('prepare', '')}, in µs of processor time for each element: ${each.join(', ')}`,
+  );
   await stage.backend.refresh(index.id, signal);
   const { count } = (await http('GET', `${stage.node.url}/${aliasName(index.id)}/_count`)).body;
   if (count !== size) throw new Error(`The index holds ${count} documents of ${size}.`);
