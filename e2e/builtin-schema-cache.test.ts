@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { createApi } from '../server/client/api.ts';
-import { graphOn, metric } from './support/builtin.ts';
+import { graphOn } from './support/builtin.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
+import { scrape } from './support/metrics.ts';
 import { hasPostgres, startPostgres } from './support/postgres.ts';
 import type { Postgres } from './support/postgres.ts';
 import { startProxy, watchSockets } from './support/proxy.ts';
@@ -98,8 +99,8 @@ describe.skipIf(!hasPostgres)(
       });
     }
 
-    const ofB = (name: string) =>
-      metric(cluster.servers[1], `graphwarden_server_schema_${name}_total`);
+    const ofB = async (name: string) =>
+      (await scrape(cluster.servers[1]))[`graphwarden_server_schema_${name}_total`];
 
     test('no fault, when the cache spares every load', async () => {
       await expectNoStaleAnswer();

@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { DROP, edgePath, graphOn, knows, metric, person, vertexPath } from './support/builtin.ts';
+import { edgePath, graphOn, knows, person, vertexPath } from './support/builtin.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { http } from './support/http.ts';
+import { scrape } from './support/metrics.ts';
 import { until } from './support/until.ts';
 
 let cluster: Cluster;
@@ -573,9 +574,9 @@ describe('graphs', () => {
     expect(await b.post('', config)).toMatchObject(
       refusal(400, "The graph 'DEFAULT-native' has existed"),
     );
-    expect((await b.delete(DROP)).status).toBe(204);
+    expect((await b.drop()).status).toBe(204);
     expect(await a.get()).toMatchObject(refusal(404, "Graph 'native' does not exist"));
-    expect(await a.delete(DROP)).toMatchObject(refusal(400, "The graph 'native' doesn't exist"));
+    expect(await a.drop()).toMatchObject(refusal(400, "The graph 'native' doesn't exist"));
     expect(await a.post('', { 'schema.init_template': 'x' })).toMatchObject(
       refusal(400, 'config.schema.init_template'),
     );
@@ -628,9 +629,9 @@ describe('graphs', () => {
 
   test('a full server refuses to bind, does not answer for that graph, and heals when another is dropped', async () => {
     await create('spare');
-    const count = await metric(cluster.servers[0], 'graphwarden_server_graphs');
+    const count = (await scrape(cluster.servers[0])).graphwarden_server_graphs;
     const small = await cluster.addServer({ flags: ['--max-graphs', count] });
-    await expect.poll(() => metric(small, 'graphwarden_server_graphs')).toBe(count);
+    await expect.poll(() => scrape(small)).toHaveProperty('graphwarden_server_graphs', count);
     const [a, , full] = everywhere('extra');
     expect(await a.post('', {})).toMatchObject(refusal(502, `--max-graphs is ${count}`));
     expect(await full.get('/graph/vertices')).toMatchObject(
@@ -651,6 +652,6 @@ describe('graphs', () => {
     expect((await a.post('/graph/vertices', person('a'))).status).toBe(201);
     expect((await b.get(vertexPath('1:a'))).status).toBe(200);
     expect(await everywhere('later')[0].post('', {})).toMatchObject(refusal(503, 'did not answer'));
-    expect(await b.delete(DROP)).toMatchObject(refusal(503, 'did not answer'));
+    expect(await b.drop()).toMatchObject(refusal(503, 'did not answer'));
   });
 });

@@ -8,7 +8,7 @@ import { acknowledge, bury } from '../server/store/index-work/settle.ts';
 import { indexShape } from '../server/store/index-work/shape.ts';
 import { indexStatuses, listDeadLetters } from '../server/store/index-work/status.ts';
 import { requestVerify } from '../server/store/index-work/verifies.ts';
-import { DROP, edgePath, graphOn, knows, person, vertexPath } from './support/builtin.ts';
+import { edgePath, graphOn, knows, person, vertexPath } from './support/builtin.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { http } from './support/http.ts';
@@ -413,7 +413,7 @@ test('a changed or dropped index, and a dropped graph, leave no documents and no
   expect([await graph.documents(), (await graph.status('last')).id]).toEqual([['S1:a'], last.id]);
   expect((await graph.get('/search/other')).status).toBe(404);
   await Promise.all([untilGone(people), untilGone(other)]);
-  await graph.delete(DROP);
+  await graph.drop();
   await untilGone(last);
 });
 

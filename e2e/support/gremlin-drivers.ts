@@ -13,7 +13,7 @@ import { root } from './scratch.ts';
 import { until } from './until.ts';
 
 const { Client, DriverRemoteConnection, auth } = gremlin.driver as any;
-export const GRAPHSON = 'application/vnd.gremlin-v3.0+json';
+const GRAPHSON = 'application/vnd.gremlin-v3.0+json';
 export const GRAPHBINARY = 'application/vnd.graphbinary-v1.0';
 const SCHEMA = {
   properties: { text: 'text' },

@@ -33,5 +33,3 @@ export async function openSocket(url: string, headers = {}) {
 
   return { socket, heard, closed, send, answer, run };
 }
-
-export type RawSocket = Awaited<ReturnType<typeof openSocket>>;

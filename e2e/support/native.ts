@@ -9,8 +9,9 @@ export function graphClient(
   headers: Record<string, string> = {},
   space = 'DEFAULT',
 ) {
+  const graphUrl = `${url}/graphspaces/${space}/graphs/${name}`;
   const call = (method: string, path: string, body?: unknown) =>
-    http(method, `${url}/graphspaces/${space}/graphs/${name}${path}`, body, headers);
+    http(method, graphUrl + path, body, headers);
 
   /** Gives the body, and throws unless the call succeeds. */
   async function ok(method: string, path: string, body?: unknown) {
@@ -25,7 +26,19 @@ export function graphClient(
 
   return {
     name,
+    url: graphUrl,
     call,
+    /** A value of `query` that is an object is sent as JSON. */
+    get: (path = '', query: Record<string, unknown> = {}) => {
+      const values = Object.entries(query).map(([key, value]) => [
+        key,
+        typeof value === 'object' ? JSON.stringify(value) : String(value),
+      ]);
+      return call('GET', `${path}?${new URLSearchParams(values)}`);
+    },
+    post: (path: string, body: unknown) => call('POST', path, body),
+    put: (path: string, body: unknown) => call('PUT', path, body),
+    delete: (path: string) => call('DELETE', path),
     ok,
     addKey,
     create: (config: object = {}) =>

@@ -20,7 +20,7 @@ export const newShape = (): IndexShape => ({
   ],
 });
 
-export const documentOf = (values: Record<number, Document[number]>): Document =>
+const documentOf = (values: Record<number, Document[number]>): Document =>
   [TITLE, BODY, TAG, COUNT, PRICE, OPEN].map((field) => values[field] ?? []);
 export const titled = (title: string) => documentOf({ [TITLE]: [title] });
 
