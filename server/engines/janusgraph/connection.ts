@@ -12,6 +12,8 @@ export type Address = Pick<ServerSettings, 'url' | 'dnsName' | 'credentials'>;
 
 const MIME = 'application/vnd.gremlin-v3.0+json';
 const CHALLENGE = 407;
+/** A server answers pings while its scripts run, so a dead connection need not use up a long script's deadline. */
+const PING = { everyMs: 5000, mostMissed: 6 };
 /** The shipped configuration closes the connection on a larger request. */
 export const REQUEST_BYTES = 65_536;
 
@@ -34,12 +36,16 @@ export function frameOf(id: string, op: string, args: Record<string, unknown>): 
 export class Connection {
   readonly #socket: WebSocket;
   readonly #waiting = new Map<string, (answer: Response | Error) => void>();
+  readonly #pinging = setInterval(() => this.#ping(), PING.everyMs).unref();
+  #missed = 0;
   #wire: Socket | undefined;
 
   private constructor(socket: WebSocket) {
     this.#socket = socket;
     socket.on('upgrade', (answer) => (this.#wire = answer.socket));
+    socket.on('pong', () => (this.#missed = 0));
     socket.on('message', (data: Buffer) => {
+      this.#missed = 0;
       const answer = response.safeParse(tryJson(data.toString())).data;
       if (answer?.requestId) this.#waiting.get(answer.requestId)?.(answer);
       else this.#end(new Error(answer?.status.message ?? 'it does not answer in GraphSON 3'));
@@ -100,7 +106,14 @@ export class Connection {
     this.#end(new Error('the connection was closed'));
   }
 
+  #ping(): void {
+    if (this.#waiting.size === 0) return;
+    if (this.#missed++ < PING.mostMissed) this.#socket.ping();
+    else this.#end(new Error('the connection went silent'));
+  }
+
   #end(error: Error): void {
+    clearInterval(this.#pinging);
     for (const settle of [...this.#waiting.values()]) settle(error);
     this.#socket.terminate();
   }

@@ -69,6 +69,8 @@ export class Server {
         answer = await connection.send(id, frame, within);
       } catch (error) {
         connection.close();
+        // What silenced this one has likely silenced the idle ones, and each would cost another deadline.
+        if (!signal.aborted) this.close();
         throw unanswered(messageOf(error));
       }
       this.#keep(connection);
