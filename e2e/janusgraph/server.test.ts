@@ -42,16 +42,15 @@ test('a write that was sent and not answered has an unknown outcome', async () =
 });
 
 test('a change of the management graph is tried again when another has just made its label', async () => {
-  const records = script('graphs', 'records').text.replace(script().text, '');
-  const text = `${records}
+  const answer = `
     def answer = {
       int attempts = 0
       onVertex('nobody') { vertex, transaction ->
         if (++attempts == 1) 2.times { transaction.makeVertexLabel('contested').make() }
         attempts
       }
-    }
-    ${script().text}`;
+    }`;
+  const text = script('graphs', 'records').text.replace(/.*graphwardenInput/, `${answer}\n$&`);
   const server = new Server({ url: servers[0].url, credentials });
   expect(await server.run({ name: 'a test', text }, null, z.any(), { signal })).toBe(2);
 });

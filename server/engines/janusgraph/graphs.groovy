@@ -1,9 +1,7 @@
-// How a server holds its graphs.
+// How a server's graphs are configured, and how a script's failure is told.
 import org.janusgraph.core.ConfiguredGraphFactory
 import org.janusgraph.graphdb.management.ConfigurationManagementGraph
-import org.janusgraph.graphdb.management.JanusGraphManager
 
-def graphManager = JanusGraphManager.instance
 def refuse = { words -> throw new IllegalArgumentException(words.toString()) }
 def postpone = { words -> throw new java.util.concurrent.TimeoutException(words.toString()) }
 
@@ -27,11 +25,6 @@ def configurationOf = { String name ->
   found?.get('Template_Configuration') == false ? found : null
 }
 
-def openGraph = { String name ->
-  def found = graphManager.getGraph(name)
-  found != null && found.isOpen() ? found : null
-}
-def openGraphs = { graphManager.graphNames.collectEntries { [(it): openGraph(it)] }.findAll { it.value != null } }
 def openedWith = { opened, String setting -> opened.configuration.configurationAtOpen.getString(setting) }
 // ConfiguredGraphFactory passes on this property of the configuration's vertex, and no file has it.
 def isConfigured = { opened -> openedWith(opened, 'Template_Configuration') != null }

@@ -4,7 +4,7 @@ import org.apache.http.client.methods.HttpGet
 
 def answer = { input ->
   def calls = [:]
-  def graphs = openGraphs().findAll { it.value instanceof org.janusgraph.graphdb.database.StandardJanusGraph }.collect { name, opened ->
+  def graphs = openGraphs().collect { name, opened ->
     def addresses = opened.backend.indexInformation.keySet().collectMany { backing ->
       def provider = providerOf(opened, backing)
       if (provider.class.simpleName != 'ElasticSearchIndex') return []

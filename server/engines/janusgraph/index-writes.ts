@@ -6,7 +6,7 @@ import { script } from './script.ts';
 import type { Servers } from './servers.ts';
 import { isTested } from './version.ts';
 
-const SCRIPT = script('graphs', 'mixed', 'index-writes');
+const SCRIPT = script('mixed', 'index-writes');
 /** An index that hangs holds one of the server's threads for this long. */
 const QUESTION = { path: SHIELD_PATH, header: SHIELD_HEADER, patienceMs: 1000 };
 

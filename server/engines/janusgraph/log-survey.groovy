@@ -2,14 +2,10 @@ import org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration as Settin
 
 // How this server logs each graph that it has open. It reads no storage.
 def answer = { input ->
-  def graphs = []
-  def manager = org.janusgraph.graphdb.management.JanusGraphManager.instance
-  for (name in manager.graphNames) {
-    def graph = manager.getGraph(name)
-    if (!(graph instanceof org.janusgraph.core.JanusGraph) || !graph.isOpen()) continue
+  def graphs = openGraphs().collect { name, graph ->
     def settings = graph.configuration
     def all = settings.configuration
-    graphs << [
+    [
       name: name,
       logged: settings.hasLogTransactions(),
       batchLoading: settings.isBatchLoading(),

@@ -2,12 +2,11 @@
 import org.janusgraph.core.schema.SchemaStatus
 import org.janusgraph.diskstorage.util.MetricInstrumentedIndexProvider
 import org.janusgraph.graphdb.database.management.ManagementSystem
-import org.janusgraph.graphdb.management.JanusGraphManager
 
 // Reads past the database cache, which knows nothing of other servers' writes.
 def reading = { String name, Closure read ->
-  def graph = JanusGraphManager.instance?.getGraph(name)
-  if (graph == null || !graph.isOpen()) throw new IllegalStateException("The graph ${name} is not open on this server.")
+  def graph = openGraph(name)
+  if (graph == null) throw new IllegalStateException("The graph ${name} is not open on this server.")
   def tx = graph.buildTransaction().readOnly().skipDBCacheRead().propertyPrefetching(false).start()
   try {
     return read(graph, tx)

@@ -7,12 +7,12 @@ export interface Script {
 }
 
 /**
- * Joins `.groovy` files of this folder. The last declares `def answer = { input -> ... }`, and those before
+ * Joins `.groovy` files of this folder, after bound.groovy. The last declares `def answer = { input -> ... }`, and those before
  * it what that uses. They declare closures and classes but no methods, as a server keeps a script's methods
  * and offers them to every other caller.
  */
 export function script(...files: string[]): Script {
-  const text = [...files, 'entry']
+  const text = ['bound', ...files, 'entry']
     .map((file) => readFileSync(new URL(`${file}.groovy`, import.meta.url), 'utf8'))
     .join('\n')
     // The text goes with each request, and counts towards its size.
