@@ -25,7 +25,7 @@ export type SchemaWrite = { field: string; name: string } & (
   | IndexWrite
 );
 
-export interface SchemaPlan {
+interface SchemaPlan {
   writes: SchemaWrite[];
   /** The indexes that must end ENABLED, whether they are written now or were left unfinished. */
   indexes: string[];
