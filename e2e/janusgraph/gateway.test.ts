@@ -131,3 +131,22 @@ describe('frames that no driver here sends', () => {
 });
 
 driverCases(() => rig);
+
+test("a property that a script gives to a label is seen at once, although no server's cache drops the label", async () => {
+  const run = (body: string) =>
+    client().submit(
+      `m = g.graph.openManagement(); try { ${body} } finally { if (m.isOpen()) m.rollback() }`,
+    );
+  const add = (label: string, key: string) =>
+    run(
+      `m.addProperties(${label}, m.makePropertyKey('${key}').dataType(String).make()); m.commit()`,
+    );
+  await add("m.makeVertexLabel('grown').make()", 'first');
+  await add("m.getVertexLabel('grown')", 'second');
+  const { schema } = await rig.cluster.api.getGraph({ params: rig.cluster.graph(rig.graph) });
+  expect(schema?.vertices?.grown.properties).toEqual(['first', 'second']);
+  for (let round = 0; round < 6; round++) {
+    const members = await run("m.getVertexLabel('grown').mappedProperties()*.name().sort()");
+    expect(members.toArray()).toEqual(['first', 'second']);
+  }
+});

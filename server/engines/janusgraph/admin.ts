@@ -78,7 +78,11 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
     },
     bind: (graph, signal) => bind(self, graph, signal),
     release: (graph, signal) => release(self, graph, signal),
-    prove: (graph, signal) => prove(self, graph, { refresh: false }, signal),
+    async prove(graph, signal) {
+      // Even the server that ran a client's script does not see that a label has gained a property or a connection.
+      const refresh = Boolean(graph.work) && isTested(await version(signal));
+      return prove(self, graph, { refresh }, signal);
+    },
     async refresh(graph, _, signal) {
       if (!isTested(await version(signal))) return false;
       await prove(self, graph, { refresh: true }, signal);
