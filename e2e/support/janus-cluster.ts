@@ -51,8 +51,17 @@ export const keyspaces = (): Promise<string[]> =>
     `graph.backend.storeManager.session.execute('SELECT keyspace_name FROM system_schema.keyspaces')*.getString(0)`,
   );
 
-/** Makes a graph on one server with ConfiguredGraphFactory alone, with mixed indexes on the key `name`. */
-export function stockCreate(on: number, name: string, indexes: string[] = [], more: object = {}) {
+export const dropKeyspace = (name: string) =>
+  groovy(
+    0,
+    `graph.backend.storeManager.session.execute(com.datastax.oss.driver.api.core.cql.SimpleStatement
+       .newInstance('DROP KEYSPACE IF EXISTS ' + input).setTimeout(java.time.Duration.ofSeconds(60)))
+     null`,
+    name,
+  );
+
+/** The script, and its input, that makes a graph with ConfiguredGraphFactory alone, with mixed indexes on the key `name`. */
+export function stockCreation(name: string, indexes: string[] = [], more: object = {}) {
   const settings = {
     'graph.graphname': name,
     'storage.backend': 'cql',
@@ -65,8 +74,7 @@ export function stockCreate(on: number, name: string, indexes: string[] = [], mo
     ...more,
   };
   // As ConfiguredGraphFactory.create does, it opens first: two servers that both make the tables collide.
-  return groovy(
-    on,
+  return [
     `def settings = new org.apache.commons.configuration2.MapConfiguration(input.settings)
      def made = org.janusgraph.core.util.GraphFactoryUtils.defineSchemaAndStart(
        new org.janusgraph.diskstorage.configuration.backend.CommonsConfiguration(settings))
@@ -81,8 +89,11 @@ export function stockCreate(on: number, name: string, indexes: string[] = [], mo
      ConfiguredGraphFactory.open(input.settings['graph.graphname'])
      null`,
     { settings, indexes },
-  );
+  ] as const;
 }
+
+export const stockCreate = (on: number, ...what: Parameters<typeof stockCreation>) =>
+  groovy(on, ...stockCreation(...what));
 
 /** Removes a configured graph after a test, although a killed server has left an instance of it open. */
 export async function discardGraph(name: string) {

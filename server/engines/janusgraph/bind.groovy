@@ -4,7 +4,7 @@ def answer = judged { input ->
   if (configured == null && managementGraph != null) {
     onVertex(name) { vertex, transaction ->
       def record = recordIn(vertex)
-      if (record?.uid != input.uid || record.stage != 'opened') return
+      if (!isUnpublished(record, input.uid)) return
       vertex.property('graphwarden.record').remove()
       (record.settings + [Template_Configuration: false]).each { setting, given ->
         if (setting != 'graph.graphname') vertex.property(setting, given)

@@ -65,14 +65,14 @@ def claim = { input ->
 }
 
 // Gives the uid of an unfinished graph that is in the way, if there is one.
-def answer = judged { input ->
+def answer = judged(announced { input ->
   if (managementGraph == null)
     refuse 'The server has no ConfiguredGraphFactory. Add ConfigurationManagementGraph to the graphs in its YAML file.'
   def configured = configurationOf(input.name)
   if (configured != null)
     return configured['graphwarden.uid'] == input.uid ? null : refuse("Another graph is configured as ${input.name}.")
   def record = recordOf(input.name) ?: claim(input)
-  if (record.uid != input.uid || record.stage == 'withdrawn') return record.uid
+  if (record.uid != input.uid || record.withdrawn) return record.uid
   if (record.stage == 'opened') return null
 
   def requireOwned = { stored ->
@@ -86,8 +86,9 @@ def answer = judged { input ->
   // Of two creates that ask for one keyspace at once, only the last to have written its uid goes on.
   privately(record.settings) { requireOwned(it.backend.globalSystemConfig) }
   onVertex(input.name) { vertex, transaction ->
-    if (recordIn(vertex)?.uid != input.uid) postpone "The create of ${input.name} was given up meanwhile."
-    putRecord(vertex, record + [stage: 'opened'])
+    def now = recordIn(vertex)
+    if (now?.uid != input.uid) postpone "The create of ${input.name} was given up meanwhile."
+    putRecord(vertex, now + [stage: 'opened'])
   }
   null
-}
+})

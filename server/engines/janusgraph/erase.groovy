@@ -25,23 +25,25 @@ def eraseIndexes = { options, String backing, Map record, input ->
   }
 }
 
-def answer = judged { input ->
+def answer = judged(announced { input ->
   def record = recordOf(input.name)
   if (record?.uid != input.uid) return null
   if (keyspaceExists(record.settings)) {
     inKeyspace(record.settings) { stored, session ->
-      if (record.stage != 'withdrawn' && !isOwnedBy(stored, record.uid)) return
+      // While a drop stalls, another graph can be configured on its keyspace, or make a new one of that name.
+      def isOurs = { -> isOwnedBy(stored, record.uid) && keyspaceSharer(optionsOf(record.settings), input.name) == null }
+      if (!isOurs()) return
       def options = new org.janusgraph.diskstorage.configuration.MixedConfiguration(Options.ROOT_NS, stored.asReadConfiguration(), commonsOf(record.settings))
       // A graph that never opened has no index, and perhaps no index backend that answers.
       if (record.stage != 'claimed') {
         options.getContainedNamespaces(Options.INDEX_NS).findAll { options.get(Options.INDEX_BACKEND, it) in ['elasticsearch', 'es'] }
           .each { eraseIndexes(options, it, record, input) }
       }
-      // Another attempt may have finished while this one was slow, and a new graph have taken the keyspace.
-      if (recordOf(input.name)?.uid != input.uid) return
+      // The indexes may have taken long, and another attempt have finished meanwhile.
+      if (recordOf(input.name)?.uid != input.uid || !isOurs()) return
       session.execute('DROP KEYSPACE IF EXISTS ' + CqlIdentifier.fromInternal(keyspaceOf(options)).asCql(false))
     }
   }
   onVertex(input.name) { vertex, transaction -> if (recordIn(vertex)?.uid == input.uid) vertex.remove() }
   null
-}
+})

@@ -39,6 +39,22 @@ def managing = { opened, work ->
   }
 }
 
+// A script can outlast the attempt that sent it, and make a keyspace again that was dropped meanwhile. So one that
+// opens a keyspace by itself says so in its thread's name, and release.groovy waits for it.
+def announcementOf = { String name -> ' [graphwarden ' + name + ']' }
+def announced = { work ->
+  return { input ->
+    def thread = Thread.currentThread()
+    String usual = thread.name
+    thread.name = usual + announcementOf(input.name)
+    try {
+      work(input)
+    } finally {
+      thread.name = usual
+    }
+  }
+}
+
 // Tells a fault that may pass from a refusal, which the server's own status does not.
 def judged = { work ->
   return { input ->

@@ -37,8 +37,19 @@ def inKeyspace = { Map settings, work ->
   }
 }
 
-// A create writes its uid before it first opens the graph. So a graph that was opened without one is another's.
+// A create writes its uid before it first opens the graph, and a drop before it withdraws it. So a graph that was
+// opened without one is another's.
 def isOwnedBy = { stored, String uid ->
   def holder = stored.get('graphwarden.uid', String)
   holder == null ? !stored.getKeys('').iterator().hasNext() : holder == uid
+}
+
+// Another graph, configured or from a file, that has this keyspace. Hosts are not compared, as two names may be one Cassandra.
+def keyspaceSharer = { options, String but ->
+  rereadConfigurations()
+  def others = ConfiguredGraphFactory.configurations.collectEntries { [(it['graph.graphname']): optionsOf(it)] } +
+    openGraphs().findAll { !isConfigured(it.value) }.collectEntries { [(it.key): it.value.configuration.configuration] }
+  others.find { name, other ->
+    name != but && other.has(Options.STORAGE_BACKEND) && other.get(Options.STORAGE_BACKEND) == 'cql' && keyspaceOf(other) == keyspaceOf(options)
+  }?.key
 }

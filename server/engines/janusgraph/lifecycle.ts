@@ -104,7 +104,7 @@ export async function drop(roster: Roster, graph: GraphRef, signal: AbortSignal)
 
 async function finishDrop(roster: Roster, subject: Subject, signal: AbortSignal): Promise<void> {
   try {
-    // A server that kept the graph open would write into the next keyspace of its name.
+    // A server that kept the graph open, or is still making it, would write into the next keyspace of its name.
     await roster.onEachRunning((server) => release(server, subject, signal), signal);
     await erase(roster.self, subject, signal);
   } catch (error) {

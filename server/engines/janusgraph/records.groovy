@@ -1,7 +1,8 @@
 // While a graph is being made or dropped, its vertex in the management graph holds only its name and a record:
-//   {uid, stage: claimed | opened | withdrawn, settings, indexes}
+//   {uid, stage: claimed | opened, withdrawn, settings, indexes}
 // So no server binds it, ConfiguredGraphFactory can neither open it nor take its name, and any agent can go on
-// with the work. A record is `claimed` only after its keyspace was seen to be absent.
+// with the work. A record is `claimed` only after its keyspace was seen to be absent, and `withdrawn` once its
+// drop or rollback has begun.
 import org.janusgraph.diskstorage.configuration.BasicConfiguration
 import org.janusgraph.diskstorage.configuration.backend.CommonsConfiguration
 import org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration as Options
@@ -30,6 +31,8 @@ def recordIn = { vertex ->
 }
 def recordOf = { String name -> managementGraph == null ? null : onVertex(name) { vertex, transaction -> recordIn(vertex) } }
 def putRecord = { vertex, Map record -> vertex.property('graphwarden.record', groovy.json.JsonOutput.toJson(record)) }
+
+def isUnpublished = { record, String uid -> record?.uid == uid && record.stage == 'opened' && !record.withdrawn }
 
 def commonsOf = { Map settings -> new CommonsConfiguration(ConfigurationUtil.loadMapConfiguration(new HashMap(settings))) }
 def optionsOf = { Map settings -> new BasicConfiguration(Options.ROOT_NS, commonsOf(settings), BasicConfiguration.Restriction.NONE) }

@@ -1,16 +1,19 @@
-// Turns a graph's configuration into a record of its drop. With `dryRun` it only refuses what must not be dropped.
-def sameKeyspace = { a, b ->
-  // Hosts are not compared, as two names may be one Cassandra.
-  b.has(Options.STORAGE_BACKEND) && b.get(Options.STORAGE_BACKEND) == 'cql' && keyspaceOf(a) == keyspaceOf(b)
-}
+// Turns a graph's configuration into a record of its drop. With `dryRun` it leaves a configuration as it is, and
+// only refuses what must not be dropped.
 
 // Gives `absent`, `recorded` when only a record is left, or `configured`.
-def answer = judged { input ->
+def answer = judged(announced { input ->
   String name = input.name
   def configured = configurationOf(name)
   def opened = openGraph(name)
   if (configured == null) {
-    if (recordOf(name)?.uid == input.uid) return 'recorded'
+    def recorded = managementGraph != null && onVertex(name) { vertex, transaction ->
+      def record = recordIn(vertex)
+      if (record?.uid != input.uid) return false
+      if (!record.withdrawn) putRecord(vertex, record + [withdrawn: true])
+      true
+    }
+    if (recorded) return 'recorded'
     if (opened == null || isConfigured(opened) || input.created) return 'absent'
     refuse "${name} is named in the server's YAML file, so the server would make it again at its next start. " +
       'Take it out of that file on every server, restart them, and drop its keyspace in Cassandra.'
@@ -19,11 +22,9 @@ def answer = judged { input ->
 
   def options = optionsOf(configured)
   requireCql(options, 'drops')
-  def others = ConfiguredGraphFactory.configurations.collectEntries { [(it['graph.graphname']): optionsOf(it)] } +
-    openGraphs().findAll { !isConfigured(it.value) }.collectEntries { [(it.key): it.value.configuration.configuration] }
-  def sharer = others.find { it.key != name && sameKeyspace(options, it.value) }
+  def sharer = keyspaceSharer(options, name)
   if (sharer != null)
-    refuse "The graph ${sharer.key} has the keyspace ${keyspaceOf(options)} too. " +
+    refuse "The graph ${sharer} has the keyspace ${keyspaceOf(options)} too. " +
       "To remove only the name ${name}, use ConfiguredGraphFactory.removeConfiguration."
   opened = ConfiguredGraphFactory.open(name)
   def indexes = mixedIndexes(opened)
@@ -37,10 +38,11 @@ def answer = judged { input ->
   }
   if (input.dryRun) return 'configured'
 
-  def record = [uid: input.uid, stage: 'withdrawn', settings: configured.collectEntries { [(it.key): it.value.toString()] }, indexes: indexes*.name]
+  opened.backend.globalSystemConfig.set('graphwarden.uid', input.uid)
+  def record = [uid: input.uid, stage: 'opened', withdrawn: true, settings: configured.collectEntries { [(it.key): it.value.toString()] }, indexes: indexes*.name]
   onVertex(name) { vertex, transaction ->
     vertex.properties().toList().findAll { it.key() != 'graph.graphname' }*.remove()
     putRecord(vertex, record)
   }
   'recorded'
-}
+})

@@ -39,7 +39,7 @@ def apply = { opened, system, String graphName, write ->
 }
 
 // Makes the writes in one transaction, and gives the schema as it then is. With none it only reads.
-def answer = judged { input ->
+def answer = judged(announced { input ->
   def change = { opened ->
     if (input.writes) {
       managing(opened) { system ->
@@ -57,7 +57,7 @@ def answer = judged { input ->
     managing(opened, schemaIn)
   }
   def record = recordOf(input.name)
-  if (record?.uid == input.uid && record.stage == 'opened') return privately(record.settings, change)
+  if (isUnpublished(record, input.uid)) return privately(record.settings, change)
   def opened = openGraph(input.name) ?: (configurationOf(input.name) == null ? null : ConfiguredGraphFactory.open(input.name))
   opened == null ? refuse("The server has no graph ${input.name}.") : change(opened)
-}
+})
