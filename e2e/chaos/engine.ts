@@ -49,6 +49,8 @@ export interface Engine {
   /** How many graphs are made and dropped at once, and whether a name is used again. */
   owners: number;
   reusesNames: boolean;
+  /** Graphwarden adopts a graph that is made natively, and has no part in a native drop. */
+  uncoordinated?: boolean;
   /** The longest pause between a user's calls. */
   userPauseMs: number;
   /** The longest pause before a fault, by default a second. A slow engine needs more to get work done. */

@@ -15,6 +15,7 @@ import { report } from './report.ts';
 const ENGINES = {
   builtin: async () => (await import('./engines/builtin.ts')).builtinEngine({ openSearch }),
   hugegraph: async () => (await import('./engines/hugegraph.ts')).hugegraphEngine(),
+  janusgraph: async () => (await import('./engines/janusgraph.ts')).janusgraphEngine(),
 };
 
 const command = new Command('npm run chaos --')

@@ -37,8 +37,8 @@ async function live(clients: Clients, client: string, graph: string, life: numbe
   const { doorOf, insist } = recorder;
   const stays = life === 0;
   const asked = about(graph);
-  const create = (body: GraphSpec) =>
-    resultOf(api!.createGraph({ ...asked, body }), { outcome: 'unknown' });
+  const create = (body: GraphSpec, query = asked.query) =>
+    resultOf(api!.createGraph({ ...asked, query, body }), { outcome: 'unknown' });
   function change(
     call: Pick<Call, 'kind' | 'property'>,
     natively: (url: string) => Promise<Result>,
@@ -51,7 +51,8 @@ async function live(clients: Clients, client: string, graph: string, life: numbe
 
   if (api && !stays && random.chance(0.2)) {
     const call = { client, kind: 'create', graph, life, via: 'the API' } as const;
-    return void (await insist(call, () => create(engine.doomedSpec), true));
+    // Only a call that lasts through the rollback is refused. The next would begin the create again.
+    return void (await insist(call, () => create(engine.doomedSpec, { timeout: '2m' }), true));
   }
   const bare = !api || (!stays && random.chance(0.25));
   const spec = engine.spec(random);
@@ -70,6 +71,12 @@ async function live(clients: Clients, client: string, graph: string, life: numbe
   if (!made) return;
   const self: Served = { graph, life, properties: bare ? [] : [KEY], indexed: !bare };
   served.add(self);
+  // Users do not wait for this.
+  const isUnknown = async () =>
+    (await resultOf(api!.getGraph({ params: asked.params }), { outcome: 'failed' })).outcome !==
+    'ok';
+  if (api && bare && engine.uncoordinated)
+    while (recorder.phase !== 'abandoned' && (await isUnknown())) await sleep(250);
 
   for (let n = bare ? 0 : 1, last = random.between(1, 4); n <= last; n++) {
     const property = n ? `p${life}_${n}` : KEY;
@@ -96,6 +103,7 @@ async function live(clients: Clients, client: string, graph: string, life: numbe
     { kind: 'drop' },
     (url) => dialect.drop(url, graph),
     () => dropThrough(api!, graph),
+    api && engine.uncoordinated ? false : undefined,
   );
 }
 

@@ -30,11 +30,8 @@ export async function startProxy(targetUrl: string, port = 0) {
       const kind = fault?.match(link.head) ? fault.kind : undefined;
       if (kind === 'refuse') return void client.resetAndDestroy();
       if (kind === 'silence') return void (link.silent = true);
-      const upstream = connect({
-        port: Number(new URL(proxy.target).port),
-        host: '127.0.0.1',
-        noDelay: true,
-      });
+      const { port, hostname: host } = new URL(proxy.target);
+      const upstream = connect({ port: Number(port), host, noDelay: true });
       link.sockets.push(upstream.on('error', () => {}));
       upstream.write(first);
       const spring = (data: Buffer) => {
@@ -53,11 +50,12 @@ export async function startProxy(targetUrl: string, port = 0) {
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
   const url = new URL(targetUrl);
+  url.hostname = '127.0.0.1';
   url.port = String((server.address() as { port: number }).port);
   const matching = (match: Match) => [...links].filter((link) => match(link.head));
 
   const proxy = {
-    /** The target's address, with the proxy's port. */
+    /** The target's address, with the proxy's host and port. */
     url: url.href.replace(/\/$/, ''),
     /** Where new connections go. It may be changed. */
     target: targetUrl,
