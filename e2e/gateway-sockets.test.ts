@@ -1,18 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { Agent, request } from 'node:http';
+import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { bounds } from '../server/gateway/bounds.ts';
+import { writeTable } from '../server/gateway/saved-table.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { openSocket } from './support/gremlin-socket.ts';
 import { http } from './support/http.ts';
 import { scrape } from './support/metrics.ts';
 import { Part } from './support/part.ts';
-import { scratchFolder } from './support/scratch.ts';
+import { freePort, scratchFolder } from './support/scratch.ts';
 import { standInFleet } from './support/stand-in-fleet.ts';
 import type { StandInFleet } from './support/stand-in-fleet.ts';
 import { startStandInGremlin } from './support/stand-in-gremlin.ts';
 import type { Arrival } from './support/stand-in-gremlin.ts';
+import { tableOf } from './support/table.ts';
 import { until } from './support/until.ts';
 
 const arrivals: Arrival[] = [];
@@ -188,6 +191,25 @@ test('only a refusal of the alias sends a request elsewhere, and a second answer
     [id, 597],
     [next.id, 200],
   ]);
+});
+
+test('a created graph that every replica lacks is not refused as unknown', async () => {
+  const folder = scratchFolder();
+  const replicas = { a: { url: a.url, gremlinUrl: a.url }, b: { url: b.url, gremlinUrl: b.url } };
+  const table = tableOf({ replicas, graphs: { people: {} } });
+  await writeTable(join(folder, 'gateway-local-behind.table'), table);
+  const nobody = `http://127.0.0.1:${await freePort()}`;
+  const flags = ['--engine', 'hugegraph', '--id', 'behind', '--port', 0, '--metrics-port', 0];
+  const behind = new Part(['gateway', ...flags, '--coordinator', nobody, '--data-dir', folder]);
+  onTestFinished(() => behind.kill());
+  const client = await connect(await behind.start());
+
+  const g = '__g_DEFAULT-people';
+  const id = client.send('eval', { gremlin: 'wait', aliases: { g } });
+  const message = `Could not alias [g] to [${g}] as [${g}] not in the Graph`;
+  for (const place of [0, 1])
+    await (await until('it arrives', () => arrivals[place])).answer(499, { message });
+  expect(await client.answer(id)).toMatchObject({ code: 596 });
 });
 
 test('an answer with no id goes to the request that is left when the others are answered', async () => {
