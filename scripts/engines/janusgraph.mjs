@@ -76,14 +76,19 @@ export async function start(name, { log = silent } = {}) {
   await startProcess({ name, dir, host, ports: [port], prepare, ready, log });
 }
 
+function end(name, signal) {
+  const { dir, host, port } = named(name);
+  return killProcess(dir, [port], { host, signal });
+}
+
 /** Kills one process as a crash would, and keeps its data. */
 export function kill(name) {
-  return name === 'opensearch' ? openSearch().kill() : killProcess(named(name).dir, []);
+  return name === 'opensearch' ? openSearch().kill() : end(name, 'SIGKILL');
 }
 
 /** Stops a server as a rollout would, so that it closes its graphs. */
 export function stop(name) {
-  return killProcess(named(name).dir, [], 'SIGTERM');
+  return end(name, 'SIGTERM');
 }
 
 export function pidOf(name) {

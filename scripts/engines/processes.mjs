@@ -86,14 +86,14 @@ export async function startProcess({ name, dir, host, ports, prepare, ready, log
 }
 
 /** Returns once the process is gone and has let go of `ports`. */
-export async function killProcess(dir, ports, signal = 'SIGKILL') {
+export async function killProcess(dir, ports, { host, signal = 'SIGKILL' } = {}) {
   const pid = runningPid(dir);
   if (pid === undefined) return;
   process.kill(pid, signal);
   await until(
     `process ${pid} to end`,
     120_000,
-    async () => !runningPid(dir) && !(await firstTaken(ports)),
+    async () => !runningPid(dir) && !(await firstTaken(ports, host)),
   );
   rmSync(join(dir, 'pid'));
 }
