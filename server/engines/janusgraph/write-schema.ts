@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { GraphSchema } from '../../contract/schema.ts';
 import { pause } from '../../runtime/pause.ts';
-import { EngineError } from '../engine.ts';
+import { EngineError, isRefusal } from '../engine.ts';
 import type { GraphRef } from '../engine.ts';
-import { nativeSchema } from './native-schema.ts';
+import { fingerprintOf, nativeSchema } from './native-schema.ts';
 import type { NativeSchema } from './native-schema.ts';
 import { operation } from './operation.ts';
 import type { Server } from './server.ts';
@@ -66,10 +66,20 @@ export async function applySchema(
   { schema, tested }: { schema: GraphSchema; tested: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const before = await writeSchema(server, { name, uid, writes: [], tested }, signal);
+  const write = (writes: SchemaWrite[]): Promise<NativeSchema> =>
+    writeSchema(server, { name, uid, writes, tested }, signal);
+  const before = await write([]);
   const { writes, indexes } = planSchema(before, schema);
-  const after =
-    writes.length > 0 ? await writeSchema(server, { name, uid, writes, tested }, signal) : before;
+  let after = before;
+  try {
+    if (writes.length > 0) after = await write(writes);
+  } catch (error) {
+    // The script of an attempt that was given up may have made the same elements first.
+    if (!isRefusal(error) || fingerprintOf(await write([])) === fingerprintOf(before)) throw error;
+    throw new EngineError('unavailable', `The schema of ${name} changed meanwhile.`, {
+      cause: error,
+    });
+  }
   for (const index of after.indexes) {
     if (indexes.includes(index.name) && index.fields.some(({ status }) => status !== 'ENABLED'))
       await enable(server, { name, index: index.name, tested }, signal);
