@@ -1,9 +1,9 @@
 // The index queue on PostgreSQL and OpenSearch, both with fsync. Its parts are `drain`, `graphile` (the drain,
 // with graphile-worker beside it too) and `latency`.
-import { readFileSync } from 'node:fs';
 import { measureDrains } from './indexing/drain.ts';
 import { measureHungCommits, measureLightLoad } from './indexing/latency.ts';
 import { startStage } from './indexing/stage.ts';
+import { residentMb } from './processor.ts';
 import { report } from './report.ts';
 import { record, scaled, wanted } from './results.ts';
 
@@ -12,8 +12,7 @@ const BACKLOGS = [100_000, 1_000_000].map(scaled);
 const WRITES = scaled(1000);
 
 function reportMemory(pid: number) {
-  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  const peak = (Number(/VmHWM:\s+(\d+)/.exec(status)![1]) * 1024) / 1e6;
+  const peak = residentMb(pid, 'VmHWM');
   const verdict = record({
     id: 'indexing.memory',
     label: "The indexer's peak memory in those drains",

@@ -25,3 +25,9 @@ function unlessEnded(pid: number): number {
     throw error;
   }
 }
+
+/** Now, or at its peak. */
+export function residentMb(pid: number, field: 'VmRSS' | 'VmHWM'): number {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return (Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)![1]) * 1024) / 1e6;
+}

@@ -1,8 +1,7 @@
 // The control plane at 10, 1,000 and 10,000 graphs on 20 replicas. BENCH_PARTS names some of those sizes.
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scrape } from '../e2e/support/metrics.ts';
-import { processorMs } from './processor.ts';
+import { processorMs, residentMb } from './processor.ts';
 import { ms, percentile, report } from './report.ts';
 import { record, scaled, wanted } from './results.ts';
 import { REPLICAS, startStage } from './scale/stage.ts';
@@ -15,11 +14,6 @@ const RESTARTS = 3;
 const IDLE_MS = scaled(15_000);
 
 const count = (value: number) => value.toLocaleString('en');
-
-function residentMb(pid: number, field: 'VmRSS' | 'VmHWM') {
-  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  return (Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)![1]) * 1024) / 1e6;
-}
 
 /** Each graph is dropped again, so that the cluster keeps its size. */
 async function timeCreates({ cluster }: Stage) {
