@@ -5,7 +5,7 @@ import { PostgresBackend } from '../server/search/postgres/postgres.ts';
 import { shedDeadTerms } from '../server/search/postgres/rebuild.ts';
 import type { Database } from '../server/store/database.ts';
 import { openDatabase } from '../server/store/open.ts';
-import { startDatabase } from './support/database.ts';
+import { startDatabase, usesPostgres } from './support/database.ts';
 import type { TestDatabase } from './support/database.ts';
 import { hasPostgres, startPostgres } from './support/postgres.ts';
 import { newShape, signal, testSearchContract, titled } from './support/search-contract.ts';
@@ -95,10 +95,7 @@ test.skipIf(!hasPostgres)('the terms of a dropped index are shed, once', async (
   expect(await shedDeadTerms(postgres.url, signal)).toBe(false);
 });
 
-test.skipIf(process.env.GRAPHWARDEN_TEST_DATABASE === 'postgres')(
-  'the embedded database is not held up by a rebuild',
-  async () => {
-    await leaveDeadTerms(database);
-    expect(await shedDeadTerms(server.url, signal)).toBe(false);
-  },
-);
+test.skipIf(usesPostgres)('the embedded database is not held up by a rebuild', async () => {
+  await leaveDeadTerms(database);
+  expect(await shedDeadTerms(server.url, signal)).toBe(false);
+});
