@@ -8,7 +8,9 @@ test('a release, which may delete by name, stops when the lease lapses', async (
   const graphs = { g: { phase: 'releasing' as const, unreleased: ['a'] } };
   for (const change of tableOf({ replicas: { a: {} }, graphs }).changes) state.apply(change);
   const [lease, running] = [new AbortController(), new AbortController()];
-  const release = vi.fn((_graph, _signal: AbortSignal) => new Promise(() => {}));
+  const release = vi.fn<(graph: unknown, signal: AbortSignal) => Promise<void>>(
+    () => new Promise(() => {}),
+  );
   const session = {
     standing: { incarnation: 'first', capabilities: { fencedDeletes: false } },
     params: { replica: 'a' },
