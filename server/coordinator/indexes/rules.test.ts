@@ -162,6 +162,13 @@ describe('alerts', () => {
     expect(alert.advice.includes('another graph')).toBe(!exclusive);
   });
 
+  test('an index that may be shared gets no button while a later verify runs', () => {
+    const review = scene();
+    review([index({ exclusive: false, ...verified({ orphaned: 1 }) })]);
+    const [alert] = review([index({ exclusive: false, ...verified({ state: 'running' }) })]);
+    expect([alert.kind, alert.action ?? undefined]).toEqual(['indexDrift', undefined]);
+  });
+
   test('a coordinator with no reading, or an older one, does not end an alert', () => {
     const review = scene();
     const raised = review([index({ deadLetters: 1 })]);

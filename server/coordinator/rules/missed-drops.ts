@@ -4,7 +4,7 @@ import type { Draft } from '../draft.ts';
 import { blankGraph } from './creation.ts';
 
 /** A replica's findings may be this old, so one that has just let go is not asked again. */
-const FINDINGS_LAG_MS = 30_000;
+const FINDINGS_LAG_MS = 70_000;
 
 /**
  * A replica that was lost during a drop of ours was not asked to let go, and its server may not have heard.
@@ -13,19 +13,20 @@ const FINDINGS_LAG_MS = 30_000;
 export function resumeMissedDrops(draft: Draft): void {
   const { state } = draft;
   if (state.cluster?.settings.observe || state.cluster?.detachment) return;
-  for (const { id, presence, findings } of state.replicaList()) {
-    for (const { kind, graph: name } of findings) {
-      if (presence !== 'live' || kind !== 'dropMissed' || !name || state.graphNamed(name)) continue;
-      const tombstone = state.tombstones.get(graphPath(name));
-      if (!tombstone || draft.age(tombstone.droppedAt) < FINDINGS_LAG_MS) continue;
-      const blank = blankGraph(draft, name, randomUUID());
-      const message = `${id} missed the drop of ${graphPath(name)}, and is releasing it now.`;
-      draft.put(
-        'graph.deleted',
-        'graph',
-        { ...blank, phase: 'releasing', unreleased: [id] },
-        message,
-      );
-    }
+  const missed = [...state.replicaList()].flatMap(({ id, presence, findings }) =>
+    findings.flatMap(({ kind, graph: name }) =>
+      presence === 'live' && kind === 'dropMissed' && name
+        ? [{ id, name, path: graphPath(name) }]
+        : [],
+    ),
+  );
+  for (const { name, path } of missed) {
+    const tombstone = state.tombstones.get(path);
+    if (state.graphNamed(name) || !tombstone || draft.age(tombstone.droppedAt) < FINDINGS_LAG_MS)
+      continue;
+    const unreleased = missed.filter((one) => one.path === path).map(({ id }) => id);
+    const blank = blankGraph(draft, name, randomUUID());
+    const message = `The drop of ${path} was missed by ${unreleased.join(', ')}, and is being finished.`;
+    draft.put('graph.deleted', 'graph', { ...blank, phase: 'releasing', unreleased }, message);
   }
 }

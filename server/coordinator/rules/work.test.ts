@@ -173,7 +173,7 @@ describe('a drop', () => {
     const { incarnation } = state.replicas.get('worker')!;
     decide((draft) => hearReplica(draft, 'worker', incarnation!, findings));
     expect(state.graphNamed(missed)).toBeUndefined();
-    now += 30_000;
+    now += 70_000;
     decide(settleAll);
     expect(state.graphNamed(missed)?.unreleased).toEqual(unreleased);
     if (!unreleased) return;

@@ -130,6 +130,12 @@ export const indexDrift = perGraph({
         advice: DOUBTFUL_ORPHANS,
         since,
       };
+    if (indexes.some(({ exclusive, verify }) => !exclusive && verify?.state !== 'done'))
+      return {
+        summary: `Documents in the ${titleOf(indexes)} differed from the graph, and a verify is under way.`,
+        advice: 'Wait for its result before you repair, as another graph may share the index.',
+        since,
+      };
     return {
       summary: `A verify found that documents in the ${titleOf(indexes)} differ from the graph.`,
       advice:
