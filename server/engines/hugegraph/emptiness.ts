@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import { EngineError } from '../engine.ts';
+import { EngineError, isRefusal } from '../engine.ts';
 import { runWhenBound } from './bound-script.ts';
 import { isAbsent, isException, isNotListening, succeeds } from './failures.ts';
 import { newMarkerName } from './markers.ts';
@@ -28,8 +28,9 @@ export function reuseRefused(graph: GraphName, reason: string): EngineError {
 async function clear(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
   const route = `${graphRoute(graph)}/clear?confirm_message=${encodeURIComponent("I'm sure to delete all data")}`;
   // A server that did not make the graph does all of that, and then fails to register for its tasks.
-  await succeeds(server.write('DELETE', route, undefined, signal), (error) =>
-    isException(error, 'NullPointerException'),
+  await succeeds(
+    server.write('DELETE', route, undefined, signal),
+    (error) => isRefusal(error) && isException(error, 'NullPointerException'),
   );
 }
 
