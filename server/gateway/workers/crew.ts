@@ -39,6 +39,14 @@ function labelled(samples: Samples, worker: number): Samples {
   }));
 }
 
+/** Says how the worker ended. It rejects when the fork fails, as it may when memory is short. */
+async function lifeOf(hire: () => Hand): Promise<{ how: string; trouble: string | undefined }> {
+  const hand = hire();
+  const trouble = await hand.listening.then(() => undefined, messageOf);
+  if (trouble) hand.kill('SIGKILL');
+  return { how: await hand.ended, trouble };
+}
+
 /** Takes a `Front`'s place with several, each in a process of its own, which it keeps running. */
 export class Crew {
   readonly metrics: Exposition;
@@ -109,13 +117,11 @@ export class Crew {
 
   async #keep(first: Hand, place: number): Promise<void> {
     const { log, stopping } = this.#parts;
-    for (let hand = first, failures = 0; ; hand = this.#hire(place)) {
+    for (let next = (): Hand => first, failures = 0; ; next = () => this.#hire(place)) {
       const began = performance.now();
-      const trouble = await hand.listening.then(() => undefined, messageOf);
-      if (trouble) hand.kill('SIGKILL');
-      const how = await hand.ended;
+      const end = await lifeOf(next).catch((error: unknown) => ({ trouble: messageOf(error) }));
       if (stopping.aborted) return;
-      log.error({ worker: place + 1, how, trouble }, 'A worker ended, and is being started again.');
+      log.error({ worker: place + 1, ...end }, 'A worker ended, and is being started again.');
       failures = performance.now() - began > STEADY_MS ? 1 : failures + 1;
       await pause(backoffMs(RESTART, failures), stopping);
       if (stopping.aborted) return;
