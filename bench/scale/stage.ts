@@ -17,7 +17,11 @@ export async function startStage(graphs: number) {
   const cluster = await startCluster({ database, servers: 0 });
   const { api, params } = cluster;
   const [coordinator] = cluster.coordinators;
-  const fleet = fork(new URL('fleet.ts', import.meta.url), [coordinator.url, String(graphs)]);
+  // Twenty agents share this heap, so it gets a young generation to match.
+  const execArgv = [...process.execArgv, '--max-semi-space-size=128'];
+  const fleet = fork(new URL('fleet.ts', import.meta.url), [coordinator.url, String(graphs)], {
+    execArgv,
+  });
   const answer = () => once(fleet, 'message', { signal: AbortSignal.timeout(BIND_MS) });
   const order = (order: Order) => (fleet.send(order), answer());
 

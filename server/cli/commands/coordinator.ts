@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
@@ -123,6 +124,8 @@ export function coordinatorCommand(): Command {
     runPart('coordinator', async ({ signal, log }) => {
       const { startCoordinator } = await import('../../coordinator/coordinator.ts');
       const { destinationsIn } = await import('../../coordinator/alerts/delivery/destinations.ts');
+      // The state is most of the heap, and V8 would let the garbage beside it grow to three times as much.
+      setFlagsFromString('--heap-growing-percent=50');
       const { publicUrl } = flags;
       const listener = listenSettings(flags);
       return startCoordinator(
