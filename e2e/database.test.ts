@@ -116,7 +116,7 @@ describe.skipIf(!hasPostgres)(
     });
 
     test.each([
-      ['coordinator', ['tokens', '"public"."head"', 'leases']],
+      ['coordinator', ['tokens', 'FROM head', 'leases']],
       ['server', ['tokens']],
       ['indexer', ['indexers']],
     ])('are joined by a new %s whose first reads are cut off', async (name, tables) => {
