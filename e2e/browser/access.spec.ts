@@ -99,6 +99,8 @@ test('an operator has the controls, is named in the audit trail, and signs out',
   for (const address of ['/alerts/', `/graph/?${GRAPH}`, `/search-index/?${GRAPH}&index=names`])
     expect(await controlsOn(page, address), address).not.toEqual([]);
   await page.getByRole('button', { name: 'Pause' }).click();
+  // Leaving the page before the answer would have the call repeated.
+  await expect(page.getByText(/^Paused .*names/).first()).toBeVisible();
 
   await open(page, `${url}/activity/`);
   await page.getByRole('button', { name: 'Audit trail' }).click();
