@@ -100,12 +100,16 @@ for (const run of [thousand, most]) {
   const label = `A create's p99 at ${count(run.graphs)} graphs, against 10`;
   judge(`create${run.graphs}`, label, run.p99 / few.p99, 1.5);
 }
+for (const run of [thousand, most]) {
+  if (!run) continue;
+  const label = `An idle coordinator's share of a core at ${count(run.graphs)} graphs`;
+  judge(`idle${run.graphs}`, label, run.percent, 5, '%');
+}
 if (thousand && most) {
   const label = "A restarted replica's time for each of 10,000 graphs, against 1,000";
   judge('bind', label, most.bindMs / most.graphs / (thousand.bindMs / thousand.graphs), 1.25);
 }
 if (most) {
-  judge('idle', "An idle coordinator's share of a core at 10,000 graphs", most.percent, 5, '%');
   judge('memory', "An idle coordinator's memory at 10,000 graphs", most.idleMb, 400, 'MB');
 }
 report('Against the targets', rows);
