@@ -48,11 +48,15 @@ test('an idle page asks the API for nothing', async ({ page, cluster }) => {
 
   const requests: string[] = [];
   page.on('request', (request) => requests.push(request.url()));
-  // The page's clock runs ahead, in steps too short to look like a silent socket.
-  for (let step = 0; step < 4; step++) {
-    const heard = frames;
-    await expect.poll(() => frames, { intervals: [20] }).toBeGreaterThan(heard);
-    await page.clock.runFor(1500);
-  }
-  expect(requests.filter((url) => url.includes('/api/'))).toEqual([]);
+  // Other tests' clusters may still have an event, which is rightly read. A page that polls has no quiet stretch.
+  await expect(async () => {
+    requests.length = 0;
+    // The page's clock runs ahead, in steps too short to look like a silent socket.
+    for (let step = 0; step < 4; step++) {
+      const heard = frames;
+      await expect.poll(() => frames, { intervals: [20] }).toBeGreaterThan(heard);
+      await page.clock.runFor(1500);
+    }
+    expect(requests.filter((url) => url.includes('/api/'))).toEqual([]);
+  }).toPass({ timeout: 60_000 });
 });
