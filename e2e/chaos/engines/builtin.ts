@@ -9,6 +9,7 @@ import { KEY, SCHEMA, SEARCH } from '../engine.ts';
 import type { Engine } from '../engine.ts';
 import { PAIR } from '../stage.ts';
 import type { Stage } from '../stage.ts';
+import { allHits } from './hits.ts';
 import { restDialect } from './rest.ts';
 
 /** Three servers and two indexers. With `openSearch`, half the graphs keep their index there. */
@@ -50,18 +51,11 @@ export function builtinEngine({ openSearch }: { openSearch: boolean }): Engine {
     }
     const address = `${searchUrl}/graphwarden-${id}`;
     await http('POST', `${address}/_refresh`);
-    const keys: string[] = [];
-    for (let search_after; ;) {
-      const { body } = await http('POST', `${address}/_search`, {
-        size: 5000,
-        sort: ['id'],
-        search_after,
-      });
-      const hits = body.hits?.hits ?? [];
-      if (hits.length === 0) return keys;
-      keys.push(...hits.flatMap((hit: any) => hit._source.f0));
-      search_after = hits.at(-1).sort;
-    }
+    const hits = await allHits(
+      'id',
+      async (query) => (await http('POST', `${address}/_search`, query)).body.hits?.hits ?? [],
+    );
+    return hits.flatMap((hit) => hit._source.f0);
   }
 
   return {

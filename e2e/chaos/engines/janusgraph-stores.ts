@@ -4,6 +4,7 @@ import { dropKeyspace, keyspaces } from '../../support/janus-cluster.ts';
 import { groovy, openSearch } from '../../support/janusgraph.ts';
 import { KEY } from '../engine.ts';
 import type { Aftermath } from '../history.ts';
+import { allHits } from './hits.ts';
 
 const MANAGER = 'org.janusgraph.graphdb.management.JanusGraphManager.instance';
 
@@ -43,17 +44,11 @@ export async function searchPaths(): Promise<string[]> {
 
 async function keysInIndex(path: string) {
   await read('POST', `${path}/_refresh`);
-  const keys: string[] = [];
-  for (let search_after; ;) {
-    const { hits } = await read('POST', `${path}/_search`, {
-      size: 5000,
-      sort: ['_id'],
-      search_after,
-    });
-    if (hits.hits.length === 0) return keys;
-    keys.push(...hits.hits.map((hit: any) => hit._source[KEY] ?? `the empty ${hit._id}`));
-    search_after = hits.hits.at(-1).sort;
-  }
+  const hits = await allHits(
+    '_id',
+    async (query) => (await read('POST', `${path}/_search`, query)).hits.hits,
+  );
+  return hits.map((hit) => hit._source[KEY] ?? `the empty ${hit._id}`);
 }
 
 /** `earlier` has the `searchPaths` from before the campaign. */
