@@ -13,13 +13,15 @@ const FINDINGS_LAG_MS = 70_000;
 export function resumeMissedDrops(draft: Draft): void {
   const { state } = draft;
   if (state.cluster?.settings.observe || state.cluster?.detachment) return;
-  const missed = [...state.replicaList()].flatMap(({ id, presence, findings }) =>
-    findings.flatMap(({ kind, graph: name }) =>
-      presence === 'live' && kind === 'dropMissed' && name
-        ? [{ id, name, path: graphPath(name) }]
-        : [],
-    ),
-  );
+  const missed = state
+    .replicaList()
+    .flatMap(({ id, presence, findings }) =>
+      findings.flatMap(({ kind, graph: name }) =>
+        presence === 'live' && kind === 'dropMissed' && name
+          ? [{ id, name, path: graphPath(name) }]
+          : [],
+      ),
+    );
   for (const { name, path } of missed) {
     const tombstone = state.tombstones.get(path);
     if (state.graphNamed(name) || !tombstone || draft.age(tombstone.droppedAt) < FINDINGS_LAG_MS)
