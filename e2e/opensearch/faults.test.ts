@@ -81,9 +81,11 @@ describe('an index in OpenSearch ends equal to its graph when', () => {
     const address = await addressOf(graph);
     for (let round = 0; round < 2; round++) {
       await graph.churn.more(60);
+      await until('it is made', async () => (await graph.index()).phase !== 'creating');
+      const { build } = await graph.index();
       await until('it can be deleted', async () => (await http('DELETE', address)).status === 200);
+      await until('its rebuild has begun', async () => (await graph.index()).build > build);
     }
-    await untilError(graph, 'missing');
     await graph.churn.more();
     await graph.expectIndexEqualsGraph();
   });
