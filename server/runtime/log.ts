@@ -12,6 +12,21 @@ function logLevel(): string {
   throw new UsageError(`GRAPHWARDEN_LOG_LEVEL must be one of ${LOG_LEVELS.join(', ')}.`);
 }
 
+/** What may wait for a reader that has stalled. Later lines are dropped. */
+const BACKLOG_BYTES = 4 * 2 ** 20;
+
+const ignore = (): void => undefined;
+
+/**
+ * A reader that stalls or leaves costs lines, never the process. Pino's own destination would not do:
+ * at exit it repeats a failed write for ever.
+ */
+export function writeLog(line: string): void {
+  const { stderr } = process;
+  if (!stderr.listeners('error').includes(ignore)) stderr.on('error', ignore);
+  if (stderr.writableLength < BACKLOG_BYTES) stderr.write(line);
+}
+
 /** JSON lines on standard error, which leaves standard output to what a command answers. */
 export function createLog(part: string): Log {
   return pino(
@@ -21,6 +36,6 @@ export function createLog(part: string): Log {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
     },
-    pino.destination(2),
+    { write: writeLog },
   );
 }

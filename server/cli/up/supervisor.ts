@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { backoffMs } from '../../runtime/backoff.ts';
 import { StartError, UsageError } from '../../runtime/errors.ts';
 import { jsonObject } from '../../runtime/json.ts';
+import { writeLog } from '../../runtime/log.ts';
 import { pause } from '../../runtime/pause.ts';
 import type { PartMessage } from '../run-part.ts';
 import { printable } from '../terminal.ts';
@@ -17,7 +18,7 @@ const STEADY_MS = 10_000;
 export const STOP_MS = 6000;
 
 export function say(who: string, words: string): void {
-  process.stderr.write(`${new Date().toTimeString().slice(0, 8)} ${who}: ${printable(words)}\n`);
+  writeLog(`${new Date().toTimeString().slice(0, 8)} ${who}: ${printable(words)}\n`);
 }
 
 /** Shows a part's JSON log as lines for a person. */
