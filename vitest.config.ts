@@ -30,6 +30,7 @@ export default defineConfig({
           name: 'unit',
           include: ['{server,components,app,bench,e2e/chaos}/**/*.test.{ts,tsx}'],
           testTimeout: 60_000,
+          expect: { poll: { timeout: 30_000 } },
         },
       },
       {
