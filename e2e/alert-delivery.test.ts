@@ -12,6 +12,10 @@ import type { Receiver } from './support/receivers.ts';
 import { until } from './support/until.ts';
 
 const program = findProgram(['prometheus-alertmanager', 'alertmanager']);
+/** A sender that stalls for longer is replaced, and a notice may then be sent twice. */
+const LEASE = ['--lease', '5s'];
+/** Alertmanager ends an alert by itself after four of these, which a stall must not outlast. */
+const REPEAT = '1500ms';
 const SECRET = 's3cret';
 const MARKUP = '<!channel> <b>*no*</b> & <https://example.com|room>';
 
@@ -24,7 +28,7 @@ beforeAll(async () => {
   alertmanager = program ? await startAlertmanager(program, pager.url) : undefined;
   cluster = await startCluster({
     servers: 0,
-    coordinatorFlags: ['--lease', '3s', '--alert-repeat', '1s'],
+    coordinatorFlags: [...LEASE, '--alert-repeat', REPEAT],
     coordinatorEnv: {
       GRAPHWARDEN_ALERTMANAGER_URL: alertmanager?.url ?? '',
       GRAPHWARDEN_SLACK_URL: `${slack.url}/services/${SECRET}`,
@@ -171,7 +175,7 @@ it('lets no destination delay another, and carries on after a crash that the hea
 it('sends from one coordinator, and from another when that one freezes', async () => {
   const [first] = cluster.coordinators;
   const second = await cluster.addCoordinator({
-    flags: ['--lease', '3s', '--public-url', 'https://graphs.example.com'],
+    flags: [...LEASE, '--public-url', 'https://graphs.example.com'],
   });
   const alert = await raise('shared');
   await untilTold(alert.id, 'firing');

@@ -46,12 +46,14 @@ test.skipIf(!hasPostgres)(
         body: { schema: { search: { people: { on: 'vertices', properties: [property] } } } },
       });
 
-    // The work goes to the server that is not drained.
+    // The work goes to the server that is not drained. If that one stalls, it comes back from the frozen one.
     await cluster.api.drainReplica({ params: { ...cluster.params, replica: 'server-2' } });
+    other.freeze();
     const begun = new Promise<() => void>((resolve) => (onBegin = resolve));
     const first = search('name');
     const release = await begun;
     late.freeze();
+    other.thaw();
     await first;
     await search('city');
     late.thaw();

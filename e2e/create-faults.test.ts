@@ -122,7 +122,8 @@ describe.skipIf(!hasPostgres)('a replica that is in trouble', () => {
   beforeAll(async () => {
     cluster = await startCluster({
       database: await startPostgres(),
-      coordinatorFlags: ['--lease', '5m'],
+      // It outlasts each freeze. A coordinator that has stalled loses no replica for this long, so `until` must outlast it.
+      coordinatorFlags: ['--lease', '30s'],
     });
   });
   afterAll(() => cluster.stop());
