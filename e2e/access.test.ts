@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import WebSocket from 'ws';
 import { createApi, routeUrl } from '../server/client/api.ts';
+import type { Api } from '../server/client/api.ts';
 import { limits } from '../server/contract/limits.ts';
 import type { Route } from '../server/contract/route.ts';
 import { routes } from '../server/contract/routes.ts';
@@ -20,12 +21,15 @@ import { until } from './support/until.ts';
 
 let cluster: Cluster;
 let first: string, second: string;
+/** It never fails over: a repeated call is audited twice, and only the maker of a token knows it at once. */
+let api: Api;
 /** Every secret that a part has seen. */
 const seen = Object.values(secrets);
 
 beforeAll(async () => {
   cluster = await startGuardedCluster({ coordinators: 2 });
   [first, second] = cluster.coordinators.map(({ url }) => url);
+  api = createApi({ urls: [first], actor: 'test', token: secrets.operator });
 });
 afterAll(() => cluster?.stop());
 
@@ -36,7 +40,7 @@ const cli = (args: string[], token: string | undefined = secrets.operator) =>
   runCli(args, { GRAPHWARDEN_URL: first, GRAPHWARDEN_TOKEN: token });
 
 async function newToken(name: string, more: object = {}) {
-  const { secret } = await cluster.api.createToken({ body: { name, role: 'viewer', ...more } });
+  const { secret } = await api.createToken({ body: { name, role: 'viewer', ...more } });
   seen.push(secret);
   return secret;
 }
@@ -105,15 +109,15 @@ describe('the route table', () => {
     for (const [action, route] of table) {
       if (route.role !== 'operator' || route.method === 'GET') continue;
       await call(action, route, secrets.viewer);
-      const { items } = await cluster.api.listAudit({ query: { action, actor: 'vera', limit: 1 } });
+      const { items } = await api.listAudit({ query: { action, actor: 'vera', limit: 1 } });
       expect(items, action).toMatchObject([{ status: 403, address: '127.0.0.1' }]);
     }
   });
 
   test("an agent's token cannot change its cluster's settings", async () => {
-    const api = createApi({ urls: [first], actor: 'test', token: secrets.agent });
+    const agent = createApi({ urls: [first], actor: 'test', token: secrets.agent });
     const body = { engine: 'builtin', settings: { observe: true } };
-    await expect(api.declareCluster({ params: cluster.params, body })).rejects.toMatchObject({
+    await expect(agent.declareCluster({ params: cluster.params, body })).rejects.toMatchObject({
       problem: { status: 403 },
     });
   });
@@ -204,7 +208,7 @@ describe('a whole cluster', () => {
     expect(anonymous.headers.get('www-authenticate')).toMatch(/^Basic/);
 
     expect((await operator.drop()).status).toBe(204);
-    const { items } = await cluster.api.listAudit({ query: { actor: 'olga', limit: 2 } });
+    const { items } = await api.listAudit({ query: { actor: 'olga', limit: 2 } });
     expect(items.map(({ action, subject }) => `${action} ${subject}`)).toEqual([
       'dropGraph DEFAULT/people',
       'createGraph DEFAULT/people',
@@ -217,21 +221,23 @@ describe('a whole cluster', () => {
     const search = { names: { on: 'vertices' as const, label: 'person', properties: ['name'] } };
     seen.push('hunter2');
     const body = { config: { 'db.password': 'hunter2' } };
-    await expect(
-      cluster.api.createGraph({ params: cluster.graph('refused'), body }),
-    ).rejects.toThrow('no such setting');
-    await cluster.api.createGraph({
+    await expect(api.createGraph({ params: cluster.graph('refused'), body })).rejects.toThrow(
+      'no such setting',
+    );
+    await api.createGraph({
       params,
       body: { template: 'social', schema: { search } },
     });
-    await cluster.api.addVertex({ params, body: { label: 'person', properties: { name: 'ada' } } });
-    const { matches } = await cluster.api.searchIndex({ params: index, query: { text: 'ada' } });
-    expect(matches).toHaveLength(1);
-    await cluster.api.setIndexMode({ params: index, body: { mode: 'deferred' } });
-    await cluster.api.pauseIndex({ params: { ...index, index: 'none' } }).catch(() => {});
+    await api.addVertex({ params, body: { label: 'person', properties: { name: 'ada' } } });
+    // A write waits only so long for an index that is still being made.
+    await expect
+      .poll(async () => (await api.searchIndex({ params: index, query: { text: 'ada' } })).matches)
+      .toHaveLength(1);
+    await api.setIndexMode({ params: index, body: { mode: 'deferred' } });
+    await api.pauseIndex({ params: { ...index, index: 'none' } }).catch(() => {});
 
     const trail = async () =>
-      (await cluster.api.listAudit({ query: { cluster: 'local', limit: 4 } })).items.map(
+      (await api.listAudit({ query: { cluster: 'local', limit: 4 } })).items.map(
         ({ actor, action, subject, detail, status }) => [actor, action, subject, detail, status],
       );
     await expect.poll(trail).toEqual([
@@ -240,7 +246,7 @@ describe('a whole cluster', () => {
       ['olga', 'addVertex', 'DEFAULT/audited', 'label=person', 201],
       ['olga', 'createGraph', 'DEFAULT/audited', 'template=social', 201],
     ]);
-    const { items } = await cluster.api.listEvents({ query: { name: 'audited' } });
+    const { items } = await api.listEvents({ query: { name: 'audited' } });
     const actors = Object.fromEntries(items.map(({ type, actor }) => [type, actor]));
     expect(actors).toMatchObject({
       'graph.reserved': 'olga',
@@ -335,7 +341,7 @@ test('a token ends when it expires', async () => {
      UPDATE access_head SET version = gen_random_uuid()`,
   );
   expect(await closed).toBe(1008);
-  const brief = (await cluster.api.listTokens({})).items.find(({ name }) => name === 'brief');
+  const brief = (await api.listTokens({})).items.find(({ name }) => name === 'brief');
   expect(brief?.state).toBe('expired');
 });
 
@@ -394,7 +400,7 @@ test('a viewer cannot fill the audit trail', async () => {
     ({ status }) => status,
   );
   expect(new Set(statuses)).toEqual(new Set([403, 429]));
-  const { items } = await cluster.api.listAudit({ query: { actor: 'noisy', limit: 1000 } });
+  const { items } = await api.listAudit({ query: { actor: 'noisy', limit: 1000 } });
   expect(items).toHaveLength(statuses.filter((status) => status === 403).length);
 });
 
@@ -405,14 +411,14 @@ test("an agent cannot fill the audit trail by asking for its cluster's settings"
     (await http('PUT', `${first}/api/v1/clusters/local`, body, headers)).status;
   const statuses = await Promise.all(Array.from({ length: 300 }, deny));
   expect(new Set(statuses)).toEqual(new Set([403, 429]));
-  const { items } = await cluster.api.listAudit({ query: { actor: 'pushy', limit: 1000 } });
+  const { items } = await api.listAudit({ query: { actor: 'pushy', limit: 1000 } });
   expect(items).toHaveLength(statuses.filter((status) => status === 403).length);
 });
 
 test("a secret that is given as a token's name stays out of the audit trail", async () => {
   for (const token of [secrets.operator, secrets.viewer])
     await http('DELETE', `${first}/api/v1/tokens/${secrets.agent}`, undefined, bearer(token));
-  const { items } = await cluster.api.listAudit({ query: { action: 'revokeToken', limit: 2 } });
+  const { items } = await api.listAudit({ query: { action: 'revokeToken', limit: 2 } });
   expect(items.map(({ actor, subject }) => [actor, subject])).toEqual([
     ['vera', '[hidden]'],
     ['olga', '[hidden]'],
@@ -458,7 +464,7 @@ test("a gateway's answer to a trial call is not read without end", async () => {
     body: { url, watch: { connected: true, position: null, reconnects: 0 } },
   });
   await expect(
-    cluster.api.addVertex({ params, body: { label: 'person', properties: {} } }),
+    api.addVertex({ params, body: { label: 'person', properties: {} } }),
   ).rejects.toThrow('its answer is too large');
 });
 
@@ -480,10 +486,9 @@ test('nothing falls open when the last token is revoked, or the database is down
     `${second}/metrics`,
     `${cluster.servers[0].url}/graphs`,
   ];
-  const { items } = await cluster.api.listTokens({});
+  const { items } = await api.listTokens({});
   const others = items.filter(({ name, state }) => state === 'active' && name !== 'olga');
-  for (const { name } of [...others, { name: 'olga' }])
-    await cluster.api.revokeToken({ params: { name } });
+  for (const { name } of [...others, { name: 'olga' }]) await api.revokeToken({ params: { name } });
   for (const door of doors) {
     await until(
       'it is refused',

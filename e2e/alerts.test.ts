@@ -85,11 +85,13 @@ it("raises a failed binding in the engine's words, once, and resolves it on its 
   });
   await cluster.api.acknowledgeAlert({ params: { id: alert.id }, body: { for: '100ms' } });
   await expect.poll(alertEvents).toContain('alert.unmuted');
-  expect(await scrape(cluster.coordinators[1])).toMatchObject({
-    [`${PREFIX}replicas{cluster="local",state="live"}`]: 2,
-    [`${PREFIX}bindings{cluster="local",replica="server-2",state="FAILED"}`]: 1,
-    [`${PREFIX}open_alerts{cluster="local",kind="bindingFailed",severity="warning"}`]: 1,
-  });
+  await expect
+    .poll(() => scrape(cluster.coordinators[1]))
+    .toMatchObject({
+      [`${PREFIX}replicas{cluster="local",state="live"}`]: 2,
+      [`${PREFIX}bindings{cluster="local",replica="server-2",state="FAILED"}`]: 1,
+      [`${PREFIX}open_alerts{cluster="local",kind="bindingFailed",severity="warning"}`]: 1,
+    });
 
   await http('DELETE', cluster.graphUrl('one'));
   await cluster.api.retryGraph({ params: cluster.graph('three') });
