@@ -11,12 +11,13 @@ export async function holdsWithin(
   condition: () => Promise<boolean>,
 ): Promise<boolean> {
   const began = performance.now();
-  while (!(await condition())) {
+  for (;;) {
+    // An answer that a stall has held up tells of the time when it was asked for.
     const waited = performance.now() - began;
+    if (await condition()) return true;
     if (waited >= ms) return false;
     await pause(Math.min(LONGEST_MS, FIRST_MS + waited / 10), signal);
     if (signal.aborted)
       throw new EngineError('unavailable', 'Stopped while waiting for the server.');
   }
-  return true;
 }
