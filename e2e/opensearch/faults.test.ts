@@ -160,7 +160,11 @@ test('a search reads the write whose token it waits for, and every direct write'
       token: headers.get('x-graphwarden-write-token'),
       timeout: '30s',
     };
-    const found = await graph.get('/search/people', { text: 'unheard', ...wait });
+    // The rig's servers give OpenSearch one second. Only the search or the write can refresh the index.
+    const found = await until('OpenSearch answers in time', async () => {
+      const answer = await graph.get('/search/people', { text: 'unheard', ...wait });
+      return answer.status === 503 ? undefined : answer;
+    });
     expect(found.body.vertices, mode).toEqual([body]);
     await graph.expectIndexEqualsGraph();
   }

@@ -13,6 +13,8 @@ export interface HeldRequest {
 export async function startGate(targetUrl: string) {
   const sockets = new Set<Socket>();
   let wanted: { marks: string[]; found(request: HeldRequest): void } | undefined;
+  /** The marks of the request that is held. */
+  let barred: string[] | undefined;
 
   const server = createServer({ noDelay: true }, (client) => {
     const port = Number(new URL(targetUrl).port);
@@ -27,7 +29,10 @@ export async function startGate(targetUrl: string) {
     upstream.on('data', (data) => (held ? held.answer.push(data) : client.write(data)));
     client.on('data', (data) => {
       if (held) return held.request.push(data);
+      // A sender that has timed out tries again, and that must not overtake the request that is held.
+      if (barred?.every((mark) => data.includes(mark))) return client.destroy();
       if (!wanted?.marks.every((mark) => data.includes(mark))) return upstream.write(data);
+      barred = wanted.marks;
       const { request, answer } = (held = { request: [data], answer: [] as Buffer[] });
       wanted.found({
         async deliver() {
@@ -35,7 +40,7 @@ export async function startGate(targetUrl: string) {
           await once(upstream, 'data');
         },
         release() {
-          held = undefined;
+          held = barred = undefined;
           if (answer.length && !client.destroyed) client.write(Buffer.concat(answer));
           else [client, upstream].forEach((socket) => socket.destroy());
         },
@@ -49,8 +54,11 @@ export async function startGate(targetUrl: string) {
 
   return {
     url: url.href,
-    /** Stops the next request that holds all of `marks`. */
-    hold: (...marks: string[]) => new Promise<HeldRequest>((found) => (wanted = { marks, found })),
+    /** Stops the next request that holds all of `marks`, and cuts off any other until that is released. */
+    hold(...marks: string[]) {
+      barred = undefined;
+      return new Promise<HeldRequest>((found) => (wanted = { marks, found }));
+    },
     async stop() {
       sockets.forEach((socket) => socket.destroy());
       await new Promise((resolve) => server.close(resolve));

@@ -4,10 +4,13 @@ import { person, vertexPath } from './builtin.ts';
 import type { ChurnedGraph, IndexRig } from './index-rig.ts';
 import { until } from './until.ts';
 
-/** Has the gated indexer claim and read `names`, and stops its write on the way. The other is left frozen. */
+/**
+ * Has the gated indexer claim and read `names`, and stops its write on the way. Only the first name is sure
+ * to be in that write. Both indexers are left frozen, the gated one before it can give the write up.
+ */
 async function catchWrite(rig: IndexRig, graph: ChurnedGraph, ...names: string[]) {
   rig.other.freeze();
-  const held = rig.holdWrite(`S1:${names[0]}`);
+  const held = rig.holdWrite(`S1:${names[0]}`).finally(() => rig.gated.freeze());
   const people = names.map((name) => person(name, { bio: 'old' }));
   expect((await graph.post('/graph/vertices/batch', people)).status).toBe(201);
   return held;
@@ -15,8 +18,7 @@ async function catchWrite(rig: IndexRig, graph: ChurnedGraph, ...names: string[]
 
 /** Freezes the gated indexer with old documents in hand, until the other has updated one and deleted one. */
 export async function overtakeFrozenIndexer(rig: IndexRig, graph: ChurnedGraph) {
-  const late = await catchWrite(rig, graph, 'updated', 'deleted');
-  rig.gated.freeze();
+  const late = await catchWrite(rig, graph, 'deleted', 'updated');
   rig.other.thaw();
   await graph.post('/graph/vertices', person('updated', { bio: 'new' }));
   await graph.delete(vertexPath('1:deleted'));
@@ -50,7 +52,7 @@ export function testProcessFaults(rigOf: () => IndexRig) {
     expect(await graph.documents()).not.toHaveProperty(['S1:unsent']);
     await rig.gated.start();
 
-    const unacknowledged = await catchWrite(rig, graph, 'written', 'then-deleted');
+    const unacknowledged = await catchWrite(rig, graph, 'then-deleted', 'written');
     await rig.gated.kill();
     await unacknowledged.deliver();
     unacknowledged.release();
@@ -83,6 +85,7 @@ export function testProcessFaults(rigOf: () => IndexRig) {
     const rig = rigOf();
     const graph = await rig.churnedGraph();
     const write = await catchWrite(rig, graph, 'restless');
+    rig.gated.thaw();
     await write.deliver();
     await graph.post('/graph/vertices', person('restless', { bio: 'new' }));
     write.release();
@@ -93,7 +96,6 @@ export function testProcessFaults(rigOf: () => IndexRig) {
     const rig = rigOf();
     const graph = await rig.churnedGraph();
     const late = await catchWrite(rig, graph, 'early');
-    rig.gated.freeze();
     await graph.churn.more();
     const old = await graph.index();
     expect(old.backlog).toBeGreaterThan(1);
