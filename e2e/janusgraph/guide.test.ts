@@ -1,7 +1,7 @@
 // docs/janusgraph-indexes.md, step by step, on a graph that a user made with no log.
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { discardGraph, startJanusCluster } from '../support/janus-cluster.ts';
+import { discardGraph, startJanusCluster, stockCreate } from '../support/janus-cluster.ts';
 import { engineEnv, groovy, openSearch, openSearchUrl, servers } from '../support/janusgraph.ts';
 import { scrape } from '../support/metrics.ts';
 import { Part, runCli } from '../support/part.ts';
@@ -70,20 +70,8 @@ const eventuallyEqual = () =>
   until('the index equals the graph', () => expectIndexEqualsGraph().then(() => true), PATIENCE_MS);
 
 beforeAll(async () => {
-  await groovy(
-    0,
-    `ConfiguredGraphFactory.createConfiguration(new org.apache.commons.configuration2.MapConfiguration(input)); null`,
-    {
-      'graph.graphname': name,
-      'storage.backend': 'cql',
-      'storage.hostname': '127.0.0.1',
-      'storage.cql.local-datacenter': 'datacenter1',
-      // A commit that is not settled counts as work for twice this long, and a schema change never is.
-      'storage.write-time': 5000,
-      'index.search.backend': 'elasticsearch',
-      ...straight,
-    },
-  );
+  // A commit that is not settled counts as work for twice this long, and a schema change never is.
+  await stockCreate(0, name, [], { 'storage.write-time': 5000 });
   await onGraph(
     0,
     `def system = graph.openManagement()

@@ -173,7 +173,7 @@ it('repairs after kill -9 of the indexer in a write, and of the shield, and show
 
 it('shows a graph with its log off as unprotected, with the setting, and never as a backlog of zero', async () => {
   const [coordinator] = rig.cluster.coordinators;
-  expect(await control.index()).toMatchObject({
+  await expect.poll(control.index).toMatchObject({
     ...{ state: 'unprotected', lagMs: null },
     unprotected: { reason: 'logDisabled', setting: 'tx.log-tx=true' },
   });

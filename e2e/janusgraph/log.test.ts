@@ -1,6 +1,7 @@
 // What is read from the log is held against what JanusGraph itself sent to the index.
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { STORAGE } from '../../scripts/engines/janusgraph-config.mjs';
 import { janusgraphFollow } from '../../server/engines/janusgraph/follow.ts';
 import { Server } from '../../server/engines/janusgraph/server.ts';
 import { pass, startHttpProxy } from '../support/http-proxy.ts';
@@ -27,8 +28,7 @@ let proxy: HttpProxy;
 beforeAll(async () => {
   proxy = await startHttpProxy(openSearchUrl);
   const config = {
-    ...{ 'graph.graphname': graph, 'storage.backend': 'cql', 'storage.hostname': '127.0.0.1' },
-    ...{ 'storage.cql.local-datacenter': 'datacenter1', 'tx.log-tx': true },
+    ...{ 'graph.graphname': graph, ...STORAGE, 'tx.log-tx': true },
     ...{ 'graph.set-vertex-id': true, 'graph.allow-custom-vid-types': true },
     ...{ 'index.search.backend': 'elasticsearch', 'index.search.index-name': graph },
     'index.search.hostname': new URL(proxy.url).host,

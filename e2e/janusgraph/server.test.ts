@@ -34,9 +34,12 @@ test('missing and wrong credentials are refused, and the password is not shown',
 
 test('a write that was sent and not answered has an unknown outcome', async () => {
   const options = { writes: true, deadlineMs: 3000 };
-  await expect(run({}, 'Thread.sleep(60000)', options)).rejects.toMatchObject({
-    failure: 'outcomeUnknown',
-  });
+  // It connects first, so that the write is sent however slow the server is.
+  const server = new Server({ url: servers[0].url, credentials });
+  await server.run(of('1'), null, z.any(), { signal });
+  await expect(
+    server.run(of('Thread.sleep(60000)'), null, z.any(), { signal, ...options }),
+  ).rejects.toMatchObject({ failure: 'outcomeUnknown' });
   const url = `http://127.0.0.1:${await freePort()}`;
   await expect(run({ url }, '1', options)).rejects.toMatchObject({ failure: 'unavailable' });
 });

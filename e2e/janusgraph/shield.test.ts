@@ -160,9 +160,13 @@ it('has the deferred indexes repaired after a shield was killed, and not after o
 
   const [{ id }] = await ids();
   await (await startShield()).kill();
-  await postgres.query(`UPDATE shields SET "expiresAt" = now() WHERE id <> $1`, [id]);
-  await expect.poll(repairs).toEqual([deferred.id]);
-  await expect.poll(ids).toEqual([{ id }]);
+  // At each look, as the killed shield's last renewal may still be on its way.
+  const expire = () =>
+    postgres.query(`UPDATE shields SET "expiresAt" = least("expiresAt", now()) WHERE id <> $1`, [
+      id,
+    ]);
+  await expect.poll(() => expire().then(repairs)).toEqual([deferred.id]);
+  await expect.poll(() => expire().then(ids)).toEqual([{ id }]);
 });
 
 it('never queues for an index that has just become direct', async () => {

@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import gremlin from 'gremlin';
+import { STORAGE } from '../../scripts/engines/janusgraph-config.mjs';
 import { up } from '../../scripts/engines/janusgraph.mjs';
 import type { GraphRef } from '../../server/engines/engine.ts';
 import { janusgraphAdmin } from '../../server/engines/janusgraph/admin.ts';
@@ -64,9 +65,7 @@ export const dropKeyspace = (name: string) =>
 export function stockCreation(name: string, indexes: string[] = [], more: object = {}) {
   const settings = {
     'graph.graphname': name,
-    'storage.backend': 'cql',
-    'storage.hostname': '127.0.0.1',
-    'storage.cql.local-datacenter': 'datacenter1',
+    ...STORAGE,
     // With it on, the driver waits a second after each table.
     'storage.cql.metadata-schema-enabled': 'false',
     'index.search.backend': 'elasticsearch',

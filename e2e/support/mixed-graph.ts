@@ -1,17 +1,12 @@
 /** A graph made as a JanusGraph user would, with mixed indexes of every kind and no log. */
 import { randomBytes } from 'node:crypto';
 import { parse } from 'lossless-json';
-import { discardGraph } from './janus-cluster.ts';
+import { discardGraph, stockCreate } from './janus-cluster.ts';
 import { groovy, openSearch, openSearchUrl } from './janusgraph.ts';
 
 export const AWKWARD = `it's "x" \\ $y \${System.exit(1)} '''+1+''' \u2028 🙂`;
 export const STRING_ID = `a'b"$c{1} x`;
 export const STORES = ['everything', 'people', 'links', 'origins'];
-
-const OPEN = `
-  ConfiguredGraphFactory.createConfiguration(new org.apache.commons.configuration2.MapConfiguration(input))
-  ConfiguredGraphFactory.open(input['graph.graphname'])
-  null`;
 
 const SCHEMA = `
   def types = [text: String, exact: String, both: String, byte: Byte, short: Short, int: Integer, long: Long,
@@ -86,18 +81,12 @@ export async function createMixedGraph() {
        try { def result = { ${body}\n }(); graph.tx().commit(); return result } finally { graph.tx().close() }`,
       { ...input, graph: name },
     );
-  await groovy(0, OPEN, {
-    'graph.graphname': name,
+  await stockCreate(0, name, [], {
     'graph.set-vertex-id': true,
     'graph.allow-custom-vid-types': true,
     'cache.db-cache': true,
     'cache.db-cache-time': 0,
     'cache.db-cache-size': 1_000_000,
-    'storage.backend': 'cql',
-    'storage.hostname': '127.0.0.1',
-    'storage.cql.local-datacenter': 'datacenter1',
-    'index.search.backend': 'elasticsearch',
-    'index.search.hostname': new URL(openSearchUrl).host,
     'index.search.elasticsearch.create.ext.number_of_shards': 2,
   });
   const texts = { awkward: AWKWARD, awkwardKey: `it's $x`, stringId: STRING_ID };

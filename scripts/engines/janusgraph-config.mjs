@@ -127,10 +127,12 @@ ${['labelV', 'username', 'password'].map((key) => `<key id="${key}" for="node" a
 </node></graph></graphml>
 `;
 
-const STORAGE = {
+export const STORAGE = {
   'storage.backend': 'cql',
   'storage.hostname': HOST,
   'storage.cql.local-datacenter': 'datacenter1',
+  // A lock whose write takes over 100 ms is written again, and by default the third such fails the commit.
+  'storage.lock.retries': '30',
 };
 
 export function configureServer(dir, { host, port }) {
