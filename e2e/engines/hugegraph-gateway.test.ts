@@ -70,7 +70,10 @@ test('vertices that are added at once under automatic ids are all kept', async (
   const graph = await created();
   await graph.ok('POST', '/schema/vertexlabels', { name: 'item', id_strategy: 'AUTOMATIC' });
   // The graph's own replica takes over as soon as it has proven the schema.
-  await cluster.untilGraph(graph.name, 'READY');
+  const { status } = await cluster.untilGraph(graph.name, 'READY');
+  const proven = ({ replicas }: typeof status) =>
+    replicas.map(({ state, generation }) => [state, generation]);
+  await expect.poll(async () => proven((await graph.ok('GET', '')).status)).toEqual(proven(status));
   const answers = [];
   for (let round = 0; round < 10; round++) {
     const insert = () => graph.call('POST', '/graph/vertices', { label: 'item', properties: {} });

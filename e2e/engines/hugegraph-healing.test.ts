@@ -23,10 +23,13 @@ const create = (name: string, body?: object) =>
   http('PUT', `${cluster.graphUrl(name)}?timeout=2m`, body);
 const configure = (settings: object) =>
   cluster.api.declareCluster({ params: cluster.params, body: { engine: 'hugegraph', settings } });
-const openAlert = (kind: string) =>
+const openAlert = (kind: string, provoke = async () => {}) =>
   until(
     `${kind} is raised`,
-    async () => (await cluster.api.listAlerts({ query: { kind, state: 'open' } })).items[0],
+    async () => {
+      await provoke();
+      return (await cluster.api.listAlerts({ query: { kind, state: 'open' } })).items[0];
+    },
     90_000,
   );
 const appendOn = (server: number, key: string) =>
@@ -104,6 +107,8 @@ test('a change through the API keeps one that was made behind its back a moment 
   });
   const schema = { edges: { knows: { properties: ['email'] } } };
   await cluster.api.changeSchema({ params: cluster.graph(shared.name), body: { schema } });
+  // The answer waits only a few seconds for a server that is catching up.
+  await cluster.untilGraph(shared.name, 'READY');
   for (const graph of onEachServer(shared.name)) {
     expect((await graph.ok('GET', '/schema/edgelabels/knows')).properties.sort()).toEqual([
       'city',
@@ -150,8 +155,14 @@ test('a drop behind our back that the deaf servers missed is noticed, and the gr
 });
 
 test("a server whose answers are crossed raises an alert, and the gateway's callers still get their own", async () => {
-  await native(2, 'POST', '/gremlin', { gremlin: '1', aliases: { g: '__g_DEFAULT-absent' } });
-  expect(await openAlert('answersCrossed')).toMatchObject({
+  // The agent's echo takes the connection that was used last. If one overlaps this call, that is a sound one.
+  let againAt = 0;
+  async function cross() {
+    if (Date.now() < againAt) return;
+    againAt = Date.now() + 15_000;
+    await native(2, 'POST', '/gremlin', { gremlin: '1', aliases: { g: '__g_DEFAULT-absent' } });
+  }
+  expect(await openAlert('answersCrossed', cross)).toMatchObject({
     replica: ids[2],
     advice: expect.stringMatching(/restart/i),
   });
