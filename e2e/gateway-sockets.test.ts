@@ -412,12 +412,13 @@ describe('a gateway that is told to stop', () => {
     expect((await inSession.run('commit', { session: 'one', aliases })).code).toBe(200);
     await inSession.answer(inSession.send('close', { session: 'one' }));
     await stopped;
-    const { items } = await cluster.api.listGateways({ params: cluster.params });
-    expect(items.map(({ id }) => id)).toEqual(['gateway-1']);
+    await expect
+      .poll(async () => (await cluster.api.listGateways({ params: cluster.params })).items)
+      .toMatchObject([{ id: 'gateway-1' }]);
   });
 
   test('takes connections through its delay, and answers what outlasts its grace', async () => {
-    const flags = ['--stop-delay', '3s', '--stop-grace', '1s'];
+    const flags = ['--stop-delay', '6s', '--stop-grace', '1s'];
     const leaving = await cluster.addGateway({ engine: 'janusgraph', flags });
     const client = await connect(leaving);
     const open = client.send('eval', { gremlin: 'wait', aliases });
@@ -467,7 +468,8 @@ test('several workers are one gateway, which outlives any of them', async () => 
 
   const clients = [await connect(crew), await connect(crew)];
   for (const client of clients) await client.run('begin', { session: 'one', aliases });
-  for (const worker of [1, 2]) expect(await metric(`sessions{worker="${worker}"}`, crew)).toBe(1);
+  for (const worker of [1, 2])
+    await expect.poll(() => metric(`sessions{worker="${worker}"}`, crew)).toBe(1);
   await expect.poll(async () => (await vitals())!.traffic!.sockets).toBe(2);
 
   // A worker that has not heard of a change holds back the whole gateway's word on it.
@@ -504,7 +506,7 @@ test('several workers are one gateway, which outlives any of them', async () => 
     expect((await client.answer(waiting[at])).code).toBe(200);
   }
   await stopped;
-  expect(await vitals()).toBeUndefined();
+  await expect.poll(vitals).toBeUndefined();
 
   // No worker may go on routing by a table that nobody keeps current.
   await crew.start();

@@ -20,7 +20,8 @@ let pings = 0;
 
 async function startReplica(id: string) {
   const port = await freePort();
-  const server = createServer((incoming, response) => {
+  // Connections are counted, so none may close for being idle.
+  const server = createServer({ keepAliveTimeout: 600_000 }, (incoming, response) => {
     if (incoming.url === '/versions') return void response.end(String(++pings));
     seen.push(`${incoming.method} ${incoming.url}`);
     void behave(incoming, response, id);
@@ -101,6 +102,19 @@ beforeEach(async () => {
     async () => !/_reachable\{.*\} 0/.test(await metrics()),
   );
   seen = [];
+});
+
+// It must come first: once the slow one has answered anything, its peer can be found late beside it.
+test('a slow replica gets no more while another is idle', async () => {
+  const stuck = new Promise<[ServerResponse, string]>(
+    (resolve) => (behave = (_, response, id) => resolve([response, id])),
+  );
+  const first = send('GET', DATA);
+  const [response, slow] = await stuck;
+  behave = (_, next, id) => next.end(id);
+  for (let round = 0; round < 20; round++) expect((await send('GET', DATA)).text).not.toBe(slow);
+  response.end();
+  await first;
 });
 
 test('end-to-end headers pass both ways, and hop-by-hop ones do not', async () => {
@@ -199,18 +213,6 @@ test('a caller who leaves frees the replica', async () => {
   outgoing.destroy();
   await until('it is abandoned', async () => closed && !/_in_flight\{.*\} 1/.test(await metrics()));
   expect(seen).toHaveLength(1);
-});
-
-test('a slow replica gets no more while another is idle', async () => {
-  const stuck = new Promise<[ServerResponse, string]>(
-    (resolve) => (behave = (_, response, id) => resolve([response, id])),
-  );
-  const first = send('GET', DATA);
-  const [response, slow] = await stuck;
-  behave = (_, next, id) => next.end(id);
-  for (let round = 0; round < 20; round++) expect((await send('GET', DATA)).text).not.toBe(slow);
-  response.end();
-  await first;
 });
 
 test.each([
