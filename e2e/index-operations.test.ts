@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Watch } from '../server/client/watch.ts';
 import type { IndexView } from '../server/contract/index-status.ts';
-import { untilRaised, untilResolved } from './support/alerts.ts';
+import { listAlerts, untilRaised, untilResolved } from './support/alerts.ts';
 import { graphOn, person } from './support/builtin.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
@@ -85,8 +85,13 @@ it.concurrent('a paused backlog is pushed, sampled, measured and alerted on', as
 
   expect((await cli('pause', 'backlog')).stdout).toBe(`DEFAULT/backlog ${NAME} is paused.\n`);
   await add('backlog', 'ann', 'bob', 'cy');
-  const alert = await untilRaised(cluster, 'indexBacklogOld');
-  expect(alert).toMatchObject({ action: 'resumeIndex', graph: { name: 'backlog' } });
+  // The backlogs of the tests that run beside this one may also be a second old.
+  const alert = await until('its backlog is an alert', async () =>
+    (await listAlerts(cluster, 'open')).find(
+      ({ kind, graph }) => kind === 'indexBacklogOld' && graph?.name === 'backlog',
+    ),
+  );
+  expect(alert.action).toBe('resumeIndex');
   await until('the backlog is measured', async () => (await gauge('backlog', 'backlog')) === 3);
   await until('the backlog is pushed', () => heard.some(({ backlog }) => backlog === 3));
   expect(heard.at(-1)).toMatchObject({ state: 'paused', drainMs: null });
