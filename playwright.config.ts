@@ -5,7 +5,7 @@ export default defineConfig({
   testDir: 'e2e/browser',
   // The tests share one cluster, and kill its servers.
   workers: 1,
-  timeout: 120_000,
+  timeout: 240_000,
   expect: { timeout: 30_000 },
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',

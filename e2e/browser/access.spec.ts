@@ -54,6 +54,8 @@ const PAGES = [
 
 async function controlsOn(page: Page, address: string) {
   await open(page, url + address);
+  // Until the page knows its role, it shows no control to anyone.
+  await expect(page.getByRole('button', { name: 'Sign out' })).toBeVisible();
   await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
   const main = page.getByRole('main');
   const named = { name: CONTROLS };

@@ -33,9 +33,12 @@ test("the create form offers only the index settings that the cluster's engine h
   await expect(settings).toHaveCount(0);
   await janus.stop();
 
-  const replicas = page.waitForResponse(/stock\/replicas/);
+  // A page gives up its first reads when its watch connects, so a response may never finish.
+  const replicas = page.waitForEvent('requestfinished', (request) =>
+    request.url().includes('stock/replicas'),
+  );
   await open(page, '/graphs/new/?cluster=stock');
-  await (await replicas).finished();
+  await replicas;
   await page.getByRole('radio', { name: 'Social' }).check();
   await expect(settings.or(ownBackend)).toHaveCount(0);
 });

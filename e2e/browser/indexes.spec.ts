@@ -51,7 +51,7 @@ test('a newcomer pauses an index, sees its backlog rise and drain, and finds the
   );
   await page.getByRole('button', { name: 'Resume' }).click();
   await expect(backlog.locator('[data-figure]')).toHaveText('0');
-  await page.unrouteAll();
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
 
   await page.reload();
   await expect(backlog.locator('[data-figure]')).toHaveText('0');

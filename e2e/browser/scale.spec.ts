@@ -40,7 +40,10 @@ test('a long list reads and draws only what is in view, and Back returns to the 
   await expect(row(page, 'tenant_205')).toContainText('node-1 is loading');
   await fleet.report('node-1', graphs);
   await expect(row(page, 'tenant_205')).toContainText('Ready8 of 8');
-  const changes = frames.filter((frame) => !/^\{"type":"(vitals|indexes|heartbeat)"/.test(frame));
+  // Meanwhile the clusters of earlier tests lose their replicas.
+  const changes = frames
+    .filter((frame) => !/^\{"type":"(vitals|indexes|heartbeat)"/.test(frame))
+    .map((frame) => frame.replaceAll(/\{"kind":"\w+","cluster":"(?!wide")[^{}]*\},?/g, ''));
   expect(changes.join('').length, 'the bytes that told of 600 changes').toBeLessThan(5000);
 
   await row(page, 'tenant_205').getByRole('link').click();
@@ -81,7 +84,7 @@ test('trouble comes first in the matrix, but nothing moves while it is being rea
   await expect(first).toHaveText('tenant_1');
   await expect(firstReplica).toContainText('node-1');
   await expect(matrix.locator('.line-through')).toHaveCount(0);
-  expect(await topOf(row(matrix, 'tenant_5'))).toBe(top);
+  await expect.poll(() => topOf(row(matrix, 'tenant_5'))).toBe(top);
 
   await page.getByRole('heading', { name: 'Overview' }).hover();
   await expect(first).toHaveText('tenant_201');
@@ -130,6 +133,7 @@ test('everything is reached by keyboard', async ({ page }) => {
   const heading = page.getByRole('heading', { level: 1 });
   const cursor = page.locator('[data-cursor]');
   const { expectNoReload } = await open(page, '/?cluster=wide');
+  await expect(row(page, 'tenant_1')).toBeVisible();
   await keyboard.press('Tab');
   await expect(page.getByRole('link', { name: 'Skip to the page' })).toBeInViewport();
   await keyboard.press('Enter');
@@ -164,6 +168,7 @@ test('everything is reached by keyboard', async ({ page }) => {
   await expect(heading).toHaveText('tenant_17');
   await keyboard.press('/');
   await page.getByRole('combobox', { name: 'Jump to' }).fill('node');
+  await expect(page.getByRole('option', { selected: true })).toContainText('node-1');
   await keyboard.press('ArrowDown');
   await expect(page.getByRole('option', { selected: true })).toContainText('node-2');
   await expectAccessible(page);
