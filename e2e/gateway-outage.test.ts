@@ -1,5 +1,8 @@
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import pino from 'pino';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { readTable } from '../server/gateway/saved-table.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { http } from './support/http.ts';
@@ -20,6 +23,18 @@ beforeAll(async () => {
 });
 afterAll(() => cluster.stop());
 
+/** The bindings in the second gateway's saved table that are ready at their graph's generation. */
+async function savedAsReady() {
+  const { args } = cluster.gateways[1];
+  const file = join(args[args.indexOf('--data-dir') + 1], 'gateway-local-gateway-2.table');
+  const { changes = [] } = (await readTable(file, 'local', pino({ enabled: false }))) ?? {};
+  const { generation } = await cluster.api.getGraph({ params: cluster.graph('people') });
+  return changes.filter(
+    ({ kind, value }) =>
+      kind === 'binding' && value.state === 'READY' && value.generation === generation,
+  );
+}
+
 test(
   'data is served through a minute with no coordinator, whose return raises no alert',
   { timeout: 180_000 },
@@ -32,6 +47,8 @@ test(
     for (const graph of [steady, restarted]) {
       await expect.poll(async () => (await graph.ok('GET', '')).status.ready).toBe(3);
     }
+    // After a slow write to the disk, the next one waits nine times as long.
+    await expect.poll(savedAsReady).toHaveLength(3);
     const alertsBefore = (await api.listAlerts({})).items.filter(
       ({ resolvedAt }) => resolvedAt !== null,
     );

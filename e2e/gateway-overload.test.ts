@@ -24,7 +24,8 @@ function* largeAnswer() {
   for (sentMib = 0; sentMib < LARGE_MIB; sentMib++) yield chunk;
 }
 
-const replica = createServer((incoming, response) => {
+// An idle connection that closed just as it was reused would fail a script.
+const replica = createServer({ keepAliveTimeout: 600_000 }, (incoming, response) => {
   if (incoming.url!.endsWith('/large'))
     Readable.from(largeAnswer(), { objectMode: false }).pipe(response);
   else incoming.resume().on('end', () => response.end('{}'));

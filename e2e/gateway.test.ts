@@ -31,7 +31,7 @@ async function servedBy(graph: GraphClient) {
 }
 
 beforeAll(async () => {
-  cluster = await startCluster({ coordinatorFlags: ['--lease', '5s'] });
+  cluster = await startCluster({ coordinatorFlags: ['--lease', '8s'] });
   proxy = await startProxy(cluster.coordinators[0].url);
   await Promise.all([cluster.addGateway(), cluster.addGateway({ via: [proxy.url] })]);
   expect((await via(0, 'people').create()).status).toBe(201);
@@ -40,10 +40,10 @@ beforeAll(async () => {
 afterAll(() => Promise.all([cluster.stop(), proxy.stop()]));
 
 test('a natively created graph is served by every replica, and its GET has the status', async () => {
-  expect(await servedBy(via(1, 'people'))).toEqual(['server-1', 'server-2', 'server-3']);
   await expect
     .poll(() => via(1, 'people').ok('GET', ''))
     .toMatchObject({ name: 'people', status: { state: 'READY', ready: 3, total: 3 } });
+  expect(await servedBy(via(1, 'people'))).toEqual(['server-1', 'server-2', 'server-3']);
   expect(
     (await http('GET', `${cluster.gateways[0].url}/graphs/people/schema`)).body.vertexlabels,
   ).toHaveLength(1);
@@ -167,8 +167,8 @@ test('a drained replica gets no traffic', async () => {
 
 test('pinned routing keeps a graph on one replica, the same at both gateways', async () => {
   await configure({ routing: 'pinned' });
-  await expect.poll(() => servedBy(via(0, 'people'))).toHaveLength(1);
-  await expect.poll(() => servedBy(via(1, 'people'))).toEqual(await servedBy(via(0, 'people')));
+  const atBoth = () => Promise.all([0, 1].map((gateway) => servedBy(via(gateway, 'people'))));
+  await expect.poll(async () => [...new Set((await atBoth()).flat())]).toHaveLength(1);
   await configure({ routing: 'balanced' });
   await expect.poll(() => servedBy(via(0, 'people'))).toHaveLength(3);
 });
@@ -217,6 +217,8 @@ test('a gateway for another engine does not start', async () => {
 
 test('a gateway that stops cleanly leaves the cluster', async () => {
   await cluster.gateways[1].stop();
-  const { items } = await cluster.api.listGateways({ params: cluster.params });
-  expect(items.map(({ id }) => id)).toEqual(['gateway-1']);
+  // It does not wait long for the coordinator's answer.
+  await expect
+    .poll(async () => (await cluster.api.listGateways({ params: cluster.params })).items)
+    .toMatchObject([{ id: 'gateway-1' }]);
 });
