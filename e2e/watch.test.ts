@@ -212,6 +212,10 @@ describe.skipIf(!hasPostgres)('the watch, when history changes', () => {
     proxies[0].refuse();
     await restore();
     await until('the coordinator writes again', () => declare('restored', ['new']));
+    // The history that was lost may also have held an alert about another cluster.
+    const head = async () => (await postgres.query('SELECT revision::int FROM head'))[0].revision;
+    for (let port = 1; (await head()) < revision; port++)
+      await declare('restored', ['new'], cluster.api, port);
     proxies[0].heal();
 
     for (const { caughtUp, reconnects } of [away, present]) {
