@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { backoffMs } from '../../runtime/backoff.ts';
-import { StartError, UsageError } from '../../runtime/errors.ts';
+import { messageOf, StartError, UsageError } from '../../runtime/errors.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { writeLog } from '../../runtime/log.ts';
 import { pause } from '../../runtime/pause.ts';
@@ -60,7 +60,14 @@ export class Supervised {
     clearTimeout(force);
   }
 
-  async #launch(): Promise<PartMessage> {
+  /** The fork itself may fail, as when memory is short. */
+  #launch(): Promise<PartMessage> {
+    return this.#fork().catch((error: unknown) => ({
+      startError: `The ${this.#name} could not be started: ${messageOf(error)}`,
+    }));
+  }
+
+  async #fork(): Promise<PartMessage> {
     // Detached, so that Ctrl-C reaches only `up`, which stops the parts in order.
     const child = fork(PROGRAM, this.#args, {
       env: this.#env,
