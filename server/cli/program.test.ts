@@ -96,6 +96,7 @@ test.for([
 test.for([
   ['cluster declare --engine builtin --no-observe', '--no-observe is for'],
   ['cluster detach a --cluster b', 'Name one cluster'],
+  ['cluster detach ', "value '' is invalid for argument 'name'"],
   ['cluster forget a --cluster b', "unknown option '--cluster'"],
   ['token revoke a --cluster b', "unknown option '--cluster'"],
   ['token list --data-dir d', '--data-dir needs --database'],

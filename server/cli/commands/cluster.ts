@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import type { Api } from '../../client/api.ts';
 import type { ClusterSettings } from '../../contract/cluster.ts';
 import { formatDuration } from '../../contract/duration.ts';
+import { clusterName } from '../../contract/names.ts';
 import { isProblem } from '../../contract/problem.ts';
 import type { ClusterView } from '../../contract/views.ts';
 import { UsageError } from '../../runtime/errors.ts';
@@ -9,7 +10,7 @@ import { pause } from '../../runtime/pause.ts';
 import { BUILT_IN, STOCK_ENGINES } from '../engines.ts';
 import { everyPage, operation, siteOperation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
-import { durationOption, isTyped } from '../options.ts';
+import { checkedBy, durationOption, isTyped } from '../options.ts';
 import { settingOptions } from '../setting-flags.ts';
 import { table } from '../terminal.ts';
 
@@ -29,7 +30,8 @@ function standingOf({ detachment, settings }: ClusterView): string {
 /** A command about the cluster that its argument names, or else `--cluster`. */
 function about(command: Command, run: (api: Api, flags: Flags) => Promise<Outcome>): void {
   operation<Flags>(
-    command.argument('[name]', 'the cluster, in place of --cluster'),
+    // An empty name, as from an unset variable, must not stand for the default cluster.
+    command.argument('[name]', 'the cluster, in place of --cluster', checkedBy(clusterName)),
     (api, flags, name) => {
       if (name && isTyped(command, 'cluster') && name !== flags.cluster)
         throw new UsageError(`Name one cluster: ${name}, or --cluster ${flags.cluster}.`);
