@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { renameSync, symlinkSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
@@ -513,4 +514,36 @@ test('several workers are one gateway, which outlives any of them', async () => 
   const orphans = [await connect(crew), await connect(crew)];
   await crew.kill();
   await Promise.all(orphans.map(({ closed }) => closed));
+});
+
+test('a worker that cannot be forked is tried again until it serves', async () => {
+  // Workers are forked through a link, which the test can break.
+  const node = join(scratchFolder(), 'node');
+  function linkTo(target: string) {
+    symlinkSync(target, `${node}.next`);
+    renameSync(`${node}.next`, node);
+  }
+  linkTo(process.execPath);
+  const preload = encodeURIComponent(`process.execPath = ${JSON.stringify(node)}`);
+  const crew = await cluster.addGateway({
+    engine: 'janusgraph',
+    flags: ['--workers', 2],
+    env: { NODE_OPTIONS: `--import=data:text/javascript,${preload}` },
+  });
+  onTestFinished(() => crew.stop());
+  const [, victim] = await until('a worker serves', () =>
+    /"pid":(\d+).*is serving/.exec(crew.output),
+  );
+
+  // Node reports the first failure as an event, and throws the second, as it does when memory is short.
+  linkTo(`${node}.absent`);
+  process.kill(Number(victim), 'SIGKILL');
+  await until('a fork finds no program', () => /spawn .* ENOENT/.test(crew.output));
+  linkTo(node);
+  await until('a fork throws', () => crew.output.includes('ELOOP'));
+  linkTo(process.execPath);
+
+  await until('both serve', async () => (await metric('workers', crew)) === 2);
+  expect(await metric('worker_restarts_total', crew)).toBeGreaterThanOrEqual(3);
+  expect(crew.crashes).toEqual([]);
 });
