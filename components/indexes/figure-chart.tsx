@@ -6,7 +6,7 @@ import type { IndexSample } from '../../server/contract/index-status.ts';
 import { formatCount, formatSpan } from '../ui/format.ts';
 import { Chart } from './chart.tsx';
 import type { Plot } from './chart.tsx';
-import { drainWords, formatRate, lagWords } from './figures.ts';
+import { drainWords, formatRate, lagWords, spanWords } from './figures.ts';
 import type { Point } from './history.ts';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
@@ -53,9 +53,9 @@ const FIGURES: Figure[] = [
     title: 'Age of the oldest item',
     plot: times,
     lines: [({ oldestMs }) => oldestMs],
-    show: ({ backlog, oldestMs }) => (backlog ? formatSpan(oldestMs) : 'Nothing queued'),
+    show: ({ backlog, oldestMs }) => (backlog ? spanWords(oldestMs) : 'Nothing queued'),
     ofBacklog: true,
-    format: formatSpan,
+    format: spanWords,
   },
   {
     title: 'Rates',
@@ -77,7 +77,7 @@ const FIGURES: Figure[] = [
     lines: [drainMsOf],
     show: (sample) => drainWords({ ...sample, drainMs: drainMsOf(sample) }),
     ofBacklog: true,
-    format: formatSpan,
+    format: spanWords,
   },
 ];
 
@@ -86,7 +86,7 @@ const LAG: Figure = {
   plot: times,
   lines: [({ lagMs }) => lagMs],
   show: ({ lagMs }) => lagWords(lagMs),
-  format: formatSpan,
+  format: spanWords,
 };
 
 /** `followed` says whether the index has a log that is read. */
@@ -148,7 +148,7 @@ export function FigureChart({
       <div className="px-4 pb-1 tabular-nums">
         <div className="flex justify-between gap-3 text-xs text-muted">
           <h3>{title}</h3>
-          {peak > 0 && <p>Peak {format(peak)}</p>}
+          {format(peak) !== format(0) && <p>Peak {format(peak)}</p>}
         </div>
         <p data-figure className="text-base font-semibold">
           {!shown

@@ -1,6 +1,6 @@
 import type { IndexView } from '../../server/contract/index-status.ts';
 import type { AnyBackend } from '../../server/contract/spec.ts';
-import { formatCount, formatSpan } from '../ui/format.ts';
+import { formatCount, formatLatency, formatSpan } from '../ui/format.ts';
 
 export const BACKEND_WORDS: Record<AnyBackend, string> = {
   postgres: 'PostgreSQL',
@@ -19,9 +19,14 @@ export function backlogWords(backlog: number, unprotected: boolean): string {
   return backlog ? `≥ ${formatCount(backlog)}` : 'Unknown';
 }
 
+/** Queues are often less than a second behind, which must not read as not at all. */
+export function spanWords(ms: number): string {
+  return ms < 1000 ? formatLatency(Math.ceil(ms)) : formatSpan(ms);
+}
+
 export function lagWords(lagMs: number | null): string {
   if (lagMs === null) return 'Not followed';
-  return lagMs ? formatSpan(lagMs) : 'Caught up';
+  return lagMs ? spanWords(lagMs) : 'Caught up';
 }
 
 export function formatRate(perSecond: number): string {
