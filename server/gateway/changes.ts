@@ -1,7 +1,6 @@
 import { graphPath } from '../contract/names.ts';
 import { isProblem, ProblemError } from '../contract/problem.ts';
 import type { ChangeRoute, Need, Reply } from '../engines/protocol.ts';
-import { pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
 import { questionOf, Refusal } from './caller.ts';
 import type { Caller } from './caller.ts';
@@ -11,10 +10,8 @@ import type { Result } from './exchange.ts';
 import { outcomeUnknown, translated } from './forwarder.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { Tasks } from './tasks.ts';
-import { notRun, requireCoordinator, waitForTurn } from './turn-queue.ts';
+import { giveBack, notRun, requireCoordinator, waitForTurn } from './turn-queue.ts';
 import type { Turn } from './turn.ts';
-
-const AGAIN_MS = 250;
 
 /** Native creates, drops and schema writes: the caller's own call, made within the coordinator's turn. */
 export class Changes {
@@ -45,7 +42,6 @@ export class Changes {
   }
 
   async #run(caller: Caller, route: ChangeRoute): Promise<Reply> {
-    const { holds } = this.#context;
     await requireCoordinator(this.#context, caller);
     await this.#check(caller, route);
     for (;;) {
@@ -61,11 +57,7 @@ export class Changes {
         await turn.end('unknown', reason);
         throw outcomeUnknown(turn.replica, result);
       }
-      await turn.end('notRun', reason);
-      await holds.hold(caller, (signal) => pause(AGAIN_MS, signal));
-      if (holds.leftMs(caller) === 0) {
-        throw notRun(`The replica ${turn.replica} cannot be reached (${reason}).`);
-      }
+      await giveBack(this.#context, caller, turn, reason);
     }
   }
 

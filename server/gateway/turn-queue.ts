@@ -1,5 +1,6 @@
 import { graphPath } from '../contract/names.ts';
 import { isProblem, ProblemError } from '../contract/problem.ts';
+import { pause } from '../runtime/pause.ts';
 import type { Context } from './context.ts';
 import type { Waiter } from './holds.ts';
 import { takeTurn } from './turn.ts';
@@ -7,6 +8,7 @@ import type { Turn, TurnRequest } from './turn.ts';
 
 /** Long enough for a watch that has just dropped to come back. */
 const RECONNECT_MS = 2000;
+const AGAIN_MS = 250;
 
 export function notRun(why: string): ProblemError {
   return new ProblemError('unavailable', `${why} The change was not run: try again.`);
@@ -42,4 +44,17 @@ export async function waitForTurn(
       throw notRun("The coordinator did not take the gateway's own token.");
     throw error.problem.status >= 500 ? notRun(error.problem.detail) : error;
   }
+}
+
+/** Ends a turn whose change could not be sent. It returns when the request may ask for another. */
+export async function giveBack(
+  { holds }: Context,
+  waiter: Waiter,
+  turn: Turn,
+  reason: string,
+): Promise<void> {
+  await turn.end('notRun', reason);
+  await holds.hold(waiter, (signal) => pause(AGAIN_MS, signal));
+  if (holds.leftMs(waiter) === 0)
+    throw notRun(`The replica ${turn.replica} cannot be reached (${reason}).`);
 }

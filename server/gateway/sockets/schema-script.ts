@@ -1,16 +1,13 @@
 import type { GraphName } from '../../contract/names.ts';
 import { isProblem } from '../../contract/problem.ts';
-import { pause } from '../../runtime/pause.ts';
 import { bounds } from '../bounds.ts';
-import { notRun, requireCoordinator, waitForTurn } from '../turn-queue.ts';
+import { giveBack, requireCoordinator, waitForTurn } from '../turn-queue.ts';
 import type { Turn } from '../turn.ts';
 import { isUnbound } from './courier.ts';
 import type { Courier, CourierParts } from './courier.ts';
 import { rejectionOf } from './errand.ts';
 import type { Errand } from './errand.ts';
 import type { Landing } from './link.ts';
-
-const AGAIN_MS = 250;
 
 async function sendInTurn(
   { context, links }: CourierParts,
@@ -57,10 +54,8 @@ export async function changeSchema(
     if (turn === 'observed') return undefined;
     const landing = await sendInTurn(parts, courier, errand, turn);
     if (landing.ending === 'unsent') {
-      await turn.end('notRun', landing.reason);
-      await context.holds.hold(errand, (signal) => pause(AGAIN_MS, signal));
-      if (context.holds.leftMs(errand) > 0) continue;
-      throw notRun(`The replica ${turn.replica} cannot be reached (${landing.reason}).`);
+      await giveBack(context, errand, turn, landing.reason);
+      continue;
     }
     if (landing.ending !== 'answered') {
       await turn.end('unknown', landing.reason);
