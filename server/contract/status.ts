@@ -73,6 +73,19 @@ export function statusOfBinding(graph: Graph, replica: Replica, binding?: Bindin
   };
 }
 
+/** Whether that run of an agent last reported the graph READY, at its current generation. */
+export function provedReady(
+  graph: Graph,
+  binding: Binding | undefined,
+  incarnation: Replica['predecessor'],
+): boolean {
+  return (
+    binding?.state === 'READY' &&
+    binding.incarnation === incarnation &&
+    binding.generation === graph.generation
+  );
+}
+
 /** `bindings` are the graph's own, by replica. */
 export function statusOfGraph(
   graph: Graph,

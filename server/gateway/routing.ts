@@ -3,6 +3,7 @@ import { graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
 import type { Replica } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state.ts';
+import { provedReady } from '../contract/status.ts';
 import type { Need } from '../engines/protocol.ts';
 
 /** What the gateway itself has seen of the replicas' addresses. */
@@ -26,19 +27,13 @@ export function addressOf(replica: Replica, port: Need['port']): string | null {
   return port === 'rest' ? replica.url : replica.gremlinUrl;
 }
 
-/** Whether this run of the replica's agent last reported the graph READY, at its current generation. */
 function wasReady(
   state: ClusterState,
   graph: Graph,
   { id, incarnation: current }: Replica,
   incarnation = current,
 ): boolean {
-  const binding = state.bindingsOf(graph).get(id);
-  return (
-    binding?.state === 'READY' &&
-    binding.incarnation === incarnation &&
-    binding.generation === graph.generation
-  );
+  return provedReady(graph, state.bindingsOf(graph).get(id), incarnation);
 }
 
 function rankOf(

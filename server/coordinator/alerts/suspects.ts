@@ -2,7 +2,7 @@ import type { Event } from '../../contract/event.ts';
 import type { Binding, Graph } from '../../contract/graph.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { ClusterState } from '../../contract/state.ts';
-import { statusOfBinding } from '../../contract/status.ts';
+import { provedReady, statusOfBinding } from '../../contract/status.ts';
 import type { Lease } from '../../store/leases.ts';
 
 /** When something began, or null if that was before this coordinator loaded the state. */
@@ -22,9 +22,8 @@ function serves(state: ClusterState, replica: Replica, graph: Graph): boolean {
   if (replica.presence === 'declared') return state.cluster?.settings.routeToUnknown === true;
   const binding = state.bindingsOf(graph).get(replica.id);
   return (
-    binding?.state === 'READY' &&
-    (binding.incarnation === replica.incarnation || binding.incarnation === replica.predecessor) &&
-    binding.generation === graph.generation
+    provedReady(graph, binding, replica.incarnation) ||
+    provedReady(graph, binding, replica.predecessor)
   );
 }
 
