@@ -3,6 +3,7 @@
  * of old values would so pile up for good, and only building it again sheds them.
  */
 import pg from 'pg';
+import { IS_EMBEDDED } from '../../runtime/embedded.ts';
 import type { Log } from '../../runtime/log.ts';
 import { pause, unlessAborted } from '../../runtime/pause.ts';
 import { repeat } from '../../runtime/repeat.ts';
@@ -22,7 +23,7 @@ const SHARE = `pg_relation_size('${INDEX}')::float8 / greatest(pg_table_size('se
  */
 const DUE = `
   SELECT FROM pg_class WHERE oid = '${INDEX}'::regclass AND pg_has_role(relowner, 'USAGE')
-    AND version() !~ 'emcc' AND pg_relation_size(oid) > ${SMALL_BYTES}
+    AND NOT ${IS_EMBEDDED} AND pg_relation_size(oid) > ${SMALL_BYTES}
     AND ${SHARE} > 2 * coalesce(substring(obj_description(oid, 'pg_class') FROM '^[0-9.]+')::float8, 0.25)`;
 
 /** What a rebuild that was interrupted has left. */

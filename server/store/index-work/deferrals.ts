@@ -1,4 +1,5 @@
 /** Whether the indexes that an engine writes itself may be `deferred`, as the indexer last saw it. */
+import { IS_EMBEDDED } from '../../runtime/embedded.ts';
 import type { Sql } from '../database.ts';
 
 export interface Deferral {
@@ -32,7 +33,7 @@ export interface Standings {
 
 export async function readStandings(sql: Sql, cluster: string): Promise<Standings> {
   const [standings] = await sql.query<Standings>(
-    `SELECT version() ~* 'wasm|emscripten' AS embedded,
+    `SELECT ${IS_EMBEDDED} AS embedded,
        ARRAY(SELECT id FROM replicas WHERE cluster = $1 ORDER BY id) AS replicas,
        (SELECT coalesce(json_agg(json_build_object(
                  'uid', uid, 'name', name, 'deferral', to_jsonb(d) - 'graph' - 'cluster')), '[]')
