@@ -6,7 +6,7 @@ import { startCluster } from '../e2e/support/cluster.ts';
 import { connect } from '../e2e/support/events.ts';
 import { startPostgres } from '../e2e/support/postgres.ts';
 import { etcdWriter, watchEtcd } from './etcd-client.ts';
-import { startEtcd } from './programs.ts';
+import { startEtcd } from './etcd.ts';
 import { ms, percentile, report } from './report.ts';
 import { record, scaled } from './results.ts';
 

@@ -1,6 +1,6 @@
 // Three servers that answer at once with nothing, so that only the proxy counts.
 import { freePort } from '../../e2e/support/scratch.ts';
-import { runNginx } from '../programs.ts';
+import { runNginx } from '../../e2e/support/nginx.ts';
 import { READ, startBalancer, startLoneGateway } from './proxies.ts';
 import { compare } from './throughput.ts';
 

@@ -3,7 +3,7 @@ import { Part } from '../../e2e/support/part.ts';
 import { freePort, scratchFolder } from '../../e2e/support/scratch.ts';
 import { tableOf } from '../../e2e/support/table.ts';
 import { writeTable } from '../../server/gateway/saved-table.ts';
-import { runNginx } from '../programs.ts';
+import { runNginx } from '../../e2e/support/nginx.ts';
 
 export interface Proxy {
   url: string;

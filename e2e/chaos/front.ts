@@ -1,6 +1,6 @@
 // What stands between the clients and the engine: Graphwarden, or nginx to show what the checker finds without it.
-import { startNginx } from '../../bench/programs.ts';
 import type { Api } from '../../server/client/api.ts';
+import { startNginx } from '../support/nginx.ts';
 import type { Engine } from './engine.ts';
 import type { Aftermath } from './history.ts';
 import type { Rig } from './rig.ts';

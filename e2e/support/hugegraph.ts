@@ -1,4 +1,3 @@
-import { randomBytes, randomUUID } from 'node:crypto';
 import { password, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
 import type { GraphRef, ServerSettings } from '../../server/engines/engine.ts';
 import { startCluster } from './cluster.ts';
@@ -29,11 +28,7 @@ export function stockSettings(): ServerSettings[] {
   }));
 }
 
-/** A name that no run has used: HugeGraph keeps things under a dropped one. */
-export function freshGraph(prefix: string): GraphRef {
-  const name = `${prefix}_${randomBytes(4).toString('hex')}`;
-  return { space: 'DEFAULT', name, uid: randomUUID(), origin: 'created', nameDroppedAt: null };
-}
+export { freshGraph } from './fresh-graph.ts';
 
 export const routeOf = ({ space, name }: { space: string; name: string }) =>
   `/graphspaces/${space}/graphs/${name}`;

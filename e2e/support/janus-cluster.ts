@@ -1,11 +1,10 @@
-import { randomBytes, randomUUID } from 'node:crypto';
 import gremlin from 'gremlin';
 import { STORAGE } from '../../scripts/engines/janusgraph-config.mjs';
 import { up } from '../../scripts/engines/janusgraph.mjs';
-import type { GraphRef } from '../../server/engines/engine.ts';
 import { janusgraphAdmin } from '../../server/engines/janusgraph/admin.ts';
 import { startCluster } from './cluster.ts';
 import type { ClusterOptions } from './cluster.ts';
+import { freshGraph } from './fresh-graph.ts';
 import {
   credentials,
   engineEnv,
@@ -27,10 +26,7 @@ export const admins = servers.map(({ name, url }) =>
   }),
 );
 
-export function freshGraph(prefix: string): GraphRef {
-  const name = `${prefix}_${randomBytes(4).toString('hex')}`;
-  return { space: 'DEFAULT', name, uid: randomUUID(), origin: 'created', nameDroppedAt: null };
-}
+export { freshGraph };
 
 /** A script on a graph's traversal source, by the makers' driver on a new connection. */
 export async function query(url: string, graph: string, script: string, bindings: object = {}) {
