@@ -4,7 +4,6 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { uid } from '../server/contract/names.ts';
 import { build } from '../server/indexer/build.ts';
 import { Catalog } from '../server/indexer/engine/catalog.ts';
-import { engineDocuments } from '../server/indexer/engine/documents.ts';
 import { verify } from '../server/indexer/verify.ts';
 import { Queue } from '../server/shield/queue.ts';
 import type { Database } from '../server/store/database.ts';
@@ -283,40 +282,11 @@ describe('an index that another graph may write to', () => {
     expect(await repair((await define({})).id)).toMatchObject(DELETED);
   });
 
-  /** As JanusGraph's script does, a read ends at the first element that the storage fails to give. */
-  function fill(id: string, ids: string[]) {
-    const wantedOf = (one: string) => {
-      if (one.startsWith('bare')) return null;
-      if (one.startsWith('lost')) return { json: '{}' };
-      return { reason: `No ${one}.`, passing: one.startsWith('slow') };
-    };
-    const source = {
-      scan: async () => ({ ids }),
-      read: async (_, some: string[]) =>
-        some.slice(0, some.findIndex((one) => one.startsWith('slow')) + 1 || 7).map(wantedOf),
-    };
-    const stop = new AbortController();
-    const documents = engineDocuments(source as any, {} as any, () => {});
-    return build({ ...context(stop.signal), documents }, id, () => stop.abort());
-  }
-  const slow = Array.from({ length: 5 }, (_, n) => `slow${n}`);
-
   test('is filled only with the elements that should have a document', async () => {
     const { id } = await newGraph()({ fill: true });
-    await fill(id, [...lost, 'bare']);
+    const stop = new AbortController();
+    await build(context(stop.signal), id, () => stop.abort());
     expect((await takeQueued(id)).sort()).toEqual([...lost].sort());
-  });
-
-  test('is filled past the elements that cannot be read, which are queued too', async () => {
-    const { id } = await newGraph()({ fill: true });
-    await fill(id, [...slow.flatMap((one, n) => [one, `bare${n}`]), 'corrupt', ...lost]);
-    expect((await takeQueued(id)).sort()).toEqual(['corrupt', ...lost, ...slow].sort());
-  });
-
-  test('is not filled blindly while the storage is away', async () => {
-    const { id } = await newGraph()({ fill: true });
-    await expect(fill(id, [...slow, ...lost])).rejects.toThrow('could not be read: No slow4.');
-    expect(await takeQueued(id)).toEqual([]);
   });
 });
 

@@ -24,6 +24,21 @@ async function create({ sql, documents, signal }: Context, index: AnyIndex): Pro
   else await documents.drop(index.id, signal);
 }
 
+/** An element that should have no document is left out: one with its id may be another graph's. */
+async function withDocuments(
+  { documents, signal }: Context,
+  index: AnyIndex,
+  ids: string[],
+): Promise<string[]> {
+  const kept: string[] = [];
+  for (let left = ids; left.length > 0;) {
+    const wanted = await documents.wanted(index, left, signal);
+    kept.push(...left.filter((_, place) => place < wanted.length && wanted[place] !== null));
+    left = left.slice(wanted.length);
+  }
+  return kept;
+}
+
 /** Queues the graph a page at a time, staying only a few batches ahead of the drain. */
 export async function build(context: Context, id: string, wakeDrain: () => void): Promise<void> {
   const { sql, documents, settings, signal } = context;
@@ -51,7 +66,7 @@ export async function build(context: Context, id: string, wakeDrain: () => void)
       { limit: settings.batch, after },
       signal,
     );
-    const elements = (await documents.toFill?.(index, ids, signal)) ?? ids;
+    const elements = index.exclusive ? ids : await withDocuments(context, index, ids);
     if (!(await queueFill(sql, index, elements, next ?? last))) return;
     if (next === undefined) scanned = index.build;
     wakeDrain();

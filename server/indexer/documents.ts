@@ -36,9 +36,6 @@ export interface Documents<Index extends AnyIndex = AnyIndex, Document = unknown
   scanGraph(index: Index, page: PageWanted, signal: AbortSignal): Promise<Page & { last?: string }>;
   scanIndex(index: Index, page: PageWanted, signal: AbortSignal): Promise<Page>;
 
-  /** Those of a page's ids that a fill queues. Absent where that is always all. */
-  toFill?(index: Index, ids: string[], signal: AbortSignal): Promise<string[]>;
-
   /** Absent where the engine makes the indexes. */
   create?(index: Index, signal: AbortSignal): Promise<void>;
   /** The backend said that it has no such index. */

@@ -12,8 +12,6 @@ import { IDS_AT_ONCE, swapDocuments } from './swap.ts';
 const SCRIPTS_AT_ONCE = 4;
 /** A verify holds this much of one side's documents at a time. */
 const PAGE_CHARACTERS = 16 << 20;
-/** So many neighbours that the storage fails to read are an outage, and not the elements' own fault. */
-const FAILURES_IN_A_ROW = 5;
 /** The place after a scan's last page. */
 const END = 'end';
 
@@ -97,25 +95,6 @@ export function engineDocuments(
 
     scanIndex: ({ definition }, page, signal) =>
       indexes.scan(definition.engine.index, page, signal),
-
-    /**
-     * An element that should have no document is left out of an index that may be shared: one with its id may
-     * be another graph's. One that cannot be read is queued, where it is retried or becomes a dead letter.
-     */
-    async toFill(index, ids, signal) {
-      if (index.exclusive) return ids;
-      const kept: string[] = [];
-      for (let place = 0, failures = 0; place < ids.length;) {
-        for (const one of await read(index, ids.slice(place, place + IDS_AT_ONCE), signal)) {
-          const id = ids[place++] ?? '';
-          if (!one || 'json' in one || !one.passing) failures = 0;
-          else if (++failures === FAILURES_IN_A_ROW)
-            throw new Error(`The graph could not be read: ${one.reason}`);
-          if (one) kept.push(id);
-        }
-      }
-      return kept;
-    },
 
     missing({ graph }) {
       lookAgain(graph);
