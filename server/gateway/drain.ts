@@ -1,7 +1,9 @@
-import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import type { Server } from 'node:http';
 import { Server as NetServer } from 'node:net';
 import { aborted, pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
+import type { Handle } from './caller.ts';
+import type { Lane } from './lane/lane.ts';
 import type { Sockets } from './sockets/sockets.ts';
 
 const LOOK_MS = 25;
@@ -33,9 +35,7 @@ export class Drain {
   }
 
   /** Wraps the handler of HTTP requests. An answer tells its client to close, which loses no request. */
-  around(
-    handle: (request: IncomingMessage, response: ServerResponse) => Promise<void>,
-  ): (request: IncomingMessage, response: ServerResponse) => void {
+  around(handle: Handle<Promise<void>>): Handle<void> {
     const answered = (): void => void (this.#answeredAt = performance.now());
     return (request, response) => {
       if (this.#stopping.aborted) response.shouldKeepAlive = false;
@@ -44,7 +44,7 @@ export class Drain {
   }
 
   /** Returns after the stop, when every connection has closed or the grace has run out. */
-  async run(server: Server, sockets: Sockets | undefined): Promise<void> {
+  async run(server: Server, lane: Lane, sockets: Sockets | undefined): Promise<void> {
     const { stopDelayMs, stopGraceMs } = this.#settings;
     await aborted(this.#stopping);
     await pause(stopDelayMs);
@@ -54,11 +54,11 @@ export class Drain {
     const end = performance.now() + stopGraceMs;
     for (let now = performance.now(); !empty.signal.aborted && now < end; now = performance.now()) {
       if (now >= end - LAST_CALL_MS) this.#lastCall.abort();
-      if (now - this.#answeredAt >= bounds.quietMs) server.closeIdleConnections();
+      if (now - this.#answeredAt >= bounds.quietMs) lane.closeIdleConnections();
       sockets?.closeQuiet();
       await pause(LOOK_MS, empty.signal);
     }
     this.#lastCall.abort();
-    server.closeAllConnections();
+    lane.closeAllConnections();
   }
 }

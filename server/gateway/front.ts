@@ -17,6 +17,7 @@ import type { StopSettings } from './drain.ts';
 import { Forwarder } from './forwarder.ts';
 import { createHandler } from './handler.ts';
 import { Holds } from './holds.ts';
+import { Lane } from './lane/lane.ts';
 import { Meter } from './meter.ts';
 import { registerFrontMetrics } from './metrics.ts';
 import { Router } from './router.ts';
@@ -63,6 +64,7 @@ export class Front {
   readonly #changes: Changes;
   readonly #sockets: Sockets | undefined;
   readonly #server: Server;
+  readonly #lane: Lane;
 
   constructor(settings: FrontSettings, parts: FrontParts) {
     const { id, cluster, allowedHosts } = settings;
@@ -87,7 +89,9 @@ export class Front {
     const socketCount = (): number => this.#sockets?.count ?? 0;
     const measure = registerFrontMetrics(parts.metrics, context, this.tasks, socketCount);
     const tasks = parts.allTasks ?? this.tasks;
-    const handle = createHandler(context, { forwarder, changes, tasks, measure, allowedHosts });
+    const handle = this.#drain.around(
+      createHandler(context, { forwarder, changes, tasks, measure, allowedHosts }),
+    );
     const { socket } = protocol;
     const sockets = (this.#sockets =
       socket && new Sockets({ context, socket, usher, measure, lastCall }, allowedHosts));
@@ -95,8 +99,9 @@ export class Front {
     const server = (this.#server = createListener(
       settings,
       { keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: SocketOrPlainMessage },
-      this.#drain.around(handle),
+      handle,
     ));
+    this.#lane = new Lane(server, handle);
     if (sockets) server.on('upgrade', (request, tcp, head) => sockets.accept(request, tcp, head));
     // Under `maxConnections`, full workers would hand a connection back and forth without end.
     server.on('connection', (tcp) =>
@@ -119,7 +124,7 @@ export class Front {
 
   /** Returns after the stop, when every request has ended. */
   async run(): Promise<void> {
-    await this.#drain.run(this.#server, this.#sockets);
+    await this.#drain.run(this.#server, this.#lane, this.#sockets);
     this.#halting.abort();
     this.#context.router.destroy();
     await Promise.all([this.#sockets?.stop(), this.#changes.stopped(), this.tasks.stopped()]);

@@ -1,4 +1,3 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { GraphName } from '../contract/names.ts';
 import { isProblem, ProblemError } from '../contract/problem.ts';
 import type { Classified, Listed, PlainRoute, Reply, Route } from '../engines/protocol.ts';
@@ -6,6 +5,7 @@ import { guardRequest } from '../runtime/guard.ts';
 import { jsonObject } from '../runtime/json.ts';
 import { bounds } from './bounds.ts';
 import { Caller, Refusal } from './caller.ts';
+import type { Handle } from './caller.ts';
 import type { Changes } from './changes.ts';
 import type { Context } from './context.ts';
 import type { Forwarder } from './forwarder.ts';
@@ -30,7 +30,7 @@ const NO_WEBSOCKET = new ProblemError('bad-input', 'This engine takes no WebSock
 export function createHandler(
   { protocol, mirror, router, log }: Context,
   { forwarder, changes, tasks, measure, allowedHosts }: HandlerParts,
-): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+): Handle<Promise<void>> {
   const uploads = new Uploads();
   const listed: Listed = (graph) => mirror.state.graphNamed(graph) !== undefined;
 

@@ -11,7 +11,7 @@ import type { Shared } from './connection.ts';
 const TICK_MS = 250;
 const GOODBYE_MS = 500;
 
-export function asksForSocket({ headers }: IncomingMessage): boolean {
+export function asksForSocket({ headers }: Pick<IncomingMessage, 'headers'>): boolean {
   return headers.upgrade?.toLowerCase().includes('websocket') ?? false;
 }
 

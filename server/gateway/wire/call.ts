@@ -27,7 +27,7 @@ export interface Failure {
 export const JOINED_BYTES = 4096;
 
 const NOT_IN_PATH = /[^!-\xff]/;
-const NOT_IN_HEADER = /[^\t -~\x80-\xff]/;
+export const NOT_IN_HEADER = /[^\t -~\x80-\xff]/;
 
 export function takesBody(method: string): boolean {
   return method === 'POST' || method === 'PUT' || method === 'PATCH';
