@@ -17,6 +17,7 @@ const ON_EMBEDDED = [
   'create',
   'deferrals',
   'index-operations',
+  'leases',
   'search-postgres',
   'watch',
 ].map((name) => `e2e/${name}.test.ts`);

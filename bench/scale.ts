@@ -11,7 +11,7 @@ const SIZES = [10, 1000, 10_000].filter((size) => wanted(String(size)));
 const WARM_UP = scaled(100);
 const CREATES = scaled(400);
 const RESTARTS = 3;
-const IDLE_MS = scaled(15_000);
+const IDLE_MS = scaled(60_000);
 
 const count = (value: number) => value.toLocaleString('en');
 
@@ -33,7 +33,7 @@ async function timeCreates({ cluster }: Stage) {
 async function watchIdle({ cluster, coordinator }: Stage) {
   await cluster.addGateway();
   await scrape(coordinator);
-  await sleep(IDLE_MS / 3);
+  await sleep(IDLE_MS / 6);
   const [began, used] = [performance.now(), processorMs(coordinator.pid)];
   await Promise.all([scrape(coordinator), sleep(IDLE_MS)]);
   const percent = (100 * (processorMs(coordinator.pid) - used)) / (performance.now() - began);

@@ -1,8 +1,9 @@
 import { timing } from '../contract/limits.ts';
 import type { Vitals, WatchHealth } from '../contract/replica.ts';
 import { coalesce } from '../runtime/coalesce.ts';
+import { pause } from '../runtime/pause.ts';
 import type { Sql } from '../store/database.ts';
-import { readLeases, renewLease, shortenLease } from '../store/leases.ts';
+import { readLeases, renewLeases, shortenLease } from '../store/leases.ts';
 import type { Holder, Lease } from '../store/leases.ts';
 
 /** A killed agent's socket closes and a frozen one's does not. A live one renews before this ends. */
@@ -10,6 +11,18 @@ const AFTER_CLOSE_MS = 3 * timing.heartbeatMs;
 
 /** Longer than this between two readings, and this coordinator was not there to take heartbeats. */
 const ABSENCE_MS = 3 * timing.heartbeatMs;
+
+/** Routine heartbeats wait this long for others, as a statement for each would be most of an idle coordinator's work. */
+const GATHER_MS = 250;
+/** A lease with less time left does not wait. */
+const SPARE_MS = 5 * timing.heartbeatMs;
+
+interface Gathered {
+  holder: Holder;
+  watch: WatchHealth;
+  since: number;
+  signal: AbortSignal;
+}
 
 const keyOf = ({ cluster, role, id }: Holder): string => `${cluster}/${role}/${id}`;
 
@@ -21,6 +34,8 @@ export class Leases {
   #clockOffset = Date.now() - performance.now();
   #readAt = -Infinity;
   #presentSince = Infinity;
+  readonly #gathered = new Map<string, Gathered>();
+  #written: Promise<void> | undefined;
 
   constructor(sql: Sql, leaseMs: number) {
     this.#sql = sql;
@@ -62,9 +77,10 @@ export class Leases {
     return { cluster, role, id, seenAt, connected, reconnects, revision, lagMs, traffic };
   }
 
-  readonly refresh = coalesce(async (): Promise<void> => {
+  /** Gives the id of the last event, as of the same reading. */
+  readonly refresh = coalesce(async (): Promise<string> => {
     const asked = performance.now();
-    const { now, leases } = await readLeases(this.#sql);
+    const { now, leases, head } = await readLeases(this.#sql);
     if (performance.now() - this.#readAt > ABSENCE_MS) this.#presentSince = performance.now();
     this.#readAt = performance.now();
     this.#clockOffset = now - this.#readAt;
@@ -74,14 +90,42 @@ export class Leases {
     );
     this.#byHolder = new Map();
     this.#remember([...leases, ...recent]);
+    return head;
   });
 
   async renew(holder: Holder, watch: WatchHealth, traffic: Lease['traffic'] = null): Promise<void> {
-    this.#remember(await renewLease(this.#sql, holder, watch, this.#leaseMs, traffic));
+    this.#gathered.delete(keyOf(holder));
+    const heartbeat = { ...holder, ...watch, traffic, keptMs: 0 };
+    this.#remember(await renewLeases(this.#sql, [heartbeat], this.#leaseMs));
+  }
+
+  /** As `renew`, where nothing waits on the position. `signal` aborts when the holder has gone. */
+  renewSoon(holder: Holder, watch: WatchHealth, signal: AbortSignal): Promise<void> {
+    const lease = this.of(holder);
+    const routine =
+      lease?.connected === watch.connected && Date.parse(lease.expiresAt) - this.now() > SPARE_MS;
+    if (!routine) return this.renew(holder, watch);
+    this.#gathered.set(keyOf(holder), { holder, watch, signal, since: performance.now() });
+    return (this.#written ??= pause(GATHER_MS).then(() => this.#writeGathered()));
   }
 
   cutShort(holder: Holder): Promise<void> {
     return shortenLease(this.#sql, holder, AFTER_CLOSE_MS);
+  }
+
+  /** A holder that has died meanwhile is left out, or its heartbeat would undo `cutShort`. */
+  async #writeGathered(): Promise<void> {
+    const heartbeats = [...this.#gathered.values()]
+      .filter(({ signal }) => !signal.aborted)
+      .map(({ holder, watch, since }) => ({
+        ...holder,
+        ...watch,
+        traffic: null,
+        keptMs: performance.now() - since,
+      }));
+    this.#gathered.clear();
+    this.#written = undefined;
+    this.#remember(await renewLeases(this.#sql, heartbeats, this.#leaseMs));
   }
 
   #remember(leases: Lease[]): void {

@@ -27,7 +27,7 @@ interface Request {
 const QUEUE_LIMIT = 10_000;
 const BATCH_LIMIT = 64;
 const CONTENTION_MS = 10_000;
-const RECENT_MS = 200;
+const RECENT_MS = 400;
 
 function stateIn(clusters: Map<string, ClusterState>, cluster: string): ClusterState {
   const state = clusters.get(cluster) ?? new ClusterState();
@@ -91,6 +91,12 @@ export class Ledger {
   /** Resolves when the state holds everything that was committed before the call. */
   async sync(): Promise<void> {
     await this.#enqueue();
+  }
+
+  /** As `sync`, for a caller that has just read the id of the last event. */
+  async syncTo(head: string): Promise<void> {
+    if (head === this.position.id) this.#currentAt = performance.now();
+    else await this.sync();
   }
 
   /** A cluster's state, with everything that was committed before the call. */

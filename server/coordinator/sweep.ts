@@ -23,16 +23,15 @@ export interface SweepSettings {
 }
 
 async function forEachCluster({ ledger }: Context, rule: (draft: Draft) => void): Promise<void> {
-  const decisions = [...ledger.clusters.keys()].map((cluster) =>
-    ledger.review(cluster, COORDINATOR, rule),
+  await Promise.all(
+    [...ledger.clusters.keys()].map((cluster) => ledger.review(cluster, COORDINATOR, rule)),
   );
-  await (decisions.length ? Promise.all(decisions) : ledger.sync());
 }
 
 /** Decides what time alone decides. It also polls the database, for commits whose notification was lost. */
 async function sweep(context: Context, lookout: Lookout, restartGraceMs: number): Promise<void> {
-  const { leases } = context;
-  await leases.refresh();
+  const { leases, ledger } = context;
+  await ledger.syncTo(await leases.refresh());
   await forEachCluster(context, (draft) => {
     for (const replica of draft.state.replicaList()) {
       if (replica.presence === 'live' && leases.hasEnded({ ...replica, role: 'replica' }))

@@ -48,7 +48,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     if (ledger.clusters.get(cluster)?.replicas.get(id)?.incarnation !== body.incarnation) {
       requireIncarnation(await ledger.read(cluster), id, body.incarnation);
     }
-    await leases.renew({ cluster, role: 'replica', id }, body.watch);
+    await leases.renewSoon({ cluster, role: 'replica', id }, body.watch, call.signal);
     const hear = ifWanted(call, (draft) => hearReplica(draft, id, body.incarnation, body.findings));
     await ledger.review(cluster, call.actor, hear);
     return {};
