@@ -15,8 +15,8 @@ import type { Stage } from './stage.ts';
 const TARGETS = { plain: 0.7, graphile: 1.5, kept: 0.9 };
 /** The indexer's defaults. */
 const [BATCH, AT_ONCE] = [2000, 3];
-/** The first size is run so often, after a warm-up, and its median is given. */
-const ROUNDS = 3;
+/** The first size is run so often, and its median is given. OpenSearch's compiler needs the rounds before. */
+const [WARM_UP, ROUNDS] = [3, 5];
 
 /** Gets its backlog ready, and gives the function that drains it and says how many milliseconds that took. */
 type Contender = (stage: Stage, index: StoredIndex, size: number) => Promise<() => Promise<number>>;
@@ -73,7 +73,9 @@ const prepareIndexer: Contender = async ({ sql }, { id, graph }, size) => {
   return async () => {
     const began = performance.now();
     await setPaused(sql, id, false);
-    while ((await done()) < goal) await sleep(20);
+    // Each look takes from the same two cores, so it looks often only near the end.
+    for (let left = size; left > 0; left = goal - (await done()))
+      await sleep(10 + Math.min(left / 200, 500));
     return performance.now() - began;
   };
 };
@@ -103,14 +105,15 @@ const RIVALS = [
   { id: 'graphile', name: 'graphile-worker', prepare: prepareGraphile },
 ] as const;
 
-/** Each contender's median rate. A round before the counted ones warms up. */
+/** Each contender's median rate. They take turns, in an order that flips. */
 async function ratesAt(stage: Stage, contenders: Contender[], size: number, first: boolean) {
   const { index } = await stage.createGraph();
   await seed(stage, index, size);
   const rounds: number[][] = [];
-  for (let round = first ? 0 : ROUNDS; round <= ROUNDS; round++) {
-    const rates = [];
-    for (const contender of contenders) rates.push(await rateOf(contender, stage, index, size));
+  for (let round = first ? 1 - WARM_UP : ROUNDS; round <= ROUNDS; round++) {
+    const rates: number[] = [];
+    for (const contender of round % 2 ? contenders : contenders.toReversed())
+      rates[contenders.indexOf(contender)] = await rateOf(contender, stage, index, size);
     console.error(`${size} elements, round ${round}: ${rates.map(Math.round).join(', ')} a second`);
     if (round > 0) rounds.push(rates);
   }

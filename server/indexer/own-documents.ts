@@ -35,8 +35,9 @@ export function ownDocuments(
         version,
         document,
       }));
+      // Emptied, or the documents would be kept until the backend answers.
       return withDeadline(leftMs, signal, (within) =>
-        backend.write(indexShape(index), changes, within),
+        backend.write(indexShape(index), changes.splice(0), within),
       );
     },
 

@@ -1,6 +1,6 @@
 import type { Outcome } from './backend.ts';
 
-/** The characters in one request, unless a single item has more. */
+/** The size of one request, unless a single item has more. */
 const PARCEL_SIZE = 4 << 20;
 
 export const DONE: Outcome = { result: 'done' };
@@ -11,7 +11,7 @@ export interface Refusal {
 }
 
 /**
- * Sends `items` in requests of bounded size. A refused request is halved until the item at fault is alone,
+ * Sends runs of `items` in requests of bounded size. A refused request is halved until the item at fault is alone,
  * and that one is dead. `send` may give one outcome that holds for all: the rest is then not sent, unless it
  * is `done`.
  */

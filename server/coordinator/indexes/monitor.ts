@@ -17,6 +17,7 @@ import { viewOfIndex } from './view.ts';
 const READ_ALL_MS = 60_000;
 /** Counting a huge backlog is slow, and must not take the database from the indexers that drain it. */
 const REST_PER_READ = 10;
+const REST_MS_PER_ITEM = 0.01;
 const LONGEST_REST_MS = 10_000;
 
 const iso = (ms: number): string => new Date(ms).toISOString();
@@ -103,7 +104,15 @@ export class IndexMonitor {
       // The second test is for a database whose clock was set back.
       if (now < this.#dueAt && now >= this.#readAt) return;
       await this.#sample(now);
-      const rest = Math.min(REST_PER_READ * (this.#leases.now() - now), LONGEST_REST_MS);
+      const counted = this.#busy.reduce(
+        (sum, id) => sum + (this.#known.get(id)?.view.backlog ?? 0),
+        0,
+      );
+      const earned = Math.max(
+        REST_PER_READ * (this.#leases.now() - now),
+        REST_MS_PER_ITEM * counted,
+      );
+      const rest = Math.min(earned, LONGEST_REST_MS);
       this.#dueAt = Math.max(now - (now % SAMPLE_MS) + SAMPLE_MS, now + rest);
     };
     return repeat('sampling the indexes', SAMPLE_MS / 10, step, log, signal);

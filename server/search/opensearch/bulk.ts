@@ -1,6 +1,6 @@
 import { messageOf } from '../../runtime/errors.ts';
 import type { Change, Outcome } from '../backend.ts';
-import { DONE } from '../parcels.ts';
+import { DONE, sendInParcels } from '../parcels.ts';
 import type { Refusal } from '../parcels.ts';
 import { jsonOf, writeDocument } from '../stored.ts';
 import { describeFailure } from './connection.ts';
@@ -39,12 +39,45 @@ export function outcomeOf(item: Item): Outcome {
   return { result, reason: describeFailure(status, error ?? {}) };
 }
 
-export async function sendBulk(
+/** The bytes of `items` in a row, and where each begins. The last offset is the end. */
+function pack(items: string[]): { bytes: Buffer; offsets: number[] } {
+  const text = items.join('');
+  const bytes = Buffer.from(text);
+  const ascii = bytes.length === text.length;
+  const offsets = [0];
+  let end = 0;
+  for (const item of items) offsets.push((end += ascii ? item.length : Buffer.byteLength(item)));
+  return { bytes, offsets };
+}
+
+/**
+ * Each of `items` is one action's lines. Only their bytes are kept while OpenSearch works: copying the
+ * strings of every batch under way would be most of the garbage collector's work.
+ */
+export function writeBulk(
   connection: Connection,
   alias: string,
-  lines: string[],
+  items: string[],
   signal: AbortSignal,
   judge = outcomeOf,
+): Promise<Outcome[]> {
+  const { bytes, offsets } = pack(items);
+  return sendInParcels(
+    [...items.keys()],
+    (place) => (offsets[place + 1] ?? 0) - (offsets[place] ?? 0),
+    ({ 0: first = 0, length }) => {
+      const parcel = { bytes: bytes.subarray(offsets[first], offsets[first + length]), length };
+      return sendBulk(connection, alias, parcel, signal, judge);
+    },
+  );
+}
+
+async function sendBulk(
+  connection: Connection,
+  alias: string,
+  { bytes, length }: { bytes: Buffer; length: number },
+  signal: AbortSignal,
+  judge: typeof outcomeOf,
 ): Promise<Outcome[] | Outcome | Refusal> {
   try {
     const { status, body, failure } = await connection.send<{ items: Item[] }>(
@@ -52,13 +85,13 @@ export async function sendBulk(
         method: 'POST',
         path: `/${alias}/_bulk`,
         querystring: { require_alias: 'true', filter_path: 'items.*.status,items.*.error' },
-        bulkBody: lines.join(''),
+        bulkBody: bytes,
       },
       signal,
     );
     if (status === 413) return { refused: 'OpenSearch answered 413: the document is too large' };
     if (failure) return { result: 'retry', reason: describeFailure(status, failure) };
-    if (body.items?.length !== lines.length)
+    if (body.items?.length !== length)
       return { result: 'retry', reason: 'OpenSearch did not give a result for each item' };
     return body.items.map(judge);
   } catch (error) {

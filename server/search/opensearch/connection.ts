@@ -19,7 +19,7 @@ export interface Request {
   path: string;
   querystring?: Record<string, string>;
   body?: Record<string, unknown>;
-  bulkBody?: string;
+  bulkBody?: Buffer;
 }
 
 export interface Failure {

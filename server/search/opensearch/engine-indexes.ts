@@ -3,8 +3,7 @@ import type { JsonObject } from '../../runtime/json.ts';
 import { IndexMissingError, SearchUnavailableError } from '../backend.ts';
 import type { Outcome, Page } from '../backend.ts';
 import type { Fields } from '../engine-document.ts';
-import { sendInParcels } from '../parcels.ts';
-import { outcomeOf, sendBulk } from './bulk.ts';
+import { outcomeOf, writeBulk } from './bulk.ts';
 import type { Item } from './bulk.ts';
 import { Connection, errorOf, expect } from './connection.ts';
 import type { Failure, OpenSearchSettings } from './connection.ts';
@@ -119,10 +118,13 @@ export class EngineIndexes {
   async swap(uid: string, swaps: readonly Swap[], signal: AbortSignal): Promise<Outcome[]> {
     // OpenSearch refuses a whole request for one such id.
     const fit = ({ id }: Swap): boolean => Buffer.byteLength(id) <= LONGEST_ID;
-    const outcomes = await sendInParcels(
-      swaps.filter(fit).map(swapLines),
-      (lines) => lines.length,
-      (parcel) => sendBulk(this.#connection, engineAliasName(uid), parcel, signal, swapOutcome),
+    const items = swaps.filter(fit).map(swapLines);
+    const outcomes = await writeBulk(
+      this.#connection,
+      engineAliasName(uid),
+      items,
+      signal,
+      swapOutcome,
     );
     const tooLong: Outcome = { result: 'dead', reason: `Its id is over ${LONGEST_ID} bytes.` };
     let place = 0;

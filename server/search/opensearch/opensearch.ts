@@ -5,10 +5,9 @@ import { unlessAborted } from '../../runtime/pause.ts';
 import { SearchUnavailableError } from '../backend.ts';
 import type { Change, Document, IndexShape, Outcome, Page } from '../backend.ts';
 import type { Query, SearchBackend } from '../backend.ts';
-import { sendInParcels } from '../parcels.ts';
 import { checkQuery, pageOf, readCursor } from '../query.ts';
 import { readDocument } from '../stored.ts';
-import { bulkLines, sendBulk } from './bulk.ts';
+import { bulkLines, writeBulk } from './bulk.ts';
 import { Connection, errorOf, expect } from './connection.ts';
 import type { Failure, OpenSearchSettings } from './connection.ts';
 import { aliasName, documentId, elementId, indexBody, indexName } from './layout.ts';
@@ -60,11 +59,7 @@ export class OpenSearchBackend implements SearchBackend {
   }
 
   write({ uid }: IndexShape, changes: readonly Change[], signal: AbortSignal): Promise<Outcome[]> {
-    return sendInParcels(
-      changes.map(bulkLines),
-      (lines) => lines.length,
-      (parcel) => sendBulk(this.#connection, aliasName(uid), parcel, signal),
-    );
+    return writeBulk(this.#connection, aliasName(uid), changes.map(bulkLines), signal);
   }
 
   async refresh(uid: string, signal: AbortSignal): Promise<void> {
