@@ -46,7 +46,7 @@ export async function measureHugeGraph() {
     const cluster = await startStockCluster({ database: await startPostgres() });
     const graph = freshGraph('bench');
     await withGraph(cluster, graph.name, async () => {
-      const load = { headers: asAdmin(), warmUpRounds: 12, rounds: 18 };
+      const load = { headers: asAdmin(), warmUpRounds: 30, rounds: 30 };
       const { id } = await graphClient(cluster.gateways[0].url, graph.name, asAdmin()).ok(
         'POST',
         '/graph/vertices',
@@ -97,7 +97,7 @@ export async function measureJanusGraph() {
         cluster,
         servers.map(({ url }) => url),
         { id: 'janusgraph', what: 'Gremlin on JanusGraph' },
-        { path: '/gremlin', body, headers: { authorization }, warmUpRounds: 20, rounds: 30 },
+        { path: '/gremlin', body, headers: { authorization }, warmUpRounds: 50, rounds: 40 },
       );
     });
   } finally {
