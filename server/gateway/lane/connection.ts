@@ -33,6 +33,7 @@ export class Connection implements Line {
   #unused: Buffer[] = [];
   #unusedBytes = 0;
   #used = false;
+  readonly #openedAt = performance.now();
 
   constructor(socket: Socket, parts: LaneParts) {
     this.socket = socket;
@@ -42,7 +43,9 @@ export class Connection implements Line {
     socket.setTimeout(parts.firstRequestMs);
   }
 
+  /** A new connection is not: its first request may be on its way. */
   get idle(): boolean {
+    if (!this.#used && performance.now() - this.#openedAt < bounds.quietMs) return false;
     return !this.#response && this.#unusedBytes === 0 && this.socket.writableLength === 0;
   }
 
@@ -97,9 +100,11 @@ export class Connection implements Line {
     const { socket } = this;
     if (!socket.writable) return;
     for (const [event, listener] of Object.entries(this.#listeners)) socket.off(event, listener);
-    socket.setTimeout(0).pause().unshift(Buffer.concat(this.#unused));
+    // Node reads past the stream, so whatever was left in its buffer could be overtaken.
+    while (socket.readableLength > 0) this.#keep(socket.read() as Buffer);
+    socket.setTimeout(0).resume();
     this.#parts.onLeft(this);
     this.#parts.handOver(socket);
-    socket.resume();
+    socket.emit('data', Buffer.concat(this.#unused));
   }
 }

@@ -33,6 +33,12 @@ async function start(handle: Handle<unknown>, options: ServerOptions = {}) {
   return { url, ways, lane, open };
 }
 
+/** Text in which a piece that is out of place shows. */
+const counting = (size: number) =>
+  Array.from({ length: size / 4 + 1 }, (_, n) => n)
+    .join()
+    .slice(0, size);
+
 const echo: Handle<unknown> = async (request, response) => {
   const body = 'body' in request ? request.body : await buffer(request);
   await new Promise(setImmediate);
@@ -62,7 +68,7 @@ test('every request is answered once and in order, however its bytes are cut', a
       const answers = () => heard.match(/<.*?>/g) ?? [];
       const expected: string[] = [];
       for (const [n, { form, size, cuts, waits }] of steps.entries()) {
-        const body = form === 'empty' ? '' : String(n).repeat(size);
+        const body = form === 'empty' ? '' : counting(size);
         let rest = `POST /${n} HTTP/1.1\r\nhost: a\r\n${forms[form](body)}`;
         for (const cut of [...cuts, Infinity]) {
           client.write(rest.slice(0, cut));
@@ -79,6 +85,26 @@ test('every request is answered once and in order, however its bytes are cut', a
     { seed, numRuns: 150 },
   );
   expect(new Set(ways)).toEqual(new Set(['lane', 'node']));
+});
+
+test('large requests that wait behind an open one keep their bytes in order', async () => {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const { open } = await start(async (request, response) => {
+    await released;
+    echo(request, response);
+  });
+  const { client, accepted } = await open();
+  client.write(GET);
+  await soon(() => accepted.bytesRead > 0);
+  const bodies = [20_000, 400_000, 60_000, 60_000].map(counting);
+  for (const body of bodies)
+    client.write(`POST / HTTP/1.1\r\nhost: a\r\ncontent-length: ${body.length}\r\n\r\n${body}`);
+  client.write('GET / HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n');
+  await soon(() => accepted.isPaused() && accepted.readableLength > 0);
+  release();
+  const answers = (await text(client)).match(/(?<=<\/ ).*?(?=>)/g)!;
+  expect(answers.map((answer, n) => answer === (bodies[n - 1] ?? ''))).toEqual(Array(6).fill(true));
 });
 
 const large = 'é'.repeat(100_000);
@@ -155,12 +181,23 @@ test('stops reading a client that floods behind an open request', async () => {
 
 test('a stop closes idle connections first, and the others when it is told to', async () => {
   const { lane, open, accepted, closed } = await withOpenRequest();
-  const idle = await open();
-  lane.closeIdleConnections();
-  await idle.closed;
+  const unused = await open();
+  await soon(() => (lane.closeIdleConnections(), unused.accepted.destroyed));
   expect(accepted.destroyed).toBe(false);
   lane.closeAllConnections();
   await closed;
+});
+
+test('a stop spares a connection whose first request may be on its way', async () => {
+  const { lane, open } = await start(echo);
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { client, accepted } = await open();
+  lane.closeIdleConnections();
+  client.write(GET);
+  await once(client, 'data');
+  lane.closeIdleConnections();
+  expect(accepted.destroyed).toBe(true);
 });
 
 test.each([
