@@ -331,3 +331,10 @@ test("an unknown graph is looked for with the caller's own credentials, at a bou
   expect(flood.filter(({ status }) => status !== 404 && status !== 503)).toEqual([]);
   expect(seen.length).toBeLessThanOrEqual(21 + (Date.now() - began) / 50);
 });
+
+test("a replica's refusal with a header that is not valid is not passed on", async () => {
+  behave = ({ socket }) => socket.end('HTTP/1.1 401 No\r\na: b\x01\r\ncontent-length: 0\r\n\r\n');
+  const { status } = await send('DELETE', `${G}/graph/edges/1`);
+  const asked = await send('GET', '/graphs/odd/schema', { authorization: 'other' });
+  expect([status, asked.status]).toEqual([502, 503]);
+});

@@ -3,7 +3,7 @@ import { gunzip } from 'node:zlib';
 import type { Dialect, Reply } from '../engines/protocol.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { bounds } from './bounds.ts';
-import { byName, headersForCaller } from './headers.ts';
+import { byName, checkHeaders, headersForCaller } from './headers.ts';
 import type { Response } from './response.ts';
 import type { Head } from './wire/answer-reader.ts';
 import { JOINED_BYTES } from './wire/call.ts';
@@ -69,6 +69,8 @@ export class Exchange implements Receiver {
     const relay = this.#relay;
     const status = (this.#status = head.status);
     if (!relay || status === 404 || (relay.dialect && status >= 400)) {
+      // Found only when the caller is answered, a bad one could no longer be blamed on the replica.
+      checkHeaders(head.headers);
       this.#kept = { headers: headersForCaller(head, this.#replica), chunks: [], size: 0 };
     } else {
       const replaced = relay.dialect?.responseHeaders;

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { hopByHop } from '../runtime/proxy-headers.ts';
 import type { Head } from './wire/answer-reader.ts';
+import { NOT_IN_HEADER } from './wire/call.ts';
 
 /** Names the replica that gave an answer. */
 export const REPLICA_HEADER = 'x-graphwarden-replica';
@@ -20,6 +21,16 @@ export function headersForCaller(
     if (!replaced || !Object.hasOwn(replaced, name)) kept.push(name, headers[at + 1] ?? '');
   }
   return kept;
+}
+
+const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
+/** Throws for a name or a value that no answer may hold. */
+export function checkHeaders(headers: readonly string[]): void {
+  for (let at = 0; at < headers.length; at += 2) {
+    if (!TOKEN.test(headers[at] ?? '') || NOT_IN_HEADER.test(headers[at + 1] ?? ''))
+      throw new Error('a header is not valid');
+  }
 }
 
 /** A header that is repeated becomes a list. */

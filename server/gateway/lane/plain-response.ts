@@ -1,10 +1,9 @@
 import { STATUS_CODES } from 'node:http';
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
+import { checkHeaders } from '../headers.ts';
 import type { Response } from '../response.ts';
-import { NOT_IN_HEADER, writeWhole } from '../wire/call.ts';
-
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+import { writeWhole } from '../wire/call.ts';
 
 function inTurn(headers: OutgoingHttpHeaders): string[] {
   return Object.entries(headers).flatMap(([name, values = []]) =>
@@ -38,12 +37,12 @@ export class PlainResponse implements Response {
 
   writeHead(status: number, given: string[] | OutgoingHttpHeaders): void {
     const headers = Array.isArray(given) ? given : inTurn(given);
+    checkHeaders(headers);
     let head = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? 'unknown'}\r\n`;
     let [dated, sized] = [false, false];
     for (let at = 0; at < headers.length; at += 2) {
       const name = headers[at] ?? '';
       const value = headers[at + 1] ?? '';
-      if (!TOKEN.test(name) || NOT_IN_HEADER.test(value)) throw new Error('a header is not valid');
       if (name === 'date') dated = true;
       else if (name === 'content-length') sized = true;
       head += `${name}: ${value}\r\n`;
