@@ -19,7 +19,7 @@ export class Lane {
     const nodesOwn = server.listeners(event);
     const parts: LaneParts = {
       handle,
-      handOver: (socket) => nodesOwn.forEach((listener) => listener.call(server, socket)),
+      handOver: (socket) => nodesOwn.forEach((listener) => void listener.call(server, socket)),
       onLeft: (connection) => this.#connections.delete(connection),
       firstRequestMs: server.headersTimeout,
       keepAliveMs: server.keepAliveTimeout,
