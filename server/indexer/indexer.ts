@@ -8,7 +8,7 @@ import type { Log } from '../runtime/log.ts';
 import { repeat } from '../runtime/repeat.ts';
 import type { Database } from '../store/database.ts';
 import { dueIndexes, renewIndexer, vacuumWork } from '../store/index-work/indexers.ts';
-import { WORK_CHANNEL } from '../store/index-work/rows.ts';
+import { WORK_CHANNEL } from '../store/index-work/sql.ts';
 import { listenFor } from '../store/notifications.ts';
 import { patiently } from '../store/open.ts';
 import type { IndexerSettings } from './context.ts';

@@ -2,8 +2,8 @@ import { pause } from '../runtime/pause.ts';
 import { IndexMissingError } from '../search/backend.ts';
 import { findWork } from '../store/index-work/backlog.ts';
 import { readIndex } from '../store/index-work/catalog.ts';
-import { STATE } from '../store/index-work/rows.ts';
 import type { Drift, AnyIndex } from '../store/index-work/rows.ts';
+import { STATE } from '../store/index-work/sql.ts';
 import {
   advanceVerify,
   beginScheduledRepair,

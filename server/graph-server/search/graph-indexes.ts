@@ -13,7 +13,7 @@ import type { Progress } from '../../store/index-work/backlog.ts';
 import { markMissing } from '../../store/index-work/catalog.ts';
 import type { DefinedIndex } from '../../store/index-work/catalog.ts';
 import { announceWork } from '../../store/index-work/enqueue.ts';
-import { STATE } from '../../store/index-work/rows.ts';
+import { STATE } from '../../store/index-work/sql.ts';
 import { indexShape } from '../../store/index-work/shape.ts';
 import type { Receipt } from '../../store/index-work/touched.ts';
 import { ApiError, invalid } from '../errors.ts';

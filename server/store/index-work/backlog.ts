@@ -1,7 +1,7 @@
 /** Questions about the queue. None of them locks anything. */
 import type { Sql } from '../database.ts';
-import { ofIndex, STATE } from './rows.ts';
 import type { StoredIndex } from './rows.ts';
+import { ofIndex, STATE } from './sql.ts';
 
 export interface Progress extends Pick<StoredIndex, 'id' | 'build' | 'phase' | 'paused'> {
   /** Every committed write with a lower token is settled. Null when all are. */

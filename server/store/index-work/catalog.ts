@@ -2,8 +2,8 @@
 import { asMessage } from '../../contract/names.ts';
 import type { IndexSettings } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
-import { INDEX_COLUMNS } from './rows.ts';
 import type { AnyIndex, StoredIndex } from './rows.ts';
+import { INDEX_COLUMNS } from './sql.ts';
 
 export type DefinedIndex = Pick<StoredIndex, 'id' | 'name' | 'definition'>;
 

@@ -1,6 +1,6 @@
 import { UNFLUSHED } from '../database.ts';
 import type { Sql } from '../database.ts';
-import { later, MAY_WRITE, ofIndex, STATE, UNHELD } from './rows.ts';
+import { later, MAY_WRITE, ofIndex, STATE, UNHELD } from './sql.ts';
 
 /** PostgreSQL sends its answer before it commits, so an answer that a frozen reader blocks would keep its locks. */
 const ANSWER_BYTES = 96 * 1024;

@@ -2,7 +2,7 @@
 import type { IndexMode } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
 import { announceWork } from './enqueue.ts';
-import { likely, ofIndex, STATE } from './rows.ts';
+import { likely, ofIndex, STATE } from './sql.ts';
 
 /** No claim begins after a pause has returned. Writes go on being queued. */
 export async function setPaused(sql: Sql, index: string, paused: boolean): Promise<void> {

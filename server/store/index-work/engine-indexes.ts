@@ -2,8 +2,8 @@
 import { asMessage } from '../../contract/names.ts';
 import type { IndexMode } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
-import { INDEX_COLUMNS } from './rows.ts';
 import type { EngineDefinition, EngineIndex } from './rows.ts';
+import { INDEX_COLUMNS } from './sql.ts';
 
 export interface FoundIndex {
   definition: EngineDefinition;

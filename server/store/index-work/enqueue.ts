@@ -2,7 +2,7 @@
 import { codeOf } from '../../runtime/errors.ts';
 import type { Sql } from '../database.ts';
 import type { Build } from './catalog.ts';
-import { ofIndex, STATE, WORK_CHANNEL } from './rows.ts';
+import { ofIndex, STATE, WORK_CHANNEL } from './sql.ts';
 
 /**
  * A row that is waiting already covers the new change, and is left as it is. It is locked all the same,

@@ -5,8 +5,8 @@ import { asMessage } from '../../contract/names.ts';
 import type { Sql } from '../database.ts';
 import { fullyDeferred } from './deferrals.ts';
 import { MERGE } from './enqueue.ts';
-import { INDEX_COLUMNS, later, STATE } from './rows.ts';
 import type { EngineIndex } from './rows.ts';
+import { INDEX_COLUMNS, later, STATE } from './sql.ts';
 
 const FOLLOWED = `i.backend = 'engine' AND i."droppedAt" IS NULL`;
 

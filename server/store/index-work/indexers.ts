@@ -1,7 +1,7 @@
 import type { AnyBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
-import { CLAIMABLE, INDEX_COLUMNS, later, MAY_WRITE, ofIndex, STATE } from './rows.ts';
 import type { AnyIndex } from './rows.ts';
+import { CLAIMABLE, INDEX_COLUMNS, later, MAY_WRITE, ofIndex, STATE } from './sql.ts';
 import type { LiveIndexer } from './status.ts';
 
 /** It is live for `ms` from now. With 0 it has left. Claims do not depend on it. */

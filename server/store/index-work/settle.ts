@@ -7,7 +7,7 @@ import { UNFLUSHED } from '../database.ts';
 import type { Sql } from '../database.ts';
 import type { Claim } from './claim.ts';
 import { fullyDeferred } from './deferrals.ts';
-import { later, ofIndex, STATE } from './rows.ts';
+import { later, ofIndex, STATE } from './sql.ts';
 
 const FOUND = 'ctid AS place, "changedToken" IS NULL AND "recheckAt" IS NULL AS finished';
 

@@ -1,7 +1,7 @@
 /** What a shield asks of the database. Each step is one statement, so a frozen shield holds no lock. */
 import type { Sql } from '../database.ts';
 import { MERGE } from './enqueue.ts';
-import { later, MAY_WRITE, STATE } from './rows.ts';
+import { later, MAY_WRITE, STATE } from './sql.ts';
 
 export interface DeferredIndex {
   id: string;

@@ -4,8 +4,8 @@ import type { AnyBackend } from '../../contract/spec.ts';
 import type { Sql } from '../database.ts';
 import { isoText } from '../plain.ts';
 import { whyNotDeferredIndex } from './deferrals.ts';
-import { IN_BACKLOG, INDEX_COLUMNS, ofIndex, STATE } from './rows.ts';
 import type { AnyIndex } from './rows.ts';
+import { IN_BACKLOG, INDEX_COLUMNS, ofIndex, STATE } from './sql.ts';
 
 export interface IndexStatus extends AnyIndex {
   cluster: string;

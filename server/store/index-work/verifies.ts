@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { asMessage } from '../../contract/names.ts';
 import type { Sql } from '../database.ts';
 import { backgroundInsert } from './enqueue.ts';
-import { MAY_WRITE } from './rows.ts';
 import type { AnyIndex, Drift, DriftKind } from './rows.ts';
+import { MAY_WRITE } from './sql.ts';
 
 const EXAMPLES = 20;
 
