@@ -18,6 +18,7 @@ const MIB = 1 << 20;
 /** Several times what the system's buffers take on two connections. */
 const LARGE_MIB = 128;
 let sentMib = 0;
+let openAnswers = 0;
 
 function* largeAnswer() {
   const chunk = Buffer.alloc(MIB);
@@ -26,30 +27,37 @@ function* largeAnswer() {
 
 // An idle connection that closed just as it was reused would fail a script.
 const replica = createServer({ keepAliveTimeout: 600_000 }, (incoming, response) => {
-  if (incoming.url!.endsWith('/large'))
+  if (incoming.url!.endsWith('/large')) {
+    openAnswers++;
+    response.on('close', () => openAnswers--);
     Readable.from(largeAnswer(), { objectMode: false }).pipe(response);
-  else incoming.resume().on('end', () => response.end('{}'));
+  } else incoming.resume().on('end', () => response.end('{}'));
 });
+let replicaUrl: string;
 let gateway: Part;
 
 const statusOf = async (path: string) => (await http('GET', gateway.url + path)).status;
 const held = async () => (await scrape(gateway)).graphwarden_gateway_held_requests;
 
-beforeAll(async () => {
-  const url = await listen(replica, { host: '127.0.0.1', port: 0 });
+async function startGateway(...flags: string[]) {
   const folder = scratchFolder();
   await writeTable(
     join(folder, 'gateway-local-one.table'),
     tableOf({
-      replicas: { a: { url, gremlinUrl: url } },
+      replicas: { a: { url: replicaUrl, gremlinUrl: replicaUrl } },
       graphs: { g: {}, behind: { generation: 3 } },
     }),
   );
-  gateway = await new Part([
+  return new Part([
     ...['gateway', '--engine', 'hugegraph', '--id', 'one', '--port', 0, '--metrics-port', 0],
-    ...['--hold', '5m', '--data-dir', folder],
+    ...['--data-dir', folder, ...flags],
     ...['--coordinator', `http://127.0.0.1:${await freePort()}`],
   ]).start();
+}
+
+beforeAll(async () => {
+  replicaUrl = await listen(replica, { host: '127.0.0.1', port: 0 });
+  gateway = await startGateway('--hold', '5m');
 });
 afterAll(() => Promise.all([gateway.kill(), closeServer(replica, 0)]));
 
@@ -75,6 +83,21 @@ test('a caller that does not read holds its replica back, and nobody else', asyn
   let bytes = 0;
   for await (const chunk of answer) bytes += chunk.length;
   expect(bytes).toBe(LARGE_MIB * MIB);
+});
+
+test.each([
+  ['in the lane', {}],
+  ["in Node's server", { 'transfer-encoding': 'chunked' }],
+])('a caller that never reads is cut off %s, and its replica is freed', async (_, headers) => {
+  const strict = await startGateway('--send-timeout', '1s');
+  onTestFinished(() => strict.kill());
+  const [answer] = await once(get(`${strict.url}/graphs/g/graph/large`, { headers }), 'response');
+  const ending = once(answer, 'end');
+  expect(answer.statusCode).toBe(200);
+  await until('the replica is freed', () => openAnswers === 0);
+  answer.resume();
+  await expect(ending).rejects.toThrow('aborted');
+  expect((await http('GET', `${strict.url}/graphs/g/graph/vertices`)).status).toBe(200);
 });
 
 test('scripts that never finish arriving are refused beyond their bound, while small ones are served', async () => {

@@ -298,6 +298,19 @@ test('a client that does not read holds the replica back, and then gets every re
   expect(client.heard.length).toBe(parts + 1);
 });
 
+test('a client that never reads is cut off, and its replica is freed', async () => {
+  const flags = ['--send-timeout', '1s'];
+  const strict = await cluster.addGateway({ engine: 'janusgraph', flags });
+  onTestFinished(async () => void (await strict.stop()));
+  const client = await connect(strict);
+  client.send('eval', { gremlin: 'wait', aliases });
+  const { answer, socket } = await arrival('wait');
+  client.socket.pause();
+  for (let part = 0; part < 96; part++) void answer(206, { data: 'x'.repeat(MIB) });
+  await until('the link is closed', () => socket!.readyState === socket!.CLOSED);
+  expect(await metric('sockets', strict)).toBe(0);
+});
+
 test.each([
   ['requests', bounds.requestsPerSocket, 0],
   ['bytes', bounds.bytesPerSocket / MIB, MIB],

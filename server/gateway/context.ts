@@ -18,6 +18,8 @@ export interface Context {
   mirror: Table;
   router: Router;
   holds: Holds;
+  /** A caller that takes none of a waiting answer for this long is cut off. */
+  sendTimeoutMs: number;
   /** Counts the callers' requests. */
   meter: Meter;
   log: Log;

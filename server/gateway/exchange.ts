@@ -16,6 +16,7 @@ export interface Relay {
   dialect: Dialect | undefined;
   /** Until its answer begins, the call may be broken off and sent elsewhere. */
   repeatable: boolean;
+  sendTimeoutMs: number;
 }
 
 export type Result =
@@ -41,6 +42,7 @@ export class Exchange implements Receiver {
   #channel: Channel | undefined;
   #status = 0;
   #kept: { headers: string[]; chunks: Buffer[]; size: number } | undefined;
+  #cutOff: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     call: Call,
@@ -80,19 +82,17 @@ export class Exchange implements Receiver {
 
   onData(body: Buffer[]): void {
     const chunk = Buffer.concat(body);
-    const response = this.#relay?.response;
     if (this.#kept) {
       this.#kept.chunks.push(chunk);
       this.#kept.size += chunk.length;
       if (this.#kept.size > bounds.wholeReplyBytes) throw new Error('it is too large');
-    } else if (response?.write(chunk) === false) {
-      this.#channel?.setPaused(true);
-      response.once('drain', () => this.#channel?.setPaused(false));
+    } else if (this.#relay?.response.write(chunk) === false) {
+      this.#waitForCaller(this.#relay);
     }
   }
 
   onEnd(body: Buffer[]): void {
-    this.#channel = undefined;
+    this.#release();
     const status = this.#status;
     if (!this.#kept) {
       const [only] = body;
@@ -111,7 +111,24 @@ export class Exchange implements Receiver {
   }
 
   onFailure(failure: Failure): void {
-    this.#channel = undefined;
+    this.#release();
     this.#settle(failure);
+  }
+
+  /** A caller that stopped reading for good would keep the replica's thread, and its drain from ending. */
+  #waitForCaller({ response, sendTimeoutMs }: Relay): void {
+    if (this.#cutOff) return;
+    this.#channel?.setPaused(true);
+    this.#cutOff = setTimeout(() => response.destroy(), sendTimeoutMs);
+    response.once('drain', () => {
+      clearTimeout(this.#cutOff);
+      this.#cutOff = undefined;
+      this.#channel?.setPaused(false);
+    });
+  }
+
+  #release(): void {
+    clearTimeout(this.#cutOff);
+    this.#channel = undefined;
   }
 }

@@ -49,11 +49,12 @@ export class Forwarder {
   /** Sends the caller's request, and streams the answer back. */
   async relay(caller: Caller, route: PlainRoute): Promise<void> {
     const repeatable = route.read && !caller.streams;
+    const { sendTimeoutMs } = this.#context;
     const reply = await this.#deliver(caller, route, {
       need: route.unlisted?.length ? await this.#usher.complete(route, route.unlisted) : route,
       call: caller.call(route),
       repeatable,
-      relay: { response: caller.response, dialect: route.dialect, repeatable },
+      relay: { response: caller.response, dialect: route.dialect, repeatable, sendTimeoutMs },
     });
     if (reply) caller.answer(translated(route, reply));
   }

@@ -38,6 +38,7 @@ export interface FrontSettings extends ListenSettings, StopSettings {
   /** For the coordinators alone: it is never sent to a replica. */
   token?: string | undefined;
   holdMs: number;
+  sendTimeoutMs: number;
 }
 
 export interface FrontParts {
@@ -67,7 +68,7 @@ export class Front {
   readonly #lane: Lane;
 
   constructor(settings: FrontSettings, parts: FrontParts) {
-    const { id, cluster, allowedHosts } = settings;
+    const { id, cluster, allowedHosts, sendTimeoutMs } = settings;
     const { protocol, mirror, log } = parts;
     const halt = this.#halting.signal;
     setMaxListeners(0, halt);
@@ -75,7 +76,7 @@ export class Front {
     this.#drain = new Drain(settings, parts.stopping);
     const { lastCall } = this.#drain;
     const context: Context = (this.#context = {
-      ...{ id, cluster, protocol, mirror, log, halt },
+      ...{ id, cluster, protocol, mirror, log, halt, sendTimeoutMs },
       api: apiOf(settings),
       router: new Router(mirror, protocol.ping, log),
       holds: new Holds(settings.holdMs, lastCall),

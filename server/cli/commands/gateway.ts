@@ -35,6 +35,7 @@ interface Flags extends ListenFlags, TokenFlags {
   dataDir: string;
   workers: number;
   hold: number;
+  sendTimeout: number;
   stopDelay: number;
   stopGrace: number;
 }
@@ -79,6 +80,15 @@ export function gatewayCommand(): Command {
     )
     .addOption(
       durationOption(
+        '--send-timeout <duration>',
+        'how long a client may take none of its answer before it is cut off',
+        '1m',
+        '1s',
+        '1h',
+      ),
+    )
+    .addOption(
+      durationOption(
         '--stop-delay <duration>',
         'how long new connections are still taken after SIGTERM',
         '0s',
@@ -96,7 +106,7 @@ export function gatewayCommand(): Command {
       ),
     )
     .addOption(tokenFileOption())
-    .action(({ coordinator, id, hold, stopDelay, stopGrace, ...flags }: Flags) =>
+    .action(({ coordinator, id, hold, sendTimeout, stopDelay, stopGrace, ...flags }: Flags) =>
       runPart(
         'gateway',
         async ({ signal, log }) => {
@@ -114,6 +124,7 @@ export function gatewayCommand(): Command {
             protocol,
             coordinators: coordinator,
             holdMs: hold,
+            sendTimeoutMs: sendTimeout,
             stopDelayMs: stopDelay,
             stopGraceMs: stopGrace,
           };

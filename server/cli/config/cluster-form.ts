@@ -12,7 +12,14 @@ import { secret } from './secrets.ts';
 
 /** The flags of each kind of part that a file may set. `up` decides the others. */
 export const TUNING = {
-  gateway: optionsNamed(gatewayCommand(), 'workers', 'hold', 'stopDelay', 'stopGrace'),
+  gateway: optionsNamed(
+    gatewayCommand(),
+    'workers',
+    'hold',
+    'sendTimeout',
+    'stopDelay',
+    'stopGrace',
+  ),
   indexer: optionsNamed(
     indexerCommand(),
     ...['lease', 'batch', 'concurrency', 'poll', 'recheck', 'verifyRate', 'connections'],

@@ -43,7 +43,7 @@ export const configForm = z
         metricsToken: secret.optional().describe('The bearer token that opens /metrics.'),
       })
       .optional()
-      .describe('For the coordinator, the gateways and the shields.'),
+      .describe('For the coordinator, the gateways, the shields and any fixed metrics ports.'),
     coordinator: z
       .strictObject({
         port: port.optional().meta({

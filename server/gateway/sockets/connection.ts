@@ -76,7 +76,8 @@ export class Connection {
 
   tick(now: number): void {
     this.#links.tick(now);
-    if (now - (this.#cloggedAt ?? now) > bounds.answerMs) return this.#socket.terminate();
+    const { sendTimeoutMs } = this.#shared.context;
+    if (now - (this.#cloggedAt ?? now) > sendTimeoutMs) return this.#socket.terminate();
     // No pong is demanded: Python's driver sends none between requests. TCP finds a peer that is gone.
     if (now - this.#pingedAt < bounds.clientPingMs) return;
     this.#pingedAt = now;
