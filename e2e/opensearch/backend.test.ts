@@ -92,6 +92,14 @@ describe('through a proxy', () => {
     expect(await results()).toEqual(['done', 'done']);
   });
 
+  test('a create that arrives after the index was filled and deleted leaves it missing', async () => {
+    await http('DELETE', address);
+    await backend.create(index, signal, async () => false);
+    expect(await results()).toEqual(['missing', 'missing']);
+    await backend.create(index, signal, async () => true);
+    expect(await results()).toEqual(['done', 'done']);
+  });
+
   test('a scan finds documents that were put there by hand, and they can be deleted', async () => {
     await results([put('ours')]);
     for (const [id, body] of Object.entries({ w: { id: 'ours' }, x: {}, y: {}, z: { f0: 'z' } }))

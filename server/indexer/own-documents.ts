@@ -4,7 +4,7 @@ import { withDeadline } from '../runtime/pause.ts';
 import { sameDocument } from '../search/backend.ts';
 import type { Document, Outcome, SearchBackend } from '../search/backend.ts';
 import type { Sql } from '../store/database.ts';
-import { markMissing } from '../store/index-work/catalog.ts';
+import { markMissing, readIndex } from '../store/index-work/catalog.ts';
 import type { StoredIndex } from '../store/index-work/rows.ts';
 import { indexShape } from '../store/index-work/shape.ts';
 import { LEASE_RAN_OUT } from './documents.ts';
@@ -56,7 +56,11 @@ export function ownDocuments(
       return backend.scan(id, page, signal);
     },
 
-    create: (index, signal) => backend.create(indexShape(index), signal),
+    create: (index, signal) =>
+      backend.create(indexShape(index), signal, async () => {
+        const now = await readIndex(sql, index.id);
+        return now?.phase === 'creating' && now.build === index.build;
+      }),
     missing: ({ id }, build) => markMissing(sql, { id, build }),
     drop: (id, signal) => backend.drop(id, signal),
   };

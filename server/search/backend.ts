@@ -68,9 +68,10 @@ export class BadQueryError extends Error {}
 export interface SearchBackend {
   /**
    * Makes the index unless it exists. Only this call makes one, so record that it must be filled before
-   * calling, and repeat a drop that a create may have overtaken.
+   * calling, and repeat a drop that a create may have overtaken. A backend whose indexes others can delete
+   * asks `stillDue` before it puts one to use: a late create would make an empty index pass for a filled one.
    */
-  create(index: IndexShape, signal: AbortSignal): Promise<void>;
+  create(index: IndexShape, signal: AbortSignal, stillDue?: () => Promise<boolean>): Promise<void>;
 
   /** Removes the index and its documents, if there are any. Later writes are `missing`. */
   drop(uid: string, signal: AbortSignal): Promise<void>;

@@ -40,9 +40,8 @@ const MAPPINGS: Record<FieldType, object> = {
   boolean: { type: 'boolean' },
 };
 
-export function indexBody({ uid, fields }: IndexShape): Record<string, unknown> {
+export function indexBody({ fields }: IndexShape): Record<string, unknown> {
   return {
-    aliases: { [aliasName(uid)]: {} },
     settings: {
       gc_deletes: `${DELETION_MEMORY_MS}ms`,
       analysis: {

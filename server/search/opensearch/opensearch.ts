@@ -35,19 +35,24 @@ export class OpenSearchBackend implements SearchBackend {
     this.#connection = new Connection(settings);
   }
 
-  async create(index: IndexShape, signal: AbortSignal): Promise<void> {
+  async create(
+    index: IndexShape,
+    signal: AbortSignal,
+    stillDue?: () => Promise<boolean>,
+  ): Promise<void> {
     const path = `/${indexName(index.uid)}`;
-    let answer = await this.#connection.send<{ acknowledged: boolean }>(
+    const made = await this.#connection.send<{ acknowledged: boolean }>(
       { method: 'PUT', path, body: indexBody(index) },
       signal,
     );
-    // It may be the alias alone that went missing.
-    if (answer.failure?.type === 'resource_already_exists_exception')
-      answer = await this.#connection.send(
-        { method: 'PUT', path: `${path}/_alias/${aliasName(index.uid)}` },
-        signal,
-      );
-    expect(answer, 'acknowledged');
+    if (made.failure?.type !== 'resource_already_exists_exception') expect(made, 'acknowledged');
+    // Until it has its alias the index counts as missing.
+    if (stillDue && !(await stillDue())) return;
+    const named = await this.#connection.send<{ acknowledged: boolean }>(
+      { method: 'PUT', path: `${path}/_alias/${aliasName(index.uid)}` },
+      signal,
+    );
+    expect(named, 'acknowledged');
   }
 
   async drop(uid: string, signal: AbortSignal): Promise<void> {
