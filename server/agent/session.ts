@@ -8,6 +8,7 @@ import type { Capabilities } from '../contract/replica.ts';
 import { Bell } from '../runtime/bell.ts';
 import { messageOf } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
+import { unlessAborted } from '../runtime/pause.ts';
 import type { Incarnation } from './server-probe.ts';
 
 /** The replica that an agent speaks for. */
@@ -48,6 +49,8 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #due = new Bell();
   #observed: Incarnation | undefined;
+  /** Aborts when `#observed` is replaced: that news must not wait behind a heartbeat. */
+  #outdated = new AbortController();
   #joined: Incarnation | undefined;
   /** False after another agent has taken this id. Two that kept displacing each other would bind nothing. */
   #mayDisplace = true;
@@ -96,6 +99,8 @@ export class Session {
       log.info({ version: incarnation.info?.version }, 'the server is up');
     else log.warn(`the server cannot be used: ${incarnation.error}`);
     this.#observed = incarnation;
+    this.#outdated.abort();
+    this.#outdated = new AbortController();
     this.findings = [];
     this.beatNow();
   }
@@ -154,17 +159,18 @@ export class Session {
     const sentAt = performance.now();
     try {
       const body = { incarnation: incarnation.id, watch: mirror.health, findings: this.findings };
-      await api.renewReplica({
+      const renewal = api.renewReplica({
         params: this.params,
         body,
         signal,
         deadlineMs: HEARTBEAT_DEADLINE_MS,
       });
+      await unlessAborted(renewal, this.#outdated.signal);
       this.#renewedAt(sentAt);
       if (mirror.health.connected) this.#mayDisplace = false;
     } catch (error) {
       if (isProblem(error, 'fenced', 'not-found')) this.#joined = undefined;
-      throw error;
+      if (incarnation === this.#observed) throw error;
     }
   }
 

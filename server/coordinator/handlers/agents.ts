@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { ProblemError } from '../../contract/problem.ts';
 import { whyUnsupported } from '../../contract/protocol.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
@@ -45,10 +46,14 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     const { ledger, leases } = call;
     await requireSupported(request, call);
     // A replaced agent must not keep its successor's lease alive.
-    if (ledger.clusters.get(cluster)?.replicas.get(id)?.incarnation !== body.incarnation) {
+    const known = ledger.clusters.get(cluster)?.replicas.get(id);
+    if (known?.incarnation !== body.incarnation) {
       requireIncarnation(await ledger.read(cluster), id, body.incarnation);
     }
-    await leases.renewSoon({ cluster, role: 'replica', id }, body.watch, call.signal);
+    const holder = { cluster, role: 'replica', id } as const;
+    // A finding can steer traffic, so it does not wait for other heartbeats.
+    if (!isDeepStrictEqual(body.findings, known?.findings)) await leases.renew(holder, body.watch);
+    else await leases.renewSoon(holder, body.watch, call.signal);
     const hear = ifWanted(call, (draft) => hearReplica(draft, id, body.incarnation, body.findings));
     await ledger.review(cluster, call.actor, hear);
     return {};
