@@ -36,6 +36,8 @@ export const timing = {
   silenceMs: 5000,
   /** An agent gives up its work this long after it sent the last heartbeat that was answered. */
   fenceMs: 8000,
+  /** A shield that is told to stop gives its open requests this long. */
+  shieldDrainMs: 8000,
   /** A call that deletes has this long, so one that got no answer may run for this long. */
   deleteMs: 60_000,
   /** A delete that is open for longer waits for an operator. */

@@ -1,3 +1,4 @@
+import { timing } from '../contract/limits.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { createMetrics, listenForHealth } from '../runtime/health.ts';
 import { closeServer, createListener, listen, requireLoopback } from '../runtime/listen.ts';
@@ -14,7 +15,6 @@ import { Queue } from './queue.ts';
 import { Upstream } from './upstream.ts';
 
 const RENEW_MS = 1000;
-const DRAIN_MS = 8000;
 const PROBE_AFTER_MS = 60_000;
 
 export interface ShieldSettings extends ListenSettings, Pick<HandlerOptions, 'credentials'> {
@@ -71,7 +71,7 @@ export async function startShield(
       drained.signal,
     );
     await aborted(signal);
-    await closeServer(server, DRAIN_MS);
+    await closeServer(server, timing.shieldDrainMs);
     drained.abort();
     await Promise.all([renewing, health.stopped, upstream.close()]);
     await queue.leave().catch((error: unknown) => {

@@ -80,10 +80,8 @@ export async function bringUpCluster(
       args.push(flag, port);
       if (part.name === GATEWAY && flag === '--port') gatewayPort = port;
     }
-    const launch: Launch = { name: who(part.name), stage: 'members', args, env: part.env };
-    launches.push(
-      part.name === GATEWAY ? { ...launch, stage: 'gateways', drainMs: plan.drainMs } : launch,
-    );
+    const stage = part.name === GATEWAY ? 'gateways' : 'members';
+    launches.push({ name: who(part.name), stage, args, env: part.env, drainMs: part.drainMs });
   }
   const urls = await stages.start(launches);
   const awaited = parts.flatMap(({ replica }) => replica ?? []);

@@ -1,3 +1,4 @@
+import { timing } from '../../contract/limits.ts';
 import { BUILT_IN } from '../engines.ts';
 import type { Args, ClusterPlan, Env } from './plan.ts';
 
@@ -17,6 +18,8 @@ export interface PartPlan {
   replica?: string;
   /** What `up` calls its address, if that is one for the user. */
   shownAs?: string;
+  /** How long it may spend on open work at a stop. */
+  drainMs?: number;
 }
 
 /** What a cluster's parts are told of the rest of `up`. */
@@ -47,6 +50,7 @@ export function partsOf(cluster: ClusterPlan, site: Site): PartPlan[] {
   const parts: PartPlan[] = [
     {
       name: GATEWAY,
+      drainMs: cluster.drainMs,
       args: [
         ...['gateway', ...member, '--engine', engine, '--id', GATEWAY],
         ...['--data-dir', site.dataDir, ...(tuning.gateway ?? [])],
@@ -99,6 +103,7 @@ export function partsOf(cluster: ClusterPlan, site: Site): PartPlan[] {
       exposed: true,
       env: { ...secrets.openSearch, ...secrets.shield },
       shownAs: 'Shield',
+      drainMs: timing.shieldDrainMs,
     });
   }
 

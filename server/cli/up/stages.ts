@@ -1,3 +1,4 @@
+import { timing } from '../../contract/limits.ts';
 import type { Args, Env } from './plan.ts';
 import { STOP_MS, Supervised } from './supervisor.ts';
 
@@ -10,7 +11,7 @@ export interface Launch {
   args: Args;
   env?: Env;
   /** How long it may spend on open work, besides the usual time to stop. */
-  drainMs?: number;
+  drainMs?: number | undefined;
 }
 
 /** The running parts, which are stopped stage by stage. */
@@ -50,5 +51,5 @@ export class Stages {
 
 /** The longest that `stop` can take, when gateways may drain for `drainMs`. */
 export function longestStopMs(drainMs: number): number {
-  return drainMs + STAGES.length * STOP_MS;
+  return drainMs + timing.shieldDrainMs + STAGES.length * STOP_MS;
 }
