@@ -104,13 +104,12 @@ export class IndexMonitor {
       // The second test is for a database whose clock was set back.
       if (now < this.#dueAt && now >= this.#readAt) return;
       await this.#sample(now);
-      const counted = this.#busy.reduce(
-        (sum, id) => sum + (this.#known.get(id)?.view.backlog ?? 0),
-        0,
-      );
+      const draining = this.#busy
+        .map((id) => this.#known.get(id)?.view)
+        .reduce((sum, view) => sum + (view && !view.paused ? view.backlog : 0), 0);
       const earned = Math.max(
         REST_PER_READ * (this.#leases.now() - now),
-        REST_MS_PER_ITEM * counted,
+        REST_MS_PER_ITEM * draining,
       );
       const rest = Math.min(earned, LONGEST_REST_MS);
       this.#dueAt = Math.max(now - (now % SAMPLE_MS) + SAMPLE_MS, now + rest);
