@@ -78,6 +78,7 @@ it.each<[string, string, (history: History) => unknown]>([
   ],
   ['leftOver', 'a dropped graph has storage', ({ aftermath }) => aftermath.stored.push('dropped')],
   ['deleted', 'storage is gone', ({ aftermath }) => (aftermath.stored = [])],
+  ['deleted', 'an index is gone', ({ aftermath }) => (aftermath.indexes = {})],
   [
     'settled',
     'a graph stays degraded',
@@ -95,6 +96,14 @@ it.each<[string, string, (history: History) => unknown]>([
     'exercised',
     'no schema is ever read',
     (history) => (history.ops = history.ops.filter(({ kind }) => kind !== 'readSchema')),
+  ],
+  [
+    'exercised',
+    'no search ever finds anything',
+    (history) => {
+      history.ops.push(...Array(60).fill(last(history, 'search')));
+      for (const search of ok(history, 'search')) search.saw = [];
+    },
   ],
 ])('breaks the rule %s, and no other, when %s', (rule, _, tamper) => {
   const history = recorded();

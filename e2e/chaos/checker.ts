@@ -39,6 +39,7 @@ function* checkLife(ops: Op[], writes: Map<string, Op>, dropOf: (op: Op) => numb
   const dropping = dropOf(created);
   const added = ops.filter((op) => op.property && (isOk('addProperty')(op) || op === created));
   const written = ops.filter(isOk('write'));
+  const edited = new Set(ops.filter(({ kind }) => kind === 'edit').map(({ key }) => key));
   const reported = new Set<string>();
 
   for (const op of ops.filter(({ start, end }) => start > created.end && end < dropping)) {
@@ -67,6 +68,7 @@ function* checkLife(ops: Op[], writes: Map<string, Op>, dropOf: (op: Op) => numb
       if (!copies.has(write.key!) && isNew(write.key!))
         yield broke('lostWrite', `the acknowledged ${write.key} is missing`, write);
     for (const [key, { length }] of copies) {
+      if (edited.has(key)) continue;
       const write = writes.get(key);
       if (write?.graph !== op.graph) {
         if (isNew(key)) yield broke('wrongCaller', `it holds ${key}, which nobody wrote there`);
@@ -130,10 +132,28 @@ function* checkAftermath(found: Aftermath): Generator<[Rule, string]> {
   }
 }
 
+/** A graph that could be searched had an index. */
+function* checkIndexesKept({ ops, aftermath }: History): Generator<[Rule, string]> {
+  for (const name of aftermath.expected) {
+    const { life } = ops.filter(isOk('create')).findLast(({ graph }) => graph === name) ?? {};
+    const searched = ops.filter(isOk('search')).some((op) => op.graph === name && op.life === life);
+    if (searched && !aftermath.indexes[name]) yield ['deleted', `the index of ${name} is gone`];
+  }
+}
+
+/** Not every run has these calls, and in a short one a few may all fail. */
+const MOST_FRUITLESS = 50;
+
 /** A history in which nothing worked would break no rule, and prove nothing. */
 function* checkExercised({ ops, aftermath }: History): Generator<[Rule, string]> {
   for (const kind of ['create', 'addProperty', 'readSchema', 'write', 'list'] as const)
     if (!ops.some(isOk(kind))) yield ['exercised', `no ${kind} succeeded`];
+  for (const kind of ['drop', 'edit', 'echo', 'search'] as const) {
+    const tries = ops.filter((op) => op.kind === kind);
+    const worked = tries.filter(isOk(kind)).some(({ saw }) => kind !== 'search' || saw?.length);
+    if (!worked && tries.length > MOST_FRUITLESS)
+      yield ['exercised', `none of ${tries.length} tries of ${kind} worked`];
+  }
   const lastWrite = new Map(ops.filter(isOk('write')).map(({ graph, end }) => [graph, end]));
   for (const name of aftermath.expected) {
     const isLastLook = (op: Op) => op.graph === name && op.start > (lastWrite.get(name) ?? -1);
@@ -154,8 +174,10 @@ export function check(history: History): Violation[] {
     ...[...groupBy(ops, lifeOf).values()].flatMap((life) => [...checkLife(life, writes, dropOf)]),
     ...checkAnswers(ops),
     ...checkOldSchemas(ops, dropOf),
-    ...[...checkAftermath(history.aftermath), ...checkExercised({ ...history, ops })].map(
-      ([rule, words]) => ({ rule, words, ops: [] }),
-    ),
+    ...[
+      ...checkAftermath(history.aftermath),
+      ...checkIndexesKept({ ...history, ops }),
+      ...checkExercised({ ...history, ops }),
+    ].map(([rule, words]) => ({ rule, words, ops: [] })),
   ];
 }

@@ -23,6 +23,13 @@ export interface Dialect {
   list(url: string, graph: string): Promise<Result>;
   readSchema(url: string, graph: string): Promise<Result>;
   search?(url: string, graph: string, key: string): Promise<Result>;
+  /** Gives the vertex `id` this key, or deletes it. With no `id` it adds one, and sees that one's id. */
+  edit?(
+    url: string,
+    graph: string,
+    id: string | undefined,
+    key: string | undefined,
+  ): Promise<Result>;
   echo?(url: string, graph: string, key: string): Promise<Result>;
   /** With no schema. A name that is taken is `failed`, with "existed" in the note. */
   create(url: string, graph: string): Promise<Result>;

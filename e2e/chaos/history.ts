@@ -18,8 +18,18 @@ export interface Call {
   /**
    * A `write` adds a vertex that holds `key`, under an id that the server picks, so one that runs twice shows.
    * An `echo` asks for `key` back, a `list` reads every key, and a `search` looks for one in the index.
+   * An `edit` adds, rewrites or deletes a vertex of the editor's, which only the index is held against.
    */
-  kind: 'create' | 'drop' | 'addProperty' | 'readSchema' | 'write' | 'echo' | 'list' | 'search';
+  kind:
+    | 'create'
+    | 'drop'
+    | 'addProperty'
+    | 'readSchema'
+    | 'write'
+    | 'edit'
+    | 'echo'
+    | 'list'
+    | 'search';
   graph: string;
   /** Which create of this name the client had in mind. */
   life: number;

@@ -1,6 +1,7 @@
 // The clients of a campaign, from the first call to the audit.
 import type { Api } from '../../server/client/api.ts';
 import { until } from '../support/until.ts';
+import { edit } from './editor.ts';
 import { KEY } from './engine.ts';
 import type { Engine } from './engine.ts';
 import type { Front } from './front.ts';
@@ -97,6 +98,7 @@ export function createWorkload({ seed, engine, front, now, ops }: Setting) {
           own(clients, `owner ${n}`, `${prefix}_${n}`, randomStream(seed, `owner ${n}`)),
         ),
         ...numbered(USERS).map((n) => use(clients, `user ${n}`, randomStream(seed, `user ${n}`))),
+        edit(clients, 'the editor', randomStream(seed, 'editor')),
       ]);
     },
     abandon: () => void (recorder.phase = 'abandoned'),

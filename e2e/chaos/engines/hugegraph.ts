@@ -40,6 +40,7 @@ function hugegraphDialect(): Dialect {
       changeMs: 45_000,
     }),
     search: undefined,
+    edit: undefined,
     write: (url, graph, mine, added) => run(url, graph, WRITE, { mine, added }),
     echo: (url, graph, mine) => run(url, graph, 'mine', { mine }),
   };

@@ -122,6 +122,12 @@ export function janusgraphDialect(takesSockets: () => boolean): Dialect {
     list: (url, graph) => run(url, graph, `g.V().values('${KEY}').fold()`),
     readSchema: (url, graph) => run(url, graph, READ_SCHEMA),
     search: (url, graph, text) => run(url, graph, search, { text }),
+    edit(url, graph, vertex, text) {
+      const script = !vertex
+        ? `g.addV('item').property('${KEY}', text).next().id().toString()`
+        : `g.V(vertex as long).${text ? `property('${KEY}', text)` : 'drop()'}.iterate()`;
+      return run(url, graph, script, { vertex, text });
+    },
     echo: (url, graph, text) => run(url, graph, 'g.inject(text)', { text }),
     addProperty: (url, graph, field) =>
       run(url, graph, ADD_PROPERTY, { field }, PATIENCE_MS.change),

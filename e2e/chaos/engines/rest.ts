@@ -102,6 +102,14 @@ export function restDialect({
       }),
     search: (url, graph, key) =>
       call('GET', url, graph, `/search/items?text=${key}`, { saw: keysOf }),
+    edit(url, graph, id, key) {
+      const body = { label: 'item', properties: { [KEY]: key } };
+      const saw = (vertex: any) => [String(vertex.id)];
+      if (!id) return call('POST', url, graph, '/graph/vertices', { body, saw });
+      return key
+        ? call('PUT', url, graph, `/graph/vertices/${id}?action=append`, { body })
+        : call('DELETE', url, graph, `/graph/vertices/${id}`);
+    },
     create: (url, graph) =>
       call('POST', url, graph, '', {
         body: { backend: 'hstore', serializer: 'binary', store: graph, nickname: graph, ...config },
