@@ -6,11 +6,15 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { writeTable } from '../server/gateway/saved-table.ts';
 import { startCluster } from './support/cluster.ts';
 import { startDns } from './support/dns.ts';
+import { openSocket } from './support/gremlin-socket.ts';
 import { http } from './support/http.ts';
+import { Part } from './support/part.ts';
 import { findProgram } from './support/programs.ts';
-import { scratchFolder } from './support/scratch.ts';
+import { freePort, scratchFolder } from './support/scratch.ts';
+import { tableOf } from './support/table.ts';
 import { until } from './support/until.ts';
 
 const NAME = 'graphs.test';
@@ -24,8 +28,8 @@ test.skipIf(!findProgram('openssl'))(
     const [cert, key] = ['cert', 'key'].map((name) => readFileSync(join(folder, name)));
     // A caller that refuses the certificate sends nothing.
     const asked = new Set<string | undefined>();
-    const server = createServer({ cert, key }, ({ url }, response) => {
-      asked.add(url);
+    const server = createServer({ cert, key }, ({ url, headers }, response) => {
+      asked.add(url).add(headers.upgrade && headers['user-agent']);
       response.end('{}');
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -60,5 +64,19 @@ test.skipIf(!findProgram('openssl'))(
       await http('GET', `${gateway.url}/anything`);
       return asked.has('/anything');
     });
+
+    const replicas = { found: { url: body.url, gremlinUrl: body.url, dnsName: NAME } };
+    const table = tableOf({ engine: 'janusgraph', replicas });
+    await writeTable(join(folder, 'gateway-local-alone.table'), table);
+    const flags = [
+      ...['gateway', '--engine', 'janusgraph', '--id', 'alone', '--port', 0, '--metrics-port', 0],
+      ...['--data-dir', folder, '--coordinator', `http://127.0.0.1:${await freePort()}`],
+    ];
+    const alone = await new Part(flags, env).start();
+    onTestFinished(() => alone.kill());
+    const client = await openSocket(alone.url, { 'user-agent': 'a driver' });
+    client.send('eval', { gremlin: '1' });
+    await until("a client's WebSocket reaches it", () => asked.has('a driver'));
+    client.socket.terminate();
   },
 );

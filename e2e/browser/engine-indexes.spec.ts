@@ -36,6 +36,9 @@ test("an engine's index shows its lag, and why it is unprotected or cannot be de
     'No server answers.',
   );
   await expect(figure('Backlog')).toHaveText('Unknown');
+  const lag = page.getByRole('group', { name: 'Lag behind the log' });
+  await expect(lag.locator('canvas')).toBeVisible();
+  await expect(lag).toContainText(/Peak [56]m/);
   await expectAccessible(page);
 
   await follow(`"readTo" = NULL, error = NULL, gap = $1, "gapSince" = now()`, {

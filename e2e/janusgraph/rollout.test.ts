@@ -10,7 +10,7 @@ import { startDns } from '../support/dns.ts';
 import type { Dns } from '../support/dns.ts';
 import { http } from '../support/http.ts';
 import { discardGraph, freshGraph } from '../support/janus-cluster.ts';
-import { credentials, engineEnv, servers } from '../support/janusgraph.ts';
+import { credentials, engineEnv, groovy, servers } from '../support/janusgraph.ts';
 import { startLoad } from '../support/load.ts';
 import { replicaOf } from '../support/native.ts';
 import { runCli } from '../support/part.ts';
@@ -122,6 +122,10 @@ test('servers are replaced one by one under new addresses, and no reader or oper
   expect([...new Set(reads.flatMap(({ results }) => results))].sort()).toEqual(
     [FIRST, SECOND, ...hosts].map(idAt),
   );
+  // The alert for an instance that was left open would come only 90 s from now.
+  const instances = `def system = ConfiguredGraphFactory.open(input).openManagement()
+    try { system.openInstances } finally { system.rollback() }`;
+  expect(await groovy(serverNamed('server3').url, instances, name)).toHaveLength(hosts.length);
   // Other tests may have left graphs on these servers, with faults of their own.
   const ours = [name, 'graph'];
   const alerts = (await listAlerts(cluster)).filter(({ id }) => id !== inherited?.id);
