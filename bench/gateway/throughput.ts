@@ -57,7 +57,7 @@ async function oneSecond({ url, pid }: Proxy, { path, connections }: Load, scrip
 }
 
 /** The proxies take short turns, in an order that flips, so that a drift of the servers favours none. */
-export async function throughputOf(proxies: Proxy[], load: Load): Promise<Throughput[]> {
+async function throughputOf(proxies: Proxy[], load: Load): Promise<Throughput[]> {
   for (const { url } of proxies) {
     const answer = await http(load.body ? 'POST' : 'GET', url + load.path, load.body, load.headers);
     const text = JSON.stringify(answer.body);

@@ -4,7 +4,7 @@ import { timestamp } from './names.ts';
 /** A follower this far behind has stalled. */
 export const STALLED_MS = 30_000;
 
-export const logGap = z.object({
+const logGap = z.object({
   reason: z.enum([
     'followerAbsent',
     'followerStalled',

@@ -23,7 +23,7 @@ export const indexSample = z
   .meta({ id: 'IndexSample' });
 export type IndexSample = z.infer<typeof indexSample>;
 
-export const indexVerify = z.object({
+const indexVerify = z.object({
   id: uid,
   repair: z.boolean().describe('It also queues each difference that it finds.'),
   state: z.enum(['waiting', 'running', 'done']),

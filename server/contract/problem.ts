@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { graphView } from './views.ts';
 
-export const fieldError = z.object({ field: z.string(), rule: z.string() });
+const fieldError = z.object({ field: z.string(), rule: z.string() });
 export type FieldError = z.infer<typeof fieldError>;
 
-export const PROBLEM_STATUS = {
+const PROBLEM_STATUS = {
   'bad-input': 400,
   unauthorized: 401,
   forbidden: 403,

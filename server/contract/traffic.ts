@@ -9,7 +9,7 @@ const rates = z.object({
 });
 export type Rates = z.infer<typeof rates>;
 
-export const replicaTraffic = rates.extend({
+const replicaTraffic = rates.extend({
   id: memberId,
   open: count.describe('Requests that it has yet to answer.'),
   sessions: count.describe('Gremlin sessions, which stay on it while it drains.'),
