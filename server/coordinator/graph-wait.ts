@@ -22,7 +22,7 @@ const LEASE_POLL_MS = 15;
 function holdUp(graph: Graph, { status }: GraphView): string {
   const { work } = graph;
   if (work?.replica)
-    return `${work.replica} is still ${DOING[work.kind]} it${work.error ? ` (${work.error})` : ''}`;
+    return `${work.replica} is still ${DOING[work.kind]} the graph${work.error ? ` (${work.error})` : ''}`;
   if (work)
     return work.kind === 'drop'
       ? 'not every gateway has stopped routing it'
