@@ -5,7 +5,9 @@ import { until } from './until.ts';
 /** Runs another maker's server until it is stopped or this process exits. */
 export async function serve(program: string, args: string[], readyUrl: string) {
   const child = spawn(program, args, { stdio: 'ignore' });
-  process.once('exit', () => child.kill());
+  const abandon = () => child.kill();
+  process.once('exit', abandon);
+  child.once('exit', () => process.off('exit', abandon));
   await until(`${program} answers`, () => fetch(readyUrl));
   return { pid: child.pid!, stop: async () => void (child.kill() && (await once(child, 'exit'))) };
 }
