@@ -4,7 +4,7 @@ import { Session } from './session.ts';
 
 test('a server that goes down is reported while a heartbeat is still unanswered', async () => {
   const api = {
-    joinReplica: vi.fn(async (_: any) => ({})),
+    joinReplica: vi.fn().mockResolvedValue({}),
     renewReplica: vi.fn(() => new Promise(() => {})),
   };
   const mirror = {

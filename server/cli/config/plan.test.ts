@@ -125,6 +125,15 @@ test('a gateway gets the time to stop that it was given', () => {
   ]);
 });
 
+test('a gateway and a shield get time for their open requests, and no other part does', () => {
+  const text = readFileSync(join(root, 'deploy/graphwarden.example.yaml'), 'utf8');
+  const parts = partsIn(plan(text, { given: { cluster: 'fraud' }, secrets: false }));
+  expect(parts.flatMap(({ name, drainMs }) => (drainMs ? [[name, drainMs]] : []))).toEqual([
+    ['fraud gateway', 10_000],
+    ['fraud shield', 8000],
+  ]);
+});
+
 test('values read as the type that is wanted', () => {
   const loose = `${ONE.replace('hugegraph', 'HugeGraph')}    observe: Yes\n    routing: PINNED\n    metricsPort: "90"\n    username: 007\n    gateway:\n`;
   const exact = `${ONE}    observe: true\n    routing: pinned\n    metricsPort: 90\n    username: "007"\n`;
