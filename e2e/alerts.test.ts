@@ -154,6 +154,25 @@ it('raises a gateway whose watch is cut, which the command line lists and mutes'
   await untilResolved(cluster, alert);
 });
 
+it('raises a killed gateway, which the command line lists and forgets', async () => {
+  const cli = (...args: string[]) =>
+    runCli(['gateway', '--coordinator', cluster.coordinators[0].url, ...args]);
+  await (await cluster.addGateway()).kill();
+  const alert = await untilRaised(cluster, 'gatewayLost');
+
+  const [list, live, elsewhere] = await Promise.all([
+    cli('list'),
+    cli('forget', 'gateway-1'),
+    cli('forget', 'gateway-2', '--cluster', 'other'),
+  ]);
+  expect(list.stdout).toMatch(
+    /^ID .*\ngateway-1 +live +http\S+ +[\d.]+ +[\d.]+ +0 +connected.*\ngateway-2 +lost +http\S+( +-){4}\n$/,
+  );
+  expect([live.code, elsewhere.code]).toEqual([4, 3]);
+  expect((await cli('forget', 'gateway-2')).stdout).toBe('gateway-2 is forgotten.\n');
+  await untilResolved(cluster, alert);
+});
+
 it('has documented metrics, with no graph name or path in a label', async () => {
   await http('GET', `${cluster.coordinators[0].url}/api/v1/three`);
   const parts = [cluster.coordinators[0], cluster.servers[0], cluster.gateways[0]];

@@ -105,6 +105,9 @@ test.for([
   ['replica drain a --timeout 1m', 'need --wait'],
   ['replica drain a --keep', 'need --wait'],
   ['index status g --state paused', 'takes no graph'],
+  ['gateway list --port 1', '--port is for running a gateway'],
+  ['gateway --workers 2 forget a', '--workers is for running a gateway'],
+  ['gateway lst', 'too many arguments'],
   ['instance close', 'either ids or --all'],
   ['alert silence a', 'first 4 characters'],
 ])('an operation is refused before any call: %s', ([line, words]) => {

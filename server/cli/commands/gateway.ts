@@ -4,6 +4,7 @@ import { Command, Option } from 'commander';
 import type { Protocol } from '../../engines/protocol.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
+import { withGatewayVerbs } from '../operate/gateways.ts';
 import {
   clusterOption,
   coordinatorOption,
@@ -53,7 +54,7 @@ function defaultId(port: number): string {
 }
 
 export function gatewayCommand(): Command {
-  return withListenOptions(new Command('gateway'))
+  return withListenOptions(withGatewayVerbs(new Command('gateway')))
     .description("Take graph clients' requests, and send each to a replica that is ready for it")
     .addOption(coordinatorOption())
     .addOption(clusterOption())

@@ -5,27 +5,19 @@ import type { ReplicaView } from '../../contract/views.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags } from '../operate/console.ts';
+import { watchOf } from '../operate/watch-words.ts';
 import { durationOption, isTyped } from '../options.ts';
 import { table } from '../terminal.ts';
 
-function rowOf({
-  id,
-  state,
-  url,
-  bindings,
-  vitals,
-  error,
-  presence,
-  planned,
-}: ReplicaView): string[] {
+function rowOf(replica: ReplicaView): string[] {
+  const { id, state, url, bindings, error, planned } = replica;
   const total = Object.values(bindings).reduce((sum, count) => sum + count, 0);
-  const watch = vitals?.connected ? `connected, ${vitals.lagMs} ms behind` : 'disconnected';
   return [
     id,
     planned ? `${state} (${planned})` : state,
     `${bindings.READY}/${total}`,
     url,
-    presence === 'live' ? watch : '-',
+    watchOf(replica),
     error ?? '',
   ];
 }
