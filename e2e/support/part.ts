@@ -6,9 +6,6 @@ import { root } from './scratch.ts';
 
 export const program = join(root, 'bin/graphwarden.js');
 
-/** A test's parts end before optimizing their code has paid off. Benchmarks and long campaigns keep the optimizer. */
-const execArgv = process.env.VITEST || process.env.TEST_WORKER_INDEX ? ['--no-opt'] : [];
-
 type Env = Record<string, string | undefined>;
 
 /** A long-running `graphwarden` process. It is forked, so it ends when the test's process does. */
@@ -43,7 +40,7 @@ export class Part {
   /** Starts it, or starts it again, and waits until it listens. */
   async start() {
     const env = { ...process.env, DATABASE_URL: undefined, ...this.env };
-    const child = (this.#child = fork(program, this.args, { env, silent: true, execArgv }));
+    const child = (this.#child = fork(program, this.args, { env, silent: true, execArgv: [] }));
     for (const stream of [child.stdout!, child.stderr!]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
         this.output += text;
@@ -96,7 +93,7 @@ export function runCli(args: (string | number)[], env: Env = {}) {
     const options = { env: { ...process.env, DATABASE_URL: undefined, ...env }, timeout: 100_000 };
     const child = execFile(
       process.execPath,
-      [...execArgv, program, ...args.map(String)],
+      [program, ...args.map(String)],
       options,
       (_, stdout, stderr) => resolve({ code: child.exitCode ?? -1, stdout, stderr }),
     );
