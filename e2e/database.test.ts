@@ -20,7 +20,7 @@ describe.skipIf(!hasPostgres)(
     let postgres: Postgres;
     let cluster: Cluster;
     beforeAll(async () => {
-      postgres = await startPostgres();
+      postgres = await startPostgres({ migrated: false });
       cluster = await startCluster({ database: postgres, coordinators: 3, servers: 2 });
     });
     afterAll(() => cluster.stop());

@@ -18,6 +18,8 @@ export interface ClusterOptions {
   coordinatorEnv?: Record<string, string>;
   /** What `api` calls with. */
   token?: string;
+  /** Another release's `graphwarden`. */
+  program?: string;
 }
 
 /** How a part that is added differs. `via` takes the coordinators' place, as a proxy does. */
@@ -41,6 +43,7 @@ export async function startCluster(options: ClusterOptions = {}) {
     via.flatMap((url) => ['--coordinator', url]);
   async function add(list: Part[], args: Flags, { flags = [], env }: Variation) {
     const part = new Part([...args, ...flags], { DATABASE_URL: database.url, ...env });
+    part.program = options.program ?? part.program;
     list.push(part);
     part.args.push('--port', String(await freePort()));
     return part.start();

@@ -1,8 +1,7 @@
-import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
 import { Part } from './part.ts';
 import { hasPostgres, queryOnce, startPostgres } from './postgres.ts';
-import { removeFolder, root, scratchFolder } from './scratch.ts';
+import { removeFolder } from './scratch.ts';
+import { fromTemplate, migrateAt } from './template.ts';
 
 export interface TestDatabase {
   url: string;
@@ -10,24 +9,13 @@ export interface TestDatabase {
   stop(): Promise<void>;
 }
 
-const TEMPLATE = join(root, 'node_modules/.cache/graphwarden/empty-database');
-
-/** A data folder with an empty embedded database. Making one takes seconds, so it is made once and copied. */
-export async function preparedDataDir() {
-  if (!existsSync(TEMPLATE)) {
-    const draft = `${TEMPLATE}-${process.pid}`;
-    mkdirSync(draft, { recursive: true });
-    await (await new Part(['database', '--data-dir', draft]).start()).stop();
-    try {
-      renameSync(draft, TEMPLATE);
-    } catch {
-      removeFolder(draft); // Another test made it meanwhile.
-    }
-  }
-  const folder = scratchFolder();
-  cpSync(TEMPLATE, folder, { recursive: true });
-  return folder;
-}
+/** A data folder whose embedded database has no graph yet. */
+export const preparedDataDir = () =>
+  fromTemplate('embedded', async (folder) => {
+    const part = await new Part(['database', '--data-dir', folder]).start();
+    await migrateAt(part.url);
+    await part.stop();
+  });
 
 export async function startEmbedded() {
   const folder = await preparedDataDir();

@@ -18,6 +18,8 @@ export class Part {
   crashes: string[] = [];
   args: string[];
   env: Env;
+  /** Another release's may take its place. */
+  program = program;
   #child: ChildProcess | undefined;
   /** Not `killed`, which a freeze sets too. */
   readonly #askedToEnd = new WeakSet<ChildProcess>();
@@ -40,7 +42,11 @@ export class Part {
   /** Starts it, or starts it again, and waits until it listens. */
   async start() {
     const env = { ...process.env, DATABASE_URL: undefined, ...this.env };
-    const child = (this.#child = fork(program, this.args, { env, silent: true, execArgv: [] }));
+    const child = (this.#child = fork(this.program, this.args, {
+      env,
+      silent: true,
+      execArgv: [],
+    }));
     for (const stream of [child.stdout!, child.stderr!]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
         this.output += text;

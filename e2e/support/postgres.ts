@@ -6,7 +6,8 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
 import { findProgram } from './programs.ts';
-import { freePort, removeFolder, scratchFolder } from './scratch.ts';
+import { freePort, removeFolder } from './scratch.ts';
+import { fromTemplate, migrateAt } from './template.ts';
 import { until } from './until.ts';
 
 const DEBIAN = '/usr/lib/postgresql';
@@ -30,28 +31,11 @@ export async function queryOnce(url: string, text: string, values?: unknown[]) {
   return (await client.query(text, values).finally(() => client.end())).rows;
 }
 
-/** A PostgreSQL server of the test's own, with an empty database. `durable` turns fsync on, for benchmarks. */
-export async function startPostgres({ durable = false } = {}) {
-  const folder = scratchFolder();
-  const user = account();
-  if (user.uid !== undefined) chownSync(folder, user.uid, user.gid);
-  const tool = (name: string) => join(dirname(realpathSync(initdb!)), name);
-  const run = (name: string, ...args: string[]) =>
-    promisify(execFile)(tool(name), args, { cwd: folder, ...user });
-  await run(
-    'initdb',
-    '-D',
-    'data',
-    '-U',
-    'postgres',
-    '-A',
-    'trust',
-    '-E',
-    'UTF8',
-    '--locale=C',
-    '--no-sync',
-  );
+const tool = (name: string) => join(dirname(realpathSync(initdb!)), name);
+const runIn = (cwd: string, name: string, ...args: string[]) =>
+  promisify(execFile)(tool(name), args, { cwd, ...account() });
 
+async function serve(folder: string, durable: boolean) {
   const port = await freePort();
   const server = `postgresql://postgres@127.0.0.1:${port}`;
   const url = `${server}/graphwarden`;
@@ -62,6 +46,7 @@ export async function startPostgres({ durable = false } = {}) {
   const postgres = {
     url,
     port,
+    admin,
     query: (text: string, values?: unknown[]) => queryOnce(url, text, values),
     /** Starts it again after `pause`. */
     async resume() {
@@ -78,7 +63,7 @@ export async function startPostgres({ durable = false } = {}) {
         String(port),
         ...settings.flatMap((setting) => ['-c', setting]),
       ];
-      child = spawn(tool('postgres'), args, { cwd: folder, stdio: 'ignore', ...user });
+      child = spawn(tool('postgres'), args, { cwd: folder, stdio: 'ignore', ...account() });
       process.once('exit', abandon);
       await until('PostgreSQL accepts connections', () => admin('SELECT 1'));
     },
@@ -91,10 +76,10 @@ export async function startPostgres({ durable = false } = {}) {
     /** Takes a backup, and gives the function that puts it back under whatever is connected. */
     async backUp() {
       const file = `backup-${Date.now()}`;
-      await run('pg_dump', '-Fc', '-f', file, url);
+      await runIn(folder, 'pg_dump', '-Fc', '-f', file, url);
       return async () => {
         await admin('CREATE DATABASE restored');
-        await run('pg_restore', '-d', `${server}/restored`, file);
+        await runIn(folder, 'pg_restore', '-d', `${server}/restored`, file);
         await admin('DROP DATABASE graphwarden WITH (FORCE)');
         await admin('ALTER DATABASE restored RENAME TO graphwarden');
       };
@@ -105,7 +90,24 @@ export async function startPostgres({ durable = false } = {}) {
     },
   };
   await postgres.resume();
-  await admin('CREATE DATABASE graphwarden');
+  return postgres;
+}
+
+async function makeTemplate(folder: string) {
+  const { uid, gid } = account();
+  if (uid !== undefined) chownSync(folder, uid, gid);
+  const flags = '-D data -U postgres -A trust -E UTF8 --locale=C --no-sync';
+  await runIn(folder, 'initdb', ...flags.split(' '));
+  const postgres = await serve(folder, false);
+  await postgres.admin('CREATE DATABASE graphwarden');
+  await migrateAt(postgres.url);
+  await postgres.pause();
+}
+
+/** A PostgreSQL server of the test's own, with no graph yet. `durable` turns fsync on, for benchmarks. */
+export async function startPostgres({ durable = false, migrated = true } = {}) {
+  const postgres = await serve(await fromTemplate(tool('initdb'), makeTemplate), durable);
+  if (!migrated) await postgres.query('DROP SCHEMA public CASCADE; CREATE SCHEMA public');
   return postgres;
 }
 

@@ -19,6 +19,7 @@ const all: Match = () => true;
 export async function startProxy(targetUrl: string, port = 0) {
   const links = new Set<Link>();
   const traps = new Map<string, () => void>();
+  const barred = new Set<string>();
   let fault: { kind: 'refuse' | 'silence'; match: Match } | undefined;
 
   const server = createServer({ noDelay: true }, (client) => {
@@ -28,13 +29,15 @@ export async function startProxy(targetUrl: string, port = 0) {
     client.once('data', (first) => {
       link.head = first.toString('latin1');
       const kind = fault?.match(link.head) ? fault.kind : undefined;
-      if (kind === 'refuse') return void client.resetAndDestroy();
+      const isBarred = (data: Buffer) => [...barred].some((words) => data.includes(words));
+      if (kind === 'refuse' || isBarred(first)) return void client.resetAndDestroy();
       if (kind === 'silence') return void (link.silent = true);
       const { port, hostname: host } = new URL(proxy.target);
       const upstream = connect({ port: Number(port), host, noDelay: true });
       link.sockets.push(upstream.on('error', () => {}));
       upstream.write(first);
       const spring = (data: Buffer) => {
+        if (isBarred(data)) return link.sockets.forEach((socket) => socket.destroy());
         const words = [...traps.keys()].find((words) => data.includes(words));
         if (words === undefined) return;
         link.sockets.forEach((socket) => socket.destroy());
@@ -65,6 +68,8 @@ export async function startProxy(targetUrl: string, port = 0) {
     },
     /** Closes the next connection on which, after its first bytes, either side sends `words`, and resolves then. */
     cutAt: (words: string) => new Promise<void>((resolve) => traps.set(words, resolve)),
+    /** Until `heal`, closes every connection on which either side sends `words`, which never arrive. */
+    bar: (words: string) => void barred.add(words),
     /** Closes open connections, and new ones until `heal`. */
     refuse(match = all) {
       fault = { kind: 'refuse', match };
@@ -77,6 +82,7 @@ export async function startProxy(targetUrl: string, port = 0) {
     },
     heal() {
       fault = undefined;
+      barred.clear();
     },
     async stop() {
       proxy.cut();

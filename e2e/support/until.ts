@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 
-/** The first truthy value of `look`, which may throw meanwhile. `what` names the wait when time runs out. */
+/** The first truthy value of `look`, which may fail meanwhile, but not by a mistake in the test. `what` names the wait when time runs out. */
 export async function until<T>(
   what: string,
   look: () => T | Promise<T>,
@@ -13,6 +13,9 @@ export async function until<T>(
       const value = await look();
       if (value) return value;
     } catch (error) {
+      // `fetch` fails with a TypeError too, which has the network's error as its cause.
+      if ((error instanceof TypeError && !error.cause) || error instanceof ReferenceError)
+        throw error;
       cause = error;
     }
     if (Date.now() > deadline) throw new Error(`Timed out waiting until ${what}`, { cause });
