@@ -85,13 +85,10 @@ test('a caller that does not read holds its replica back, and nobody else', asyn
   expect(bytes).toBe(LARGE_MIB * MIB);
 });
 
-test.each([
-  ['in the lane', {}],
-  ["in Node's server", { 'transfer-encoding': 'chunked' }],
-])('a caller that never reads is cut off %s, and its replica is freed', async (_, headers) => {
+test('a caller that never reads is cut off, and its replica is freed', async () => {
   const strict = await startGateway('--send-timeout', '1s');
   onTestFinished(() => strict.kill());
-  const [answer] = await once(get(`${strict.url}/graphs/g/graph/large`, { headers }), 'response');
+  const [answer] = await once(get(`${strict.url}/graphs/g/graph/large`), 'response');
   const ending = once(answer, 'end');
   expect(answer.statusCode).toBe(200);
   await until('the replica is freed', () => openAnswers === 0);

@@ -1,17 +1,10 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ProblemError } from '../contract/problem.ts';
 import type { Reply, Route } from '../engines/protocol.ts';
 import { headersForServer } from '../runtime/proxy-headers.ts';
 import { bounds } from './bounds.ts';
 import type { Waiter } from './holds.ts';
-import type { PlainRequest } from './lane/plain-request.ts';
-import type { Response } from './response.ts';
 import type { Call } from './wire/call.ts';
-
-export type Handle<Result> = (
-  request: IncomingMessage | PlainRequest,
-  response: Response,
-) => Result;
 
 /** Ends a request with an answer that is already in the engine's words. */
 export class Refusal extends Error {
@@ -54,20 +47,15 @@ export function questionOf({ authorization }: Waiter, path: string): Call {
 
 /** One HTTP request to the gateway, and its answer. */
 export class Caller implements Waiter {
-  readonly request: Pick<IncomingMessage, 'url' | 'headers'>;
-  readonly response: Response;
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
   readonly method: string;
   /** Undefined while it is unread, or when there is none. */
   body: Buffer | undefined;
   heldUntil: number | undefined;
   /** Infinite for a body that comes in chunks. */
   readonly #length: number;
-  /** Undefined for a request that came whole. */
-  readonly #stream: IncomingMessage | undefined;
-
-  constructor(request: IncomingMessage | PlainRequest, response: Response) {
-    if ('body' in request) this.body = request.body;
-    else this.#stream = request;
+  constructor(request: IncomingMessage, response: ServerResponse) {
     this.request = request;
     this.response = response;
     this.method = request.method ?? 'GET';
@@ -104,14 +92,14 @@ export class Caller implements Waiter {
   /** `objection` hears the size so far, and may give a reason to read no more. */
   readBody(objection?: (size: number) => Error | undefined): Promise<Buffer> {
     return new Promise((resolve, reject) => {
-      const stream = this.#stream;
-      if (this.body || !stream) return resolve((this.body ??= Buffer.alloc(0)));
+      const { request } = this;
+      if (!this.streams) return resolve((this.body ??= Buffer.alloc(0)));
       if (this.#length > bounds.wholeBodyBytes && this.#length < Infinity)
         return reject(tooLarge());
       const chunks: Buffer[] = [];
       let size = 0;
       let refusal: Error | undefined;
-      stream.on('data', (chunk: Buffer) => {
+      request.on('data', (chunk: Buffer) => {
         if (refusal) return;
         size += chunk.length;
         refusal = size > bounds.wholeBodyBytes ? tooLarge() : objection?.(size);
@@ -119,11 +107,11 @@ export class Caller implements Waiter {
         chunks.length = 0;
         reject(refusal);
       });
-      stream.on('end', () => {
+      request.on('end', () => {
         this.body = (chunks.length === 1 && chunks[0]) || Buffer.concat(chunks);
         resolve(this.body);
       });
-      stream.on('error', reject);
+      request.on('error', reject);
     });
   }
 
@@ -131,8 +119,7 @@ export class Caller implements Waiter {
   call(route: Route): Call {
     const { headers: given } = this.request;
     const headers = route.dialect?.requestHeaders?.(given) ?? headersForServer(given);
-    const stream = this.streams && this.#stream;
-    const body = stream ? { chunks: upload(stream), length: this.#length } : this.body;
+    const body = this.streams ? { chunks: upload(this.request), length: this.#length } : this.body;
     return { method: this.method, path: route.target, headers, body: route.body ?? body };
   }
 

@@ -1,10 +1,10 @@
+import type { ServerResponse } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { Dialect, Reply } from '../engines/protocol.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { bounds } from './bounds.ts';
 import { byName, checkHeaders, headersForCaller } from './headers.ts';
-import type { Response } from './response.ts';
 import type { Head } from './wire/answer-reader.ts';
 import { JOINED_BYTES } from './wire/call.ts';
 import type { Call, Failure } from './wire/call.ts';
@@ -12,7 +12,7 @@ import type { Channel, Receiver } from './wire/channel.ts';
 
 /** Where an answer streams to. With a dialect an error is kept whole instead, to be translated, and any 404 is, to be read. */
 export interface Relay {
-  response: Response;
+  response: ServerResponse;
   dialect: Dialect | undefined;
   /** Until its answer begins, the call may be broken off and sent elsewhere. */
   repeatable: boolean;

@@ -17,7 +17,6 @@ import type { StopSettings } from './drain.ts';
 import { Forwarder } from './forwarder.ts';
 import { createHandler } from './handler.ts';
 import { Holds } from './holds.ts';
-import { Lane } from './lane/lane.ts';
 import { Meter } from './meter.ts';
 import { registerFrontMetrics } from './metrics.ts';
 import { Router } from './router.ts';
@@ -65,7 +64,6 @@ export class Front {
   readonly #changes: Changes;
   readonly #sockets: Sockets | undefined;
   readonly #server: Server;
-  readonly #lane: Lane;
 
   constructor(settings: FrontSettings, parts: FrontParts) {
     const { id, cluster, allowedHosts, sendTimeoutMs } = settings;
@@ -102,7 +100,7 @@ export class Front {
       { keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: SocketOrPlainMessage },
       handle,
     ));
-    this.#lane = new Lane(server, handle);
+    this.#drain.watch(server);
     if (sockets) server.on('upgrade', (request, tcp, head) => sockets.accept(request, tcp, head));
     // Under `maxConnections`, full workers would hand a connection back and forth without end.
     server.on('connection', (tcp) =>
@@ -125,7 +123,7 @@ export class Front {
 
   /** Returns after the stop, when every request has ended. */
   async run(): Promise<void> {
-    await this.#drain.run(this.#server, this.#lane, this.#sockets);
+    await this.#drain.run(this.#server, this.#sockets);
     this.#halting.abort();
     this.#context.router.destroy();
     await Promise.all([this.#sockets?.stop(), this.#changes.stopped(), this.tasks.stopped()]);

@@ -1,3 +1,4 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { GraphName } from '../contract/names.ts';
 import { isProblem, ProblemError } from '../contract/problem.ts';
 import type { Classified, Listed, PlainRoute, Reply, Route } from '../engines/protocol.ts';
@@ -5,7 +6,6 @@ import { guardRequest } from '../runtime/guard.ts';
 import { jsonObject } from '../runtime/json.ts';
 import { bounds } from './bounds.ts';
 import { Caller, Refusal } from './caller.ts';
-import type { Handle } from './caller.ts';
 import type { Changes } from './changes.ts';
 import type { Context } from './context.ts';
 import type { Forwarder } from './forwarder.ts';
@@ -13,6 +13,9 @@ import type { Measure } from './metrics.ts';
 import { asksForSocket } from './sockets/sockets.ts';
 import type { FollowedTasks } from './tasks.ts';
 import { Uploads } from './uploads.ts';
+
+/** Resolves when the request has been answered, or its caller has gone. */
+export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 export interface HandlerParts {
   forwarder: Forwarder;
@@ -30,7 +33,7 @@ const NO_WEBSOCKET = new ProblemError('bad-input', 'This engine takes no WebSock
 export function createHandler(
   { protocol, mirror, router, log }: Context,
   { forwarder, changes, tasks, measure, allowedHosts }: HandlerParts,
-): Handle<Promise<void>> {
+): Handler {
   const uploads = new Uploads();
   const listed: Listed = (graph) => mirror.state.graphNamed(graph) !== undefined;
 
