@@ -46,6 +46,15 @@ export default defineConfig({
           sequence: { groupOrder: 1 },
         },
       },
+      {
+        test: {
+          name: 'release',
+          globalSetup: 'e2e/release/build.ts',
+          include: ['e2e/release/*.test.ts'],
+          ...onProcesses,
+          hookTimeout: 600_000,
+        },
+      },
       { test: { name: 'package', include: [PACKAGE] } },
     ],
   },

@@ -75,6 +75,7 @@ const tasks = {
     return vitest(['--project', 'e2e', ...args]);
   },
   'test:package': () => vitest(['--project', 'package']),
+  'test:release': (args) => vitest(['--project', 'release', ...args]),
   // One stock cluster at a time. A filter may leave one with nothing to run.
   async 'test:engines'(args) {
     for (const folder of ['e2e/opensearch', 'e2e/engines', 'e2e/janusgraph'])
