@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { createApi } from '../server/client/api.ts';
 import { Watch } from '../server/client/watch.ts';
 import type { IndexView } from '../server/contract/index-status.ts';
 import { listAlerts, untilRaised, untilResolved } from './support/alerts.ts';
@@ -162,6 +163,57 @@ it.concurrent(
     await untilResolved(cluster, alert);
   },
 );
+
+it('a change to an index is undone when its event cannot be stored', async () => {
+  const { api, database } = cluster;
+  const params = paramsOf('dead');
+  const heal = await refusePoison(database);
+  await add('dead', 'poison 4');
+  await until('it is a dead letter', async () => (await api.getIndex({ params })).deadLetters);
+  await heal();
+  await api.pauseIndex({ params: paramsOf('backlog') });
+  const stored = () =>
+    database.query(`SELECT i.id, mode, paused, v.id AS verify,
+        (SELECT count(reason) FROM index_work WHERE index = i.id) AS dead
+      FROM search_indexes i LEFT JOIN index_verifies v ON v.index = i.id ORDER BY 1`);
+  const before = await stored();
+
+  await database.query(
+    `ALTER TABLE events ADD CONSTRAINT refuse CHECK (type NOT LIKE 'index.%') NOT VALID`,
+  );
+  const calls = await Promise.allSettled([
+    api.setIndexMode({ params, body: { mode: 'direct' } }),
+    api.pauseIndex({ params }),
+    api.resumeIndex({ params: paramsOf('backlog') }),
+    api.verifyIndex({ params }),
+    api.repairIndex({ params: paramsOf('drift') }),
+    api.retryIndex({ params }),
+  ]);
+  await database.query('ALTER TABLE events DROP CONSTRAINT refuse');
+  expect(calls).toMatchObject(Array(6).fill({ reason: { problem: { status: 500 } } }));
+  expect(await stored()).toEqual(before);
+
+  await api.resumeIndex({ params: paramsOf('backlog') });
+  expect(await api.retryIndex({ params })).toEqual({ retried: 1 });
+  await untilIndex('dead', 'current');
+});
+
+it('changes to indexes that race through two coordinators each have one event', async () => {
+  const graphs = ['backlog', 'dead', 'drift'];
+  const query = { type: 'index.paused,index.resumed', limit: 200 };
+  const count = async () => (await cluster.api.listEvents({ query })).items.length;
+  const before = await count();
+  await Promise.all(
+    graphs.map(async (graph, place) => {
+      const api = createApi({ urls: [cluster.coordinators[place % 2].url] });
+      for (let round = 0; round < 10; round++) {
+        expect((await api.pauseIndex({ params: paramsOf(graph) })).paused).toBe(true);
+        expect((await api.resumeIndex({ params: paramsOf(graph) })).paused).toBe(false);
+      }
+    }),
+  );
+  expect(await count()).toBe(before + 60);
+});
 
 it('a vertex added for the dashboard keeps its digits, and a refusal its words', async () => {
   const addVertex = (properties: Record<string, string>) =>

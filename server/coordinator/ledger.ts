@@ -4,7 +4,7 @@ import type { Position } from '../contract/replica.ts';
 import { clusterOf, ClusterState } from '../contract/state.ts';
 import { Bell } from '../runtime/bell.ts';
 import { commitEvents } from '../store/commit.ts';
-import type { Database } from '../store/database.ts';
+import type { Database, Sql } from '../store/database.ts';
 import { eventsAfter } from '../store/events.ts';
 import { readSnapshot } from '../store/snapshot.ts';
 import { Census } from './census/census.ts';
@@ -20,6 +20,8 @@ interface Request {
   decision?: { cluster: string; actor: string; rule: (draft: Draft) => unknown };
   /** It is made again soon, so finding nothing to do needs no confirming while the state is recent. */
   routine?: boolean;
+  /** Statements that commit with the decision's events, or not at all. */
+  write?: (sql: Sql) => Promise<unknown>;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -107,12 +109,30 @@ export class Ledger {
 
   /** Commits what `rule` drafts. It may run more than once; if it throws, nothing changes. */
   decide<T>(cluster: string, actor: string, rule: (draft: Draft) => T): Promise<T> {
-    return this.#enqueue({ cluster, actor, rule }) as Promise<T>;
+    return this.#enqueue({ decision: { cluster, actor, rule } }) as Promise<T>;
+  }
+
+  /**
+   * As `decide`, for a change to tables that the ledger does not hold. `write` runs first, in the commit's
+   * transaction, and is rolled back unless `rule` drafts an event. Other commits wait for it meanwhile.
+   */
+  async decideWith<T>(
+    cluster: string,
+    actor: string,
+    write: (sql: Sql) => Promise<T>,
+    rule: (draft: Draft, written: T) => void,
+  ): Promise<T> {
+    let written!: T;
+    await this.#enqueue({
+      write: async (sql) => (written = await write(sql)),
+      decision: { cluster, actor, rule: (draft) => rule(draft, written) },
+    });
+    return written;
   }
 
   /** As `decide`, for a rule that is run again and again. It keeps no commit waiting behind a needless read. */
   async review(cluster: string, actor: string, rule: (draft: Draft) => void): Promise<void> {
-    await this.#enqueue({ cluster, actor, rule }, true);
+    await this.#enqueue({ decision: { cluster, actor, rule }, routine: true });
   }
 
   /** Whether the state has the commit that ends in the event `id`, or is about to. */
@@ -120,14 +140,14 @@ export class Ledger {
     return id === this.position.id || id === this.#committing;
   }
 
-  #enqueue(decision?: Request['decision'], routine = false): Promise<unknown> {
+  #enqueue(request: Omit<Request, 'resolve' | 'reject'> = {}): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (this.#queue.length >= QUEUE_LIMIT) {
         return reject(
           new ProblemError('unavailable', 'The coordinator is overloaded. Try again shortly.'),
         );
       }
-      this.#queue.push({ decision, routine, resolve, reject });
+      this.#queue.push({ ...request, resolve, reject });
       if (!this.#busy) void this.#drain();
     });
   }
@@ -135,7 +155,9 @@ export class Ledger {
   async #drain(): Promise<void> {
     this.#busy = true;
     while (this.#queue.length) {
-      const batch = this.#queue.splice(0, BATCH_LIMIT);
+      // A request with a write goes alone, so that its failure or rollback is nobody else's.
+      const writer = this.#queue.slice(0, BATCH_LIMIT).findIndex(({ write }) => write);
+      const batch = this.#queue.splice(0, writer < 0 ? BATCH_LIMIT : Math.max(writer, 1));
       try {
         for (const answer of await this.#commit(batch)) answer();
       } catch (error) {
@@ -148,14 +170,23 @@ export class Ledger {
   /** Commits a batch as one, and gives the functions that answer its callers. */
   async #commit(batch: Request[]): Promise<(() => void)[]> {
     const began = performance.now();
-    // One slow catch-up, as at a start, is not contention: a second try always follows it.
-    for (let tries = 0; tries < 2 || performance.now() - began < CONTENTION_MS; tries++) {
+    const write = batch[0]?.write;
+    const attempt = async (sql: Sql) => {
+      await write?.(sql);
       const { events, answers } = this.#draft(batch);
       this.#committing = events.at(-1)?.id;
+      const stored = events.length > 0 && (await commitEvents(sql, this.position, events));
+      return { events, answers, stored };
+    };
+    // One slow catch-up, as at a start, is not contention: a second try always follows it.
+    for (let tries = 0; tries < 2 || performance.now() - began < CONTENTION_MS; tries++) {
+      const { events, answers, stored } = await (write
+        ? this.#database.transaction(attempt, (result) => result.stored)
+        : attempt(this.#database));
       if (!events.length) {
         const recent = this.ageMs < RECENT_MS && batch.every(({ routine }) => routine);
         if (tries > 0 || recent || !(await this.#catchUp())) return answers;
-      } else if (await commitEvents(this.#database, this.position, events)) {
+      } else if (stored) {
         this.#currentAt = performance.now();
         this.#apply(events);
         return answers;

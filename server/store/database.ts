@@ -108,8 +108,11 @@ export class Database implements Sql {
     return names?.get(text);
   }
 
-  /** Commits when `work` returns, and rolls back when it throws. */
-  async transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+  /** Commits when `work` returns, and rolls back when it throws or `keep` refuses its result. */
+  async transaction<T>(
+    work: (sql: Sql) => Promise<T>,
+    keep: (result: T) => boolean = () => true,
+  ): Promise<T> {
     const client = await this.pool.connect().catch((error: unknown) => {
       throw new DatabaseAwayError(error);
     });
@@ -118,7 +121,7 @@ export class Database implements Sql {
     try {
       await sql.query('BEGIN');
       const result = await work(sql);
-      await sql.query('COMMIT');
+      await sql.query(keep(result) ? 'COMMIT' : 'ROLLBACK');
       return result;
     } catch (error) {
       broken =

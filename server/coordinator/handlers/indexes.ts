@@ -6,6 +6,7 @@ import { badInput, ProblemError } from '../../contract/problem.ts';
 import { whyNotDeferred } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { indexRoutes } from '../../contract/routes/indexes.ts';
+import type { Sql } from '../../store/database.ts';
 import { retryDeadLetters, setMode, setPaused } from '../../store/index-work/controls.ts';
 import { readSamples } from '../../store/index-work/samples.ts';
 import { listDeadLetters } from '../../store/index-work/status.ts';
@@ -33,30 +34,49 @@ async function requireChangeable(call: Call, params: Params): Promise<IndexView>
 
 const titleOf = ({ name, graph }: IndexView): string => `index "${name}" of ${graphPath(graph)}`;
 
-/** Indexes are not in the ledger, so what was done to one is recorded as an event of its graph. */
-function record(call: Call, index: IndexView, type: EventType, message: string): Promise<void> {
-  return call.ledger.decide(index.cluster, call.actor, (draft) => {
+/**
+ * Indexes are not in the ledger, so a change to one is recorded as an event of its graph, in the same
+ * transaction. `describe` gives no words when `write` found nothing to change.
+ */
+function change<T>(
+  call: Call,
+  index: IndexView,
+  type: EventType,
+  write: (sql: Sql) => Promise<T>,
+  describe: (written: T) => string | undefined,
+): Promise<T> {
+  return call.ledger.decideWith(index.cluster, call.actor, write, (draft, written) => {
     const graph = draft.state.graphs.get(index.graph.uid);
-    if (graph) draft.put(type, 'graph', graph, message);
+    const message = describe(written);
+    if (graph && message) draft.put(type, 'graph', graph, message);
   });
 }
 
 async function pause(call: Call, params: Params, paused: boolean): Promise<IndexView> {
   const index = await requireChangeable(call, params);
   if (index.paused === paused) return index;
-  await setPaused(call.database, index.uid, paused);
   const done = paused ? 'paused' : 'resumed';
-  await record(call, index, `index.${done}`, `The ${titleOf(index)} was ${done}.`);
+  await change(
+    call,
+    index,
+    `index.${done}`,
+    (sql) => setPaused(sql, index.uid, paused),
+    () => `The ${titleOf(index)} was ${done}.`,
+  );
   return requireIndex(call, params);
 }
 
 async function verify(call: Call, params: Params, repair: boolean): Promise<IndexView> {
   const index = await (repair ? requireChangeable : requireIndex)(call, params);
   if (index.refusal) throw new ProblemError('conflict', index.refusal.message);
-  if ((await requestVerify(call.database, index.uid, repair)) !== index.verify?.id) {
-    const message = `A ${repair ? 'repair' : 'verify'} of the ${titleOf(index)} was asked for.`;
-    await record(call, index, repair ? 'index.repairing' : 'index.verifying', message);
-  }
+  const message = `A ${repair ? 'repair' : 'verify'} of the ${titleOf(index)} was asked for.`;
+  await change(
+    call,
+    index,
+    repair ? 'index.repairing' : 'index.verifying',
+    (sql) => requestVerify(sql, index.uid, repair),
+    (id) => (id === index.verify?.id ? undefined : message),
+  );
   call.reply.code(202);
   return requireIndex(call, params);
 }
@@ -110,10 +130,16 @@ export const indexHandlers: Handlers<typeof indexRoutes> = {
 
   async retryIndex({ params, body }, call) {
     const index = await requireChangeable(call, params);
-    const retried = await retryDeadLetters(call.database, index.uid, body?.elements);
-    const letters = retried === 1 ? 'A dead letter' : `${retried} dead letters`;
-    const message = `${letters} of the ${titleOf(index)} went back to the queue.`;
-    if (retried) await record(call, index, 'index.retried', message);
+    const retried = await change(
+      call,
+      index,
+      'index.retried',
+      (sql) => retryDeadLetters(sql, index.uid, body?.elements),
+      (count) => {
+        const letters = count === 1 ? 'A dead letter' : `${count} dead letters`;
+        return count ? `${letters} of the ${titleOf(index)} went back to the queue.` : undefined;
+      },
+    );
     return { retried };
   },
 
@@ -130,8 +156,13 @@ export const indexHandlers: Handlers<typeof indexRoutes> = {
       (index.backend === 'engine' ? index.whyNotDeferred : whyNotDeferred(replicas));
     if (refusal) throw new ProblemError('engine-refused', refusal);
     if (index.mode === mode) return index;
-    await setMode(call.database, index.uid, mode);
-    await record(call, index, 'index.modeChanged', `The ${titleOf(index)} is now ${mode}.`);
+    await change(
+      call,
+      index,
+      'index.modeChanged',
+      (sql) => setMode(sql, index.uid, mode),
+      () => `The ${titleOf(index)} is now ${mode}.`,
+    );
     return requireIndex(call, params);
   },
 };
