@@ -18,6 +18,8 @@ const LAYERS = [
   ['contract'],
 ];
 const BROWSER_SAFE = ['client', 'contract'];
+// The contract takes in what each engine declares, so these lie outside the layers.
+const DESCRIBING = '(list|descriptor)\\.ts$';
 const TESTS = ['**/*.test.{ts,tsx}', 'e2e/**', 'bench/**'];
 
 const forbid = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
@@ -30,7 +32,7 @@ const layerRules = LAYERS.flatMap((layer, depth) =>
     const patterns = [];
     if (above.length)
       patterns.push({
-        regex: `^(\\.\\./)+(${above.join('|')})/`,
+        regex: `^(\\.\\./)+(?!engines/${DESCRIBING})(${above.join('|')})/`,
         message: `server/${folder} may import only from the layers below it.`,
       });
     if (PARTS.includes(folder))
@@ -76,11 +78,18 @@ export default defineConfig(
   { files: TESTS, rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   ...layerRules,
   {
+    files: ['server/engines/{list,descriptor}.ts', 'server/engines/*/{descriptor,remedies}.ts'],
+    rules: forbid({
+      regex: '^(?!zod$|(\\.\\./)+contract/|[./\\w]+/(descriptor|remedies)\\.ts$)',
+      message: 'A descriptor must run in a browser: it imports only zod and server/contract.',
+    }),
+  },
+  {
     files: ['{app,components}/**'],
     extends: [reactHooks.configs.flat.recommended],
     rules: forbid({
-      regex: '/server/(?!contract/|client/)',
-      message: 'The dashboard imports only server/contract and server/client.',
+      regex: `/server/(?!contract/|client/|engines/${DESCRIBING})`,
+      message: 'The dashboard imports only server/contract, server/client and the list of engines.',
     }),
   },
 );

@@ -7,7 +7,7 @@ import { http } from '../e2e/support/http.ts';
 import { graphClient } from '../e2e/support/native.ts';
 import { startPostgres } from '../e2e/support/postgres.ts';
 import { until } from '../e2e/support/until.ts';
-import { withCreateDefaults } from '../server/engines/hugegraph/graph-config.ts';
+import { withCreateDefaults } from '../server/engines/hugegraph/graphs/graph-config.ts';
 import { startNginx } from '../e2e/support/nginx.ts';
 import { ms, percentile, report } from './report.ts';
 import { record, scaled, wanted } from './results.ts';

@@ -49,7 +49,13 @@ const steps = {
   },
   // Only the package needs them, so a plain build leaves them out.
   declarations: {
-    inputs: ['server/client', 'server/contract', 'server/runtime', 'server/tsconfig.client.json'],
+    inputs: [
+      'server/client',
+      'server/contract',
+      'server/engines',
+      'server/runtime',
+      'server/tsconfig.client.json',
+    ],
     output: 'dist/client/index.d.ts',
     build: () =>
       runTool('typescript', 'tsc', ['-p', 'server/tsconfig.client.json', '--noCheck'], options),
@@ -60,6 +66,7 @@ const steps = {
       'components',
       'next.config.js',
       'server/contract',
+      'server/engines',
       'server/client',
       'server/runtime',
     ],

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { newMarkerName } from '../../server/engines/hugegraph/markers.ts';
+import { newMarkerName } from '../../server/engines/hugegraph/schema/markers.ts';
 import type { Cluster } from '../support/cluster.ts';
 import { freshGraph, nativeDrop, onEachServer, startStockCluster } from '../support/hugegraph.ts';
 import { runCli } from '../support/part.ts';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { indexPrefix } from '../../server/engines/janusgraph/lifecycle.ts';
+import { indexPrefix } from '../../server/engines/janusgraph/graphs/lifecycle.ts';
 import type { Cluster } from '../support/cluster.ts';
 import {
   admins,

@@ -2,8 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { STORAGE } from '../../scripts/engines/janusgraph-config.mjs';
-import { janusgraphFollow } from '../../server/engines/janusgraph/follow.ts';
-import { Server } from '../../server/engines/janusgraph/server.ts';
+import { janusgraphFollow } from '../../server/engines/janusgraph/log/follow.ts';
+import { Server } from '../../server/engines/janusgraph/client/server.ts';
 import { pass, startHttpProxy } from '../support/http-proxy.ts';
 import type { HttpProxy } from '../support/http-proxy.ts';
 import { credentials, groovy, openSearchUrl, servers } from '../support/janusgraph.ts';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { Server } from '../../server/engines/janusgraph/server.ts';
-import { janusgraphSource } from '../../server/engines/janusgraph/source.ts';
+import { Server } from '../../server/engines/janusgraph/client/server.ts';
+import { janusgraphSource } from '../../server/engines/janusgraph/indexes/source.ts';
 import { credentials, engineEnv, openSearch, serverFlags, servers } from '../support/janusgraph.ts';
 import { AWKWARD, createMixedGraph, STORES, STRING_ID } from '../support/mixed-graph.ts';
 import type { MixedGraph } from '../support/mixed-graph.ts';

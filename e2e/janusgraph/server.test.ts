@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { script } from '../../server/engines/janusgraph/script.ts';
-import { Server } from '../../server/engines/janusgraph/server.ts';
+import { script } from '../../server/engines/janusgraph/client/script.ts';
+import { Server } from '../../server/engines/janusgraph/client/server.ts';
 import { credentials, groovy, servers } from '../support/janusgraph.ts';
 import { freePort } from '../support/scratch.ts';
 
@@ -53,7 +53,10 @@ test('a change of the management graph is tried again when another has just made
         attempts
       }
     }`;
-  const text = script('graphs', 'records').text.replace(/.*graphwardenInput/, `${answer}\n$&`);
+  const text = script('client/graphs', 'graphs/records').text.replace(
+    /.*graphwardenInput/,
+    `${answer}\n$&`,
+  );
   const server = new Server({ url: servers[0].url, credentials });
   expect(await server.run({ name: 'a test', text }, null, z.any(), { signal })).toBe(2);
 });

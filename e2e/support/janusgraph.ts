@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { openSearchUrl, password, servers, username } from '../../scripts/engines/janusgraph.mjs';
-import { script } from '../../server/engines/janusgraph/script.ts';
-import { Server } from '../../server/engines/janusgraph/server.ts';
+import { script } from '../../server/engines/janusgraph/client/script.ts';
+import { Server } from '../../server/engines/janusgraph/client/server.ts';
 
 export { openSearchUrl, servers };
 

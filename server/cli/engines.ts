@@ -1,13 +1,29 @@
-import type { Admin, ServerSettings } from '../engines/engine.ts';
+import { Option } from 'commander';
+import type { Engine } from '../engines/descriptor.ts';
+import { ENGINES } from '../engines/list.ts';
 
-/** The stock engines' Admin roles, each loaded only when it is used. */
-export const stockAdmins = {
-  hugegraph: async () => (await import('../engines/hugegraph/admin.ts')).hugegraphAdmin,
-  janusgraph: async () => (await import('../engines/janusgraph/admin.ts')).janusgraphAdmin,
-} satisfies Record<string, () => Promise<(settings: ServerSettings) => Admin>>;
+export const STOCK = ENGINES.filter(({ stock }) => stock);
+export const WITH_GREMLIN_PORT = ENGINES.filter(({ stock }) => stock?.hasGremlinPort);
+export const WITH_MASTER = ENGINES.filter(({ stock }) => stock?.hasMaster);
+export const WITH_INDEXES = ENGINES.filter(({ indexedBy }) => indexedBy);
+export const WITH_SHIELD = ENGINES.filter(({ indexedBy }) => indexedBy === 'engine');
 
-export type StockEngine = keyof typeof stockAdmins;
+/** A shield is not told its engine, so by default all go by the name of the first that had one. */
+export const SHIELD_USERNAME = WITH_SHIELD[0]?.name ?? '';
 
-export const STOCK_ENGINES = Object.keys(stockAdmins) as StockEngine[];
+export function namesOf(engines: readonly Engine[]): string[] {
+  return engines.map(({ name }) => name);
+}
 
-export const BUILT_IN = 'builtin';
+export function isAmong(engines: readonly Engine[], name: string): boolean {
+  return namesOf(engines).includes(name);
+}
+
+/** For a flag's help. */
+export function titlesOf(engines: readonly Engine[]): string {
+  return engines.map(({ title }) => title).join(' or ');
+}
+
+export function engineOption(description: string, engines: readonly Engine[]): Option {
+  return new Option('--engine <name>', description).choices(namesOf(engines));
+}

@@ -3,13 +3,16 @@ import { hostOf, idOfServer } from '../contract/names.ts';
 import type { ServerSettings } from '../engines/engine.ts';
 import { UsageError } from '../runtime/errors.ts';
 import { isLookedUp, plainUrl, resolverAddress, serverAddress } from './dns/flags.ts';
+import { isAmong, titlesOf, WITH_GREMLIN_PORT, WITH_MASTER } from './engines.ts';
 import { loginOptions, readPassword } from './login-flags.ts';
 import type { LoginFlags } from './login-flags.ts';
 import { checkedBy, listOption, wholeNumber } from './options.ts';
 
+export const DEFAULT_GREMLIN_PORT = 8182;
+
 /** The flags that name the servers of a stock engine. */
 export interface ServerFlags extends LoginFlags {
-  engine?: string;
+  engine: string;
   server: string[];
   gremlinPort: number[];
   master?: string;
@@ -32,13 +35,13 @@ export function serverOptions(): Option[] {
     ),
     listOption(
       '--gremlin-port <port>',
-      "HugeGraph's Gremlin port on every server, or on each in the order of --server",
+      `${titlesOf(WITH_GREMLIN_PORT)}'s Gremlin port on every server, or on each in the order of --server`,
       wholeNumber(1, 65_535),
-      [8182],
+      [DEFAULT_GREMLIN_PORT],
     ),
     new Option(
       '--master <url>',
-      "the address of HugeGraph's master (default: the first server)",
+      `the address of ${titlesOf(WITH_MASTER)}'s master (default: the first server)`,
     ).argParser(checkedBy(serverAddress)),
     ...loginOptions(),
   ];
@@ -58,8 +61,7 @@ export function serverEntries(flags: ServerFlags): ServerSettings[] {
   const servers = urls.map((given, place) => {
     const url = plainUrl(given);
     const gremlin = new URL(url);
-    // A JanusGraph server has one port, which is Gremlin's.
-    if (flags.engine !== 'janusgraph') gremlin.port = String(ports[place] ?? ports[0]);
+    if (isAmong(WITH_GREMLIN_PORT, flags.engine)) gremlin.port = String(ports[place] ?? ports[0]);
     const credentials = password === null ? null : { username, password };
     const found = isLookedUp(given) ? { dnsName: hostOf(url) } : {};
     const gremlinUrl = gremlin.origin;

@@ -1,25 +1,29 @@
 import type { Command } from 'commander';
+import type { Engine } from '../engines/descriptor.ts';
+import { ENGINES } from '../engines/list.ts';
 import { UsageError } from '../runtime/errors.ts';
 import { isLookedUp } from './dns/flags.ts';
-import { BUILT_IN, STOCK_ENGINES } from './engines.ts';
+import { isAmong, namesOf, STOCK, WITH_GREMLIN_PORT, WITH_MASTER, WITH_SHIELD } from './engines.ts';
 import { DEFAULT_USERNAME } from './login-flags.ts';
 import { isTyped } from './options.ts';
 import type { ServerFlags } from './server-flags.ts';
 
 /** The flags that only some engines have a use for, in whichever command takes them. */
-const ENGINES_OF: Record<string, readonly string[] | undefined> = {
-  server: STOCK_ENGINES,
-  dnsServer: STOCK_ENGINES,
-  withoutAgent: STOCK_ENGINES,
-  username: STOCK_ENGINES,
-  passwordFile: STOCK_ENGINES,
-  observe: STOCK_ENGINES,
-  routeToUnknown: STOCK_ENGINES,
-  gremlinPort: ['hugegraph'],
-  master: ['hugegraph'],
-  markers: ['hugegraph'],
-  shieldPort: ['janusgraph'],
-  sample: [BUILT_IN],
+const ENGINES_OF: Record<string, readonly Engine[] | undefined> = {
+  server: STOCK,
+  dnsServer: STOCK,
+  withoutAgent: STOCK,
+  username: STOCK,
+  passwordFile: STOCK,
+  observe: STOCK,
+  routeToUnknown: STOCK,
+  gremlinPort: WITH_GREMLIN_PORT,
+  master: WITH_MASTER,
+  shieldPort: WITH_SHIELD,
+  sample: ENGINES.filter(({ stock }) => !stock),
+  ...Object.fromEntries(
+    ENGINES.flatMap((engine) => Object.keys(engine.settings).map((name) => [name, [engine]])),
+  ),
 };
 
 /** Refuses a flag that would have no effect, as whoever typed it expects one. */
@@ -34,9 +38,9 @@ export function refuseStrayFlags(command: Command): void {
     // `--observe` and `--no-observe` share a name.
     const typed =
       isTyped(command, name) && option.negate === (command.getOptionValue(name) === false);
-    if (typed && engines && !engines.includes(engine))
+    if (typed && engines && !isAmong(engines, engine))
       throw new UsageError(
-        `${option.long} is for --engine ${engines.join(' or ')}, not ${engine}.`,
+        `${option.long} is for --engine ${namesOf(engines).join(' or ')}, not ${engine}.`,
       );
   }
   if (isTyped(command, 'dnsServer') && !server.some(isLookedUp))

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { merged } from '../engines/list.ts';
 import {
   clusterName,
   graphName,
@@ -10,15 +11,23 @@ import {
   uid,
 } from './names.ts';
 
+/** Every cluster has those of all engines, and each engine reads only its own. */
+export const ENGINE_SETTINGS = merged('settings');
+type Declared = typeof ENGINE_SETTINGS;
+type Each<Part extends 'schema' | 'fallback'> = { [Name in keyof Declared]: Declared[Name][Part] };
+
+function each<Part extends 'schema' | 'fallback'>(part: Part): Each<Part> {
+  const entries = Object.entries(ENGINE_SETTINGS).map(([name, setting]) => [name, setting[part]]);
+  return Object.fromEntries(entries) as Each<Part>;
+}
+
 export const clusterSettings = z.strictObject({
   observe: z.boolean().describe('Show and alert, but change nothing.'),
   routeToUnknown: z.boolean().describe('Send traffic to replicas with no agent.'),
   routing: z
     .enum(['balanced', 'pinned'])
     .describe('`pinned` keeps each graph on one replica, for engines with per-server caches.'),
-  markers: z
-    .enum(['none', 'created', 'all'])
-    .describe('The graphs in which a refresh may write a marker key.'),
+  ...each('schema'),
 });
 export type ClusterSettings = z.infer<typeof clusterSettings>;
 
@@ -26,8 +35,16 @@ export const DEFAULT_SETTINGS: ClusterSettings = {
   observe: false,
   routeToUnknown: false,
   routing: 'balanced',
-  markers: 'created',
+  ...each('fallback'),
 };
+
+/** The settings among other values, such as flags. */
+export function settingsIn<Values extends Partial<ClusterSettings>>(
+  values: Values,
+): Pick<Values, keyof ClusterSettings> {
+  const entries = clusterSettings.keyof().options.map((name) => [name, values[name]]);
+  return Object.fromEntries(entries) as Pick<Values, keyof ClusterSettings>;
+}
 
 export const engineName = z.string().regex(/^[a-z]{1,32}$/, 'must be an engine name');
 

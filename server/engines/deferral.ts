@@ -18,6 +18,6 @@ export interface IndexWrites {
  * Asks each live server how it writes the indexes of its open graphs, which are given by name. A server that
  * cannot say is left out.
  */
-export type SurveyWrites = (
+export type ReadIndexWrites = (
   signal: AbortSignal,
 ) => Promise<Map<string, ReadonlyMap<string, IndexWrites>>>;

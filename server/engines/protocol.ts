@@ -39,7 +39,7 @@ export interface Need {
 
 /** How a port's ways differ from those of the address that the client believes it is calling. */
 export interface Dialect {
-  /** The only headers to send, as names and values in turn. Without it the caller's own are sent. */
+  /** The only headers to send, as a flat list of names and values. Without it the caller's own are sent. */
   requestHeaders?(headers: IncomingHttpHeaders): string[];
   /** Set on an answer that is not an error. */
   responseHeaders: Record<string, string>;
@@ -98,7 +98,7 @@ export interface PlainRoute extends Sending {
   read: boolean;
 }
 
-/** A request that needs the coordinator's turn on `graph`. */
+/** A request that runs as an operation on `graph`. */
 export interface ChangeRoute extends Sending {
   kind: 'create' | 'drop' | 'schema';
   graph: GraphName;

@@ -6,7 +6,7 @@ import type { Database, Sql } from '../store/database.ts';
 import { lockGraph, readSchema, writeSchema } from '../store/graph-data/graphs.ts';
 import type { StoredGraph } from '../store/graph-data/graphs.ts';
 import { SchemaMovedError } from '../store/graph-data/reads.ts';
-import type { Scope } from '../store/graph-data/rows.ts';
+import type { Scope } from '../store/graph-data/scope.ts';
 import type { SchemaDocument } from '../store/graph-data/schema-document.ts';
 import { defineIndexes } from '../store/index-work/catalog.ts';
 import { Touched } from '../store/index-work/touched.ts';

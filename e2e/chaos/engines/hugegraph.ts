@@ -1,6 +1,6 @@
 import { kill, password, pid, servers, start, up } from '../../../scripts/engines/hugegraph.mjs';
 import { hugegraphAdmin } from '../../../server/engines/hugegraph/admin.ts';
-import { withCreateDefaults } from '../../../server/engines/hugegraph/graph-config.ts';
+import { withCreateDefaults } from '../../../server/engines/hugegraph/graphs/graph-config.ts';
 import {
   asAdmin,
   freshGraph,

@@ -1,6 +1,6 @@
 // Gremlin scripts, over HTTP and WebSocket in turn.
 import { randomUUID } from 'node:crypto';
-import { Connection, frameOf } from '../../../server/engines/janusgraph/connection.ts';
+import { Connection, frameOf } from '../../../server/engines/janusgraph/client/connection.ts';
 import { saysUnbound } from '../../../server/gremlin/aliases.ts';
 import { messageOf } from '../../../server/runtime/errors.ts';
 import { stockCreation } from '../../support/janus-cluster.ts';

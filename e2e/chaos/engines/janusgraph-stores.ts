@@ -1,5 +1,5 @@
 // What Cassandra, OpenSearch and each server hold of a campaign's graphs, read past every part of Graphwarden.
-import { indexPrefix } from '../../../server/engines/janusgraph/lifecycle.ts';
+import { indexPrefix } from '../../../server/engines/janusgraph/graphs/lifecycle.ts';
 import { dropKeyspace, keyspaces } from '../../support/janus-cluster.ts';
 import { groovy, openSearch } from '../../support/janusgraph.ts';
 import { KEY } from '../engine.ts';

@@ -3,11 +3,11 @@ import { Command, Option } from 'commander';
 import type { Registry } from 'prom-client';
 import type { Crew, CrewOptions } from '../../agent/crew.ts';
 import { hostOf } from '../../contract/names.ts';
+import { loadRole } from '../../engines/roles.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { isLookedUp, plainUrl, serverAddress } from '../dns/flags.ts';
-import { STOCK_ENGINES, stockAdmins } from '../engines.ts';
-import type { StockEngine } from '../engines.ts';
+import { engineOption, STOCK } from '../engines.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import { checkedBy, clusterOption, coordinatorOption, portOption } from '../options.ts';
@@ -21,7 +21,6 @@ import type { TokenFlags } from '../token-flags.ts';
 interface Flags extends ServerFlags, ListenFlags, TokenFlags {
   coordinator: string[];
   cluster: string;
-  engine: StockEngine;
   for?: string;
 }
 
@@ -90,7 +89,7 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
   const { createMetrics, listenForHealth } = await import('../../runtime/health.ts');
   const metrics = createMetrics();
   const { coordinator: coordinators, cluster, engine } = flags;
-  const adminOf = await stockAdmins[engine]();
+  const adminOf = await loadRole(engine, 'admin');
   const shared = { coordinators, token, cluster, engine, adminOf, log };
   const run = flags.server.some(isLookedUp) ? forFound : forListed;
   const agents = await run(flags, shared, metrics, signal);
@@ -109,9 +108,7 @@ export function agentCommand(): Command {
     )
     .addOption(coordinatorOption())
     .addOption(clusterOption())
-    .addOption(
-      new Option('--engine <name>', 'the engine').choices(STOCK_ENGINES).makeOptionMandatory(),
-    )
+    .addOption(engineOption('the engine', STOCK).makeOptionMandatory())
     .addOption(
       new Option(
         '--for <url>',

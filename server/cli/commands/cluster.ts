@@ -1,17 +1,19 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import type { Api } from '../../client/api.ts';
+import { settingsIn } from '../../contract/cluster.ts';
 import type { ClusterSettings } from '../../contract/cluster.ts';
 import { formatDuration } from '../../contract/duration.ts';
 import { clusterName } from '../../contract/names.ts';
 import { isProblem } from '../../contract/problem.ts';
 import type { ClusterView } from '../../contract/views.ts';
+import { ENGINES } from '../../engines/list.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { pause } from '../../runtime/pause.ts';
-import { BUILT_IN, STOCK_ENGINES } from '../engines.ts';
+import { engineOption } from '../engines.ts';
 import { everyPage, operation, siteOperation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
 import { checkedBy, durationOption, isTyped } from '../options.ts';
-import { settingOptions } from '../setting-flags.ts';
+import { engineSettingOptions, settingOptions } from '../setting-flags.ts';
 import { table } from '../terminal.ts';
 
 interface Flags extends ConsoleFlags, Partial<ClusterSettings> {
@@ -22,7 +24,7 @@ interface Flags extends ConsoleFlags, Partial<ClusterSettings> {
 
 const RETRY_MS = 1000;
 
-function standingOf({ detachment, settings }: ClusterView): string {
+function stateOf({ detachment, settings }: ClusterView): string {
   if (detachment) return detachment.marked.length > 0 ? 'detaching' : 'detached';
   return settings.observe ? 'observed' : 'managed';
 }
@@ -42,8 +44,8 @@ function about(command: Command, run: (api: Api, flags: Flags) => Promise<Outcom
 
 /** What `up` does before it starts a cluster's parts, for those who start the parts themselves. */
 async function declare(api: Api, flags: Flags): Promise<Outcome> {
-  const { cluster, engine, observe, routeToUnknown, routing, markers } = flags;
-  const body = { engine, settings: { observe, routeToUnknown, routing, markers } };
+  const { cluster, engine } = flags;
+  const body = { engine, settings: settingsIn(flags) };
   for (const deadline = performance.now() + flags.timeout; ; await pause(RETRY_MS)) {
     try {
       const data = await api.declareCluster({ params: { cluster }, body });
@@ -81,32 +83,31 @@ export function clusterCommand(): Command {
 
   siteOperation(verb('list', 'List clusters'), async (api) => {
     const clusters = await everyPage((query) => api.listClusters({ query }));
-    const rows = clusters.map((one) => [one.name, one.engine, standingOf(one)]);
+    const rows = clusters.map((one) => [one.name, one.engine, stateOf(one)]);
     return { data: clusters, lines: table([['NAME', 'ENGINE', 'STATE'], ...rows]) };
   });
   const settings = settingOptions();
+  const declaring = verb(
+    'declare',
+    'Declare a cluster, or change its settings. Those left out stay as they are',
+  )
+    .addOption(engineOption('the engine', ENGINES).makeOptionMandatory())
+    .addOption(settings.observe)
+    .option('--no-observe', 'manage it')
+    .addOption(settings.routeToUnknown)
+    .option('--no-route-to-unknown', 'send them none')
+    .addOption(settings.routing);
+  for (const option of engineSettingOptions()) declaring.addOption(option);
   about(
-    verb('declare', 'Declare a cluster, or change its settings. Those left out stay as they are')
-      .addOption(
-        new Option('--engine <name>', 'the engine')
-          .choices([BUILT_IN, ...STOCK_ENGINES])
-          .makeOptionMandatory(),
-      )
-      .addOption(settings.observe)
-      .option('--no-observe', 'manage it')
-      .addOption(settings.routeToUnknown)
-      .option('--no-route-to-unknown', 'send them none')
-      .addOption(settings.routing)
-      .addOption(settings.markers)
-      .addOption(
-        durationOption(
-          '--timeout <duration>',
-          'how long to wait for a coordinator',
-          '0s',
-          '0s',
-          '1h',
-        ),
+    declaring.addOption(
+      durationOption(
+        '--timeout <duration>',
+        'how long to wait for a coordinator',
+        '0s',
+        '0s',
+        '1h',
       ),
+    ),
     declare,
   );
   about(
@@ -125,7 +126,7 @@ export function clusterCommand(): Command {
   );
   about(verb('attach', 'Manage a detached cluster again'), async (api, { cluster }) => {
     const data = await api.attachCluster({ params: { cluster } });
-    return { data, lines: [`${data.name} is ${standingOf(data)}.`] };
+    return { data, lines: [`${data.name} is ${stateOf(data)}.`] };
   });
   siteOperation(
     verb('forget <name>', 'Forget a detached cluster whose agents and gateways have stopped'),

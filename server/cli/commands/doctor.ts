@@ -1,9 +1,9 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
+import { loadRole } from '../../engines/roles.ts';
 import { StartError, UsageError } from '../../runtime/errors.ts';
 import { withDeadline } from '../../runtime/pause.ts';
 import { configOption, givenFlags } from '../config/option.ts';
-import { STOCK_ENGINES, stockAdmins } from '../engines.ts';
-import type { StockEngine } from '../engines.ts';
+import { engineOption, STOCK } from '../engines.ts';
 import { EXIT } from '../exit-codes.ts';
 import { durationOption } from '../options.ts';
 import { serverOptions } from '../server-flags.ts';
@@ -12,8 +12,8 @@ import { print, printable } from '../terminal.ts';
 import { doctor, isHealthy } from '../doctor/doctor.ts';
 import { renderReport } from '../doctor/render.ts';
 
-interface Flags extends ServerFlags {
-  engine?: StockEngine;
+interface Flags extends Omit<ServerFlags, 'engine'> {
+  engine?: string;
   config?: string;
   cluster?: string;
   timeout: number;
@@ -25,12 +25,9 @@ interface Outcome {
   lines: string[];
 }
 
-async function examine(
-  flags: ServerFlags & { engine: StockEngine },
-  timeoutMs: number,
-): Promise<Outcome> {
+async function examine(flags: ServerFlags, timeoutMs: number): Promise<Outcome> {
   const { currentServers } = await import('../dns/roster.ts');
-  const adminOf = await stockAdmins[flags.engine]();
+  const adminOf = await loadRole(flags.engine, 'admin');
   const patients = (await currentServers(flags)).map((settings) => ({
     id: settings.id,
     admin: adminOf(settings),
@@ -70,14 +67,14 @@ async function examineFile(
 }
 
 export function doctorCommand(): Command {
-  const engineOption = new Option('--engine <name>', 'the engine').choices(STOCK_ENGINES);
+  const engineFlag = engineOption('the engine', STOCK);
   const command = new Command('doctor')
     .description(
       'Say what is wrong with a stock cluster, and what to do. It writes nothing and needs no database',
     )
     .addOption(configOption())
     .option('--cluster <name>', 'only this cluster of --config')
-    .addOption(engineOption);
+    .addOption(engineFlag);
   for (const option of serverOptions()) command.addOption(option);
   return command
     .addOption(
@@ -95,7 +92,7 @@ export function doctorCommand(): Command {
       const { engine, config, timeout } = flags;
       let outcome: Outcome;
       if (config !== undefined) {
-        const { cluster } = givenFlags<Flags>(command, [engineOption, ...serverOptions()]);
+        const { cluster } = givenFlags<Flags>(command, [engineFlag, ...serverOptions()]);
         outcome = await examineFile(config, cluster, timeout);
       } else if (engine && flags.cluster === undefined) {
         outcome = await examine({ ...flags, engine }, timeout);

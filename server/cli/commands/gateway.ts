@@ -1,7 +1,9 @@
 import cluster from 'node:cluster';
 import { hostname } from 'node:os';
-import { Command, Option } from 'commander';
-import type { Protocol } from '../../engines/protocol.ts';
+import { Command } from 'commander';
+import { BUILT_IN, ENGINES } from '../../engines/list.ts';
+import { loadRole } from '../../engines/roles.ts';
+import { engineOption } from '../engines.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import { withGatewayVerbs } from '../operate/gateways.ts';
@@ -18,19 +20,10 @@ import { runPart } from '../run-part.ts';
 import { readToken, tokenFileOption } from '../token-flags.ts';
 import type { TokenFlags } from '../token-flags.ts';
 
-const protocols = {
-  builtin: async (): Promise<Protocol> =>
-    (await import('../../engines/builtin/protocol.ts')).builtinProtocol,
-  hugegraph: async (): Promise<Protocol> =>
-    (await import('../../engines/hugegraph/protocol.ts')).hugegraphProtocol,
-  janusgraph: async (): Promise<Protocol> =>
-    (await import('../../engines/janusgraph/protocol.ts')).janusgraphProtocol,
-};
-
 interface Flags extends ListenFlags, TokenFlags {
   coordinator: string[];
   cluster: string;
-  engine: keyof typeof protocols;
+  engine: string;
   id?: string;
   metricsPort: number;
   dataDir: string;
@@ -58,11 +51,7 @@ export function gatewayCommand(): Command {
     .description("Take graph clients' requests, and send each to a replica that is ready for it")
     .addOption(coordinatorOption())
     .addOption(clusterOption())
-    .addOption(
-      new Option('--engine <name>', "the cluster's engine")
-        .choices(Object.keys(protocols))
-        .default('builtin'),
-    )
+    .addOption(engineOption("the cluster's engine", ENGINES).default(BUILT_IN))
     .addOption(idOption("this gateway's own name in the cluster (default: host:port)"))
     .addOption(portOption('--port <port>', 'where graph clients connect', 7401))
     .addOption(portOption('--metrics-port <port>', 'for /healthz, /readyz and /metrics', 7402))
@@ -111,7 +100,7 @@ export function gatewayCommand(): Command {
       runPart(
         'gateway',
         async ({ signal, log }) => {
-          const protocol = await protocols[flags.engine]();
+          const protocol = await loadRole(flags.engine, 'protocol');
           if (cluster.isWorker && flags.workers > 1) {
             const { startWorker } = await import('../../gateway/workers/worker.ts');
             return startWorker(protocol, log.child({ pid: process.pid }), signal);

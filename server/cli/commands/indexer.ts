@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { setFlagsFromString } from 'node:v8';
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
+import { BUILT_IN, engineNamed } from '../../engines/list.ts';
 import type { Running } from '../../runtime/listen.ts';
-import { indexerEngines } from '../indexer/engines.ts';
-import type { WiringFlags } from '../indexer/engines.ts';
+import { engineOption, WITH_INDEXES } from '../engines.ts';
+import type { WiringFlags } from '../indexer/wiring.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import {
@@ -19,7 +20,6 @@ import type { PartContext } from '../run-part.ts';
 import { loginOptions } from '../login-flags.ts';
 
 interface Flags extends ListenFlags, WiringFlags {
-  engine: keyof typeof indexerEngines;
   id?: string;
   lease: number;
   batch: number;
@@ -37,7 +37,11 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
   // A drain makes garbage fast, and V8 would answer that by letting the heap grow to four times what is live.
   setFlagsFromString('--heap-growing-percent=50');
   const { cluster, connections, batch, concurrency, verifyRate } = flags;
-  const wire = await indexerEngines[flags.engine](flags, { signal, log });
+  const wiring =
+    engineNamed(flags.engine)?.indexedBy === 'engine'
+      ? (await import('../indexer/engine-indexes.ts')).wireEngineIndexes
+      : (await import('../indexer/own-indexes.ts')).wireOwnIndexes;
+  const wire = await wiring(flags, { signal, log });
   const metrics = createMetrics();
   const database = await openDatabase({ url: databaseUrl(), log, connections }, signal);
   const workload = wire(database, metrics);
@@ -73,11 +77,7 @@ export function indexerCommand(): Command {
       "Write a cluster's queued changes to its search indexes, on the database at DATABASE_URL",
     )
     .addOption(clusterOption())
-    .addOption(
-      new Option('--engine <name>', "the cluster's engine")
-        .choices(Object.keys(indexerEngines))
-        .default('builtin'),
-    )
+    .addOption(engineOption("the cluster's engine", WITH_INDEXES).default(BUILT_IN))
     .addOption(idOption("this indexer's name (default: a random one)"))
     .addOption(portOption('--port <port>', 'for /healthz, /readyz and /metrics', 7403))
     .addOption(

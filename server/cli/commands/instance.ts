@@ -15,7 +15,7 @@ function listDead(api: Api, cluster: string): Promise<DeadInstance[]> {
 
 export function instanceCommand(): Command {
   const instance = new Command('instance').description(
-    'List and close the instances that dead JanusGraph servers left open',
+    'List and close the instances that dead servers left open',
   );
 
   operation(

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Command, Option } from 'commander';
 import type { Agent } from '../../agent/agent.ts';
 import { hashOf, newSecret } from '../../runtime/credentials.ts';
+import { BUILT_IN } from '../../engines/list.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { aborted } from '../../runtime/pause.ts';
@@ -91,7 +92,7 @@ async function startServer(flags: Flags, { signal: stopping, log }: PartContext)
       coordinators,
       token,
       cluster,
-      engine: 'builtin',
+      engine: BUILT_IN,
       id,
       url,
       gremlinUrl: null,

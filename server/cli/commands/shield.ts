@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { UsageError } from '../../runtime/errors.ts';
+import { SHIELD_USERNAME, titlesOf, WITH_SHIELD } from '../engines.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import { clusterOption, databaseUrl, durationOption, portOption } from '../options.ts';
@@ -14,7 +15,7 @@ interface Flags extends ListenFlags {
 export function shieldCommand(): Command {
   return withListenOptions(new Command('shield'))
     .description(
-      'Stand between JanusGraph and the search engine at GRAPHWARDEN_OPENSEARCH_URL, and queue the writes to deferred indexes in the database at DATABASE_URL',
+      `Stand between ${titlesOf(WITH_SHIELD)} and the search engine at GRAPHWARDEN_OPENSEARCH_URL, and queue the writes to deferred indexes in the database at DATABASE_URL`,
     )
     .addOption(clusterOption())
     .addOption(portOption('--port <port>', 'what index.[X].hostname names', 7404))
@@ -37,7 +38,7 @@ export function shieldCommand(): Command {
           throw new UsageError(
             'Set GRAPHWARDEN_OPENSEARCH_URL to the search engine that the servers use now.',
           );
-        const username = process.env.GRAPHWARDEN_SHIELD_USERNAME || 'janusgraph';
+        const username = process.env.GRAPHWARDEN_SHIELD_USERNAME || SHIELD_USERNAME;
         const password = process.env.GRAPHWARDEN_SHIELD_PASSWORD;
         const settings = {
           ...listenSettings(flags),

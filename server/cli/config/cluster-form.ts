@@ -1,12 +1,17 @@
 import { z } from 'zod';
 import { clusterSettings, DEFAULT_SETTINGS } from '../../contract/cluster.ts';
+import type { ClusterSettings } from '../../contract/cluster.ts';
 import { duration } from '../../contract/duration.ts';
+import type { Engine } from '../../engines/descriptor.ts';
+import { ENGINES } from '../../engines/list.ts';
 import { gatewayCommand } from '../commands/gateway.ts';
 import { indexerCommand } from '../commands/indexer.ts';
 import { serverCommand } from '../commands/server.ts';
 import { shieldCommand } from '../commands/shield.ts';
 import { resolverAddress, serverAddress } from '../dns/flags.ts';
+import { namesOf, SHIELD_USERNAME } from '../engines.ts';
 import { DEFAULT_USERNAME } from '../login-flags.ts';
+import { DEFAULT_GREMLIN_PORT } from '../server-flags.ts';
 import { keysOf, optionsNamed } from './flag-keys.ts';
 import { secret } from './secrets.ts';
 
@@ -61,7 +66,7 @@ const openSearch = z
   .meta({ id: 'OpenSearch', description: "Where the cluster's search indexes are." });
 
 const indexer = z.strictObject(keysOf(TUNING.indexer)).meta({ id: 'Indexer' });
-const { observe, routeToUnknown, routing, markers } = clusterSettings.shape;
+const { observe, routeToUnknown, routing } = clusterSettings.shape;
 
 const anyEngine = {
   gateway: z
@@ -79,8 +84,7 @@ const anyEngine = {
   routing: routing.default(DEFAULT_SETTINGS.routing),
 };
 
-const stock = {
-  ...anyEngine,
+const anyStock = {
   dnsServers: z
     .array(resolverAddress)
     .optional()
@@ -97,55 +101,63 @@ const only = (engine: string): { error: z.core.$ZodErrorMap } => ({
     code === 'unrecognized_keys' ? `does not apply to the engine ${engine}` : undefined,
 });
 
-const builtin = z.strictObject(
-  {
-    engine: z.literal('builtin'),
+/** The keys that only some engines have. */
+const some = {
+  gremlinPort: gremlinPort
+    .default(DEFAULT_GREMLIN_PORT)
+    .describe('Of each server that names no other.'),
+  master: serverAddress.optional().describe('The default is the first server.'),
+  sample: z.boolean().default(true).describe('Make a sample graph at the first start.'),
+  opensearch: openSearch.optional(),
+  indexer: indexer.optional(),
+  shield: z
+    .strictObject({
+      port: port.describe("What the servers' index address points at."),
+      username: name
+        .optional()
+        .describe(`What the servers must send. The default is ${SHIELD_USERNAME}.`),
+      password: secret.optional(),
+      ...keysOf(TUNING.shield),
+    })
+    .optional(),
+  server: z.strictObject(keysOf(TUNING.server)).optional().describe('For each built-in server.'),
+};
+
+function formOf({ name, stock, indexedBy, settings }: Engine): z.ZodObject {
+  const ownPort = stock?.hasGremlinPort && { gremlinPort: gremlinPort.optional() };
+  const ownSettings = Object.entries(settings).map(
+    ([key, { schema, fallback }]) => [key, schema.default(fallback)] as const,
+  );
+  const keys = {
+    engine: z.literal(name),
+    ...(stock && { servers: servers(z.strictObject({ ...server, ...ownPort }, only(name))) }),
+    ...(ownPort && { gremlinPort: some.gremlinPort }),
+    ...(stock?.hasMaster && { master: some.master }),
     ...anyEngine,
-    sample: z.boolean().default(true).describe('Make a sample graph at the first start.'),
-    opensearch: openSearch.optional(),
-    indexer: indexer.optional(),
-    server: z.strictObject(keysOf(TUNING.server)).optional().describe('For each built-in server.'),
-  },
-  only('builtin'),
-);
+    ...(stock ? anyStock : { sample: some.sample }),
+    ...Object.fromEntries(ownSettings),
+    ...(indexedBy && { opensearch: some.opensearch, indexer: some.indexer }),
+    ...(indexedBy === 'engine' && { shield: some.shield }),
+    ...(!stock && { server: some.server }),
+  };
+  return z.strictObject(keys, only(name));
+}
 
-const hugegraph = z.strictObject(
-  {
-    engine: z.literal('hugegraph'),
-    servers: servers(z.strictObject({ ...server, gremlinPort: gremlinPort.optional() })),
-    gremlinPort: gremlinPort.default(8182).describe('Of each server that names no other.'),
-    master: serverAddress.optional().describe('The default is the first server.'),
-    ...stock,
-    markers: markers.default(DEFAULT_SETTINGS.markers),
-  },
-  only('hugegraph'),
-);
+export interface ListedServer {
+  url: string;
+  agent?: boolean;
+  gremlinPort?: number;
+}
 
-const janusgraph = z.strictObject(
-  {
-    engine: z.literal('janusgraph'),
-    servers: servers(z.strictObject(server, only('janusgraph'))),
-    ...stock,
-    opensearch: openSearch.optional(),
-    indexer: indexer.optional(),
-    shield: z
-      .strictObject({
-        port: port.describe("What the servers' index address points at."),
-        username: name
-          .optional()
-          .describe('What the servers must send. The default is janusgraph.'),
-        password: secret.optional(),
-        ...keysOf(TUNING.shield),
-      })
-      .optional(),
-  },
-  only('janusgraph'),
-);
+/** A cluster of any engine. It lacks the keys that its engine has no use for, and only a stock one has `servers`. */
+export type ClusterForm = z.infer<z.ZodObject<typeof anyEngine>> &
+  Partial<z.infer<z.ZodObject<typeof anyStock & typeof some>> & ClusterSettings> & {
+    engine: string;
+    servers?: (string | ListedServer)[];
+  };
 
-export const clusterForm = z.discriminatedUnion('engine', [builtin, hugegraph, janusgraph], {
+export const clusterForm = z.discriminatedUnion('engine', ENGINES.map(formOf) as [z.ZodObject], {
   error: ({ code }) =>
-    code === 'invalid_union' ? 'must be one of builtin, hugegraph, janusgraph' : undefined,
-});
-export type ClusterForm = z.infer<typeof clusterForm>;
-export type StockForm = Exclude<ClusterForm, { engine: 'builtin' }>;
+    code === 'invalid_union' ? `must be one of ${namesOf(ENGINES).join(', ')}` : undefined,
+}) as z.ZodType as z.ZodType<ClusterForm>;
 export type OpenSearchForm = z.infer<typeof openSearch>;

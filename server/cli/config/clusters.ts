@@ -1,18 +1,20 @@
 import { resolve } from 'node:path';
 import { hostOf, idOfServer } from '../../contract/names.ts';
-import { DEFAULT_SETTINGS } from '../../contract/cluster.ts';
+import { DEFAULT_SETTINGS, settingsIn } from '../../contract/cluster.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { isLookedUp, plainUrl } from '../dns/flags.ts';
+import { isAmong, WITH_MASTER } from '../engines.ts';
 import type { Mistake } from '../files/conform.ts';
 import type { Path } from '../files/tree.ts';
 import { DEFAULT_USERNAME } from '../login-flags.ts';
 import { openSearchSettings } from '../opensearch-settings.ts';
+import { DEFAULT_GREMLIN_PORT } from '../server-flags.ts';
 import { argsOf } from '../up/args.ts';
 import { DEFAULT_GATEWAY_PORT } from '../up/options.ts';
 import type { ClusterFlags } from '../up/options.ts';
 import type { ClusterPlan, Env } from '../up/plan.ts';
 import { TUNING } from './cluster-form.ts';
-import type { ClusterForm, OpenSearchForm, StockForm } from './cluster-form.ts';
+import type { ClusterForm, ListedServer, OpenSearchForm } from './cluster-form.ts';
 import { flagsOf } from './flag-keys.ts';
 import type { Section } from './flag-keys.ts';
 import type { Secrets } from './secrets.ts';
@@ -25,43 +27,30 @@ export interface Reading {
   mistakes: Mistake[];
 }
 
-interface Listed {
-  url: string;
-  agent?: boolean;
-  gremlinPort?: number;
-}
-
-function serversOf(form: StockForm): Listed[] {
-  const usual = form.engine === 'hugegraph' ? { gremlinPort: form.gremlinPort } : {};
-  return form.servers.map((one) => ({
-    ...usual,
+function serversOf({ servers = [], gremlinPort }: ClusterForm): ListedServer[] {
+  return servers.map((one) => ({
+    gremlinPort,
     ...(typeof one === 'string' ? { url: one } : one),
   }));
 }
 
 /** The flags that would describe the same cluster. */
 export function clusterFlags(name: string, form: ClusterForm): ClusterFlags {
-  const stock = form.engine === 'builtin' ? undefined : form;
-  const servers = stock ? serversOf(stock) : [];
-  const { observe, routeToUnknown } = stock ?? DEFAULT_SETTINGS;
-  const { markers } = form.engine === 'hugegraph' ? form : DEFAULT_SETTINGS;
+  const servers = serversOf(form);
   return {
     cluster: name,
     engine: form.engine,
     gatewayPort: form.gateway?.port ?? DEFAULT_GATEWAY_PORT,
     metricsPort: form.metricsPort,
-    shieldPort: form.engine === 'janusgraph' ? form.shield?.port : undefined,
-    sample: form.engine === 'builtin' && form.sample,
+    shieldPort: form.shield?.port,
+    sample: form.sample ?? false,
     server: servers.map(({ url }) => url),
     withoutAgent: servers.filter(({ agent }) => agent === false).map(({ url }) => url),
-    gremlinPort: servers.map(({ gremlinPort }) => gremlinPort ?? 8182),
-    master: form.engine === 'hugegraph' ? form.master : undefined,
-    dnsServer: stock?.dnsServers,
-    username: stock?.username ?? '',
-    observe,
-    routeToUnknown,
-    routing: form.routing,
-    markers,
+    gremlinPort: servers.map(({ gremlinPort }) => gremlinPort ?? DEFAULT_GREMLIN_PORT),
+    master: form.master,
+    dnsServer: form.dnsServers,
+    username: form.username ?? '',
+    ...settingsIn({ ...DEFAULT_SETTINGS, ...form }),
   };
 }
 
@@ -77,10 +66,10 @@ export function tuningOf(form: ClusterForm): ClusterPlan['tuning'] {
 
 /** What its keys cannot be wrong about one at a time. */
 export function clusterMistakes(form: ClusterForm, at: Path): Mistake[] {
-  if (form.engine === 'builtin') return [];
+  if (!form.servers) return [];
   const mistakes: Mistake[] = [];
   const servers = serversOf(form);
-  const gremlinOf = ({ url, gremlinPort }: Listed): string =>
+  const gremlinOf = ({ url, gremlinPort }: ListedServer): string =>
     `${hostOf(plainUrl(url))} ${gremlinPort}`;
   servers.forEach((server, place) => {
     const path = [...at, 'servers', place];
@@ -98,15 +87,15 @@ export function clusterMistakes(form: ClusterForm, at: Path): Mistake[] {
     mistakes.push({ path: [...at, 'dnsServers'], rule: 'needs a server that begins with dns+' });
   if (form.username !== DEFAULT_USERNAME && !form.password)
     mistakes.push({ path: [...at, 'username'], rule: 'needs a password' });
-  if (form.engine === 'hugegraph') {
+  if (isAmong(WITH_MASTER, form.engine)) {
     const path = [...at, 'master'];
     if (form.master && !urls.some(isLookedUp) && !urls.includes(form.master))
       mistakes.push({ path, rule: 'is not among the servers' });
     if (!form.master && isLookedUp(urls[0] ?? ''))
       mistakes.push({ path, rule: 'is missing: DNS does not say which server is the master' });
-  } else if (form.shield && !form.opensearch) {
-    mistakes.push({ path: [...at, 'shield'], rule: 'needs opensearch, which it stands before' });
   }
+  if (form.shield && !form.opensearch)
+    mistakes.push({ path: [...at, 'shield'], rule: 'needs opensearch, which it stands before' });
   return mistakes;
 }
 
@@ -146,13 +135,13 @@ function openSearchEnv(form: OpenSearchForm, at: Path, reading: Reading): Env {
 export function secretsOf(form: ClusterForm, at: Path, reading: Reading): ClusterPlan['secrets'] {
   const { secrets, mistakes } = reading;
   const found: ClusterPlan['secrets'] = {};
-  if (form.engine !== 'builtin')
+  if (form.servers)
     found.engine = {
       GRAPHWARDEN_ENGINE_PASSWORD: secrets.read(form.password, [...at, 'password']),
     };
-  if (form.engine !== 'hugegraph' && form.opensearch)
+  if (form.opensearch)
     found.openSearch = openSearchEnv(form.opensearch, [...at, 'opensearch'], reading);
-  if (form.engine === 'janusgraph' && form.shield) {
+  if (form.shield) {
     const { username, password } = form.shield;
     if (username && !password)
       mistakes.push({ path: [...at, 'shield', 'username'], rule: 'needs a password' });

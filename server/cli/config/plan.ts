@@ -91,7 +91,7 @@ function planOfCluster(
   const path = ['clusters', name];
   const secrets = secretsOf(form, path, reading);
   const mistakes = clusterMistakes(form, path);
-  if (given.observe && form.engine === 'builtin')
+  if (given.observe && !form.servers)
     mistakes.push({ path, rule: 'is built in, and --observe is for existing clusters' });
   reading.mistakes.push(...mistakes);
   if (mistakes.length) return undefined;

@@ -1,5 +1,4 @@
 import { dirname } from 'node:path';
-import type { StockEngine } from '../engines.ts';
 import { UserFile } from '../files/user-file.ts';
 import type { ServerFlags } from '../server-flags.ts';
 import { clusterFlags, clusterMistakes } from './clusters.ts';
@@ -7,7 +6,7 @@ import { configForm } from './form.ts';
 import { chosenClusters } from './plan.ts';
 import { Secrets } from './secrets.ts';
 
-export type StockCluster = ServerFlags & { cluster: string; engine: StockEngine };
+export type StockCluster = ServerFlags & { cluster: string };
 
 /** The servers and logins of a file's stock clusters. No other secret is read, so none other need be there. */
 export async function readStockClusters(
@@ -18,11 +17,11 @@ export async function readStockClusters(
   const secrets = new Secrets(dirname(file.name), process.env);
   const { mistakes } = secrets;
   const clusters = chosenClusters(file, file.as(configForm), only).flatMap(([name, form]) => {
-    if (form.engine === 'builtin') return [];
+    if (!form.servers) return [];
     const at = ['clusters', name];
     mistakes.push(...clusterMistakes(form, at));
     const password = secrets.read(form.password, [...at, 'password']) ?? null;
-    return { ...clusterFlags(name, form), engine: form.engine, password };
+    return { ...clusterFlags(name, form), password };
   });
   if (!clusters.length)
     mistakes.push({ path: ['clusters'], rule: 'has no stock cluster to examine' });

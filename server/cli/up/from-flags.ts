@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import { settingsIn } from '../../contract/cluster.ts';
 import { idOfServer } from '../../contract/names.ts';
+import { BUILT_IN } from '../../engines/list.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
 import { gatewayCommand } from '../commands/gateway.ts';
 import { isLookedUp } from '../dns/flags.ts';
-import { BUILT_IN } from '../engines.ts';
+import { isAmong, WITH_GREMLIN_PORT } from '../engines.ts';
 import { listenSettings } from '../listen-flags.ts';
 import { databaseUrl, DEFAULT_DATA_DIR } from '../options.ts';
 import { serverSettings } from '../server-flags.ts';
@@ -31,7 +33,9 @@ function stockOf(flags: ClusterFlags): StockPlan | undefined {
     serverArgs: [
       ...flagged('--server', ...flags.server),
       ...flagged('--dns-server', ...(flags.dnsServer ?? [])),
-      ...(flags.engine === 'hugegraph' ? flagged('--gremlin-port', ...flags.gremlinPort) : []),
+      ...(isAmong(WITH_GREMLIN_PORT, flags.engine)
+        ? flagged('--gremlin-port', ...flags.gremlinPort)
+        : []),
       ...flagged('--master', flags.master),
     ],
     loginArgs: [
@@ -52,7 +56,6 @@ export function drainMsOf(tuned: object): number {
 
 export function clusterPlan(flags: ClusterFlags, hasOpenSearch: boolean): ClusterPlan {
   const { engine, gatewayPort, metricsPort, shieldPort } = flags;
-  const { observe, routeToUnknown, routing, markers } = flags;
   if (shieldPort !== undefined && !hasOpenSearch)
     throw new UsageError(
       '--shield-port needs the address of the index in GRAPHWARDEN_OPENSEARCH_URL.',
@@ -60,7 +63,7 @@ export function clusterPlan(flags: ClusterFlags, hasOpenSearch: boolean): Cluste
   return {
     name: flags.cluster,
     engine,
-    settings: { observe, routeToUnknown, routing, markers },
+    settings: settingsIn(flags),
     gatewayPort,
     drainMs: drainMsOf({}),
     shieldPort,

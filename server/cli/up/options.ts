@@ -1,9 +1,10 @@
 import { Option } from 'commander';
 import { DEFAULT_SETTINGS } from '../../contract/cluster.ts';
 import type { ClusterSettings } from '../../contract/cluster.ts';
+import { BUILT_IN, ENGINES } from '../../engines/list.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
 import { serverAddress } from '../dns/flags.ts';
-import { BUILT_IN, STOCK_ENGINES } from '../engines.ts';
+import { engineOption, titlesOf, WITH_SHIELD } from '../engines.ts';
 import { listenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import {
@@ -17,7 +18,7 @@ import {
 } from '../options.ts';
 import { serverOptions } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
-import { settingOptions } from '../setting-flags.ts';
+import { engineSettingOptions, settingOptions } from '../setting-flags.ts';
 
 export const DEFAULT_GATEWAY_PORT = DEFAULT_PORT + 1;
 
@@ -28,7 +29,6 @@ export interface SiteFlags extends ListenFlags {
 
 export interface ClusterFlags extends ServerFlags, ClusterSettings {
   cluster: string;
-  engine: string;
   gatewayPort: number;
   metricsPort: number;
   shieldPort?: number;
@@ -60,11 +60,9 @@ export function anyClusterOptions(): Option[] {
 
 /** Those that describe the one cluster of an `up` that has no file. */
 export function oneClusterOptions(): Option[] {
-  const { routeToUnknown, routing, markers } = settingOptions();
+  const { routeToUnknown, routing } = settingOptions();
   return [
-    new Option('--engine <name>', 'the built-in cluster, or the engine of --server')
-      .choices([BUILT_IN, ...STOCK_ENGINES])
-      .default(BUILT_IN),
+    engineOption('the built-in cluster, or the engine of --server', ENGINES).default(BUILT_IN),
     ...serverOptions(),
     listOption(
       '--without-agent <url>',
@@ -78,10 +76,10 @@ export function oneClusterOptions(): Option[] {
     ),
     new Option(
       '--shield-port <port>',
-      "run a shield there, for JanusGraph's servers to use as their index",
+      `run a shield there, for ${titlesOf(WITH_SHIELD)}'s servers to use as their index`,
     ).argParser(checkedBy(wholeNumber(0, 65_535))),
     routeToUnknown.default(DEFAULT_SETTINGS.routeToUnknown),
     routing.default(DEFAULT_SETTINGS.routing),
-    markers.default(DEFAULT_SETTINGS.markers),
+    ...engineSettingOptions({ defaults: true }),
   ];
 }

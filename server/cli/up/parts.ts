@@ -1,5 +1,5 @@
 import { timing } from '../../contract/limits.ts';
-import { BUILT_IN } from '../engines.ts';
+import { BUILT_IN, engineNamed } from '../../engines/list.ts';
 import type { Args, ClusterPlan, Env } from './plan.ts';
 
 /** A number is that port, or any free one for 0. A replica would like the port that it had before. */
@@ -33,6 +33,10 @@ export interface Site {
 
 export const GATEWAY = 'gateway';
 const BUILT_IN_SERVERS = ['server-1', 'server-2', 'server-3'];
+
+function lacksOpenSearch({ engine, hasOpenSearch }: ClusterPlan): boolean {
+  return engineNamed(engine)?.indexedBy === 'engine' && !hasOpenSearch;
+}
 
 /** The processes that a cluster needs. */
 export function partsOf(cluster: ClusterPlan, site: Site): PartPlan[] {
@@ -75,7 +79,7 @@ export function partsOf(cluster: ClusterPlan, site: Site): PartPlan[] {
     }
   }
 
-  if (engine === BUILT_IN || (engine === 'janusgraph' && cluster.hasOpenSearch)) {
+  if (engineNamed(engine)?.indexedBy && !lacksOpenSearch(cluster)) {
     const source = stock ? ['--engine', engine, ...stock.loginArgs] : [];
     // The embedded database sends no notifications, so there the poll is what a direct write waits for.
     const poll = site.embeddedDatabase ? ['--poll', '100ms'] : [];
@@ -121,8 +125,8 @@ export function partsOf(cluster: ClusterPlan, site: Site): PartPlan[] {
 }
 
 /** What a cluster goes without, and how to give it that. */
-export function gapsOf({ engine, hasOpenSearch }: ClusterPlan): string[] {
-  return engine === 'janusgraph' && !hasOpenSearch
+export function gapsOf(cluster: ClusterPlan): string[] {
+  return lacksOpenSearch(cluster)
     ? [
         "No indexer runs, so mixed indexes are neither checked nor repaired. Give their OpenSearch's address in GRAPHWARDEN_OPENSEARCH_URL, or under opensearch in a configuration file.",
       ]

@@ -3,7 +3,7 @@
  * for it, as any graph client would: to a registered gateway, with a pass in the caller's name.
  */
 import { parse, stringify } from 'lossless-json';
-import { NOTICE_HEADER } from '../../contract/builtin-headers.ts';
+import { NOTICE_HEADER } from '../../contract/answer-headers.ts';
 import type { IndexView } from '../../contract/index-status.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';

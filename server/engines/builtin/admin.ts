@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { UID_HEADER } from '../../contract/builtin-headers.ts';
+import { UID_HEADER } from '../../contract/answer-headers.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
 import type { GraphSchema } from '../../contract/schema.ts';

@@ -1,6 +1,6 @@
-import { graphTarget, readPath } from '../hugegraph/protocol-path.ts';
-import { badRequest } from '../hugegraph/protocol-replies.ts';
-import { classifyRest, plainRoute } from '../hugegraph/protocol-rest.ts';
+import { graphTarget, readPath } from '../hugegraph/requests/path.ts';
+import { badRequest } from '../hugegraph/requests/replies.ts';
+import { classifyRest, plainRoute } from '../hugegraph/requests/rest.ts';
 import { hugegraphProtocol } from '../hugegraph/protocol.ts';
 import type { Classified, ClientRequest, Protocol } from '../protocol.ts';
 

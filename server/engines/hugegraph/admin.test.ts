@@ -4,9 +4,9 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { hugegraphAdmin } from './admin.ts';
-import { restartedBetween } from './boot.ts';
-import { failureOfAnswer, failureOfCall } from './failures.ts';
-import { withCreateDefaults } from './graph-config.ts';
+import { restartedBetween } from './graphs/boot.ts';
+import { failureOfAnswer, failureOfCall } from './client/failures.ts';
+import { withCreateDefaults } from './graphs/graph-config.ts';
 
 const { signal } = new AbortController();
 const HEALTHY = {

@@ -1,15 +1,15 @@
 import type { GraphName } from '../../contract/names.ts';
 import type { Admin, Listing, ServerSettings } from '../engine.ts';
-import { bind, prove, release } from './binding.ts';
-import { bootProbe } from './boot.ts';
-import { diagnosis } from './diagnose.ts';
-import { isAbsent, succeeds } from './failures.ts';
-import { allSpaces, openGraphs, storedIn, unstoredGraphs } from './inventory.ts';
-import { acceptCreated, create, drop, exists } from './lifecycle.ts';
-import { refresh, sweepMarkers } from './refresh.ts';
-import { graphRoute, Server } from './server.ts';
-import type { Servers } from './server.ts';
-import { applySchema } from './write-schema.ts';
+import { bind, prove, release } from './graphs/binding.ts';
+import { bootProbe } from './graphs/boot.ts';
+import { diagnosis } from './findings/diagnose.ts';
+import { isAbsent, succeeds } from './client/failures.ts';
+import { allSpaces, openGraphs, storedIn, unstoredGraphs } from './graphs/inventory.ts';
+import { acceptCreated, create, drop, exists } from './graphs/lifecycle.ts';
+import { refresh, sweepMarkers } from './schema/refresh.ts';
+import { graphRoute, Server } from './client/server.ts';
+import type { Servers } from './client/server.ts';
+import { applySchema } from './schema/write-schema.ts';
 
 /** What holds for one run of the server, and is forgotten when it restarts. */
 interface Run {

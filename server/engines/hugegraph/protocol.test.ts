@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { builtinProtocol } from '../builtin/protocol.ts';
 import type { ChangeRoute, Protocol, Route } from '../protocol.ts';
-import { gremlinDialect } from './protocol-gremlin.ts';
-import { readPath } from './protocol-path.ts';
+import { gremlinDialect } from './requests/gremlin.ts';
+import { readPath } from './requests/path.ts';
 import { jsonReply } from '../json-reply.ts';
 import { hugegraphProtocol } from './protocol.ts';
 

@@ -6,12 +6,12 @@ import { graphConfig } from '../../contract/spec.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { complaint } from '../json-reply.ts';
 import type { Classified, ClientRequest, Protocol } from '../protocol.ts';
-import { withCreateDefaults } from './graph-config.ts';
-import { classifyGremlin, gremlinSocket } from './protocol-gremlin.ts';
-import { graphTarget, readPath } from './protocol-path.ts';
-import type { Path } from './protocol-path.ts';
-import * as replies from './protocol-replies.ts';
-import { changeRoute, classifyRest } from './protocol-rest.ts';
+import { withCreateDefaults } from './graphs/graph-config.ts';
+import { classifyGremlin, gremlinSocket } from './requests/gremlin.ts';
+import { graphTarget, readPath } from './requests/path.ts';
+import type { Path } from './requests/path.ts';
+import * as replies from './requests/replies.ts';
+import { changeRoute, classifyRest } from './requests/rest.ts';
 
 const CONFIRM_DROP = "I'm sure to drop the graph";
 

@@ -2,26 +2,32 @@ import { z } from 'zod';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
 import { engineAliasName } from '../../search/opensearch/layout.ts';
 import type { Admin, ServerInfo, ServerSettings } from '../engine.ts';
-import { bind, prove, release } from './binding.ts';
-import { Diagnosis } from './diagnose.ts';
-import { closeInstances } from './instances.ts';
-import { create, drop } from './lifecycle.ts';
-import { operation } from './operation.ts';
-import { Roster } from './roster.ts';
-import { isTested, requireTested } from './version.ts';
-import { applySchema } from './write-schema.ts';
+import { bind, prove, release } from './graphs/binding.ts';
+import { Diagnosis } from './findings/diagnose.ts';
+import { closeInstances } from './instances/instances.ts';
+import { create, drop } from './graphs/lifecycle.ts';
+import { scriptCall } from './client/script-call.ts';
+import { Roster } from './client/roster.ts';
+import { isTested, requireTested } from './client/version.ts';
+import { applySchema } from './schema/write-schema.ts';
 
 const run = z.object({ version: z.string(), bootId: z.string() });
-const readRun = operation<null, z.infer<typeof run>>(['describe'], run, { deadlineMs: 10_000 });
+const readRun = scriptCall<null, z.infer<typeof run>>(['graphs/describe'], run, {
+  deadlineMs: 10_000,
+});
 
 // A uid is whatever the configuration holds, and anyone can edit that.
 const listed = z.array(z.object({ name: z.string(), uid: z.uuid().nullable().catch(null) }));
-const readGraphs = operation<null, z.infer<typeof listed>>(['list'], listed);
-const exists = operation<{ name: string }, boolean>(['exists'], z.boolean());
+const readGraphs = scriptCall<null, z.infer<typeof listed>>(['graphs/list'], listed);
+const exists = scriptCall<{ name: string }, boolean>(['graphs/exists'], z.boolean());
 
-const unmark = operation<{ name: string; aliases: string }, null>(['mixed', 'unmark'], z.null(), {
-  writes: true,
-});
+const unmark = scriptCall<{ name: string; aliases: string }, null>(
+  ['indexes/mixed', 'indexes/remove-aliases'],
+  z.null(),
+  {
+    writes: true,
+  },
+);
 
 /** The Admin role for one stock JanusGraph server. */
 export function janusgraphAdmin(settings: ServerSettings): Admin {

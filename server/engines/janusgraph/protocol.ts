@@ -6,7 +6,7 @@ import { jsonObject } from '../../runtime/json.ts';
 import { complaint, jsonReply } from '../json-reply.ts';
 import { MOST_GRAPHS } from '../protocol.ts';
 import type { Classified, ClientRequest, Dialect, Listed, Protocol, Reply } from '../protocol.ts';
-import { aim, graphOf } from './protocol-names.ts';
+import { aim, graphOf } from './request-names.ts';
 
 function unbound({ status, body }: Reply): boolean {
   // A script can throw the same words, but its error has another status and names a class.

@@ -1,4 +1,4 @@
-import { WRITE_TOKEN_HEADER } from '../../contract/builtin-headers.ts';
+import { WRITE_TOKEN_HEADER } from '../../contract/answer-headers.ts';
 import { formatDuration } from '../../contract/duration.ts';
 import { specIndex } from '../../contract/spec.ts';
 import type { IndexBackend } from '../../contract/spec.ts';

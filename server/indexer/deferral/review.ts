@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { SurveyWrites } from '../../engines/deferral.ts';
+import type { ReadIndexWrites } from '../../engines/deferral.ts';
 import type { Log } from '../../runtime/log.ts';
 import { repeat } from '../../runtime/repeat.ts';
 import type { Sql } from '../../store/database.ts';
@@ -11,11 +11,16 @@ const REVIEW_MS = 4000;
 
 /** Keeps the record of which graphs may be deferred, and which servers use a shield. A round asks each server once. */
 export function reviewDeferrals(
-  { sql, cluster, survey, log }: { sql: Sql; cluster: string; survey: SurveyWrites; log: Log },
+  {
+    sql,
+    cluster,
+    readWrites,
+    log,
+  }: { sql: Sql; cluster: string; readWrites: ReadIndexWrites; log: Log },
   signal: AbortSignal,
 ): Promise<void> {
   async function review(): Promise<void> {
-    const answers = await survey(signal);
+    const answers = await readWrites(signal);
     const shields = await knownShields(sql, cluster);
     const { embedded, replicas: ids, graphs } = await readStandings(sql, cluster);
     for (const { uid, name, deferral } of graphs) {

@@ -1,5 +1,6 @@
 import { firstById, TABLES } from './rows.ts';
-import type { ElementKind, Identity, Scope } from './rows.ts';
+import type { ElementKind, Identity } from './rows.ts';
+import type { Scope } from './scope.ts';
 
 const BATCH = 5000;
 

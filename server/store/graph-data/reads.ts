@@ -1,5 +1,6 @@
 import { COLUMNS, firstById, TABLES } from './rows.ts';
-import type { ElementKind, ElementRow, Scope } from './rows.ts';
+import type { ElementKind, ElementRow } from './rows.ts';
+import type { Scope } from './scope.ts';
 
 /** The graph was dropped, or its schema is no longer the one that the read was made for. */
 export class SchemaMovedError extends Error {}

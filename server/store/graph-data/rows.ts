@@ -1,6 +1,3 @@
-import type { Sql } from '../database.ts';
-import type { Touched } from '../index-work/touched.ts';
-
 export type ElementKind = 'vertex' | 'edge';
 
 export const TABLES = { vertex: 'data_vertices', edge: 'data_edges' } as const;
@@ -26,15 +23,6 @@ export const COLUMNS = { vertex: 'id, label', edge: 'id, label, source, target' 
  */
 export function firstById(limit: string | number): string {
   return `ORDER BY id LIMIT (SELECT ${limit}::bigint)`;
-}
-
-/** Where statements run, on which graph, and the version of the schema that they were made for. */
-export interface Scope {
-  sql: Sql;
-  uid: string;
-  version: string;
-  /** In a write to a graph that has search indexes, what must be queued before the commit. */
-  touched?: Touched;
 }
 
 /** A date is stored as `yyyy-MM-dd HH:mm:ss.SSS`, in UTC. */

@@ -4,7 +4,8 @@
  * `touched`.
  */
 import { COLUMNS, TABLES } from './rows.ts';
-import type { ElementKind, ElementRow, Identity, Scope } from './rows.ts';
+import type { ElementKind, ElementRow, Identity } from './rows.ts';
+import type { Scope } from './scope.ts';
 
 function column<K extends keyof ElementRow>(rows: ElementRow[], name: K): ElementRow[K][] {
   return rows.map((row) => row[name]);

@@ -1,0 +1,8 @@
+import type { Engine } from '../descriptor.ts';
+
+export const builtin = {
+  name: 'builtin',
+  title: 'the built-in engine',
+  indexedBy: 'indexer',
+  settings: {},
+} as const satisfies Engine;

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import type { Engine } from '../descriptor.ts';
+
+export const hugegraph = {
+  name: 'hugegraph',
+  title: 'HugeGraph',
+  stock: { hasGremlinPort: true, hasMaster: true },
+  settings: {
+    markers: {
+      schema: z
+        .enum(['none', 'created', 'all'])
+        .describe('The graphs in which a refresh may write a marker key.'),
+      fallback: 'created',
+      flag: '--markers <graphs>',
+      help: "the graphs in which HugeGraph's schema refresh may write a marker key",
+    },
+  },
+} as const satisfies Engine;

@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import type { Finding } from '../../../contract/finding.ts';
+import { graphPath } from '../../../contract/names.ts';
+import type { GraphName } from '../../../contract/names.ts';
+import { pause } from '../../../runtime/pause.ts';
+import { ErrorAnswer, isUnbound } from '../client/failures.ts';
+import { openGraphs, storedIn, unstoredGraphs } from '../graphs/inventory.ts';
+import type { Server, Servers } from '../client/server.ts';
+
+/**
+ * Only some of the connections behind REST `/gremlin` may be crossed, and it reuses the latest, so echoes
+ * must overlap to reach the others. That takes a small server's every thread, so routine checks send one:
+ * it gets the connection that the next caller would.
+ */
+const SEARCH = { rounds: 8, echoes: 4 };
+const ROUTINE = { rounds: 1, echoes: 1 };
+/** A server closes connections that were idle for 40 s, looking every 20 s. Echoes would keep a bad one. */
+const CROSSED_REST_MS = 70_000;
+/** Finding a missed drop costs the server a call to PD for each graph. */
+const DROP_CHECK_MS = 15_000;
+/** A drop in progress looks like a missed one for about this long. */
+const DROP_SETTLE_MS = 2000;
+const MAX_DROPS_REPORTED = 50;
+
+type Check = (signal: AbortSignal) => Promise<Finding[]>;
+
+/** The checks for one run of a server. */
+export function diagnosis(servers: Servers): Check {
+  let clean = false;
+  const crossed = resting(
+    async (signal) => {
+      const found = await crossedAnswers(servers.self, clean ? ROUTINE : SEARCH, signal);
+      clean = found.length === 0;
+      return found;
+    },
+    (found) => (found.length > 0 ? CROSSED_REST_MS : 0),
+  );
+  const dropped = resting(
+    (signal) => missedDrops(servers, signal),
+    (found) => (found.length > 0 ? 0 : DROP_CHECK_MS),
+  );
+  return async (signal) => {
+    const outcomes = await Promise.allSettled([crossed(signal), dropped(signal)]);
+    const findings = outcomes.flatMap((outcome) =>
+      outcome.status === 'fulfilled' ? outcome.value : [],
+    );
+    // A check that failed must neither hide the other's findings nor pass for good health.
+    const failed = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (failed && findings.length === 0) throw failed.reason;
+    return findings;
+  };
+}
+
+/** Repeats a check's last findings for as long as `restMs` says. */
+function resting(check: Check, restMs: (found: Finding[]) => number): Check {
+  let last = { found: [] as Finding[], until: 0 };
+  return async (signal) => {
+    if (performance.now() < last.until) return last.found;
+    const found = await check(signal);
+    last = { found, until: performance.now() + restMs(found) };
+    return found;
+  };
+}
+
+async function crossedAnswers(
+  server: Server,
+  { rounds, echoes }: typeof SEARCH,
+  signal: AbortSignal,
+): Promise<Finding[]> {
+  let detail: string | undefined;
+  for (let round = 0; round < rounds && !detail; round++) {
+    const faults = await Promise.all(
+      Array.from({ length: echoes }, () => echoFault(server, signal)),
+    );
+    detail = faults.find((fault) => fault !== null);
+  }
+  if (!detail) return [];
+  return [
+    {
+      kind: 'answersCrossed',
+      severity: 'critical',
+      summary: `REST /gremlin on ${server.url} hands callers each other's results.`,
+      detail,
+      advice:
+        'Restart this server. Until then send nothing to its REST /gremlin; the gateway uses the Gremlin ' +
+        'port, which is not affected. One query there for a graph that is not bound causes this.',
+      graph: null,
+    },
+  ];
+}
+
+/** What came back is someone else's data, so it is never quoted. */
+async function echoFault(server: Server, signal: AbortSignal): Promise<string | null> {
+  const value = randomUUID();
+  try {
+    const [echoed] = await server.restEcho(value, signal);
+    return echoed === value ? null : "An echo was answered with another request's result.";
+  } catch (error) {
+    const stray =
+      isUnbound(error) || (error instanceof ErrorAnswer && error.message.includes('refCnt'));
+    if (stray) return "An echo was answered with another request's error.";
+    throw error;
+  }
+}
+
+async function missedDrops(servers: Servers, signal: AbortSignal): Promise<Finding[]> {
+  const suspects = new Set((await droppedButOpen(servers, signal)).map(graphPath));
+  if (suspects.size === 0) return [];
+  await pause(DROP_SETTLE_MS, signal);
+  const missed = (await droppedButOpen(servers, signal)).filter((graph) =>
+    suspects.has(graphPath(graph)),
+  );
+  return missed.slice(0, MAX_DROPS_REPORTED).map((graph) => ({
+    kind: 'dropMissed',
+    severity: 'warning',
+    summary: `${servers.self.url} still serves ${graphPath(graph)}, which was dropped.`,
+    detail: 'The server has the graph open, and PD has no graph of that name.',
+    advice:
+      'Its watch on PD is deaf, as happens when PD restarts. Drop the graph through Graphwarden, send the ' +
+      'drop to this server while no new graph has the name, or restart the server.',
+    graph,
+  }));
+}
+
+async function droppedButOpen({ self, peers }: Servers, signal: AbortSignal): Promise<GraphName[]> {
+  const open = await openGraphs(self, signal);
+  const spaces = [...new Set(open.map(({ space }) => space))];
+  // A list opens every graph on the server that gives it. The master, which made them, has them open.
+  const master = peers?.find((peer) => peer.master);
+  const { graphs } = master
+    ? await storedIn([master], spaces, signal).catch(() => storedIn([self], spaces, signal))
+    : await storedIn([self], spaces, signal);
+  return (await unstoredGraphs(self, open, graphs, signal)).dropped;
+}

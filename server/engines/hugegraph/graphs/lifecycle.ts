@@ -1,0 +1,136 @@
+import type { GraphName } from '../../../contract/names.ts';
+import type { Proof } from '../../../contract/routes/agents.ts';
+import type { GraphConfig } from '../../../contract/spec.ts';
+import { EngineError, isRefusal } from '../../engine.ts';
+import type { GraphRef } from '../../engine.ts';
+import { bind, deleteGraph, proofOf, refuseLocalFile, release } from './binding.ts';
+import { clearOnMaster, makeEmpty, reuseRefused } from './emptiness.ts';
+import { isException, succeeds } from '../client/failures.ts';
+import { withCreateDefaults } from './graph-config.ts';
+import { isFromLocalFile, isStored, opens } from './inventory.ts';
+import { isMarker } from '../schema/markers.ts';
+import { elementsOf, readSchema } from '../schema/native-schema.ts';
+import { graphRoute, SCRIPTS } from '../client/server.ts';
+import type { Server, Servers } from '../client/server.ts';
+import { NO_SEARCH } from '../schema/to-native.ts';
+import { purgeSchema } from '../schema/write-schema.ts';
+
+export async function exists(
+  servers: Servers,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (!(await opens(servers.self, graph, signal))) return false;
+  // A deaf server goes on answering for a graph that was dropped.
+  return (await isFromLocalFile(servers.self, graph, signal)) || isStored(servers, graph, signal);
+}
+
+export async function create(
+  servers: Servers,
+  graph: GraphRef,
+  config: GraphConfig,
+  signal: AbortSignal,
+): Promise<Proof | null> {
+  const { self } = servers;
+  if (graph.spec?.index?.backend) throw new EngineError('refused', `index.backend: ${NO_SEARCH}`);
+  const body = withCreateDefaults(graph.name, config);
+  if (body.backend !== 'hstore') {
+    throw new EngineError(
+      'refused',
+      'config.backend must be hstore: no other is shared between the servers.',
+    );
+  }
+  if (!(await post(servers, graph, body, signal))) {
+    await refuseLocalFile(self, graph, signal);
+    if (!(await isStored(servers, graph, signal))) {
+      await release(servers, graph, signal);
+      if (!(await post(servers, graph, body, signal))) {
+        throw new EngineError(
+          'unavailable',
+          `${self.url} still holds a dropped graph of this name.`,
+        );
+      }
+    }
+  }
+  // Whatever held data had a schema, and a drop that was not ours leaves that behind.
+  const schema = await readSchema(self, graph, signal);
+  if (elementsOf(schema).length === 0 && graph.nameDroppedAt === null) return proofOf(schema);
+  await makeEmpty(servers, graph, signal);
+  return null;
+}
+
+/** False when the server has a graph of the name. */
+async function post(
+  servers: Servers,
+  graph: GraphName,
+  body: object,
+  signal: AbortSignal,
+): Promise<boolean> {
+  try {
+    await servers.self.write('POST', graphRoute(graph), body, signal);
+    return true;
+  } catch (error) {
+    if (isException(error, 'ExistedException')) return false;
+    if (!isRefusal(error)) throw error;
+    // A server that has not opened the graph finds its nickname taken instead.
+    if (/nickname .* has existed/.test(error.message) && (await opens(servers.self, graph, signal)))
+      return false;
+    if (error.message !== 'NullPointerException') throw error;
+    throw new EngineError(
+      'refused',
+      'HugeGraph answered NullPointerException. It does so for an unknown schema.init_template, and for ' +
+        `every create while a graph in ${graph.space} has no nickname: that graph must be dropped first.`,
+      { cause: error },
+    );
+  }
+}
+
+export async function acceptCreated(
+  servers: Servers,
+  graph: GraphRef,
+  fence: () => Promise<unknown>,
+  signal: AbortSignal,
+): Promise<Proof | null> {
+  const { self } = servers;
+  const schema = await readSchema(self, graph, signal);
+  const elements = elementsOf(schema);
+  if (elements.length === 0 && graph.nameDroppedAt === null) return proofOf(schema);
+
+  await bind(self, graph, signal);
+  // Both times are this server's, in a form that sorts as text.
+  const [createdAt] = await self.gremlin(SCRIPTS.createdAt, { graph }, signal);
+  const own = elements.filter((element) => {
+    const madeAt = element.user_data['~create_time'];
+    return !isMarker(element) && typeof madeAt === 'string' && madeAt >= String(createdAt);
+  });
+  if (own.length === 0) {
+    await fence();
+    await makeEmpty(servers, graph, signal);
+  } else if (own.length < elements.length || graph.nameDroppedAt !== null) {
+    throw reuseRefused(
+      graph,
+      'it has a schema of its own already, so it cannot be emptied. Create it without one.',
+    );
+  }
+  return null;
+}
+
+export async function drop(
+  { self }: Servers,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!(await opens(self, graph, signal))) return;
+  await refuseLocalFile(self, graph, signal);
+  // A master refuses tasks for a graph that it did not make. The next create of the name purges it then.
+  await succeeds(dropSchema(self, graph, signal), isRefusal);
+  await deleteGraph(self, graph, signal);
+}
+
+async function dropSchema(master: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
+  const schema = await readSchema(master, graph, signal);
+  if (elementsOf(schema).length === 0) return;
+  // Deleting a label deletes its elements one by one, which a clear makes needless.
+  if (schema.vertexlabels.length > 0) await clearOnMaster(master, graph, signal);
+  await purgeSchema(master, graph, signal);
+}

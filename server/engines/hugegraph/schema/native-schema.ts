@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import type { GraphName } from '../../../contract/names.ts';
+import { graphRoute } from '../client/server.ts';
+import type { Server } from '../client/server.ts';
+
+const names = z.array(z.string()).default([]);
+
+// Loose, so that the fingerprint also covers what the neutral form cannot say.
+const element = z.looseObject({
+  name: z.string(),
+  status: z.string().default('CREATED'),
+  user_data: z.record(z.string(), z.unknown()).default({}),
+});
+const label = element.extend({ properties: names, nullable_keys: names });
+
+/** The answer of `GET G/schema`. */
+export const nativeSchema = z.object({
+  propertykeys: z.array(element.extend({ data_type: z.string(), cardinality: z.string() })),
+  vertexlabels: z.array(label.extend({ id_strategy: z.string(), primary_keys: names })),
+  edgelabels: z.array(
+    label.extend({
+      edgelabel_type: z.string().optional(),
+      source_label: z.string().nullish(),
+      target_label: z.string().nullish(),
+      links: z.array(z.record(z.string(), z.string())).default([]),
+      sort_keys: names,
+    }),
+  ),
+  indexlabels: z.array(
+    element.extend({ base_value: z.string(), index_type: z.string(), fields: names }),
+  ),
+});
+export type NativeSchema = z.infer<typeof nativeSchema>;
+export type NativeElement = z.infer<typeof element>;
+
+export const KINDS = ['propertykeys', 'vertexlabels', 'edgelabels', 'indexlabels'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export function elementsOf(schema: NativeSchema): NativeElement[] {
+  return KINDS.flatMap((kind): NativeElement[] => schema[kind]);
+}
+
+export function schemaRoute(graph: GraphName, kind: Kind, name?: string): string {
+  const route = `${graphRoute(graph)}/schema/${kind}`;
+  return name === undefined ? route : `${route}/${encodeURIComponent(name)}`;
+}
+
+/** The schema in this server's cache. It opens the graph if the server has not. */
+export function readSchema(
+  server: Server,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<NativeSchema> {
+  return server.get(`${graphRoute(graph)}/schema`, nativeSchema, signal);
+}

@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import type { z } from 'zod';
+import { messageOf } from '../../../runtime/errors.ts';
+import { tryJson } from '../../../runtime/json.ts';
+import { withDeadline } from '../../../runtime/pause.ts';
+import { EngineError } from '../../engine.ts';
+import { Connection, frameOf, REQUEST_BYTES } from './connection.ts';
+import type { Address, Response } from './connection.ts';
+import type { Script } from './script.ts';
+
+const DEADLINE_MS = 30_000;
+const IDLE = { most: 4, forMs: 30_000 };
+const STATUS = { tooManyRequests: 429, temporary: 596, timeout: 598 };
+
+export interface RunOptions {
+  signal: AbortSignal;
+  /** The server stops the script after this long too. */
+  deadlineMs?: number;
+  /** It changes something, so a lost answer is `outcomeUnknown` and not `unavailable`. */
+  writes?: boolean;
+}
+
+function requestOf(id: string, { text }: Script, input: unknown, deadlineMs: number): Buffer {
+  return frameOf(id, 'eval', {
+    gremlin: text,
+    language: 'gremlin-groovy',
+    bindings: { graphwardenInput: JSON.stringify([input]) },
+    evaluationTimeout: { '@type': 'g:Int64', '@value': Math.ceil(deadlineMs) },
+  });
+}
+
+/** Whether a server would take this request. */
+export function fits(script: Script, input: unknown): boolean {
+  return requestOf(randomUUID(), script, input, 1e9).length <= REQUEST_BYTES;
+}
+
+/**
+ * Runs scripts on one JanusGraph server, over WebSocket, which is all that the shipped one speaks. A script
+ * has a connection to itself, so one that is given up or fails can harm no other.
+ */
+export class Server {
+  readonly url: string;
+  readonly #settings: Address;
+  readonly #idle = new Map<Connection, NodeJS.Timeout>();
+
+  constructor(settings: Address) {
+    this.url = settings.url;
+    this.#settings = settings;
+  }
+
+  /** Gives what the script's `answer` returned for `input`. A script that throws is `refused`, in its words. */
+  async run<T>(
+    script: Script,
+    input: unknown,
+    output: z.ZodType<T>,
+    { signal, deadlineMs = DEADLINE_MS, writes = false }: RunOptions,
+  ): Promise<T> {
+    const id = randomUUID();
+    const frame = requestOf(id, script, input, deadlineMs);
+    if (frame.length > REQUEST_BYTES)
+      throw new EngineError('refused', `The request is over JanusGraph's limit of 64 KB.`);
+    const unanswered = (reason: string): EngineError =>
+      new EngineError(writes ? 'outcomeUnknown' : 'unavailable', `${this.url}: ${reason}`);
+
+    const { status, result } = await withDeadline(deadlineMs, signal, async (within) => {
+      const connection = this.#takeIdle() ?? (await Connection.open(this.#settings, within));
+      let answer: Response;
+      try {
+        answer = await connection.send(id, frame, within);
+      } catch (error) {
+        connection.close();
+        // What silenced this one has likely silenced the idle ones, and each would cost another deadline.
+        if (!signal.aborted) this.close();
+        throw unanswered(messageOf(error));
+      }
+      this.#keep(connection);
+      return answer;
+    });
+
+    const words = status.message || `status ${status.code}`;
+    if (status.code === STATUS.tooManyRequests) throw new EngineError('unavailable', words);
+    if (status.code === STATUS.temporary || status.code === STATUS.timeout) throw unanswered(words);
+    if (status.code !== 200) throw new EngineError('refused', words);
+    const { success, data, error } = output.safeParse(tryJson(String(result.data?.['@value'][0])));
+    if (success) return data;
+    const [issue] = error.issues;
+    throw new EngineError(
+      'refused',
+      `${this.url} gave an unexpected answer to ${script.name}: ${issue?.path.join('.')} ${issue?.message}`,
+    );
+  }
+
+  /** Ends the idle connections. It can be used again. */
+  close(): void {
+    for (const connection of [...this.#idle.keys()]) this.#forget(connection).close();
+  }
+
+  #takeIdle(): Connection | undefined {
+    for (const connection of [...this.#idle.keys()].reverse())
+      if (this.#forget(connection).open) return connection;
+    return undefined;
+  }
+
+  #keep(connection: Connection): void {
+    if (this.#idle.size >= IDLE.most) return connection.close();
+    const timer = setTimeout(() => this.#forget(connection).close(), IDLE.forMs).unref();
+    this.#idle.set(connection, timer);
+  }
+
+  #forget(connection: Connection): Connection {
+    clearTimeout(this.#idle.get(connection));
+    this.#idle.delete(connection);
+    return connection;
+  }
+}

@@ -1,0 +1,151 @@
+import { z } from 'zod';
+import type { DeadInstance } from '../../../contract/instance.ts';
+import { asMessage } from '../../../contract/names.ts';
+import { messageOf } from '../../../runtime/errors.ts';
+import { pause } from '../../../runtime/pause.ts';
+import { EngineError } from '../../engine.ts';
+import { claimantOf, whyAlive } from './claims.ts';
+import type { Census, Claims, Registered } from './claims.ts';
+import { scriptCall } from '../client/script-call.ts';
+import type { Roster } from '../client/roster.ts';
+
+/** A server that waits for a closed instance notices within two of its 5 s reads of the management log. */
+const NOTICE_MS = 12_000;
+const POLL_MS = 1000;
+const STUCK_SHOWN = 10;
+
+const registries = z.array(
+  z.object({
+    graph: z.string(),
+    instances: z.array(z.object({ id: z.string(), openedAt: z.number() })),
+    installed: z.array(z.string()),
+  }),
+);
+type Registries = z.infer<typeof registries>;
+
+/** Without `graphs` it reads every open graph, and does not look for INSTALLED indexes. */
+const readRegistries = scriptCall<{ graphs: string[] | null }, Registries>(
+  ['instances/registry', 'instances/instances'],
+  registries,
+  { deadlineMs: 60_000 },
+);
+const readClaims = scriptCall<null, Omit<Claims, 'url'>>(
+  ['instances/claims'],
+  z.object({
+    prefix: z.string(),
+    startedAt: z.number(),
+    now: z.number(),
+    bound: z.array(z.object({ graph: z.string(), id: z.string() })),
+  }),
+  { deadlineMs: 15_000 },
+);
+const forceClose = scriptCall<{ graph: string; instances: Registered[] }, string[]>(
+  ['instances/registry', 'instances/close-instances'],
+  z.array(z.string()),
+  { writes: true },
+);
+const registerAgain = scriptCall<{ graph: string }, null>(
+  ['instances/registry', 'instances/register-again'],
+  z.null(),
+  {
+    writes: true,
+  },
+);
+
+function flatten(found: Registries): Registered[] {
+  return found.flatMap(({ graph, instances }) => instances.map((one) => ({ graph, ...one })));
+}
+
+const graphsOf = (instances: { graph: string }[]): string[] => [
+  ...new Set(instances.map(({ graph }) => graph)),
+];
+
+/** Take it after reading the instances, so that one which opens meanwhile is not taken for dead. */
+async function takeCensus(roster: Roster, signal: AbortSignal): Promise<Census> {
+  const { answers, complete } = await roster.onEachRunning(async (server) => {
+    try {
+      return { ...(await readClaims(server, null, signal)), url: server.url };
+    } catch (error) {
+      const words = `${server.url} runs, and did not say which instances are its own: ${messageOf(error)}`;
+      throw new EngineError('unavailable', words, { cause: error });
+    }
+  }, signal);
+  return { servers: answers, complete };
+}
+
+export async function findDead(roster: Roster, signal: AbortSignal): Promise<DeadInstance[]> {
+  const registered = flatten(await readRegistries(roster.self, { graphs: null }, signal));
+  const census = await takeCensus(roster, signal);
+  const suspects = registered.filter((one) => whyAlive(one, census) === undefined);
+  if (suspects.length === 0) return [];
+  // A server that stopped cleanly between the two looks has taken its instances with it.
+  const again = await readRegistries(
+    roster.self,
+    { graphs: graphsOf(suspects).sort().slice(0, 200) },
+    signal,
+  );
+  const short = (name: string): string => asMessage(name.slice(0, 300));
+  return again
+    .toSorted((a, b) => b.installed.length - a.installed.length || (a.graph < b.graph ? -1 : 1))
+    .flatMap(({ graph, instances, installed }) =>
+      suspects
+        .filter((one) => one.graph === graph)
+        .filter((one) =>
+          instances.some(({ id, openedAt }) => id === one.id && openedAt === one.openedAt),
+        )
+        .sort((a, b) => (a.id < b.id ? -1 : 1))
+        .map(({ id, openedAt }) => ({
+          id: short(id),
+          graph: short(graph),
+          openedAt: new Date(openedAt).toISOString(),
+          stuckIndexes: installed.toSorted().slice(0, STUCK_SHOWN).map(short),
+        })),
+    );
+}
+
+/** Closes the instances in every graph that has them open, or none if one may be alive. */
+export async function closeInstances(
+  roster: Roster,
+  ids: string[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { self } = roster;
+  const asked = flatten(await readRegistries(self, { graphs: null }, signal)).filter(({ id }) =>
+    ids.includes(id),
+  );
+  if (asked.length === 0) return [];
+  const census = await takeCensus(roster, signal);
+  const [reason] = asked.flatMap((one) => whyAlive(one, census) ?? []);
+  if (reason) throw new EngineError('refused', `${reason} Nothing was closed.`);
+
+  const closed: string[] = [];
+  let graphs = graphsOf(asked);
+  for (const graph of graphs) {
+    const instances = asked.filter((one) => one.graph === graph);
+    closed.push(...(await forceClose(self, { graph, instances }, signal)));
+  }
+  // Not at once: a registration that ends after another would take an index back from ENABLED.
+  for (const until = performance.now() + NOTICE_MS; ; await pause(POLL_MS, signal)) {
+    const found = await readRegistries(self, { graphs }, signal);
+    graphs = graphsOf(found.filter(({ installed }) => installed.length > 0));
+    if (graphs.length === 0 || performance.now() > until) break;
+  }
+  for (const graph of graphs) await registerAgain(self, { graph }, signal);
+  return [...new Set(closed)];
+}
+
+/** Refuses a drop while something that cannot be made to close the graph may have it open. */
+export async function requireNoStrangers(
+  roster: Roster,
+  graph: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const registered = flatten(await readRegistries(roster.self, { graphs: [graph] }, signal));
+  const census = await takeCensus(roster, signal);
+  const ids = registered.filter((one) => !claimantOf(one, census)).map(({ id }) => id);
+  if (ids.length === 0) return;
+  throw new EngineError(
+    'refused',
+    `${graph} has open instances that no running server claims: ${ids.join(', ')}. Stop the programs that hold them. If those are dead, close them with "graphwarden instance close".`,
+  );
+}

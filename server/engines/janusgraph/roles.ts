@@ -1,0 +1,7 @@
+import type { RoleLoaders } from '../roles.ts';
+
+export const roles: RoleLoaders = {
+  protocol: async () => (await import('./protocol.ts')).janusgraphProtocol,
+  admin: async () => (await import('./admin.ts')).janusgraphAdmin,
+  indexes: async () => (await import('./indexes/readers.ts')).indexReaders,
+};

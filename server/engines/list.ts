@@ -1,0 +1,26 @@
+import { builtin } from './builtin/descriptor.ts';
+import type { Engine } from './descriptor.ts';
+import { hugegraph } from './hugegraph/descriptor.ts';
+import { janusgraph } from './janusgraph/descriptor.ts';
+
+/** The one place that names the engines. */
+const LIST = [builtin, hugegraph, janusgraph] as const;
+
+export const ENGINES: readonly Engine[] = LIST;
+export const BUILT_IN: string = builtin.name;
+
+export function engineNamed(name: string): Engine | undefined {
+  return ENGINES.find((engine) => engine.name === name);
+}
+
+type Intersection<Union> = (Union extends unknown ? (each: Union) => void : never) extends (
+  all: infer All,
+) => void
+  ? All
+  : never;
+type Merged<Key extends 'settings'> = Intersection<(typeof LIST)[number][Key]>;
+
+/** What all the engines have under `key`, as one record with its exact type. */
+export function merged<Key extends 'settings'>(key: Key): Merged<Key> {
+  return Object.assign({}, ...ENGINES.map((engine) => engine[key])) as Merged<Key>;
+}

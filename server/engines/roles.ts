@@ -1,0 +1,46 @@
+import type { Database, Sql } from '../store/database.ts';
+import type { ReadIndexWrites } from './deferral.ts';
+import type { Admin, ServerSettings } from './engine.ts';
+import type { Follow } from './follow.ts';
+import type { Protocol } from './protocol.ts';
+import type { EngineSource, Source } from './source.ts';
+
+/** A cluster whose servers are found in the database, so that an indexer needs no coordinator. */
+export interface IndexedCluster {
+  sql: Sql;
+  cluster: string;
+  credentials: ServerSettings['credentials'];
+}
+
+/** What an indexer reads of an engine that writes its own indexes. */
+export interface IndexReaders {
+  source: EngineSource;
+  follow: Follow;
+  readWrites: ReadIndexWrites;
+  close(): void;
+}
+
+interface Roles {
+  /** For the gateway. */
+  protocol: Protocol;
+  /** For the agent and `doctor` of a stock engine. */
+  admin: (settings: ServerSettings) => Admin;
+  /** For the indexer, where it writes the indexes. */
+  source: (database: Database) => Source;
+  /** For the indexer, where the engine does. */
+  indexes: (cluster: IndexedCluster, signal: AbortSignal) => IndexReaders;
+}
+
+/** What an engine's `roles.ts` exports as `roles`. A process loads only the role that it plays. */
+export type RoleLoaders = { [Role in keyof Roles]?: () => Promise<Roles[Role]> };
+
+/** The folder is found by name. Were it imported by the descriptor, a browser's bundle would hold all of it. */
+export async function loadRole<Role extends keyof Roles>(
+  engine: string,
+  role: Role,
+): Promise<Roles[Role]> {
+  const { roles } = (await import(`./${engine}/roles.ts`)) as { roles: RoleLoaders };
+  const load = roles[role];
+  if (!load) throw new Error(`The engine ${engine} lacks the role ${role}.`);
+  return load();
+}
