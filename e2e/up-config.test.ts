@@ -48,7 +48,7 @@ describe.skipIf(!openssl)('up with a file of two clusters, and TLS', () => {
       },
     };
     const text = `\uFEFF${stringify(config).replaceAll('\n', '\r\n')}`;
-    writeFileSync(join(folder, 'graphwarden.yaml'), Buffer.from(text, 'utf16le'));
+    writeFileSync(join(folder, 'graphwarden.yaml'), text);
     up = await startUp(['--config', join(folder, 'graphwarden.yaml')], {
       env: { STOCK_PASSWORD: 'hunter2' },
     });

@@ -79,7 +79,7 @@ describe('up', () => {
     const file = join(dataDir, 'schema.yaml');
     const yaml =
       'properties: { title: text } # saved on Windows\r\nvertices:\r\n  book: { properties: [title] }\r\n';
-    writeFileSync(file, Buffer.from(`\uFEFF${yaml}`, 'utf16le'));
+    writeFileSync(file, `\uFEFF${yaml}`);
     const created = await cli('graph', 'create', 'books', '--schema', file, '--json');
     expect(JSON.parse(created.stdout)).toMatchObject({
       status: { ready: 3 },

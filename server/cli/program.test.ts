@@ -140,11 +140,14 @@ test.for([
     expect(await parse(args.map(String))).toMatchObject({ cluster: 'local' });
 });
 
-test.for(['utf8', 'utf16le'] as const)(
-  'a password file in %s keeps its spaces, and not its line end',
-  (encoding) => {
-    const file = join(scratchFolder(), 'password');
-    writeFileSync(file, Buffer.from('\uFEFF pässword \r\n', encoding));
-    expect(readPassword(file)).toBe(' pässword ');
-  },
-);
+test('a password file keeps its spaces, and not its byte order mark or its line end', () => {
+  const file = join(scratchFolder(), 'password');
+  writeFileSync(file, '\uFEFF pässword \r\n');
+  expect(readPassword(file)).toBe(' pässword ');
+});
+
+test.for(['\uFEFFsecret\r\n', 'secret'])('a password file in UTF-16 is refused (%#)', (text) => {
+  const file = join(scratchFolder(), 'password');
+  writeFileSync(file, text, 'utf16le');
+  expect(() => readPassword(file)).toThrow('it is not UTF-8; save it as UTF-8, not as UTF-16');
+});

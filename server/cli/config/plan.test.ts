@@ -43,7 +43,7 @@ test('the schema for editors is current; `npx vitest run -u server/cli/config` r
 });
 
 test("the example's secrets reach only the parts that need them, and no command line", () => {
-  writeFileSync(join(folder, 'fraud'), Buffer.from('\uFEFFsecret fraud\r\n', 'utf16le'));
+  writeFileSync(join(folder, 'fraud'), '\uFEFFsecret fraud\r\n');
   const text = readFileSync(join(root, 'deploy/graphwarden.example.yaml'), 'utf8');
   const env = {
     DATABASE_URL: 'postgresql://u:secret@db/x',

@@ -1,11 +1,9 @@
-/** Editors and shells on Windows save UTF-16, with or without its mark. It throws for bytes that are not text. */
+import { isUtf8 } from 'node:buffer';
+
+/** The text of a UTF-8 file, without its byte order mark. */
 export function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const encoding =
-    first === 0xff || second === 0
-      ? 'utf-16le'
-      : first === 0xfe || first === 0
-        ? 'utf-16be'
-        : 'utf-8';
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  // No text has a zero byte, and UTF-16 with no mark would pass for UTF-8.
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new Error('it is not UTF-8; save it as UTF-8, not as UTF-16 or ANSI');
+  return new TextDecoder().decode(bytes);
 }

@@ -1,4 +1,4 @@
-/** What YAML and JSON both parse to. `at` is an offset in the text. */
+/** A file's values, with its aliases and merges written out. `at` is an offset in the text. */
 export type Tree =
   | { kind: 'scalar'; at: number; value: string | number | boolean | null; source: string }
   | { kind: 'list'; at: number; items: Tree[] }
@@ -11,20 +11,6 @@ export interface Entry {
 }
 
 export type Path = readonly (string | number)[];
-
-/** Text that cannot be parsed. Its message quotes none of the text, which may hold a secret. */
-export class Malformed extends Error {
-  readonly at: number;
-
-  constructor(at: number, rule: string) {
-    super(rule);
-    this.at = at;
-  }
-}
-
-/** Far more than any of our formats has, and far less than a parser's stack can take. */
-export const MAX_DEPTH = 64;
-export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
 
 /** Where `path` is written, or as much of it as exists. */
 export function offsetOf(root: Tree, path: Path): number {

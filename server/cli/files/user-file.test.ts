@@ -35,10 +35,9 @@ const SAVED: Record<string, (text: string) => string | Buffer> = {
   'with a BOM': (text) => `\uFEFF${text}`,
   'with CRLF': (text) => text.replaceAll('\n', '\r\n'),
   'with bare CR': (text) => text.replaceAll('\n', '\r'),
-  'as UTF-16LE': (text) => utf16(`\uFEFF${text.replaceAll('\n', '\r\n')}`),
-  'as UTF-16BE': (text) => utf16(`\uFEFF${text}`).swap16(),
-  'as UTF-16 with no mark': utf16,
 };
+const NOT_UTF8 = 'f: cannot be read: it is not UTF-8; save it as UTF-8, not as UTF-16 or ANSI';
+const COMMENT = 'comment; remove it, or begin it with # as in YAML';
 
 describe.for(Object.entries(TEXTS))('%s', ([, text]) => {
   test.for(Object.keys(SAVED))('reads the same, and has the same lines, %s', (way) => {
@@ -49,6 +48,15 @@ describe.for(Object.entries(TEXTS))('%s', ([, text]) => {
     ]);
   });
 
+  test.for<[string, Buffer]>([
+    ['UTF-16LE', utf16(`\uFEFF${text}`)],
+    ['UTF-16BE', utf16(`\uFEFF${text}`).swap16()],
+    ['UTF-16 with no mark', utf16(text.replaceAll('größe', 'size'))],
+    ['Latin-1', Buffer.from(text, 'latin1')],
+  ])('is refused as %s', ([, bytes]) => {
+    expect(mistakes(bytes)).toEqual([NOT_UTF8]);
+  });
+
   test('takes choices in any letter case, and keeps that of names', () => {
     expect(read(text.replace(/\b(int|text|set|uuid)\b/g, (word) => word.toUpperCase()))).toEqual(
       SCHEMA,
@@ -57,7 +65,9 @@ describe.for(Object.entries(TEXTS))('%s', ([, text]) => {
 });
 
 test.for<[string, unknown]>([
-  ['// why\n{ /* a */ "properties": {"a//b": "int", }, }', { properties: { 'a//b': 'int' } }],
+  ['{ # “why” // not\n"properties": {"a//b": "int", }, }', { properties: { 'a//b': 'int' } }],
+  ['{"properties":{"a\\/\\u00e9\\"/*":"int"}}', { properties: { 'a/é"/*': 'int' } }],
+  ['{properties: {//a: int}}', { properties: { '//a': 'int' } }],
   ['# why\n{"properties": {"a": "int"}}', { properties: { a: 'int' } }],
   ['{schema: {properties: {a: int}}}', { properties: { a: 'int' } }],
   ['%YAML 1.1\n---\nproperties: {no: int} # why\n---\n', { properties: { no: 'int' } }],
@@ -94,7 +104,14 @@ test.for<[string | Buffer, ...string[]]>([
     'properties:\n  a: {type: int, cardinality: many}',
     'f:2:18: properties.a.cardinality: must be one of single, list, set',
   ],
-  ['{"edges": {}\n "vertices": {}}', 'f:2:2: needs a comma before this'],
+  [
+    '{"edges": {}\n "vertices": {}}',
+    'f:2:2: lacks a colon, a comma, a dash, a space, or a closing quote or bracket',
+  ],
+  ['// why\n{"edges": {}}', `f:1:1: has a // ${COMMENT}`],
+  ['{ /* why */ "edges": {}}', `f:1:3: has a /* ${COMMENT}`],
+  ['{"vertices": {"a": {"key": ["x", // why\n"y"]}}}', `f:1:34: has a // ${COMMENT}`],
+  ['{"properties": {“a”: "int"}}', 'f:1:17: has a curly quote; text needs straight double quotes'],
   ['properties:\n\ta: int', 'f:2:1: is indented with a tab, and YAML takes only spaces'],
   [
     'edges:\u00A0{}\nsearch: {}',
@@ -103,7 +120,6 @@ test.for<[string | Buffer, ...string[]]>([
   ['\u00A0edges: {}', 'f:1:1: "<U+00A0>edges": is not a known key. Did you mean edges?'],
   ['```yaml\nedges: {}\n```', "f:1:1: has Markdown's ``` fence; remove it, and the one at the end"],
   ['edges: {}\n---\nedges: {}', 'f:3:1: begins a second document; keep to one'],
-  [Buffer.from('properties: {é: int}', 'latin1'), 'f: is not UTF-8 or UTF-16. Save it as UTF-8'],
 ])('says what is wrong with %j', ([text, ...lines]) => {
   expect(mistakes(text)).toEqual(lines);
 });

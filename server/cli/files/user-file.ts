@@ -7,15 +7,11 @@ import type { Mistake } from './conform.ts';
 import { decode } from './decode.ts';
 import { FileError } from './file-error.ts';
 import { mistakesOf, plainWords } from './issues.ts';
-import { jsonTree } from './json-tree.ts';
-import { Malformed, offsetOf } from './tree.ts';
+import { offsetOf } from './tree.ts';
 import type { Path, Tree } from './tree.ts';
-import { yamlTree } from './yaml-tree.ts';
+import { Malformed, yamlTree } from './yaml-tree.ts';
 
 const MAX_MB = 4;
-/** It opens with a comment of JSON's kind, or with a brace and a quoted key. YAML's own `{a: 1}` does not. */
-const JSON_START = /^\s*(\/[/*]|\{\s*["/])/;
-
 /** What comes along with text from a web page or a chat, and is the likely cause when its line does not parse. */
 const PASTED: [sign: RegExp, rule: string][] = [
   [/^\s*```/, "has Markdown's ``` fence; remove it, and the one at the end"],
@@ -66,13 +62,11 @@ export class UserFile {
     let text: string;
     try {
       text = decode(bytes).replace(/\r\n?/g, '\n');
-    } catch {
-      throw new FileError([{ field: name, rule: 'is not UTF-8 or UTF-16. Save it as UTF-8' }]);
+    } catch (error) {
+      throw new FileError([{ field: name, rule: `cannot be read: ${messageOf(error)}` }]);
     }
-    this.#lines.addNewLine(0);
-    for (const { index } of text.matchAll(/\n/g)) this.#lines.addNewLine(index + 1);
     try {
-      this.tree = JSON_START.test(text) ? jsonTree(text) : yamlTree(text);
+      this.tree = yamlTree(text, this.#lines);
     } catch (error) {
       if (!(error instanceof Malformed)) throw error;
       const line = text.split('\n')[this.#lines.linePos(error.at).line - 1] ?? '';
