@@ -37,20 +37,21 @@ test('clients that mix transactions, errors and large statements each get their 
   await pool.end();
 });
 
-test.each([
-  ['another connection has named it', 'SELECT 1'],
-  ['its name is gone', 'DEALLOCATE ALL'],
-])('a statement that keeps its plan runs once when %s', async (why, between) => {
+test('a statement runs once on any connection, whatever became of the session', async () => {
   const sql = new Database({ url: database.url, log: pino({ enabled: false }) });
-  const add = (place: number) =>
-    sql.query(`INSERT INTO notes VALUES ($1) -- ${why}`, [why + place], { keepPlan: true });
+  const add = (place: number) => sql.query('INSERT INTO notes VALUES ($1)', [`once ${place}`]);
   await add(0);
-  await database.query(between);
-  await add(1);
-  await Promise.all([2, 3, 4].map(add));
-  expect(await sql.query('DELETE FROM notes WHERE note ^@ $1 RETURNING note', [why])).toHaveLength(
-    5,
-  );
+  await database.query('DEALLOCATE ALL');
+  await Promise.all([1, 2, 3, 4].map(add));
+  expect(await sql.query(`DELETE FROM notes WHERE note ^@ 'once' RETURNING note`)).toHaveLength(5);
+  await sql.close();
+});
+
+test('a transaction sets no idle timeout, which would hang the engine', async () => {
+  const sql = new Database({ url: database.url, log: pino({ enabled: false }) });
+  expect(
+    await sql.transaction((one) => one.query('SHOW idle_in_transaction_session_timeout')),
+  ).toEqual([{ idle_in_transaction_session_timeout: '0' }]);
   await sql.close();
 });
 

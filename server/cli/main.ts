@@ -4,7 +4,7 @@ import { codeOf, StartError } from '../runtime/errors.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
 import { FileError } from './files/file-error.ts';
 import { createProgram } from './program.ts';
-import { tellParent } from './run-part.ts';
+import { FAILURE_PREFIX, tellParent } from './run-part.ts';
 import { printable } from './terminal.ts';
 
 // A reader such as `head` leaves when it has enough.
@@ -19,8 +19,7 @@ try {
   if (!(error instanceof StartError) && !isProblem(error)) throw error;
   const lines = error instanceof FileError ? error.lines : [error.message];
   const code = exitCodeOf(error);
-  if (process.connected)
-    await tellParent({ startError: error.message, usage: code === EXIT.usage });
-  else process.stderr.write(lines.map((line) => `graphwarden: ${printable(line)}\n`).join(''));
+  process.stderr.write(lines.map((line) => `${FAILURE_PREFIX}${printable(line)}\n`).join(''));
+  await tellParent({ startError: error.message, usage: code === EXIT.usage });
   process.exit(code);
 }

@@ -23,15 +23,16 @@ const TRY_AGAIN = /^(40|55P03|57014)/;
 
 function explain(error: unknown): ApiError | undefined {
   if (error instanceof ApiError) return error;
+  const cause = error instanceof DatabaseAwayError ? error.cause : error;
+  const code = String(codeOf(cause));
+  if (TRY_AGAIN.test(code))
+    return new ApiError('unavailable', `Nothing was changed; try again: ${messageOf(cause)}`);
   if (error instanceof DatabaseAwayError) {
     return new ApiError(
       'unavailable',
       `${error.message}. A write may or may not have been committed.`,
     );
   }
-  const code = String(codeOf(error));
-  if (TRY_AGAIN.test(code))
-    return new ApiError('unavailable', `Nothing was changed; try again: ${messageOf(error)}`);
   if (code === 'FST_ERR_CTP_BODY_TOO_LARGE') return bodyTooLarge();
   if (code === 'FST_ERR_CTP_INVALID_MEDIA_TYPE')
     return new ApiError('mediaType', 'Content-Type: must be application/json');

@@ -72,8 +72,6 @@ export async function commitEvents(sql: Sql, base: Position, events: Event[]): P
           logged AS (INSERT INTO events SELECT * FROM ${rowsOf('events', 5)})${writes.join('')}
      SELECT pg_notify('${EVENTS_CHANNEL}', id::text) FROM moved`,
     values,
-    // How best to find the rows to delete depends on how many the table has.
-    { keepPlan: !events.some(({ deleted }) => deleted) },
   );
   return moved.length > 0;
 }

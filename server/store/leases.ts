@@ -68,8 +68,6 @@ export async function readLeases(sql: Sql): Promise<Reading> {
     `SELECT floor(extract(epoch FROM now()) * 1000)::float8 AS now, id AS head,
        (SELECT coalesce(json_agg(lease), '[]') FROM (SELECT ${LEASE} FROM leases) lease) AS leases
      FROM head`,
-    [],
-    { keepPlan: true },
   );
   if (!row) throw new Error('The table head has lost its row.');
   return row;

@@ -6,6 +6,7 @@ import { anyClusterOptions, oneClusterOptions, siteOptions } from '../up/options
 import type { UpFlags } from '../up/options.ts';
 import type { UpPlan } from '../up/plan.ts';
 import { longestStopMs } from '../up/stages.ts';
+import { upLog } from '../up/supervisor.ts';
 import { up } from '../up/up.ts';
 
 async function planOf(command: Command): Promise<UpPlan> {
@@ -27,7 +28,7 @@ export function upCommand(): Command {
   return command.action(async () => {
     const plan = await planOf(command);
     const drainMs = Math.max(...plan.clusters.map((cluster) => cluster.drainMs));
-    await up(plan, stopSignal(longestStopMs(drainMs)));
+    await up(plan, stopSignal(upLog, longestStopMs(drainMs)));
     process.exit(0);
   });
 }

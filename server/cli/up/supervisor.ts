@@ -3,12 +3,14 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
 import { backoffMs } from '../../runtime/backoff.ts';
 import { messageOf, StartError, UsageError } from '../../runtime/errors.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { writeLog } from '../../runtime/log.ts';
 import { pause } from '../../runtime/pause.ts';
-import type { PartMessage } from '../run-part.ts';
+import { FAILURE_PREFIX } from '../run-part.ts';
+import type { EndLog, PartMessage } from '../run-part.ts';
 import { printable } from '../terminal.ts';
 
 const PROGRAM = fileURLToPath(new URL('../../../bin/graphwarden.js', import.meta.url));
@@ -21,8 +23,15 @@ export function say(who: string, words: string): void {
   writeLog(`${new Date().toTimeString().slice(0, 8)} ${who}: ${printable(words)}\n`);
 }
 
-/** Shows a part's JSON log as lines for a person. */
+/** For the end of `up` itself. */
+export const upLog: EndLog = {
+  info: (words) => say('up', words),
+  error: ({ err }, words) => say('up', err === undefined ? words : `${words}: ${inspect(err)}`),
+};
+
+/** Shows a part's JSON log as lines for a person. A failure to start also comes as a message, and is shown then. */
 function relay(name: string, line: string): void {
+  if (line.startsWith(FAILURE_PREFIX)) return;
   const { msg, graph, err } = jsonObject(line) ?? { msg: line };
   const stack = (err as { stack?: string } | undefined)?.stack;
   say(name, [graph, msg, stack].filter((part) => typeof part === 'string').join(': '));
@@ -54,7 +63,10 @@ export class Supervised {
   async stop(drainMs: number): Promise<void> {
     this.#stopping.abort();
     const child = this.#child;
-    const force = setTimeout(() => child?.kill('SIGKILL'), drainMs + STOP_MS);
+    const force = setTimeout(() => {
+      say(this.#name, 'did not stop in time, and is killed');
+      child?.kill('SIGKILL');
+    }, drainMs + STOP_MS);
     child?.kill('SIGTERM');
     await this.#exited();
     clearTimeout(force);

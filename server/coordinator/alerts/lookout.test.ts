@@ -25,7 +25,7 @@ const names = (prefix: string, count: number) =>
 
 /** A healthy cluster of replicas r1… and graphs g1…, with a clock. Only r1 provisions. */
 class Scene {
-  readonly state = new ClusterState();
+  state = new ClusterState();
   readonly lookouts: Lookout[] = [];
   now = Date.parse('2030-01-01T00:00:00Z');
   conclusive = true;
@@ -33,8 +33,14 @@ class Scene {
   #index: { change: Partial<IndexView>; since: number } | undefined;
 
   constructor({ replicas = 3, graphs = 1 } = {}) {
-    this.settings({});
     this.addCoordinator();
+    this.declare(replicas, graphs);
+  }
+
+  /** As in the ledger, a cluster that is declared has a new state. */
+  declare(replicas: number, graphs: number) {
+    this.state = new ClusterState();
+    this.settings({});
     for (const id of names('r', replicas)) this.replica(id, {});
     for (const name of names('g', graphs)) {
       this.graph(name, {});
@@ -647,6 +653,15 @@ describe('an alert', () => {
     scene.decide((draft) => expireAlerts(draft, MONTH_MS));
     expect([...scene.state.alerts.values()]).toEqual([open]);
   });
+});
+
+it('a cluster that is forgotten and declared again is judged by its new graphs', () => {
+  const scene = new Scene();
+  scene.declare(2, 2);
+  expect(scene.sweep(60_000)).toEqual([]);
+  everywhere(scene, 'g2', { state: 'LOADING' });
+  scene.sweep(10_000);
+  expect(scene.subjects).toEqual(['noReadyReplica g2']);
 });
 
 it('a sweep of a healthy cluster looks at no binding', () => {

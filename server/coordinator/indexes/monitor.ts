@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isIdle, SAMPLE_MS } from '../../contract/index-status.ts';
 import type { IndexView } from '../../contract/index-status.ts';
+import type { ClusterState } from '../../contract/state.ts';
 import type { Log } from '../../runtime/log.ts';
 import { repeat } from '../../runtime/repeat.ts';
 import type { Sql } from '../../store/database.ts';
@@ -50,7 +51,8 @@ export class IndexMonitor {
   readonly #suspects = new Map<string, IndexView>();
   /** Those that were not idle, which must be read again even if nothing has touched them. */
   #busy: string[] = [];
-  #readings = new Map<string, IndexReading>();
+  /** Not by name, or a cluster that is forgotten and declared again would have the old one's. */
+  #readings = new Map<ClusterState | undefined, IndexReading>();
   #mark: string | undefined;
   #indexers = '';
   #readAt = 0;
@@ -70,7 +72,7 @@ export class IndexMonitor {
   }
 
   readingOf(cluster: string): IndexReading | undefined {
-    return this.#readings.get(cluster);
+    return this.#readings.get(this.#ledger.clusters.get(cluster));
   }
 
   listen(listener: Listener): void {
@@ -164,6 +166,9 @@ export class IndexMonitor {
     now: number,
   ): Record<'changed' | 'sampled', IndexView[]> {
     const gone = new Set(asked);
+    // The rows of a forgotten cluster are deleted, which no reading of what was touched would show.
+    for (const { uid, cluster, graph } of this.indexes())
+      if (!this.#ledger.clusters.get(cluster)?.graphs.has(graph.uid)) gone.add(uid);
     const changed: IndexView[] = [];
     const sampled: IndexView[] = [];
     for (const status of statuses) {
@@ -199,17 +204,17 @@ export class IndexMonitor {
   #noteSuspects(at: string, knownAlerts: ReadonlySet<string>): void {
     const before = this.#readings;
     this.#readings = new Map(
-      [...this.#ledger.clusters.keys()].map((name) => [
-        name,
+      [...this.#ledger.clusters.values()].map((state) => [
+        state,
         { at, suspects: [], knownAlerts, oldBacklogMs: this.#oldBacklogMs },
       ]),
     );
     for (const index of this.#suspects.values())
-      this.#readings.get(index.cluster)?.suspects.push(index);
-    for (const [cluster, reading] of this.#readings) {
+      this.readingOf(index.cluster)?.suspects.push(index);
+    for (const [state, reading] of this.#readings) {
       reading.suspects.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
       if (reading.suspects.some(({ indexers }) => !indexers))
-        reading.unservedSince = before.get(cluster)?.unservedSince ?? at;
+        reading.unservedSince = before.get(state)?.unservedSince ?? at;
     }
   }
 }

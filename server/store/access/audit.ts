@@ -40,7 +40,6 @@ async function insert(sql: Sql, entry: NewEntry, condition: string): Promise<num
        CASE WHEN EXISTS (SELECT FROM tokens WHERE hash = $9) THEN '${HIDDEN}' ELSE $6 END, $7, $8
      WHERE ${condition} RETURNING id`,
     [actor, token, address, action, cluster, subject, detail, status, hashOf(subject ?? '')],
-    { keepPlan: true },
   );
   return Number(row?.id);
 }

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { PGlite } from '@electric-sql/pglite';
+import { BEGIN, IDLE_IN_TRANSACTION_MS } from '../database.ts';
 
 const PROTOCOL_3 = 196_608;
 const code = (letter: string): number => letter.charCodeAt(0);
@@ -7,14 +8,15 @@ const code = (letter: string): number => letter.charCodeAt(0);
 const ENDS_REQUEST = ['Q', 'S', 'H'].map(code);
 const TERMINATE = code('X');
 
-/** A client that holds the session and says nothing for this long is cut off, as PostgreSQL would. */
-const IDLE_IN_TRANSACTION_MS = 15_000;
-
 function frame(type: string, body = ''): Buffer {
   const message = Buffer.from(`${type}0000${body}`, 'latin1');
   message.writeInt32BE(message.length - 1, 1);
   return message;
 }
+
+/** PGlite hangs for good when its own idle timeout fires, so the bridge keeps that time in its place. */
+const TIMED_BEGIN = frame('Q', `${BEGIN}\0`);
+const PLAIN_BEGIN = frame('Q', 'BEGIN\0');
 
 const IDLE = frame('Z', 'I');
 const WELCOME = Buffer.concat([
@@ -48,7 +50,7 @@ async function* requests(socket: Socket): AsyncGenerator<Buffer[]> {
         socket.write(greeted ? WELCOME : 'N');
       } else if (message[0] === TERMINATE) return;
       else {
-        request.push(message);
+        request.push(message.equals(TIMED_BEGIN) ? PLAIN_BEGIN : message);
         if (!ENDS_REQUEST.includes(message.readUInt8(0))) continue;
         yield request;
         request = [];
@@ -60,13 +62,13 @@ async function* requests(socket: Socket): AsyncGenerator<Buffer[]> {
 }
 
 /**
- * Lets many PostgreSQL clients take turns at PGlite's one session. A client keeps the session from the
- * first message of a request until it is outside any transaction again: with turns by message, as
- * `pglite-socket` has them, one client's statement can be bound to another's parameters.
+ * Lets many PostgreSQL clients share PGlite's one session. A client keeps the session from the
+ * first message of a request until it is outside any transaction again: if it were lent by message, as
+ * `pglite-socket` does, one client's statement can be bound to another's parameters.
  */
 export class Bridge {
   readonly #engine: PGlite;
-  #lastTurn: Promise<void> = Promise.resolve();
+  #released: Promise<void> = Promise.resolve();
 
   constructor(engine: PGlite) {
     this.#engine = engine;
@@ -75,30 +77,30 @@ export class Bridge {
   /** Resolves when the client has gone. Rejects only when the engine itself has failed. */
   async serve(socket: Socket): Promise<void> {
     const incoming = requests(socket);
-    let endTurn: (() => void) | undefined;
+    let release: (() => void) | undefined;
     socket.on('timeout', () => socket.destroy()).on('error', () => socket.destroy());
     for (;;) {
       const next = await incoming.next().catch(() => ({ done: true }) as const);
       if (next.done) break;
       socket.setTimeout(0);
-      endTurn ??= await this.takeTurn();
+      release ??= await this.lockSession();
       const answer = await this.#execute(next.value);
       socket.write(answer);
       if (answer.subarray(-IDLE.length).equals(IDLE)) {
-        endTurn();
-        endTurn = undefined;
+        release();
+        release = undefined;
       } else socket.setTimeout(IDLE_IN_TRANSACTION_MS);
     }
     socket.destroy();
-    if (!endTurn) return;
+    if (!release) return;
     await this.#execute([frame('S'), frame('Q', 'ROLLBACK\0')]);
-    endTurn();
+    release();
   }
 
   /** Waits for the session, and gives the function that hands it on. */
-  takeTurn(): Promise<() => void> {
+  lockSession(): Promise<() => void> {
     return new Promise((granted) => {
-      this.#lastTurn = this.#lastTurn.then(() => new Promise((endTurn) => granted(endTurn)));
+      this.#released = this.#released.then(() => new Promise((release) => granted(release)));
     });
   }
 

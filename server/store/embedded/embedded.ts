@@ -45,8 +45,8 @@ const urlOf = (host: string): string =>
 /** PGlite has no background workers, so nothing else reclaims dead rows or gathers statistics. */
 async function vacuum(engine: PGlite, bridge: Bridge, signal: AbortSignal): Promise<void> {
   for (await pause(VACUUM_MS, signal); !signal.aborted; await pause(VACUUM_MS, signal)) {
-    const endTurn = await bridge.takeTurn();
-    await engine.exec('VACUUM (ANALYZE)').finally(endTurn);
+    const release = await bridge.lockSession();
+    await engine.exec('VACUUM (ANALYZE)').finally(release);
   }
 }
 
@@ -75,7 +75,7 @@ export async function startEmbeddedDatabase(folder: string, signal: AbortSignal)
     await Promise.race([failed, Promise.all([aborted(signal), vacuum(engine, bridge, signal)])]);
     server.close();
     for (const socket of clients) socket.destroy();
-    await bridge.takeTurn();
+    await bridge.lockSession();
     await engine.close();
     if (process.platform !== 'win32') await rm(host, { recursive: true, force: true });
   }
