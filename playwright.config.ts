@@ -3,6 +3,7 @@ import { findChromium } from './e2e/support/programs.ts';
 
 export default defineConfig({
   testDir: 'e2e/browser',
+  globalSetup: './e2e/support/bundle.ts',
   // The tests share one cluster, and kill its servers.
   workers: 1,
   timeout: 240_000,

@@ -30,6 +30,9 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{server,components,app,bench,e2e/chaos}/**/*.test.{ts,tsx}'],
+          // Most files take less time than a new process that loads their imports again.
+          isolate: false,
+          unstubEnvs: true,
           testTimeout: 60_000,
           expect: { poll: { timeout: 30_000 } },
         },
@@ -40,6 +43,7 @@ export default defineConfig({
           include:
             process.env.GRAPHWARDEN_TEST_DATABASE === 'embedded' ? ON_EMBEDDED : ['e2e/*.test.ts'],
           exclude: [PACKAGE],
+          globalSetup: 'e2e/support/bundle.ts',
           ...onProcesses,
           // Each file runs a cluster, and leases end when too many compete for the processor.
           maxWorkers: 2,

@@ -4,9 +4,18 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { root } from './scratch.ts';
 
-export const program = join(root, 'bin/graphwarden.js');
+/** A run of tests names its bundle. Benchmarks and campaigns have none. */
+export const program = process.env.GRAPHWARDEN_TEST_PROGRAM ?? join(root, 'bin/graphwarden.js');
 
 type Env = Record<string, string | undefined>;
+
+/** The shell's database and certificates are not the test's, and reading extra certificates slows every start. */
+export const environment = (env: Env) => ({
+  ...process.env,
+  DATABASE_URL: undefined,
+  NODE_EXTRA_CA_CERTS: undefined,
+  ...env,
+});
 
 /** A long-running `graphwarden` process. It is forked, so it ends when the test's process does. */
 export class Part {
@@ -41,9 +50,8 @@ export class Part {
 
   /** Starts it, or starts it again, and waits until it listens. */
   async start() {
-    const env = { ...process.env, DATABASE_URL: undefined, ...this.env };
     const child = (this.#child = fork(this.program, this.args, {
-      env,
+      env: environment(this.env),
       silent: true,
       execArgv: [],
     }));
@@ -96,7 +104,7 @@ export class Part {
 /** Runs a command to its end. */
 export function runCli(args: (string | number)[], env: Env = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { env: { ...process.env, DATABASE_URL: undefined, ...env }, timeout: 100_000 };
+    const options = { env: environment(env), timeout: 100_000 };
     const child = execFile(
       process.execPath,
       [program, ...args.map(String)],

@@ -1,7 +1,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { createApi } from '../../server/client/api.ts';
-import { program } from './part.ts';
+import { environment } from './part.ts';
+import { root } from './scratch.ts';
 import { until } from './until.ts';
 
 function processes() {
@@ -20,13 +22,10 @@ export const stillRunning = (pids: number[]) => processes().filter(({ pid }) => 
 /** `graphwarden up` as a terminal would run it, on free ports unless `flags` name some. */
 export async function startUp(
   flags: (string | number)[],
-  { env = {}, bin = program, cwd = process.cwd() } = {},
+  { env = {}, bin = join(root, 'bin/graphwarden.js'), cwd = process.cwd() } = {},
 ) {
   const args = [bin, 'up', '--port', 0, '--gateway-port', 0, ...flags].map(String);
-  const child = spawn(process.execPath, args, {
-    cwd,
-    env: { ...process.env, DATABASE_URL: undefined, ...env },
-  });
+  const child = spawn(process.execPath, args, { cwd, env: environment(env) });
   const abandon = () => child.kill('SIGKILL');
   process.once('exit', abandon);
   const exited = once(child, 'exit').finally(() => process.off('exit', abandon));

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder } from '../../../e2e/support/scratch.ts';
 import { until } from '../../../e2e/support/until.ts';
+import * as logs from '../../runtime/log.ts';
 import { Supervised } from './supervisor.ts';
 
-const log = vi.hoisted(() => [] as string[]);
-vi.mock('../../runtime/log.ts', () => ({ writeLog: (line: string) => log.push(line) }));
+const log: string[] = [];
 
 /** Runs in place of the program, and gives its pid for an address. */
 const STAND_IN = `
@@ -19,6 +19,8 @@ const logged = (words: string) =>
   until(`the log has ${words}`, () => log.some((line) => line.includes(words)));
 
 test('a part that cannot be forked again is tried until it starts', async () => {
+  const spy = vi.spyOn(logs, 'writeLog').mockImplementation((line) => void log.push(line));
+  onTestFinished(() => spy.mockRestore());
   const node = process.execPath;
   const loop = join(scratchFolder(), 'loop');
   symlinkSync(loop, loop);
