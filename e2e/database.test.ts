@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { createApi } from '../server/client/api.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { http } from './support/http.ts';
@@ -131,6 +132,34 @@ describe.skipIf(!hasPostgres)(
         'it is alive',
         async () => (await http('GET', `${part.url}/healthz`)).status === 200,
       );
+    });
+
+    test('are not joined by one that is older than the database', async () => {
+      const name = '9999_of_a_later_release';
+      await postgres.query(
+        `INSERT INTO _prisma_migrations (id, checksum, migration_name) VALUES ('later', '', '${name}')`,
+      );
+      const start = new Part(['coordinator', '--port', 0], { DATABASE_URL: postgres.url }).start();
+      await expect(start).rejects.toThrow(`${name}, which this release does not know`);
+      await postgres.query(`DELETE FROM _prisma_migrations WHERE id = 'later'`);
+    });
+
+    test('leave a column that a later release adds at its default', async () => {
+      for (const table of ['clusters', 'events'])
+        await postgres.query(`ALTER TABLE ${table} ADD later int DEFAULT 7`);
+      const coordinator = await new Part(['coordinator', '--port', 0], {
+        DATABASE_URL: postgres.url,
+      }).start();
+      onTestFinished(() => coordinator.kill());
+      await createApi({ urls: [coordinator.url] }).declareCluster({
+        params: { cluster: 'later' },
+        body: { engine: 'builtin' },
+      });
+      expect(
+        await postgres.query('SELECT later FROM clusters UNION SELECT later FROM events'),
+      ).toEqual([{ later: 7 }]);
+      for (const table of ['clusters', 'events'])
+        await postgres.query(`ALTER TABLE ${table} DROP later`);
     });
 
     test('are not joined by one whose migration differs', async () => {

@@ -106,7 +106,7 @@ test('a schema change made at one gateway can be used at once at the other', asy
     expect(person.status).toBe(201);
   }
   const after = await cluster.api.getGraph({ params: cluster.graph('people') });
-  expect([after.generation, after.work]).toEqual([before.generation + 10, null]);
+  expect(after.generation).toBe(before.generation + 10);
 });
 
 test('concurrent schema writes all take effect, and a refused one blocks none', async () => {

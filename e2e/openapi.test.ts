@@ -7,7 +7,6 @@ import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createApi } from '../server/client/api.ts';
-import { PROTOCOL, PROTOCOL_HEADER } from '../server/contract/protocol.ts';
 import type { Route } from '../server/contract/route.ts';
 import { routes } from '../server/contract/routes.ts';
 import { trialRoutes } from '../server/contract/routes/trial.ts';
@@ -138,7 +137,6 @@ test.skipIf(!python3)(
 
     const cwd = scratchFolder();
     const plan = {
-      headers: { [PROTOCOL_HEADER]: String(PROTOCOL.current) },
       addresses: { url, gremlinUrl: url, dnsName: 'localhost' },
       routes: Object.fromEntries(
         Object.entries(routes).map(([name, route]) => [name, planFor(name, route, alert)]),

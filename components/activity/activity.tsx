@@ -19,6 +19,7 @@ import { Empty } from '../ui/loaded.tsx';
 import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Clock } from '../ui/time.tsx';
+import { Operations } from './operations.tsx';
 
 function typeInWords(type: string): string {
   return inWords(type.replace('.', ' '));
@@ -97,17 +98,24 @@ function Events(): ReactNode {
 
 const VIEWS = [
   { value: undefined, label: 'Events' },
+  { value: 'operations', label: 'Operations' },
   { value: 'audit', label: 'Audit trail' },
 ];
 
 export function Activity(): ReactNode {
-  const view = useChoice('view', ['audit']);
+  const view = useChoice('view', ['operations', 'audit']);
   return (
     <Page
       title="Activity"
       actions={<TabFilter param="view" label="View" current={view} tabs={VIEWS} />}
     >
-      {view ? <AuditTrail /> : <Events />}
+      {view === undefined && <Events />}
+      {view === 'operations' && (
+        <div className="card">
+          <Operations />
+        </div>
+      )}
+      {view === 'audit' && <AuditTrail />}
     </Page>
   );
 }

@@ -3,7 +3,15 @@ import type { RouteName } from '../../server/contract/routes.ts';
 import type { Touch } from '../../server/contract/watch.ts';
 
 const STATUS: Kind[] = ['graph', 'binding', 'replica'];
-const EVERYTHING: Kind[] = [...STATUS, 'cluster', 'space', 'gateway', 'tombstone', 'alert'];
+const EVERYTHING: Kind[] = [
+  ...STATUS,
+  'cluster',
+  'space',
+  'gateway',
+  'operation',
+  'tombstone',
+  'alert',
+];
 
 /** The routes that pages read, each with the kinds of entity that its answer is made from. */
 const MADE_FROM = {
@@ -12,6 +20,7 @@ const MADE_FROM = {
   listGraphs: STATUS,
   listGraphSummaries: STATUS,
   getGraph: STATUS,
+  listOperations: [...STATUS, 'operation', 'gateway'],
   listReplicas: STATUS,
   getReplica: STATUS,
   listBindings: STATUS,

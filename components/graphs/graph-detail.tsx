@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
-import { isProblem } from '../../server/contract/problem.ts';
 import { DEFAULT_SPACE } from '../../server/contract/names.ts';
 import type { GraphName } from '../../server/contract/names.ts';
+import { isProblem } from '../../server/contract/problem.ts';
 import type { GraphView } from '../../server/contract/views.ts';
 import { History } from '../activity/history.tsx';
+import { Operations } from '../activity/operations.tsx';
 import { RelatedAlerts } from '../alerts/alert-list.tsx';
 import { addressOf, useParam } from '../data/address.ts';
 import { Old } from '../data/age.tsx';
@@ -11,7 +12,6 @@ import { useCluster } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
 import { GraphIndexes } from '../indexes/graph-indexes.tsx';
 import { Page } from '../shell/page.tsx';
-import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { CodeBlock } from '../ui/copy.tsx';
 import { countOf, inWords } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/loaded.tsx';
@@ -23,29 +23,6 @@ import { readyOn } from './graph-columns.tsx';
 import { DropGraph } from './graph-controls.tsx';
 import { RetryNow } from './retry-now.tsx';
 import { SchemaPanel } from './schema-panel.tsx';
-
-const WORK_WORDS = {
-  prepare: 'Preparing storage and schema',
-  rollback: 'Rolling back the create',
-  schema: 'Changing the schema',
-  drop: 'Deleting the graph',
-};
-
-function WorkUnderWay({ graph: { work, status, publishedAt } }: { graph: GraphView }): ReactNode {
-  if (!work) return null;
-  const error = work.error ?? (publishedAt ? null : status.error);
-  return (
-    <Callout tone={error ? 'warn' : 'busy'} title={WORK_WORDS[work.kind]}>
-      <p>
-        Began <Ago at={work.since} />.{' '}
-        {work.replica
-          ? `Attempt ${work.attempt} is on ${work.replica}.`
-          : 'It waits for a replica that can do it.'}
-      </p>
-      {error && <EngineMessage>{error}</EngineMessage>}
-    </Callout>
-  );
-}
 
 function GraphBody({ graph }: { graph: GraphView }): ReactNode {
   const { space, name, status, spec } = graph;
@@ -74,7 +51,9 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
           <Empty title="The cluster has no replicas" />
         )}
       </Panel>
-      <WorkUnderWay graph={graph} />
+      <Panel title="Operations">
+        <Operations of={{ space, name }} />
+      </Panel>
       <GraphIndexes graph={graph} />
       <div className="grid items-start gap-4 lg:grid-cols-2">
         <div className="min-w-0 space-y-4">
@@ -99,6 +78,9 @@ function MissingGraph({ graph }: { graph: GraphName }): ReactNode {
           It was dropped or rolled back, or never existed.
         </Empty>
       </div>
+      <Panel title="Operations">
+        <Operations of={graph} />
+      </Panel>
       <History about={graph} />
     </>
   );
@@ -114,9 +96,8 @@ export function GraphDetail(): ReactNode {
   );
   const graph = isProblem(query.error, 'not-found') ? undefined : query.data;
   const troubled =
-    graph?.work?.error ||
-    graph?.work?.kind === 'drop' ||
-    (graph && ['FAILED', 'DEGRADED'].includes(graph.status.state));
+    graph?.status.error ||
+    (graph && ['FAILED', 'DEGRADED', 'DROPPING'].includes(graph.status.state));
   return (
     <Page
       title={named.name || 'No graph chosen'}

@@ -19,6 +19,7 @@ import { memo } from 'react';
 import type { ReactNode } from 'react';
 import type { Severity } from '../../server/contract/finding.ts';
 import type { IndexState } from '../../server/contract/index-status.ts';
+import type { OperationState, Result } from '../../server/contract/operation.ts';
 import type { ReplicaState } from '../../server/contract/replica.ts';
 import type { BindingState, GraphState } from '../../server/contract/status.ts';
 import { useIsOld } from '../data/age.tsx';
@@ -30,6 +31,8 @@ export type State =
   | ReplicaState
   | IndexState
   | Severity
+  | Exclude<OperationState, 'ended'>
+  | Result['outcome']
   | 'starting'
   | 'restarting'
   | 'away'
@@ -78,6 +81,16 @@ const LOOKS: Record<State, [Tone, LucideIcon]> = {
   failing: ['bad', CircleX],
   unprotected: ['bad', ShieldOff],
   stalled: ['bad', Unplug],
+  queued: ['busy', CircleDashed],
+  refreshing: ['busy', LoaderCircle],
+  running: ['busy', LoaderCircle],
+  checking: ['busy', LoaderCircle],
+  confirming: ['busy', LoaderCircle],
+  quarantined: ['warn', CirclePause],
+  done: ['neutral', CircleCheck],
+  refused: ['warn', CircleX],
+  rolledBack: ['warn', CircleX],
+  cancelled: ['neutral', CircleMinus],
 };
 
 interface Props {

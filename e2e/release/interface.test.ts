@@ -19,7 +19,10 @@ import {
 } from './facts.ts';
 
 /** The facts that were given up, by the name under which the changelog has the upgrade step. */
-const GIVEN_UP: Record<string, RegExp> = {};
+const GIVEN_UP: Record<string, RegExp> = {
+  work: /\.work\b/,
+  'X-Graphwarden-Protocol': /x-graphwarden-protocol/i,
+};
 
 /** Runs one of each part of the checkout in `folder`, and gives all that it shows to programs. */
 async function factsOf(folder: string) {

@@ -2,7 +2,9 @@ import { createApi } from '../client/api.ts';
 import { Mirror } from '../client/mirror.ts';
 import { connectWith } from '../client/node-socket.ts';
 import type { GraphName } from '../contract/names.ts';
+import { runnerOf } from '../contract/operation.ts';
 import type { WatchHealth } from '../contract/replica.ts';
+import type { SchemaNews } from '../contract/schema-news.ts';
 import type { Admin } from '../engines/engine.ts';
 import { Bell } from '../runtime/bell.ts';
 import type { Log } from '../runtime/log.ts';
@@ -42,8 +44,10 @@ export interface Agent {
   check(name: GraphName): void;
   /** Why the replica is not doing its job, or undefined. */
   unready(): string | undefined;
-  /** False when the replica is known to be down, or is drained and has no work. */
+  /** False when the replica is known to be down, or is drained and runs no operation. */
   needed(): boolean;
+  /** For a gateway that has lost its lease, and routes by the revision `after`. */
+  schemaNews(after: number): SchemaNews;
   figures(): Figures;
   stopped: Promise<void>;
 }
@@ -67,11 +71,11 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       urls,
       cluster,
       replica: id,
-      kinds: ['cluster', 'space', 'replica', 'graph'],
+      kinds: ['cluster', 'space', 'replica', 'graph', 'operation'],
       connect: connectWith(token),
       onEvents(events) {
         for (const event of events) {
-          if (event.kind === 'graph') reconciler.wake(event.value);
+          if (event.kind === 'graph' || event.kind === 'operation') reconciler.wake(event.value);
           if (event.kind === 'cluster') reconciler.restate();
         }
       },
@@ -103,7 +107,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
   const reconciler = new Reconciler({ api, admin, mirror, session, reporter, log }, signal);
   const closeAsked = closer({ api, admin, mirror, session });
 
-  async function checkInTurn(): Promise<void> {
+  async function checkEach(): Promise<void> {
     const graphs = [...mirror.state.graphs.values()];
     for (const graph of graphs) {
       await pause(Math.max(CHECK_GAP_MS, CHECK_MS / graphs.length), signal);
@@ -136,7 +140,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       .then(() => session.run(signal)),
     reporter.run(signal),
     repeat('closing instances', 1000, () => closeAsked(signal), log, signal),
-    repeat('checking the bindings', 0, checkInTurn, log, signal),
+    repeat('checking the bindings', 0, checkEach, log, signal),
     whileStanding('listing the graphs', async () => {
       await discover({ api, admin, mirror, cluster }, signal);
       await pause(mirror.state.graphs.size * LIST_MS_PER_GRAPH, signal);
@@ -154,13 +158,21 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     check: (name) => reconciler.check(name, 'urgent'),
     unready: () => session.serverError ?? session.trouble,
     needed() {
-      const { replicas, unsettled } = mirror.state;
+      const { replicas, openOperations } = mirror.state;
       if (session.reportedDown) return false;
       return (
         !replicas.get(id)?.draining ||
-        [...unsettled.values()].some(({ work }) => work?.replica === id)
+        [...openOperations.values()].some((operation) => runnerOf(operation)?.replica === id)
       );
     },
+    schemaNews: (after) =>
+      [...mirror.state.graphs.values()]
+        .filter(({ generationRevision }) => generationRevision > after)
+        .map((graph) => ({
+          graph: graph.uid,
+          generation: graph.generation,
+          provenOn: reconciler.hasProven(graph) ? id : null,
+        })),
     figures: () => ({
       standing: session.standing !== undefined,
       watch: mirror.health,

@@ -1,3 +1,4 @@
+import type { Graph } from '../contract/graph.ts';
 import { asMessage } from '../contract/names.ts';
 import type { Proof, Report } from '../contract/routes/agents.ts';
 import { extendsSchema } from '../contract/schema-diff.ts';
@@ -28,6 +29,13 @@ export class Binder {
   constructor(report: (incarnation: string, report: Report) => void, inTouch: () => boolean) {
     this.#report = report;
     this.#inTouch = inTouch;
+  }
+
+  hasProven({ generation }: Graph, incarnation: string | undefined): boolean {
+    const last = this.#lastProof;
+    return (
+      this.state === 'READY' && last?.generation === generation && last.incarnation === incarnation
+    );
   }
 
   /** Makes the next pass prove the binding although nothing has changed. */

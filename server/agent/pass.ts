@@ -1,5 +1,6 @@
 import type { ClusterSettings } from '../contract/cluster.ts';
 import type { Graph } from '../contract/graph.ts';
+import type { Operation } from '../contract/operation.ts';
 import type { Proof } from '../contract/routes/agents.ts';
 import { isRefusal } from '../engines/engine.ts';
 import type { Admin } from '../engines/engine.ts';
@@ -7,7 +8,7 @@ import type { Standing } from './session.ts';
 
 /** One pass over one graph: the state that it began with, and the means to act. */
 export interface Pass extends Standing {
-  graph: Graph;
+  graph: Graph & { work: Operation | undefined };
   settings: ClusterSettings;
   admin: Admin;
   signal: AbortSignal;

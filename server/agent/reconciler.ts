@@ -3,23 +3,24 @@ import type { Mirror } from '../client/mirror.ts';
 import type { Graph } from '../contract/graph.ts';
 import { graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
+import { runnerOf } from '../contract/operation.ts';
 import type { Admin } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { KeyedQueue } from '../runtime/keyed-queue.ts';
 import type { Log } from '../runtime/log.ts';
 import { Attempts } from './attempts.ts';
 import { Binder } from './binder.ts';
+import { OperationRunner } from './operation-runner.ts';
+import type { TakeStep } from './operation-runner.ts';
 import type { Pass } from './pass.ts';
 import type { Reporter } from './reporter.ts';
 import type { Session } from './session.ts';
-import { Worker } from './worker.ts';
-import type { TakeStep } from './worker.ts';
 
 /** What this agent remembers of one graph. */
 interface Tracked {
   graph: Graph;
   binder: Binder;
-  worker?: Worker;
+  runner?: OperationRunner;
   releasing: Attempts;
 }
 
@@ -60,6 +61,11 @@ export class Reconciler {
       .map(({ binder }) => binder.state);
   }
 
+  hasProven(graph: Graph): boolean {
+    const incarnation = this.#parts.session.standing?.incarnation;
+    return this.#tracked.get(graphPath(graph))?.binder.hasProven(graph, incarnation) ?? false;
+  }
+
   wake(name: GraphName): void {
     this.#queue.add(graphPath(name));
   }
@@ -70,14 +76,15 @@ export class Reconciler {
     this.#queue.add(graphPath(name), priority);
   }
 
-  /** Goes over everything, and reports it afresh. Open work goes first. */
+  /** Goes over everything, and reports it afresh. Operations go first. */
   restate(): void {
     for (const [path, { binder }] of this.#tracked) {
       binder.restate();
       this.#queue.add(path, 'routine');
     }
-    for (const graph of this.#parts.mirror.state.graphs.values()) {
-      this.#queue.add(graphPath(graph), graph.work ? 'urgent' : 'routine');
+    const { state } = this.#parts.mirror;
+    for (const graph of state.graphs.values()) {
+      this.#queue.add(graphPath(graph), state.underWayOn(graph.uid) ? 'urgent' : 'routine');
     }
   }
 
@@ -90,7 +97,7 @@ export class Reconciler {
     const graph = mirror.state.graphNamed({ space, name });
     const passOver = (graph: Graph): Pass => ({
       ...standing,
-      graph,
+      graph: { ...graph, work: mirror.state.underWayOn(graph.uid) },
       settings,
       admin,
       signal: this.#signal,
@@ -115,12 +122,13 @@ export class Reconciler {
         : undefined;
     }
     const waits: (number | undefined)[] = [];
-    if (graph.work?.incarnation === standing.incarnation) {
-      tracked.worker ??= new Worker(this.#takeStep);
-      waits.push(await tracked.worker.reconcile({ ...pass, signal: session.leased }, graph.work));
-      // The work has changed the graph, and the watch is about to say how.
-      if (graph.work.kind === 'schema' && tracked.binder.state === 'READY') return waits[0];
-    } else tracked.worker = undefined;
+    const operation = pass.graph.work;
+    if (operation && runnerOf(operation)?.incarnation === standing.incarnation) {
+      tracked.runner ??= new OperationRunner(this.#takeStep);
+      waits.push(await tracked.runner.reconcile({ ...pass, signal: session.leased }, operation));
+      // The operation has changed the graph, and the watch is about to say how.
+      if (operation.kind === 'schema' && tracked.binder.state === 'READY') return waits[0];
+    } else tracked.runner = undefined;
     if (graph.phase === 'published') waits.push(await tracked.binder.reconcile(pass));
     const soonest = Math.min(...waits.map((ms) => ms ?? Infinity));
     return soonest === Infinity ? undefined : soonest;
@@ -166,10 +174,10 @@ export class Reconciler {
     return undefined;
   }
 
-  readonly #takeStep: TakeStep = ({ graph, incarnation, signal }, work, report) =>
+  readonly #takeStep: TakeStep = ({ graph, incarnation, signal }, { id, attempt }, report) =>
     this.#parts.api.reportWork({
       params: this.#parts.session.params,
-      body: { incarnation, graph: graph.uid, work: work.id, attempt: work.attempt, report },
+      body: { incarnation, graph: graph.uid, work: id, attempt, report },
       signal,
     });
 }

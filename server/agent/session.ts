@@ -19,6 +19,8 @@ export interface Identity {
   url: string;
   gremlinUrl: string | null;
   dnsName?: string | undefined;
+  /** Where this agent gives its `schemaNews`. */
+  agentUrl?: string | undefined;
 }
 
 export interface SessionOptions extends Identity {
@@ -63,7 +65,7 @@ export class Session {
   }
 
   /**
-   * Aborts when no heartbeat has been answered for so long that the work may be another agent's. After
+   * Aborts when no heartbeat has been answered for so long that its operations may be another agent's. After
    * a freeze its timer fires before any answer of the engine is read.
    */
   get leased(): AbortSignal {
@@ -175,7 +177,7 @@ export class Session {
   }
 
   async #join(incarnation: Incarnation, signal: AbortSignal): Promise<void> {
-    const { api, mirror, cluster, engine, id, url, gremlinUrl, dnsName } = this.#options;
+    const { api, mirror, cluster, engine, id, url, gremlinUrl, dnsName, agentUrl } = this.#options;
     const known = mirror.state.replicas.get(id);
     const taken =
       !this.#joined && known?.presence === 'live' && known.incarnation !== incarnation.id;
@@ -194,6 +196,7 @@ export class Session {
       version,
       capabilities,
       dnsName,
+      agentUrl,
       bootId,
       starting: incarnation.starting,
       incarnation: incarnation.id,

@@ -12,6 +12,7 @@ import { graphCommand } from './commands/graph.ts';
 import { indexCommand } from './commands/index.ts';
 import { indexerCommand } from './commands/indexer.ts';
 import { instanceCommand } from './commands/instance.ts';
+import { operationCommand } from './commands/operation.ts';
 import { replicaCommand } from './commands/replica.ts';
 import { serverCommand } from './commands/server.ts';
 import { shieldCommand } from './commands/shield.ts';
@@ -24,6 +25,7 @@ import { version } from './version.ts';
 const COMMANDS = [
   upCommand,
   graphCommand,
+  operationCommand,
   replicaCommand,
   alertCommand,
   instanceCommand,

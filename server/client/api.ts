@@ -1,6 +1,5 @@
 import { parseDuration } from '../contract/duration.ts';
 import { problem, ProblemError } from '../contract/problem.ts';
-import { PROTOCOL, PROTOCOL_HEADER } from '../contract/protocol.ts';
 import { repeatOf, waits } from '../contract/repeats.ts';
 import { ACTOR_HEADER, API_ROOT } from '../contract/route.ts';
 import type { Route } from '../contract/route.ts';
@@ -80,7 +79,6 @@ export function createApi({ urls, actor, token }: ApiOptions): Api {
     const headers = new Headers([
       ...given(input.headers),
       [ACTOR_HEADER, encodeURIComponent(actor)],
-      [PROTOCOL_HEADER, String(PROTOCOL.current)],
     ]);
     if (token !== undefined) headers.set('authorization', `Bearer ${token}`);
     const body = input.body === undefined ? undefined : JSON.stringify(input.body);

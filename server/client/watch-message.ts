@@ -12,6 +12,7 @@ const KEYS = new Map<unknown, string[]>(
     gateway: ['id'],
     graph: ['uid', 'space', 'name'],
     binding: ['graph', 'replica'],
+    operation: ['id', 'graph'],
     tombstone: ['space', 'name'],
     alert: ['id'],
   } satisfies Record<Kind, string[]>),

@@ -3,9 +3,20 @@ import { actor, alert } from './alert.ts';
 import { cluster, space, tombstone } from './cluster.ts';
 import { binding, graph } from './graph.ts';
 import { clusterName, graphName, memberId, revision, spaceName, timestamp, uid } from './names.ts';
+import { operation } from './operation.ts';
 import { gateway, replica } from './replica.ts';
 
-export const entities = { cluster, space, replica, gateway, graph, binding, tombstone, alert };
+export const entities = {
+  cluster,
+  space,
+  replica,
+  gateway,
+  graph,
+  binding,
+  operation,
+  tombstone,
+  alert,
+};
 export type Entities = { [K in keyof typeof entities]: z.infer<(typeof entities)[K]> };
 export type Kind = keyof Entities;
 export const kind = z.enum(Object.keys(entities) as [Kind, ...Kind[]]);
@@ -62,6 +73,8 @@ export const eventType = z.enum([
   'binding.reported',
   'binding.retried',
   'binding.removed',
+  'operation.changed',
+  'operation.expired',
   'tombstone.set',
   'tombstone.expired',
   'alert.raised',

@@ -16,29 +16,6 @@ import { graphSpec } from './spec.ts';
 export const generation = z.int32().positive();
 export const fingerprint = text(128);
 
-/**
- * A step that one agent does for the whole cluster. A gateway may hold its `turn` first, to make the
- * engine's own call with its caller's credentials; the agent then only observes what came of it.
- */
-export const work = z.object({
-  id: uid,
-  kind: z.enum(['prepare', 'rollback', 'schema', 'drop']),
-  attempt: z.int().describe('The fence: only the latest attempt can commit.'),
-  replica: memberId.nullable(),
-  incarnation: uid.nullable(),
-  assignedAt: timestamp.nullable(),
-  startedAt: timestamp.nullable().describe('When this attempt was allowed to write to the engine.'),
-  native: z.boolean().describe('A gateway makes the call, and the agent never repeats it.'),
-  turn: z.object({ gateway: memberId, expiresAt: timestamp }).nullable(),
-  owned: z.boolean().describe('The storage was proven absent before this create began.'),
-  schema: graphSchema.nullable().describe('What a schema change applies.'),
-  notBefore: timestamp.nullable().describe('Until then an earlier delete may still arrive.'),
-  revision: revision.describe('The event that began it, which gateways must see before a drop.'),
-  since: timestamp,
-  error: message.nullable(),
-});
-export type Work = z.infer<typeof work>;
-
 export const graph = z.object({
   uid,
   cluster: clusterName,
@@ -53,7 +30,11 @@ export const graph = z.object({
   fingerprint: fingerprint.nullable(),
   schema: graphSchema.nullable(),
   wasReady: z.boolean(),
-  work: work.nullable(),
+  generationRevision: revision.default(0).describe('The event that raised it to this generation.'),
+  searchAskedFor: z
+    .array(z.string())
+    .default([])
+    .describe('The search indexes that a change through the API has added, or added to.'),
   unreleased: z.array(memberId).describe('While releasing, the replicas that have yet to let go.'),
   error: message.nullable().describe('Why preparing failed.'),
   nameDroppedAt: timestamp.nullable().describe('When an earlier graph of this name was dropped.'),
@@ -62,6 +43,11 @@ export const graph = z.object({
   publishedAt: timestamp.nullable(),
 });
 export type Graph = z.infer<typeof graph>;
+
+/** Whether it is being dropped or rolled back. */
+export function isLeaving({ phase }: Graph): boolean {
+  return phase === 'deleting' || phase === 'releasing';
+}
 
 /** What an agent says of one graph on its replica. */
 export const bindingReport = z.object({

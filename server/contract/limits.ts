@@ -11,6 +11,8 @@ export const limits = {
   waitMs: 5 * 60_000,
   muteMs: 30 * 24 * 3_600_000,
   messageLength: 2000,
+  /** Kept for each cluster. */
+  endedOperations: 1000,
   tokens: 1000,
   sessionMs: 12 * 3_600_000,
   sessionsPerToken: 200,
@@ -36,6 +38,10 @@ export const timing = {
   silenceMs: 5000,
   /** An agent gives up its work this long after it sent the last heartbeat that was answered. */
   fenceMs: 8000,
+  /** A gateway renews the lease of its operation four times in this long. */
+  operationLeaseMs: 20_000,
+  /** A gateway without a lease learns of a schema change from the agents within this long. */
+  spreadMs: 5000,
   /** A shield that is told to stop gives its open requests this long. */
   shieldDrainMs: 8000,
   /** A call that deletes has this long, so one that got no answer may run for this long. */

@@ -41,7 +41,8 @@ const WRITES: Partial<Record<RouteName, Repeat>> = {
   adoptGraphs: 'always',
   renewGateway: 'always',
   leaveGateway: 'always',
-  takeTurn: 'guarded',
+  takeTurn: 'always',
+  renewOperation: 'always',
   endTurn: 'always',
 };
 

@@ -11,8 +11,8 @@ import {
   timestamp,
   uid,
 } from './names.ts';
-import { traffic } from './traffic.ts';
 import { anyBackend } from './spec.ts';
+import { traffic } from './traffic.ts';
 
 /** What was observed of a replica. Parts read these and never ask which engine it has. */
 export const capabilities = z.object({
@@ -55,6 +55,10 @@ export const replica = replicaAddress.extend({
   dnsName: text(253)
     .nullable()
     .describe('The name under which its address was found, which its certificate has.'),
+  agentUrl: serverUrl
+    .nullable()
+    .default(null)
+    .describe('Where a gateway without a lease asks its agent about schemas.'),
   bootId: text(200).nullable().describe('Tells one run of its server from another.'),
   incarnation: uid.nullable(),
   predecessor: uid

@@ -8,11 +8,13 @@ import { graphRoutes } from './routes/graphs.ts';
 import { historyRoutes } from './routes/history.ts';
 import { indexRoutes } from './routes/indexes.ts';
 import { instanceRoutes } from './routes/instances.ts';
+import { operationRoutes } from './routes/operations.ts';
 import { rolloutRoutes } from './routes/rollouts.ts';
 import { trialRoutes } from './routes/trial.ts';
 
 export const routes = {
   ...graphRoutes,
+  ...operationRoutes,
   ...indexRoutes,
   ...trialRoutes,
   ...clusterRoutes,

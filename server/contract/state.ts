@@ -4,6 +4,8 @@ import type { Change, Kind } from './event.ts';
 import type { Binding, Graph } from './graph.ts';
 import { graphPath } from './names.ts';
 import type { GraphName } from './names.ts';
+import { isUnderWay } from './operation.ts';
+import type { Operation } from './operation.ts';
 import type { Gateway, Replica } from './replica.ts';
 import { statusOfGraph } from './status.ts';
 import type { GraphStatus } from './status.ts';
@@ -31,10 +33,13 @@ export class ClusterState {
   /** By `graphPath`. */
   readonly tombstones = new Map<string, Tombstone>();
   readonly alerts = new Map<string, Alert>();
-  /** The graphs whose create, schema change or drop has not ended, by uid. */
+  readonly operations = new Map<string, Operation>();
+  readonly openOperations = new Map<string, Operation>();
+  /** The graphs that are being created or dropped, by uid. */
   readonly unsettled = new Map<string, Graph>();
   readonly #byPath = new Map<string, Graph>();
   readonly #bindings = new Map<string, Map<string, Binding>>();
+  readonly #queues = new Map<string, readonly Operation[]>();
   #replicaList: Replica[] | undefined;
   #lastBinding: Binding | undefined;
 
@@ -57,12 +62,19 @@ export class ClusterState {
       case 'graph': {
         const { value, deleted } = change;
         const settled =
-          value.phase === 'published' &&
-          !value.work &&
-          (value.wasReady || value.origin === 'adopted');
+          value.phase === 'published' && (value.wasReady || value.origin === 'adopted');
         update(this.graphs, value.uid, change);
         update(this.#byPath, graphPath(value), change);
         return update(this.unsettled, value.uid, { value, deleted: deleted || settled });
+      }
+      case 'operation': {
+        const { value } = change;
+        const deleted = change.deleted || value.status.state === 'ended';
+        const others = this.operationsOn(value.graph).filter(({ id }) => id !== value.id);
+        const queue = deleted ? others : [...others, value].sort((a, b) => a.revision - b.revision);
+        update(this.operations, value.id, change);
+        update(this.openOperations, value.id, { value, deleted });
+        return update(this.#queues, value.graph, { value: queue, deleted: !queue.length });
       }
       case 'binding': {
         const bindings = this.#bindings.get(change.value.graph) ?? new Map<string, Binding>();
@@ -103,6 +115,16 @@ export class ClusterState {
     return this.#bindings.get(graph.uid) ?? NO_BINDINGS;
   }
 
+  /** The open operations of the graph with this uid, in the order in which they were asked for. */
+  operationsOn(graph: string): readonly Operation[] {
+    return this.#queues.get(graph) ?? [];
+  }
+
+  /** The one that the engine may be in the middle of. */
+  underWayOn(graph: string): Operation | undefined {
+    return this.#queues.get(graph)?.find(isUnderWay);
+  }
+
   /** The replicas in the order in which they are always shown. */
   replicaList(): readonly Replica[] {
     this.#replicaList ??= [...this.replicas.values()].sort((a, b) =>
@@ -112,7 +134,8 @@ export class ClusterState {
   }
 
   statusOf(graph: Graph): GraphStatus {
-    return statusOfGraph(graph, this.replicaList(), this.bindingsOf(graph));
+    const trouble = this.underWayOn(graph.uid)?.error;
+    return statusOfGraph(graph, this.replicaList(), this.bindingsOf(graph), trouble);
   }
 
   /** The changes that make an empty state equal to this one, or those of some kinds. */
@@ -131,6 +154,7 @@ export class ClusterState {
       gateway: this.gateways.values(),
       graph: this.graphs.values(),
       binding: this.#allBindings(),
+      operation: this.operations.values(),
       tombstone: this.tombstones.values(),
       alert: this.alerts.values(),
     };

@@ -86,11 +86,12 @@ export function provedReady(
   );
 }
 
-/** `bindings` are the graph's own, by replica. */
+/** `bindings` are the graph's own, by replica, and `trouble` is the error of its operation. */
 export function statusOfGraph(
   graph: Graph,
   replicas: readonly Replica[],
   bindings: ReadonlyMap<string, Binding>,
+  trouble: string | null = null,
 ): GraphStatus {
   const all = replicas.map((replica) => statusOfBinding(graph, replica, bindings.get(replica.id)));
   const counted = all.filter((binding) => binding.counted);
@@ -113,9 +114,7 @@ export function statusOfGraph(
     ready,
     total: counted.length,
     unknown: all.filter((binding) => binding.state === 'UNKNOWN').length,
-    error:
-      graph.error ??
-      (failed ? `${failed.id}: ${failed.error ?? 'cannot bind'}` : (graph.work?.error ?? null)),
+    error: graph.error ?? (failed ? `${failed.id}: ${failed.error ?? 'cannot bind'}` : trouble),
     replicas: all,
   };
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { cluster } from './cluster.ts';
 import { fingerprint, graph } from './graph.ts';
 import { graphName, memberId, revision, spaceName, uid } from './names.ts';
+import { operation } from './operation.ts';
 import { gateway, replica, replicaState, vitals } from './replica.ts';
 import { graphSchema } from './schema.ts';
 import { bindingState, bindingStatus, graphState, graphStatus } from './status.ts';
@@ -30,8 +31,7 @@ export type GraphSummary = z.infer<typeof graphSummary>;
 
 export const graphView = graphRow
   .extend({
-    ...graph.pick({ spec: true, schema: true, fingerprint: true, publishedAt: true, work: true })
-      .shape,
+    ...graph.pick({ spec: true, schema: true, fingerprint: true, publishedAt: true }).shape,
     leftOut: z
       .array(z.object({ id: memberId, state: replicaState }))
       .describe('The replicas that a wait does not count.'),
@@ -39,6 +39,14 @@ export const graphView = graphRow
   })
   .meta({ id: 'Graph' });
 export type GraphView = z.infer<typeof graphView>;
+
+export const operationView = operation
+  .omit({ change: true })
+  .extend({
+    waitsFor: z.string().nullable().describe('What keeps it from its next state, as a clause.'),
+  })
+  .meta({ id: 'Operation' });
+export type OperationView = z.infer<typeof operationView>;
 
 export const replicaView = replica
   .extend({

@@ -8,6 +8,7 @@ import type { Draft } from './draft.ts';
 import type { IndexMonitor } from './indexes/monitor.ts';
 import type { Leases } from './leases.ts';
 import type { Ledger } from './ledger.ts';
+import type { Facts } from './operations/liveness.ts';
 
 /** What a coordinator's handlers and loops share. */
 export interface Context {
@@ -34,6 +35,15 @@ export type Handlers<Routes> = {
     call: Call,
   ) => Promise<RouteOutput<N>>;
 };
+
+/** What rules read, for a reader that decides nothing. */
+export function factsOf({ ledger, leases }: Context, cluster: string): Facts {
+  return {
+    state: ledger.state(cluster),
+    leaseOf: (role, id) => leases.of({ cluster, role, id }),
+    age: (time) => leases.now() - Date.parse(time),
+  };
+}
 
 /** The actor of what the coordinator decides by itself. */
 export const COORDINATOR = 'coordinator';

@@ -20,6 +20,7 @@ import { gatewayHandlers } from './handlers/gateways.ts';
 import { graphHandlers } from './handlers/graphs.ts';
 import { indexHandlers } from './handlers/indexes.ts';
 import { instanceHandlers } from './handlers/instances.ts';
+import { operationHandlers } from './handlers/operations.ts';
 import { rolloutHandlers } from './handlers/rollouts.ts';
 import { trialHandlers } from './handlers/trial.ts';
 import { createHttpServer } from './http/server.ts';
@@ -49,6 +50,7 @@ export interface CoordinatorSettings extends ListenSettings, AccessSettings, Swe
 
 const handlers = {
   ...graphHandlers,
+  ...operationHandlers,
   ...indexHandlers,
   ...trialHandlers,
   ...clusterHandlers,

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Cluster } from '../contract/cluster.ts';
 import type { Change, Entities, Event, EventType, Kind } from '../contract/event.ts';
 import { graphPath } from '../contract/names.ts';
+import { runnerOf } from '../contract/operation.ts';
 import { ProblemError } from '../contract/problem.ts';
 import type { ClusterState } from '../contract/state.ts';
 import type { Lease } from '../store/leases.ts';
@@ -30,6 +31,8 @@ function stored(state: ClusterState, change: Change): Change['value'] | undefine
       return state.graphs.get(change.value.uid);
     case 'binding':
       return state.bindingsOf({ uid: change.value.graph }).get(change.value.replica);
+    case 'operation':
+      return state.operations.get(change.value.id);
     case 'tombstone':
       return state.tombstones.get(graphPath(change.value));
     case 'alert':
@@ -53,8 +56,12 @@ function subjectOf(
   switch (change.kind) {
     case 'replica':
       return about(null, change.value.id);
-    case 'graph':
-      return about(change.value, change.value.work?.replica);
+    case 'graph': {
+      const operation = state.underWayOn(change.value.uid);
+      return about(change.value, operation && runnerOf(operation)?.replica);
+    }
+    case 'operation':
+      return about({ ...change.value, uid: change.value.graph }, runnerOf(change.value)?.replica);
     case 'binding':
       return about(state.graphs.get(change.value.graph), change.value.replica);
     case 'alert': {

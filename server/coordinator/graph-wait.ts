@@ -1,176 +1,131 @@
 import { parseDuration } from '../contract/duration.ts';
-import type { Event } from '../contract/event.ts';
 import type { Graph } from '../contract/graph.ts';
 import { graphPath } from '../contract/names.ts';
-import type { GraphName } from '../contract/names.ts';
+import { resultOf, runnerOf } from '../contract/operation.ts';
+import type { Operation } from '../contract/operation.ts';
 import { ProblemError } from '../contract/problem.ts';
-import type { ProblemCode } from '../contract/problem.ts';
-import type { ClusterState } from '../contract/state.ts';
 import type { GraphView } from '../contract/views.ts';
-import { judgeWait } from '../contract/wait.ts';
 import type { WaitLevel } from '../contract/wait.ts';
+import { factsOf } from './context.ts';
 import type { Call } from './context.ts';
-import { DOING } from './rules/assignment.ts';
+import { withdraw } from './operations/advance.ts';
+import type { Facts } from './operations/liveness.ts';
+import { holdUpOf, holdUpOfGraph, judge, judgeGraph } from './operations/wait.ts';
+import type { Verdict } from './operations/wait.ts';
 import { viewOfGraph } from './views.ts';
 
-export type GraphEvent = Extract<Event, { kind: 'graph' }>;
+const MISSED = {
+  create: 'is not ready',
+  rollback: 'is not gone',
+  schema: 'has a schema change that has not ended',
+  drop: 'is not gone',
+};
 
-/** How often a wait that depends on gateways reads their acknowledgements. */
-const LEASE_POLL_MS = 15;
-
-/** What keeps a graph from being ready or gone, naming the replicas. */
-function holdUp(graph: Graph, { status }: GraphView): string {
-  const { work } = graph;
-  if (work?.replica)
-    return `${work.replica} is still ${DOING[work.kind]} the graph${work.error ? ` (${work.error})` : ''}`;
-  if (work)
-    return work.kind === 'drop'
-      ? 'not every gateway has stopped routing it'
-      : 'no replica can take the work';
-  if (graph.phase === 'releasing')
-    return `it has yet to be released by ${graph.unreleased.join(', ')}`;
-  const behind = status.replicas.filter(({ counted, state }) => counted && state !== 'READY');
-  const named = behind.map(
-    ({ id, state, error }) => `${id} is ${state}${error ? ` (${error})` : ''}`,
-  );
-  return status.total
-    ? `it is ready on ${status.ready} of ${status.total}; ${named.join('; ')}`
-    : 'no replica is live';
-}
-
-/**
- * One request's wait for one graph name. It hears the name's events from before the request decides
- * anything, because a graph that has gone, or work that has ended, leaves its outcome only there.
- */
+/** One request's wait, on the graph that it began with. */
 export class GraphWait {
-  readonly call: Call;
-  readonly path: string;
-  readonly events: GraphEvent[] = [];
-  readonly #cluster: string;
+  readonly #call: Call;
   readonly #timeout: string;
   readonly #deadline: number;
+  #graph: Graph;
 
-  private constructor(call: Call, name: GraphName & { cluster: string }, timeout: string) {
-    this.call = call;
-    this.path = graphPath(name);
-    this.#cluster = name.cluster;
+  constructor(call: Call, graph: Graph, timeout: string) {
+    this.#call = call;
+    this.#graph = graph;
     this.#timeout = timeout;
     this.#deadline = performance.now() + parseDuration(timeout);
   }
 
-  static async run<T>(
-    call: Call,
-    name: GraphName & { cluster: string },
-    timeout: string,
-    body: (wait: GraphWait) => Promise<T>,
-  ): Promise<T> {
-    const wait = new GraphWait(call, name, timeout);
-    const unfollow = call.ledger.follow((events) => {
-      for (const event of events ?? []) {
-        const ours =
-          event.name === name.name && event.space === name.space && event.cluster === name.cluster;
-        if (ours && event.kind === 'graph') wait.events.push(event);
-      }
-    });
-    return body(wait).finally(unfollow);
-  }
-
-  get state(): ClusterState {
-    return this.call.ledger.state(this.#cluster);
-  }
-
   /** The graph as it is now, or as it was last seen. */
-  latest(graph: Graph): Graph {
-    return (
-      this.state.graphs.get(graph.uid) ??
-      this.events.findLast((event) => event.graph === graph.uid)?.value ??
-      graph
+  view(): GraphView {
+    const { state } = this.#facts();
+    this.#graph = state.graphs.get(this.#graph.uid) ?? { ...this.#graph, phase: 'releasing' };
+    return viewOfGraph(state, this.#graph, this.#call.ledger.position.revision);
+  }
+
+  /** For a graph whose create has ended. */
+  untilServed(level: WaitLevel): Promise<void> {
+    return this.#until(
+      (facts) => judgeGraph(facts, this.#graph, level),
+      (facts) => `is not ready: ${holdUpOfGraph(facts, this.#graph)}`,
     );
   }
 
-  view(graph: Graph): GraphView {
-    return viewOfGraph(this.state, this.latest(graph), this.call.ledger.position.revision);
+  untilEnded({ id }: Operation, level?: WaitLevel): Promise<void> {
+    return this.#untilOperation(id, (facts, operation, pressed) =>
+      judge(facts, operation, { level, pressed }),
+    );
   }
 
-  problem(code: ProblemCode, graph: Graph, detail: string): ProblemError {
-    return new ProblemError(code, detail, { graph: this.view(graph) });
+  /** Gives the replica to which a gateway may now send its caller's call. */
+  async untilGranted({ id }: Operation): Promise<string> {
+    let replica = '';
+    await this.#untilOperation(id, (facts, operation) => {
+      replica = runnerOf(operation)?.replica ?? '';
+      if (operation.status.state === 'running') return 'met';
+      const verdict = judge(facts, operation);
+      if (operation.call?.result === null) return verdict;
+      return { code: 'unavailable', detail: 'The operation was lost before it began. Try again.' };
+    });
+    return replica;
   }
 
-  /** Whether `ms` have passed since `began`, or the request's own time has run out. */
-  pressed(began: number, ms: number): boolean {
-    return performance.now() >= Math.min(began + ms, this.#deadline);
+  /** An operation that has not begun when the wait ends is withdrawn, so that its caller knows that it never will. */
+  async #untilOperation(
+    id: string,
+    look: (facts: Facts, operation: Operation, pressed: boolean) => Verdict,
+  ): Promise<void> {
+    const { ledger, actor } = this.#call;
+    const latest = ({ state }: Facts): Operation => {
+      const operation = state.operations.get(id);
+      if (!operation) throw new ProblemError('timeout', `The operation ${id} is no longer known.`);
+      if (
+        operation.kind === 'create' &&
+        /^(refused|rolledBack)$/.test(resultOf(operation)?.outcome ?? '')
+      )
+        this.#graph = { ...this.#graph, error: resultOf(operation)?.problem?.detail ?? null };
+      return operation;
+    };
+    await this.#until(
+      (facts, pressed) => look(facts, latest(facts), pressed),
+      (facts) => `${MISSED[latest(facts).kind]}: ${holdUpOf(facts, latest(facts))}`,
+      () =>
+        ledger.decide(this.#graph.cluster, actor, (draft) =>
+          withdraw(draft, id, 'its caller did not wait'),
+        ),
+    );
   }
 
-  /** The first value that `look` gives. `missed` says what had not happened if time runs out. */
-  async until<T>(
-    graph: Graph,
-    missed: string,
-    look: () => T | undefined | Promise<T | undefined>,
-    { onLeases = false } = {},
-  ): Promise<T> {
-    const { ledger, leases, signal } = this.call;
-    for (;;) {
-      const seen = ledger.position;
-      const left = this.#deadline - performance.now();
-      const value = await look();
-      if (value !== undefined) return value;
-      if (signal.aborted)
-        throw this.problem(
-          'unavailable',
-          graph,
-          `The coordinator is stopping. The work on ${this.path} goes on.`,
-        );
-      if (left <= 0) {
-        const why = holdUp(this.latest(graph), this.view(graph));
-        throw this.problem(
-          'timeout',
-          graph,
-          `After ${this.#timeout}, ${this.path} ${missed}: ${why}.`,
-        );
-      }
-      if (ledger.position === seen)
-        await ledger.changed.wait(onLeases ? Math.min(left, LEASE_POLL_MS) : left, signal);
-      if (onLeases) await leases.refresh();
+  async #until(
+    look: (facts: Facts, pressed: boolean) => Verdict,
+    missed: (facts: Facts) => string,
+    giveUp?: () => Promise<void>,
+  ): Promise<void> {
+    const { ledger, signal } = this.#call;
+    const leftMs = (): number => (signal.aborted ? 0 : this.#deadline - performance.now());
+    let verdict = look(this.#facts(), false);
+    while (verdict === 'open' && leftMs() > 0) {
+      await ledger.changed.wait(leftMs(), signal);
+      verdict = look(this.#facts(), false);
     }
+    if (verdict === 'open') {
+      await giveUp?.().catch(() => undefined); // It expires by itself as well.
+      verdict = look(this.#facts(), true);
+    }
+    if (verdict === 'met') return;
+    const [graph, path] = [this.view(), graphPath(this.#graph)];
+    if (verdict !== 'open') throw new ProblemError(verdict.code, verdict.detail, { graph });
+    throw signal.aborted
+      ? new ProblemError(
+          'unavailable',
+          `The coordinator is stopping. The work on ${path} goes on.`,
+          { graph },
+        )
+      : new ProblemError('timeout', `After ${this.#timeout}, ${path} ${missed(this.#facts())}.`, {
+          graph,
+        });
   }
 
-  /** Waits until `level` is met. A create that fails is answered when its rollback has ended. */
-  untilServed(graph: Graph, level: WaitLevel): Promise<GraphView> {
-    return this.until(graph, 'is not ready', () => {
-      const latest = this.latest(graph);
-      const gone = !this.state.graphs.has(graph.uid);
-      if (latest.error !== null) {
-        if (!gone) return undefined;
-        const taken = this.state.graphNamed(graph)?.origin === 'adopted';
-        throw this.problem(
-          taken ? 'conflict' : 'engine-refused',
-          graph,
-          `${this.path} was not created: ${latest.error}`,
-        );
-      }
-      const view = this.view(graph);
-      if (gone || view.status.state === 'DROPPING')
-        throw this.problem('conflict', graph, `${this.path} was dropped.`);
-      const verdict = judgeWait(level, view.status);
-      if (verdict === 'impossible') {
-        throw this.problem(
-          'replica-failed',
-          graph,
-          `${this.path} cannot be bound everywhere: ${holdUp(latest, view)}.`,
-        );
-      }
-      return verdict === 'met' ? view : undefined;
-    });
-  }
-
-  /** Waits until the name is free. */
-  async untilGone(graph: Graph): Promise<void> {
-    await this.until(graph, 'is not gone', () => {
-      const refused = this.events.find(
-        (event) => event.type === 'graph.dropRefused' && event.graph === graph.uid,
-      );
-      if (refused) throw this.problem('engine-refused', graph, refused.message);
-      return this.state.graphs.has(graph.uid) ? undefined : true;
-    });
+  #facts(): Facts {
+    return factsOf(this.#call, this.#graph.cluster);
   }
 }

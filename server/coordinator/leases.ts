@@ -29,7 +29,7 @@ const keyOf = ({ cluster, role, id }: Holder): string => `${cluster}/${role}/${i
 /** The leases as last read, and the database's clock that times them. */
 export class Leases {
   readonly #sql: Sql;
-  readonly #leaseMs: number;
+  readonly leaseMs: number;
   #byHolder = new Map<string, Lease>();
   #clockOffset = Date.now() - performance.now();
   #readAt = -Infinity;
@@ -39,7 +39,7 @@ export class Leases {
 
   constructor(sql: Sql, leaseMs: number) {
     this.#sql = sql;
-    this.#leaseMs = leaseMs;
+    this.leaseMs = leaseMs;
   }
 
   now(): number {
@@ -52,7 +52,7 @@ export class Leases {
    */
   get conclusive(): boolean {
     return (
-      this.#readAt - this.#presentSince >= this.#leaseMs &&
+      this.#readAt - this.#presentSince >= this.leaseMs &&
       performance.now() - this.#readAt < ABSENCE_MS
     );
   }
@@ -96,7 +96,7 @@ export class Leases {
   async renew(holder: Holder, watch: WatchHealth, traffic: Lease['traffic'] = null): Promise<void> {
     this.#gathered.delete(keyOf(holder));
     const heartbeat = { ...holder, ...watch, traffic, keptMs: 0 };
-    this.#remember(await renewLeases(this.#sql, [heartbeat], this.#leaseMs));
+    this.#remember(await renewLeases(this.#sql, [heartbeat], this.leaseMs));
   }
 
   /** As `renew`, where nothing waits on the position. `signal` aborts when the holder has gone. */
@@ -125,7 +125,7 @@ export class Leases {
       }));
     this.#gathered.clear();
     this.#written = undefined;
-    this.#remember(await renewLeases(this.#sql, heartbeats, this.#leaseMs));
+    this.#remember(await renewLeases(this.#sql, heartbeats, this.leaseMs));
   }
 
   #remember(leases: Lease[]): void {

@@ -5,6 +5,7 @@ import { Lookout } from './alerts/lookout.ts';
 import { COORDINATOR } from './context.ts';
 import type { Context } from './context.ts';
 import type { Draft } from './draft.ts';
+import { expireOperations } from './operations/advance.ts';
 import { pruneHistory } from './retention.ts';
 import type { Retention } from './retention.ts';
 import { loseGateway } from './rules/gateways.ts';
@@ -50,6 +51,7 @@ async function sweep(context: Context, lookout: Lookout, restartGraceMs: number)
 async function tidy(context: Context, retention: Retention): Promise<void> {
   await forEachCluster(context, (draft) => expireTombstones(draft, retention.dropMs));
   await forEachCluster(context, (draft) => expireAlerts(draft, retention.alertMs));
+  await forEachCluster(context, (draft) => expireOperations(draft, retention.eventMs));
   await pruneHistory(context.database, retention, context.leases.now());
 }
 

@@ -52,7 +52,7 @@ export function summaryOfGraph(state: ClusterState, graph: Graph): GraphSummary 
 }
 
 export function viewOfGraph(state: ClusterState, graph: Graph, revision: number): GraphView {
-  const { spec, schema, fingerprint, publishedAt, work } = graph;
+  const { spec, schema, fingerprint, publishedAt } = graph;
   const leftOut = state
     .replicaList()
     .map((replica) => ({ id: replica.id, state: stateOfReplica(replica) }))
@@ -63,7 +63,6 @@ export function viewOfGraph(state: ClusterState, graph: Graph, revision: number)
     schema,
     fingerprint,
     publishedAt,
-    work,
     leftOut,
     revision,
   };

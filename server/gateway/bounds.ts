@@ -19,7 +19,7 @@ export const bounds = {
   checkMs: 10_000,
   /** Questions to the engine about unknown graphs, which can each cost it a scan of its metadata. */
   lookupsPerSecond: 20,
-  /** A turn lasts 60 s: a change and the wait for its task must both fit. */
+  /** How long the engine may take to answer a create, a drop or a schema write. */
   changeMs: 45_000,
   taskWaitMs: 10_000,
   followedTasks: 256,

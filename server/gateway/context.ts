@@ -2,12 +2,15 @@ import type { Api } from '../client/api.ts';
 import type { Mirror } from '../client/mirror.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Assurance } from './fence.ts';
 import type { Holds } from './holds.ts';
 import type { Meter } from './meter.ts';
 import type { Router } from './router.ts';
 
 /** The routing table: the mirror itself, or a worker's copy of it. */
-export type Table = Pick<Mirror, 'state' | 'health' | 'changed'>;
+export type Table = Pick<Mirror, 'state' | 'health' | 'changed'> & {
+  readonly assurance: Assurance;
+};
 
 /** What the pieces of one front share. */
 export interface Context {

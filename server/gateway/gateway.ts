@@ -8,6 +8,8 @@ import { createMetrics, listenForHealth } from '../runtime/health.ts';
 import { requireLoopback } from '../runtime/listen.ts';
 import type { Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Table } from './context.ts';
+import { Fence } from './fence.ts';
 import { apiOf, Front } from './front.ts';
 import type { FrontSettings } from './front.ts';
 import { Heartbeat, stopsRouting } from './heartbeat.ts';
@@ -56,14 +58,14 @@ export async function startGateway(
       connect: connectWith(token),
       saved: await readTable(file, cluster, log),
       onEvents(events) {
-        front.follow(events);
+        fence.review(events);
         if (events.some(stopsRouting)) void heartbeat?.beat();
         saver.touch();
       },
       onReconnect({ missed }) {
         log.info({ missed }, 'The table is current.');
         failedConnections = 0;
-        front.follow();
+        fence.review();
         void heartbeat?.beat();
         saver.touch();
       },
@@ -76,8 +78,10 @@ export async function startGateway(
     halt,
   );
   const metrics = createMetrics();
-  registerTableMetrics(metrics, mirror, saver);
-  const parts = { protocol, mirror, metrics, log, stopping };
+  const fence = new Fence(mirror, (changes) => front.follow(changes));
+  const table: Table = Object.assign(mirror, { assurance: fence.assurance });
+  registerTableMetrics(metrics, table, saver);
+  const parts = { protocol, mirror: table, metrics, log, stopping };
   const crew = settings.workers > 1 ? new Crew(settings, parts) : undefined;
   const front = crew ?? new Front(settings, parts);
 
@@ -113,11 +117,12 @@ export async function startGateway(
   }
 
   const member = { id, cluster, api: apiOf(settings), mirror, log, halt };
-  heartbeat = new Heartbeat(member, url, () => front.traffic());
+  heartbeat = new Heartbeat(member, url, () => front.traffic(), fence);
   if (mirror.health.connected) await heartbeat.beat();
   const stopped = Promise.all([
     front.run().then(() => halting.abort()),
     heartbeat.run(),
+    fence.run(log, halt),
     saver.run(file, mirror, log, halt),
     monitor.stopped,
   ]);

@@ -6,12 +6,12 @@ import { guardRequest } from '../runtime/guard.ts';
 import { jsonObject } from '../runtime/json.ts';
 import { bounds } from './bounds.ts';
 import { Caller, Refusal } from './caller.ts';
-import type { Changes } from './changes.ts';
+import type { Changes } from './changes/http.ts';
+import type { FollowedTasks } from './changes/tasks.ts';
 import type { Context } from './context.ts';
 import type { Forwarder } from './forwarder.ts';
 import type { Measure } from './metrics.ts';
 import { asksForSocket } from './sockets/sockets.ts';
-import type { FollowedTasks } from './tasks.ts';
 import { Uploads } from './uploads.ts';
 
 /** Resolves when the request has been answered, or its caller has gone. */
@@ -104,7 +104,7 @@ export function createHandler(
       kind = route.kind;
       if (route.kind === 'refused') caller.answer(route.reply);
       else {
-        // A change is read first, so that a slow upload keeps no turn open.
+        // A change is read first, so that a slow upload keeps no operation open.
         if (caller.hasSmallBodyUnread || 'graph' in route) await uploads.read(caller);
         await serve(caller, route);
       }

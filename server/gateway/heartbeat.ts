@@ -1,3 +1,4 @@
+import type { Mirror } from '../client/mirror.ts';
 import type { Event } from '../contract/event.ts';
 import { timing } from '../contract/limits.ts';
 import type { Traffic } from '../contract/traffic.ts';
@@ -5,6 +6,8 @@ import { coalesce } from '../runtime/coalesce.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
 import type { Context } from './context.ts';
+import { sharedNow } from './fence.ts';
+import type { Fence } from './fence.ts';
 
 const DEADLINE_MS = 2000;
 
@@ -22,7 +25,7 @@ export function stopsRouting(event: Event): boolean {
   }
 }
 
-type Member = Pick<Context, 'id' | 'cluster' | 'api' | 'mirror' | 'log' | 'halt'>;
+type Member = Pick<Context, 'id' | 'cluster' | 'api' | 'log' | 'halt'> & { mirror: Mirror };
 
 /** It returns only when all of the gateway routes by the table as it was at the call. */
 type CountTraffic = () => Traffic | Promise<Traffic>;
@@ -34,10 +37,12 @@ export class Heartbeat {
   readonly #context: Member;
   readonly #url: string;
   readonly #traffic: CountTraffic;
+  readonly #fence: Fence;
   #failing = false;
   #left = false;
 
-  constructor(context: Member, url: string, traffic: CountTraffic) {
+  constructor(context: Member, url: string, traffic: CountTraffic, fence: Fence) {
+    this.#fence = fence;
     this.#context = context;
     this.#url = url;
     this.#traffic = traffic;
@@ -65,7 +70,12 @@ export class Heartbeat {
     if (this.#left) return;
     try {
       const body = { url: this.#url, watch: mirror.health, traffic: await this.#traffic() };
-      await api.renewGateway({ params: { cluster, gateway }, body, deadlineMs: DEADLINE_MS });
+      const sentAt = sharedNow();
+      const params = { cluster, gateway };
+      this.#fence.noteRenewal(
+        sentAt,
+        await api.renewGateway({ params, body, deadlineMs: DEADLINE_MS }),
+      );
       if (this.#failing) log.info('The lease is renewed again.');
       this.#failing = false;
     } catch (error) {

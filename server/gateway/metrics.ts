@@ -1,10 +1,10 @@
 import { Gauge } from 'prom-client';
 import type { Registry } from 'prom-client';
 import { readings } from '../runtime/readings.ts';
+import type { Tasks } from './changes/tasks.ts';
 import type { Context, Table } from './context.ts';
 import { RequestTally } from './request-tally.ts';
 import type { TableSaver } from './saved-table.ts';
-import type { Tasks } from './tasks.ts';
 
 export const PREFIX = 'graphwarden_gateway_';
 
@@ -52,7 +52,11 @@ export function registerFrontMetrics(
     const metric = new Gauge({ name: PREFIX + name, help, labelNames, registers, collect });
   };
 
-  gauge('held_requests', 'Requests that wait for a replica or a turn.', () => holds.count);
+  gauge(
+    'held_requests',
+    'Requests that wait for a replica or for their operation.',
+    () => holds.count,
+  );
   gauge('held_bytes', 'The bytes of body that they hold in memory.', () => holds.bytes);
   gauge('sockets', "Clients' WebSockets.", sockets);
   gauge('sessions', 'Gremlin sessions that exist on a replica.', () =>

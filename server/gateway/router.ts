@@ -2,6 +2,7 @@ import type { Replica } from '../contract/replica.ts';
 import type { Need } from '../engines/protocol.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Table } from './context.ts';
+import { sharedNow } from './fence.ts';
 import type { Lateness } from './lateness.ts';
 import { addressOf, choose } from './routing.ts';
 import type { Sight } from './routing.ts';
@@ -25,6 +26,11 @@ export class Router {
     return this.#upstreams.values();
   }
 
+  /** False for a moment after a freeze, until a coordinator or the agents have been heard. */
+  get isAssured(): boolean {
+    return sharedNow() < this.#mirror.assurance.until;
+  }
+
   reachable(address: string): boolean {
     return this.#upstreams.get(address)?.reachable ?? true;
   }
@@ -42,9 +48,11 @@ export class Router {
     avoid?: ReadonlySet<string>,
     surcharge?: (address: string) => number,
   ): Upstream | undefined {
+    if (!this.isAssured) return undefined;
     const tiebreak = Math.floor(Math.random() * 2 ** 20);
     const now = performance.now();
     const sight: Sight = {
+      blind: this.#mirror.assurance.blind,
       reachable: (address) => this.reachable(address) && !avoid?.has(address),
       load: (address) => {
         const upstream = this.#upstreams.get(address);

@@ -11,6 +11,8 @@ export interface Sight {
   reachable(this: void, address: string): boolean;
   /** Only comparable with the load of another address. */
   load(address: string): number;
+  /** See `Assurance`. */
+  blind?: boolean;
 }
 
 export interface Choice {
@@ -126,7 +128,6 @@ function lowest(
   return best;
 }
 
-/** A table that was saved has no schemas. */
 function mayHaveAutomaticIds(graph: Graph | undefined): boolean {
   if (!graph?.schema) return true;
   return Object.values(graph.schema.vertices ?? {}).some(
@@ -152,7 +153,8 @@ export function choose(
   if (graph) {
     return lowest(choices, 0, ({ replica }) => weight(`${graphPath(graph)} ${replica.id}`));
   }
-  return lowest(choices, tiebreak, ({ address }) => sight.load(address));
+  const fresh = sight.blind && choices.find(({ replica }) => replica.capabilities?.provisions);
+  return fresh || lowest(choices, tiebreak, ({ address }) => sight.load(address));
 }
 
 /** Why `choose` finds nothing, for the caller who is refused. */

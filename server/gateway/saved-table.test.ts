@@ -4,6 +4,8 @@ import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../../e2e/support/scratch.ts';
 import { tableOf } from '../../e2e/support/table.ts';
+import { ClusterState } from '../contract/state.ts';
+import { choose } from './routing.ts';
 import { readTable, writeTable } from './saved-table.ts';
 
 const file = join(scratchFolder(), 'table');
@@ -19,6 +21,23 @@ async function read(cluster = 'local', from = file) {
 test('a table is read as it was written', async () => {
   await writeTable(file, table);
   expect(await read()).toEqual({ saved: table, warnings: [] });
+});
+
+test('inserts under primary keys are still balanced by a table that was saved', async () => {
+  const schema = { vertices: { person: { properties: ['name'], key: ['name'] } } };
+  await writeTable(file, tableOf({ replicas: { a: {}, b: {} }, graphs: { g: { schema } } }));
+  const state = new ClusterState();
+  for (const change of (await read()).saved!.changes) state.apply(change);
+  const need = {
+    graphs: [{ space: 'DEFAULT', name: 'g' }],
+    provisioner: false,
+    port: 'rest',
+    drawsIds: true,
+  } as const;
+  const chosen = [0, 1].map((tiebreak) =>
+    choose(state, need, { reachable: () => true, load: () => 1 }, tiebreak),
+  );
+  expect(chosen.map((choice) => choice?.replica.id)).toEqual(['a', 'b']);
 });
 
 test("a graph's configuration is not saved", async () => {

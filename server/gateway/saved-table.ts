@@ -3,10 +3,10 @@ import { open, rename } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import type { Mirror, MirrorOptions } from '../client/mirror.ts';
-import { clusterOf } from '../contract/state.ts';
 import { entities, kind } from '../contract/event.ts';
 import type { Change } from '../contract/event.ts';
 import { position } from '../contract/replica.ts';
+import { clusterOf } from '../contract/state.ts';
 import { Bell } from '../runtime/bell.ts';
 import { codeOf, messageOf } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
@@ -24,9 +24,9 @@ const AFTER_FAILURE_MS = 5000;
 const heading = z.object({ format: z.literal(FORMAT), position, lines: z.int() });
 const line = z.object({ kind, value: z.unknown() });
 
-/** Routing can do without schemas and specs, and a spec may hold secrets. */
+/** Routing reads a graph's schema, but not a stale replica's, and not the spec, which may hold secrets. */
 function lineOf({ kind, value }: Change): string {
-  const blank = { graph: { spec: {}, schema: null, work: null }, binding: { schema: null } };
+  const blank = { graph: { spec: {} }, binding: { schema: null } };
   const kept = kind === 'graph' || kind === 'binding' ? { ...value, ...blank[kind] } : value;
   return `${JSON.stringify({ kind, value: kept })}\n`;
 }

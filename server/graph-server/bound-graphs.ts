@@ -8,7 +8,7 @@ import type { IndexBackend } from '../contract/spec.ts';
 import { EngineError } from '../engines/engine.ts';
 import type { GraphRef } from '../engines/engine.ts';
 import type { Database } from '../store/database.ts';
-import { holdsWork } from '../store/graph-data/fence.ts';
+import { isCurrentAttempt } from '../store/graph-data/fence.ts';
 import type { StoredGraph } from '../store/graph-data/graphs.ts';
 import { ApiError } from './errors.ts';
 import { addGraphSchema } from './schema/portable.ts';
@@ -85,7 +85,7 @@ export class BoundGraphs {
     await this.#open(ref)
       .alter(async (draft, { sql }) => {
         // `search` replaces what is there, so an attempt that resumes late would undo a newer change.
-        if (ref.work && !(await holdsWork(sql, ref.uid, ref.work)))
+        if (ref.work && !(await isCurrentAttempt(sql, ref.work)))
           throw new EngineError('unavailable', 'Another attempt has taken over this change.');
         addGraphSchema(draft, schema);
       })

@@ -15,6 +15,8 @@ export interface Health<Metrics extends Exposition = Registry> {
   metrics: Metrics;
   /** Why the part cannot do its job now, or undefined when it can. */
   unready(): string | undefined | Promise<string | undefined>;
+  /** What else its own port answers, as JSON, by path. It is open to whoever reaches the port. */
+  pages?: Record<string, (query: URLSearchParams) => unknown>;
 }
 
 export function createMetrics(): Registry {
@@ -80,6 +82,13 @@ export async function listenForHealth(
       return;
     }
     if (!forbidden && serveHealth(request, response, health)) return;
+    const [path = '', query] = (request.url ?? '').split('?');
+    const page = path.startsWith('/') ? health.pages?.[path] : undefined;
+    if (!forbidden && page) {
+      response.writeHead(200, { 'content-type': 'application/json' });
+      response.end(JSON.stringify(page(new URLSearchParams(query)) ?? null));
+      return;
+    }
     response.writeHead(forbidden ? 403 : 404, { 'content-type': 'text/plain; charset=utf-8' });
     response.end(`${forbidden ?? 'This port serves /healthz, /readyz and /metrics.'}\n`);
   });

@@ -2,6 +2,7 @@ import { entities } from '../contract/event.ts';
 import type { Event, Kind } from '../contract/event.ts';
 import type { Position } from '../contract/replica.ts';
 import type { Sql } from './database.ts';
+import { EVENT_COLUMNS } from './events.ts';
 
 export const EVENTS_CHANNEL = 'graphwarden_events';
 
@@ -13,6 +14,7 @@ const KEYS: Record<Kind, string[]> = {
   gateway: ['cluster', 'id'],
   graph: ['uid'],
   binding: ['graph', 'replica'],
+  operation: ['id'],
   tombstone: ['cluster', 'space', 'name'],
   alert: ['id'],
 };
@@ -28,10 +30,11 @@ function write(kind: Kind, deleted: boolean, parameter: number, count: number): 
   // Without the limit the planner expects a hundred rows, and may read the whole table to delete one.
   if (deleted)
     return `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${rows} LIMIT ${count})`;
-  const columns = Object.keys(entities[kind].shape).map(
-    (column) => `"${column}" = excluded."${column}"`,
-  );
-  return `INSERT INTO ${table} SELECT * FROM ${rows} ON CONFLICT (${key}) DO UPDATE SET ${columns.join(', ')}`;
+  // They are named, so that one which a newer release has added gets its default.
+  const columns = Object.keys(entities[kind].shape).map((column) => `"${column}"`);
+  const changes = columns.map((column) => `${column} = excluded.${column}`);
+  return `INSERT INTO ${table} (${columns.join()}) SELECT ${columns.join()} FROM ${rows}
+          ON CONFLICT (${key}) DO UPDATE SET ${changes.join()}`;
 }
 
 /** One statement may touch a row only once, so each entity's last event stands for it. */
@@ -69,7 +72,7 @@ export async function commitEvents(sql: Sql, base: Position, events: Event[]): P
   });
   const moved = await sql.query(
     `WITH moved AS (UPDATE head SET revision = $1, id = $2 WHERE revision = $3 AND id = $4 RETURNING id),
-          logged AS (INSERT INTO events SELECT * FROM ${rowsOf('events', 5)})${writes.join('')}
+          logged AS (INSERT INTO events (${EVENT_COLUMNS}) SELECT ${EVENT_COLUMNS} FROM ${rowsOf('events', 5)})${writes.join('')}
      SELECT pg_notify('${EVENTS_CHANNEL}', id::text) FROM moved`,
     values,
   );

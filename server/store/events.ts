@@ -1,8 +1,11 @@
+import { eventSummary } from '../contract/event.ts';
 import type { Event, EventSummary } from '../contract/event.ts';
 import type { Position } from '../contract/replica.ts';
 import type { Sql } from './database.ts';
 import { plain } from './plain.ts';
 import type { WithPrisma } from './prisma.ts';
+
+export const EVENT_COLUMNS = [...Object.keys(eventSummary.shape), 'value', 'deleted'].join(', ');
 
 /** Further behind than this, a snapshot is the cheaper way to catch up. */
 const REPLAY_LIMIT = 20_000;
@@ -13,7 +16,7 @@ const REPLAY_LIMIT = 20_000;
  */
 export async function eventsAfter(sql: Sql, position: Position): Promise<Event[] | undefined> {
   const [first, ...rest] = await sql.query<Omit<Event, 'revision'> & { revision: string }>(
-    `SELECT * FROM events
+    `SELECT ${EVENT_COLUMNS} FROM events
      WHERE revision >= $1 AND (SELECT revision FROM head) <= $1 + ${REPLAY_LIMIT} ORDER BY revision`,
     [position.revision],
   );
@@ -47,7 +50,7 @@ export async function listEvents(
         type: { in: types },
         revision: { gt: 0, lt: before },
       },
-      omit: { value: true, deleted: true },
+      omit: { value: true, deleted: true, format: true },
       orderBy: { revision: 'desc' },
       take: limit,
     }),

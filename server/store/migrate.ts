@@ -40,6 +40,12 @@ export async function migrate(database: Database): Promise<void> {
     const applied = await sql.query<{ name: string; checksum: string }>(
       'SELECT migration_name AS name, checksum FROM _prisma_migrations',
     );
+    const newer = applied.find(({ name }) => !migrations.some((known) => known.name === name));
+    if (newer) {
+      throw new StartError(
+        `The database has the migration ${newer.name}, which this release does not know. Use the release that wrote it, or a later one.`,
+      );
+    }
     for (const { name, text } of migrations) {
       const checksum = createHash('sha256').update(text).digest('hex');
       const known = applied.find((migration) => migration.name === name);

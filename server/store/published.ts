@@ -17,8 +17,8 @@ export function publishedGraphs(
   uids?: readonly string[],
 ): Promise<PublishedGraph[]> {
   return sql.query(
-    `SELECT uid, cluster, name, origin, generation, coalesce(json_typeof(work) = 'object', false) AS busy,
-            spec::jsonb - 'schema' AS spec
+    `SELECT uid, cluster, name, origin, generation, spec::jsonb - 'schema' AS spec, uid IN (
+       SELECT graph FROM operations WHERE attempt > 0 AND status->>'outcome' IS NULL) AS busy
      FROM graphs WHERE cluster = $1 AND phase = 'published' AND ($2::uuid[] IS NULL OR uid = ANY($2))`,
     [cluster, uids ?? null],
   );
@@ -42,10 +42,7 @@ export async function graphsChangedSince(
 /** The search indexes that a change through the API has added to a graph, or added properties to. */
 export async function searchIndexesAskedFor(sql: Sql, graph: string): Promise<string[]> {
   const rows = await sql.query<{ name: string }>(
-    `SELECT DISTINCT asked.key AS name
-     FROM events, jsonb_each(coalesce(events.value::jsonb #> '{work,schema,search}', '{}')) asked
-     WHERE graph = $1 AND type = 'graph.schemaChanging'
-       AND asked.value IS DISTINCT FROM events.value::jsonb #> ARRAY['schema', 'search', asked.key]`,
+    'SELECT jsonb_array_elements_text("searchAskedFor") AS name FROM graphs WHERE uid = $1',
     [graph],
   );
   return rows.map(({ name }) => name);

@@ -5,6 +5,8 @@ import type { Database } from './database.ts';
 import { plain } from './plain.ts';
 
 const PAGE = 2000;
+/** The driver gives a bigint as text. */
+const REVISIONS = ['revision', 'generationRevision'];
 
 /**
  * Gives `take` every entity, as of the position that it returns. It reads a page at a time, since all the
@@ -21,9 +23,9 @@ export function readSnapshot(
     for (const kind of kinds.options) {
       await sql.query(`DECLARE ${kind}_rows NO SCROLL CURSOR FOR SELECT * FROM ${kind}s`);
       for (let more = true; more;) {
-        const rows = await sql.query<{ revision?: unknown }>(`FETCH ${PAGE} FROM ${kind}_rows`);
+        const rows = await sql.query<Record<string, unknown>>(`FETCH ${PAGE} FROM ${kind}_rows`);
         for (const row of rows) {
-          if (kind === 'tombstone') row.revision = Number(row.revision);
+          for (const column of REVISIONS) if (column in row) row[column] = Number(row[column]);
           take({ kind, value: plain(row), deleted: false } as Change);
         }
         more = rows.length === PAGE;

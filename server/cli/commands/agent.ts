@@ -3,6 +3,8 @@ import { Command, Option } from 'commander';
 import type { Registry } from 'prom-client';
 import type { Crew, CrewOptions } from '../../agent/crew.ts';
 import { hostOf } from '../../contract/names.ts';
+import { SCHEMA_NEWS_PATH } from '../../contract/schema-news.ts';
+import type { SchemaNews } from '../../contract/schema-news.ts';
 import { loadRole } from '../../engines/roles.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import type { Running } from '../../runtime/listen.ts';
@@ -25,7 +27,6 @@ interface Flags extends ServerFlags, ListenFlags, TokenFlags {
 }
 
 type Shared = Omit<CrewOptions, 'roster' | 'duty'>;
-type Started = Pick<Crew, 'unready' | 'stopped'>;
 
 const WHICH = "Say with --for which of the servers is this agent's.";
 
@@ -34,7 +35,7 @@ async function forListed(
   shared: Shared,
   metrics: Registry,
   signal: AbortSignal,
-): Promise<Started> {
+): Promise<Crew> {
   const servers = serverSettings(flags);
   const server = servers.find(
     ({ url }) => url === flags.for || (!flags.for && servers.length === 1),
@@ -46,7 +47,7 @@ async function forListed(
   const admin = shared.adminOf(server);
   const agent = startAgent({ ...shared, id, url, gremlinUrl, admin }, signal);
   exposeAgents(metrics, agent);
-  return agent;
+  return { ...agent, agents: () => [agent] };
 }
 
 /** `--for` is one of the `--server`s, or one address of a `dns+` name, as for an agent beside its server. */
@@ -74,7 +75,7 @@ async function forFound(
   shared: Shared,
   metrics: Registry,
   signal: AbortSignal,
-): Promise<Started> {
+): Promise<Crew> {
   const { startCrew } = await import('../../agent/crew.ts');
   const { exposeAgents } = await import('../../agent/metrics.ts');
   const { rosterOf } = await import('../dns/roster.ts');
@@ -90,14 +91,22 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
   const metrics = createMetrics();
   const { coordinator: coordinators, cluster, engine } = flags;
   const adminOf = await loadRole(engine, 'admin');
-  const shared = { coordinators, token, cluster, engine, adminOf, log };
-  const run = flags.server.some(isLookedUp) ? forFound : forListed;
-  const agents = await run(flags, shared, metrics, signal);
   const halting = new AbortController();
-  const unready = (): string | undefined =>
-    signal.aborted ? 'The agent is stopping.' : agents.unready();
-  const health = await listenForHealth(listener, { metrics, unready }, halting.signal);
-  void agents.stopped.then(() => halting.abort());
+  // The agents tell the coordinator where this port is, so it listens a moment before they start.
+  let crew: Crew | undefined = undefined;
+  const unready = (): string | undefined => {
+    if (signal.aborted) return 'The agent is stopping.';
+    return crew ? crew.unready() : 'The agent is starting.';
+  };
+  const news = (query: URLSearchParams): SchemaNews | undefined =>
+    crew?.agents().flatMap((agent) => agent.schemaNews(Number(query.get('after'))));
+  const pages = { [SCHEMA_NEWS_PATH]: news };
+  const health = await listenForHealth(listener, { metrics, unready, pages }, halting.signal);
+
+  const shared = { coordinators, token, cluster, engine, adminOf, log, agentUrl: health.url };
+  const run = flags.server.some(isLookedUp) ? forFound : forListed;
+  crew = await run(flags, shared, metrics, signal);
+  void crew.stopped.then(() => halting.abort());
   return health;
 }
 
@@ -115,7 +124,7 @@ export function agentCommand(): Command {
         "which --server is this agent's, or which address of a dns+ name",
       ).argParser(checkedBy(serverAddress)),
     )
-    .addOption(portOption('--port <port>', 'for /healthz, /readyz and /metrics', 0))
+    .addOption(portOption('--port <port>', 'for gateways, /healthz, /readyz and /metrics', 0))
     .addOption(tokenFileOption());
   for (const option of serverOptions()) command.addOption(option);
   return command.action((flags: Flags) => runPart('agent', (context) => start(flags, context)));

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { finding } from '../finding.ts';
 import { bindingReport, fingerprint } from '../graph.ts';
 import { limits } from '../limits.ts';
-import { graphName, message, revision, spaceName, text, uid } from '../names.ts';
-import { protocolHeaders } from '../protocol.ts';
+import { graphName, message, revision, serverUrl, spaceName, text, uid } from '../names.ts';
 import { capabilities, replicaAddress, watchHealth } from '../replica.ts';
 import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../route.ts';
 import type { Route } from '../route.ts';
@@ -25,7 +24,7 @@ export type Report = z.infer<typeof report>;
 const step = z.discriminatedUnion('step', [
   /** Asks leave to write to the engine. For a create it also says that the storage was absent. */
   z.object({ step: z.literal('start') }),
-  /** The work is done. A create and a schema change give the schema that they left. */
+  /** It is done. A create and a schema change give the schema that they left. */
   z.object({ step: z.literal('done'), proof: proof.nullable() }),
   /** The engine refused; for a native call, what the gateway asked for did not happen. */
   z.object({ step: z.literal('refused'), error: message, proof: proof.nullable() }),
@@ -34,7 +33,7 @@ const step = z.discriminatedUnion('step', [
   /** It failed for now, and the agent will try again. */
   z.object({ step: z.literal('delayed'), error: message }),
 ]);
-export type WorkStep = z.infer<typeof step>;
+export type AgentStep = z.infer<typeof step>;
 
 export const agentRoutes = {
   joinReplica: {
@@ -43,9 +42,9 @@ export const agentRoutes = {
     summary: 'Begin an incarnation of a replica, which voids its earlier reports',
     role: 'agent',
     params: ofReplica,
-    headers: protocolHeaders,
     body: replicaAddress.extend({
       dnsName: text(253).nullable().default(null),
+      agentUrl: serverUrl.nullable().default(null),
       bootId: text(200).nullable().default(null),
       starting: z
         .boolean()
@@ -67,7 +66,6 @@ export const agentRoutes = {
     summary: "Renew a replica's lease",
     role: 'agent',
     params: ofReplica,
-    headers: protocolHeaders,
     body: z.object({ incarnation: uid, watch: watchHealth, findings: z.array(finding).max(100) }),
     response: done,
   },
@@ -87,10 +85,16 @@ export const agentRoutes = {
   reportWork: {
     method: 'POST',
     path: `${REPLICA}/work`,
-    summary: 'Take a fenced step in the work on a graph',
+    summary: 'Take a fenced step in an operation',
     role: 'agent',
     params: ofReplica,
-    body: z.object({ incarnation: uid, graph: uid, work: uid, attempt: z.int(), report: step }),
+    body: z.object({
+      incarnation: uid,
+      graph: uid,
+      work: uid.describe("The operation's id."),
+      attempt: z.int(),
+      report: step,
+    }),
     response: z.object({
       config: graphConfig.describe("For the start of a create: the spec's, with its secrets."),
     }),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { memberId, message, serverUrl, uid } from '../names.ts';
+import { memberId, message, revision, serverUrl, uid } from '../names.ts';
 import { watchHealth } from '../replica.ts';
-import { done, GATEWAY, GRAPH, ofGateway, ofGraph } from '../route.ts';
+import { CLUSTER, done, GATEWAY, GRAPH, inCluster, ofGateway, ofGraph } from '../route.ts';
 import type { Route } from '../route.ts';
 import { graphConfig } from '../spec.ts';
 import { traffic } from '../traffic.ts';
@@ -20,7 +20,10 @@ export const gatewayRoutes = {
       watch: watchHealth,
       traffic: traffic.optional(),
     }),
-    response: done,
+    response: z.object({
+      leaseMs: z.int(),
+      revision: revision.describe('The lease counts once the gateway routes by this revision.'),
+    }),
   },
   leaveGateway: {
     method: 'POST',
@@ -33,14 +36,15 @@ export const gatewayRoutes = {
   takeTurn: {
     method: 'POST',
     path: `${GRAPH}/turns`,
-    summary: "Wait for the turn to create, drop or change a graph with the engine's own call",
+    summary:
+      "Begin an operation that a caller runs with the engine's own call, and wait until it may",
     role: 'agent',
     params: ofGraph,
     query: z.strictObject({ timeout }),
     body: z.object({
       gateway: memberId,
       turn: uid.describe(
-        'A new id, by which the gateway can end a turn whose grant it never heard.',
+        "The operation's id, which is new. The gateway can end by it one whose grant it never heard.",
       ),
       kind: z.enum(['prepare', 'schema', 'drop']),
       config: graphConfig.optional().describe('For a create: what the spec records.'),
@@ -50,10 +54,18 @@ export const gatewayRoutes = {
       graph: graphView,
     }),
   },
+  renewOperation: {
+    method: 'POST',
+    path: `${CLUSTER}/operations/:id/heartbeat`,
+    summary: 'Renew the lease of an operation whose call is running',
+    role: 'agent',
+    params: inCluster.extend({ id: uid }),
+    response: done,
+  },
   endTurn: {
     method: 'PUT',
     path: `${GRAPH}/turns/:turn`,
-    summary: 'End a turn, and wait until its effect holds on every replica or is undone',
+    summary: "Say how an operation's call ended, and wait for the operation's outcome",
     role: 'agent',
     params: ofGraph.extend({ turn: uid }),
     query: z.strictObject({ timeout }),

@@ -6,14 +6,15 @@ import type { ClusterSettings } from '../../contract/cluster.ts';
 import type { Entities, Kind } from '../../contract/event.ts';
 import { finding } from '../../contract/finding.ts';
 import type { Finding } from '../../contract/finding.ts';
-import type { Binding, Graph, Work } from '../../contract/graph.ts';
+import type { Binding, Graph } from '../../contract/graph.ts';
 import type { IndexView } from '../../contract/index-status.ts';
+import type { Operation } from '../../contract/operation.ts';
 import type { Replica } from '../../contract/replica.ts';
 import { ClusterState } from '../../contract/state.ts';
 import type { Lease } from '../../store/leases.ts';
 import { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
-import { newWork } from '../rules/assignment.ts';
+import { open } from '../operations/move.ts';
 import { expireAlerts, HISTORY_COUNT, REOPEN_MS, REWORD_MS } from './lifecycle.ts';
 import { Lookout } from './lookout.ts';
 import { renderRunbook } from './runbook.ts';
@@ -148,21 +149,27 @@ class Scene {
   }
 
   graph(name: string, change: Partial<Graph>) {
+    for (const value of this.state.operationsOn(name))
+      this.state.apply({ kind: 'operation', value, deleted: true });
     this.put('graph', {
       ...{ uid: name, cluster, space: 'DEFAULT', name, origin: 'created', phase: 'published' },
-      ...{ spec: {}, generation: 1, fingerprint: 'f', schema: null, wasReady: true, work: null },
+      ...{ spec: {}, generation: 1, fingerprint: 'f', schema: null, wasReady: true },
       ...{ unreleased: [], error: null, nameDroppedAt: null, retriedAt: null },
       ...{ createdAt: this.at, publishedAt: this.at },
       ...change,
     });
   }
 
-  work(name: string, kind: 'prepare' | 'drop', change: Partial<Work> = {}) {
-    this.decide((draft) => {
-      const work = { ...newWork(draft, kind, this.state.replicas.get('r1')!), ...change };
-      const phase = kind === 'drop' ? 'deleting' : 'preparing';
-      this.graph(name, { phase, wasReady: kind === 'drop', work });
+  operation(name: string, kind: 'create' | 'drop', change: Partial<Operation> = {}) {
+    this.graph(name, {
+      phase: kind === 'drop' ? 'deleting' : 'preparing',
+      wasReady: kind === 'drop',
     });
+    const runner = { replica: 'r1', incarnation: this.state.replicas.get('r1')!.incarnation! };
+    const status = { state: 'running', ...runner, expiresAt: null } as const;
+    this.decide((draft) =>
+      open(draft, kind, this.state.graphs.get(name)!, { attempt: 1, status, ...change }),
+    );
   }
 
   binding(graph: string, replica: string, change: Partial<Binding>) {
@@ -249,7 +256,7 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
       'createStuck preparing',
       60_000,
       'retryGraph',
-      (s) => s.work('preparing', 'prepare'),
+      (s) => s.operation('preparing', 'create'),
       (s) => s.graph('preparing', {}),
     ],
     [
@@ -259,7 +266,13 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
       (s) => s.graph('loading', { wasReady: false }),
       (s) => everywhere(s, 'loading', {}),
     ],
-    ['deleteStuck g1', 60_000, 'retryGraph', (s) => s.work('g1', 'drop'), (s) => s.graph('g1', {})],
+    [
+      'deleteStuck g1',
+      60_000,
+      'retryGraph',
+      (s) => s.operation('g1', 'drop'),
+      (s) => s.graph('g1', {}),
+    ],
     [
       'deleteStuck held',
       60_000,
@@ -415,7 +428,10 @@ describe('what is raised a minute later', () => {
     ],
     [
       'nothing while a delete waits out an earlier call',
-      (s) => s.work('g1', 'drop', { notBefore: new Date(s.now + 68_000).toISOString() }),
+      (s) =>
+        s.operation('g1', 'drop', {
+          status: { state: 'quarantined', until: new Date(s.now + 68_000).toISOString() },
+        }),
       [],
     ],
     [
@@ -428,8 +444,8 @@ describe('what is raised a minute later', () => {
       ['replicaLost r2'],
     ],
     [
-      'one for a lost master, and none for the work that waits',
-      (s) => [s.work('new', 'prepare'), s.work('g1', 'drop'), s.replica('r1', SILENT)],
+      'one for a lost master, and none for the operations that wait',
+      (s) => [s.operation('new', 'create'), s.operation('g1', 'drop'), s.replica('r1', SILENT)],
       ['replicaLost r1'],
     ],
     [
@@ -459,7 +475,7 @@ describe('what is raised a minute later', () => {
     ],
     [
       'one for many stuck creates',
-      (s) => names('new', 20).forEach((name) => s.work(name, 'prepare')),
+      (s) => names('new', 20).forEach((name) => s.operation(name, 'create')),
       ['createStuck'],
     ],
     [
@@ -512,7 +528,7 @@ describe('the words', () => {
     [/"markers" to "all"/, stale({}, 'adopted')],
     [/"markers" to "created"/, stale({ markers: 'none' }, 'created')],
     [/Refreshing it has not worked/, stale({ markers: 'all' }, 'adopted')],
-    [/waits for an operator.*only then retry/, (s) => s.work('g1', 'drop')],
+    [/waits for an operator.*only then retry/, (s) => s.operation('g1', 'drop')],
   ])('say %s', (words, cause) => {
     const scene = new Scene({ replicas: 1 });
     cause(scene);

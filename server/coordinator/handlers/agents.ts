@@ -1,30 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ProblemError } from '../../contract/problem.ts';
-import { whyUnsupported } from '../../contract/protocol.ts';
-import type { RouteRequest } from '../../contract/routes.ts';
 import type { agentRoutes } from '../../contract/routes/agents.ts';
 import { HIDDEN } from '../../contract/spec.ts';
 import { readSecretConfig } from '../../store/secrets.ts';
 import { decideIfWanted, ifWanted } from '../context.ts';
-import type { Call, Handlers } from '../context.ts';
+import type { Handlers } from '../context.ts';
+import { reportStep } from '../operations/reports.ts';
+import { adoptFound } from '../rules/adoption.ts';
 import { reportBinding } from '../rules/bindings.ts';
-import { adoptFound } from '../rules/creation.ts';
 import { requireIncarnation } from '../rules/lookup.ts';
 import { noteReleased } from '../rules/removal.ts';
-import { hearReplica, joinReplica, refuseAgent } from '../rules/replicas.ts';
-import { reportWork } from '../rules/work.ts';
-
-async function requireSupported(
-  { params, headers, body }: RouteRequest<'joinReplica'> | RouteRequest<'renewReplica'>,
-  call: Call,
-): Promise<void> {
-  const reason = whyUnsupported(headers);
-  if (reason === undefined) return;
-  await decideIfWanted(call, params.cluster, (draft) =>
-    refuseAgent(draft, params.replica, body, reason),
-  );
-  throw new ProblemError('conflict', `The replica "${params.replica}" cannot join. ${reason}`);
-}
+import { hearReplica, joinReplica } from '../rules/replicas.ts';
 
 export const agentHandlers: Handlers<typeof agentRoutes> = {
   // The lease comes first, so that no coordinator sees a live replica whose lease has ended.
@@ -32,7 +18,6 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     const { cluster, replica: id } = request.params;
     const { watch, ...body } = request.body;
     await call.ledger.read(cluster);
-    await requireSupported(request, call);
     await call.leases.renew({ cluster, role: 'replica', id }, watch);
     await decideIfWanted(call, cluster, (draft) => joinReplica(draft, id, body));
     return {};
@@ -44,7 +29,6 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
       body,
     } = request;
     const { ledger, leases } = call;
-    await requireSupported(request, call);
     // A replaced agent must not keep its successor's lease alive.
     const known = ledger.clusters.get(cluster)?.replicas.get(id);
     if (known?.incarnation !== body.incarnation) {
@@ -71,7 +55,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
 
   async reportWork({ params, body }, { ledger, withPrisma, actor }) {
     const graph = await ledger.decide(params.cluster, actor, (draft) => {
-      reportWork(draft, params.replica, body);
+      reportStep(draft, params.replica, body);
       return draft.state.graphs.get(body.graph);
     });
     const shown =

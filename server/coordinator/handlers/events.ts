@@ -6,8 +6,8 @@ import { listEvents } from '../../store/events.ts';
 import type { Handlers } from '../context.ts';
 import { decodeCursor, encodeCursor } from '../paging.ts';
 
-/** A retry that fails as before tells a reader nothing, and would bury the rest. */
-const NEWS = eventType.options.filter((type) => type !== 'binding.retried');
+/** A retry that fails as before would bury the rest, and an operation's steps are told by its graph's events. */
+const NEWS = eventType.options.filter((type) => !/^(binding\.retried|operation\.)/.test(type));
 
 function numberIn(cursor: string): number {
   const digits = decodeCursor(cursor);
@@ -31,7 +31,11 @@ export async function newestFirst<T>(
 
 export const eventHandlers: Handlers<Pick<typeof historyRoutes, 'listEvents'>> = {
   listEvents({ query: { kind, type, cursor, limit, ...about } }, { withPrisma }) {
-    const filter = { ...about, kinds: kind?.split(','), types: type?.split(',') ?? NEWS };
+    const filter = {
+      ...about,
+      kinds: kind?.split(','),
+      types: type?.split(',') ?? (kind === 'operation' ? undefined : NEWS),
+    };
     return newestFirst(
       { cursor, limit },
       (before, limit) => listEvents(withPrisma, { ...filter, before, limit }),

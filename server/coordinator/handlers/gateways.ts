@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { parseDuration } from '../../contract/duration.ts';
 import type { Graph } from '../../contract/graph.ts';
 import { newGraphName } from '../../contract/names.ts';
+import type { Operation } from '../../contract/operation.ts';
 import { badInput, fieldErrors, ProblemError } from '../../contract/problem.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { gatewayRoutes } from '../../contract/routes/gateways.ts';
@@ -9,45 +11,31 @@ import { decideIfWanted } from '../context.ts';
 import type { Handlers } from '../context.ts';
 import type { Draft } from '../draft.ts';
 import { GraphWait } from '../graph-wait.ts';
-import { reserveGraph } from '../rules/creation.ts';
-import { gatewaysHaveSeen, hearGateway, leaveGateway } from '../rules/gateways.ts';
-import { beginDrop } from '../rules/removal.ts';
+import { beginCreate, beginDrop, beginSchemaChange } from '../operations/begin.ts';
+import { isLost } from '../operations/liveness.ts';
+import { renewCall, reportCall } from '../operations/reports.ts';
+import { blankGraph } from '../rules/adoption.ts';
+import { hearGateway, leaveGateway } from '../rules/gateways.ts';
 import { settleAll } from '../rules/settle.ts';
-import { endTurn } from '../rules/turns.ts';
-import { queueSchemaChange, untilSchemaSpread } from '../schema-wait.ts';
 
-async function beginTurn(
-  wait: GraphWait,
-  { params, body }: RouteRequest<'takeTurn'>,
-): Promise<Graph> {
-  const { call } = wait;
-  const { gateway, turn, kind, config } = body;
-  const taker = { gateway, turn };
-  const state = await call.ledger.read(params.cluster);
-  if (state.gateways.get(gateway)?.presence !== 'live') {
+function begin(draft: Draft, { params, query, body }: RouteRequest<'takeTurn'>): Operation {
+  const { gateway, turn: id, kind, config } = body;
+  if (isLost(draft, 'gateway', gateway))
     throw new ProblemError('unavailable', `The gateway "${gateway}" has not registered yet.`);
-  }
-  // The coordinator that began it may yet end it, so it cannot be granted again.
-  if (state.graphNamed(params)?.work?.id === turn)
-    throw new ProblemError('unavailable', 'The turn was begun by a call that got no answer.');
-  if (kind === 'schema') return queueSchemaChange(wait, params, taker);
-  if (kind === 'drop')
-    return decideIfWanted(call, params.cluster, (draft) => beginDrop(draft, params, taker));
+  const repeated = draft.state.operations.get(id);
+  if (repeated) return repeated;
+  const [taker, waitMs] = [{ gateway, id }, parseDuration(query.timeout)];
+  if (kind === 'schema') return beginSchemaChange(draft, params, taker, waitMs);
+  if (kind === 'drop') return beginDrop(draft, params, taker, waitMs);
   const { error } = newGraphName.safeParse(params.name);
   if (error) throw badInput(fieldErrors(error, 'name'));
   const spec = config ? { config: hideSecrets(config) } : {};
-  return decideIfWanted(call, params.cluster, (draft) =>
-    reserveGraph(draft, params, randomUUID(), spec, taker),
-  );
+  return beginCreate(draft, params, randomUUID(), spec, taker).operation as Operation;
 }
 
-/** A drop waits until no gateway routes the graph, and a schema write until its replica is refreshed. */
-function mayCall(draft: Draft, uid: string, turn: string): true | undefined {
-  const work = draft.state.graphs.get(uid)?.work;
-  if (work?.id !== turn || !work.turn)
-    throw new ProblemError('unavailable', 'The turn ended before it began. Try again.');
-  if (work.kind === 'drop') return gatewaysHaveSeen(draft, work.revision) || undefined;
-  return work.startedAt !== null || undefined;
+/** The graph of an operation, which may have gone. */
+function subjectOf(draft: Draft, operation: Operation): Graph {
+  return draft.state.graphs.get(operation.graph) ?? blankGraph(draft, operation, operation.graph);
 }
 
 export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
@@ -55,11 +43,15 @@ export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
     const { ledger, leases } = call;
     if (!ledger.clusters.has(cluster)) await ledger.read(cluster);
     await leases.renew({ cluster, role: 'gateway', id }, body.watch, body.traffic);
-    await decideIfWanted(call, cluster, (draft) => {
+    // Another gateway may have acknowledged the same revision at another coordinator.
+    const { openOperations, gateways } = ledger.state(cluster);
+    if (openOperations.size && gateways.size > 1) await leases.refresh();
+    return decideIfWanted(call, cluster, (draft) => {
+      const revision = draft.nextRevision - 1;
       hearGateway(draft, id, body.url);
       settleAll(draft);
+      return { leaseMs: leases.leaseMs, revision };
     });
-    return {};
   },
 
   async leaveGateway({ params }, { ledger, actor }) {
@@ -67,49 +59,31 @@ export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
     return {};
   },
 
-  takeTurn: (request, call) =>
-    GraphWait.run(call, request.params, request.query.timeout, async (wait) => {
-      const decide = <T>(rule: (draft: Draft) => T): Promise<T> =>
-        call.ledger.decide(request.params.cluster, call.actor, rule);
-      const graph = await beginTurn(wait, request);
-      const { id: turn = '', replica = '', kind } = graph.work ?? {};
-      try {
-        if (kind !== 'prepare') {
-          const look = (): Promise<true | undefined> =>
-            decide((draft) => mayCall(draft, graph.uid, turn));
-          await wait.until(graph, 'is not free for the call', look, { onLeases: kind === 'drop' });
-        }
-        if (call.signal.aborted)
-          throw new ProblemError('unavailable', 'The gateway stopped waiting for its turn.');
-      } catch (error) {
-        // The gateway never hears of this turn, so it will not end it.
-        await decide((draft) => {
-          const latest = draft.state.graphs.get(graph.uid);
-          if (latest?.work?.id === turn) endTurn(draft, latest, latest.work, { outcome: 'notRun' });
-        });
-        throw error;
-      }
-      return { replica: replica ?? '', graph: wait.view(graph) };
-    }),
+  async takeTurn(request, call) {
+    const { operation, graph } = await decideIfWanted(call, request.params.cluster, (draft) => {
+      const operation = begin(draft, request);
+      return { operation, graph: subjectOf(draft, operation) };
+    });
+    const wait = new GraphWait(call, graph, request.query.timeout);
+    return { replica: await wait.untilGranted(operation), graph: wait.view() };
+  },
 
-  endTurn: ({ params, query, body }, call) =>
-    GraphWait.run(call, params, query.timeout, async (wait) => {
-      const graph = await call.ledger.decide(params.cluster, call.actor, (draft) => {
-        const found = draft.state.graphNamed(params);
-        if (found?.work?.id === params.turn && found.work.turn)
-          endTurn(draft, found, found.work, body);
-        return found;
-      });
-      // A call that is repeated after its work has ended waits for what the graph is doing now.
-      if (!graph) return { graph: null };
-      if (body.outcome === 'notRun') return { graph: graph.publishedAt ? wait.view(graph) : null };
-      if (graph.work?.id === params.turn && graph.work.kind === 'schema') {
-        return { graph: await untilSchemaSpread(wait, graph, params.turn) };
-      }
-      if (graph.phase === 'preparing' || graph.phase === 'published' || graph.error !== null) {
-        return { graph: await wait.untilServed(graph, 'all') };
-      }
-      await wait.untilGone(graph);
-      return { graph: null };
-    }),
+  async renewOperation({ params }, call) {
+    await decideIfWanted(call, params.cluster, (draft) => renewCall(draft, params.id));
+    return {};
+  },
+
+  async endTurn({ params, query, body }, call) {
+    const found = await call.ledger.decide(params.cluster, call.actor, (draft) => {
+      // A gateway that never heard of its operation gives it up, whether it began or not.
+      if (body.outcome === 'notRun' && !draft.state.operations.has(params.turn)) return undefined;
+      const operation = reportCall(draft, params.turn, body);
+      return { operation, graph: subjectOf(draft, operation) };
+    });
+    if (!found) return { graph: null };
+    const wait = new GraphWait(call, found.graph, query.timeout);
+    if (body.outcome !== 'notRun') await wait.untilEnded(found.operation);
+    const exists = call.ledger.state(params.cluster).graphs.has(found.graph.uid);
+    return { graph: exists ? wait.view() : null };
+  },
 };

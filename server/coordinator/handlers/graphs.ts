@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { parseDuration } from '../../contract/duration.ts';
 import type { Graph } from '../../contract/graph.ts';
+import type { Operation } from '../../contract/operation.ts';
 import { badInput } from '../../contract/problem.ts';
 import type { Page } from '../../contract/route.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
@@ -7,17 +9,17 @@ import type { graphRoutes } from '../../contract/routes/graphs.ts';
 import { hideSecrets, isSecret, specSchema } from '../../contract/spec.ts';
 import type { ClusterState } from '../../contract/state.ts';
 import { templateName, templates } from '../../contract/templates.ts';
+import type { GraphView } from '../../contract/views.ts';
+import type { WaitLevel } from '../../contract/wait.ts';
 import { keepSecretConfig } from '../../store/secrets.ts';
 import { pageOfGraphs } from '../census/lists.ts';
 import { decideIfWanted } from '../context.ts';
 import type { Context, Handlers } from '../context.ts';
 import { GraphWait } from '../graph-wait.ts';
+import { beginCreate, beginDrop, beginSchemaChange, createOf } from '../operations/begin.ts';
 import { natural, paginate } from '../paging.ts';
-import { reserveGraph } from '../rules/creation.ts';
 import { requireGraph } from '../rules/lookup.ts';
-import { beginDrop } from '../rules/removal.ts';
 import { retryGraph } from '../rules/retry.ts';
-import { queueSchemaChange, untilSchemaSpread } from '../schema-wait.ts';
 import { rowOfGraph, summaryOfGraph, viewOfGraph } from '../views.ts';
 
 async function listGraphs<View>(
@@ -28,6 +30,16 @@ async function listGraphs<View>(
 ): Promise<Page<View>> {
   const state = await ledger.read(cluster);
   return pageOfGraphs(ledger.census(cluster), query, (graph) => view(state, graph));
+}
+
+/** A create that fails is answered when its rollback has ended. */
+async function whenServed(
+  wait: GraphWait,
+  create: Operation | undefined,
+  level: WaitLevel,
+): Promise<GraphView> {
+  if (level !== 'none') await (create ? wait.untilEnded(create, level) : wait.untilServed(level));
+  return wait.view();
 }
 
 export const graphHandlers: Handlers<typeof graphRoutes> = {
@@ -48,31 +60,32 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
     if (config && Object.entries(config).some(([name, value]) => isSecret(name, value))) {
       await keepSecretConfig(call.withPrisma, uid, config);
     }
-    return GraphWait.run(call, params, query.timeout, async (wait) => {
-      const graph = await decideIfWanted(call, params.cluster, (draft) =>
-        reserveGraph(draft, params, uid, spec),
-      );
-      call.reply.code(query.wait === 'none' ? 202 : graph.uid === uid ? 201 : 200);
-      return query.wait === 'none' ? wait.view(graph) : wait.untilServed(graph, query.wait);
-    });
+    const { graph, operation } = await decideIfWanted(call, params.cluster, (draft) =>
+      beginCreate(draft, params, uid, spec),
+    );
+    call.reply.code(query.wait === 'none' ? 202 : graph.uid === uid ? 201 : 200);
+    return whenServed(new GraphWait(call, graph, query.timeout), operation, query.wait);
   },
 
-  getGraph: ({ params, query }, call) =>
-    GraphWait.run(call, params, query.timeout, async (wait) => {
-      const graph = requireGraph(await call.ledger.read(params.cluster), params);
-      const view =
-        query.wait === 'none' ? wait.view(graph) : await wait.untilServed(graph, query.wait);
-      call.reply.header('etag', `"${view.generation}"`);
-      return view;
-    }),
+  async getGraph({ params, query }, call) {
+    const state = await call.ledger.read(params.cluster);
+    const graph = requireGraph(state, params);
+    const wait = new GraphWait(call, graph, query.timeout);
+    const view = await whenServed(wait, createOf(state, graph), query.wait);
+    call.reply.header('etag', `"${view.generation}"`);
+    return view;
+  },
 
-  dropGraph: ({ params, query }, call) =>
-    GraphWait.run(call, params, query.timeout, async (wait) => {
-      const graph = await decideIfWanted(call, params.cluster, (draft) => beginDrop(draft, params));
-      if (query.wait === 'none') call.reply.code(202);
-      else await wait.untilGone(graph);
-      return wait.view(graph);
-    }),
+  async dropGraph({ params, query }, call) {
+    const { graph, operation } = await decideIfWanted(call, params.cluster, (draft) => ({
+      graph: requireGraph(draft.state, params),
+      operation: beginDrop(draft, params),
+    }));
+    const wait = new GraphWait(call, graph, query.timeout);
+    if (query.wait === 'none') call.reply.code(202);
+    else await wait.untilEnded(operation);
+    return wait.view();
+  },
 
   retryGraph: ({ params }, { ledger, actor }) =>
     ledger.decide(params.cluster, actor, (draft) => {
@@ -90,15 +103,19 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
     return { generation: graph.generation, schema: graph.schema, replicas };
   },
 
-  changeSchema: ({ params, query, headers, body }, call) =>
-    GraphWait.run(call, params, query.timeout, async (wait) => {
-      const digits = /\d+/.exec(headers['if-match'] ?? '')?.[0];
-      const basedOn = digits === undefined ? undefined : Number(digits);
-      const graph = await queueSchemaChange(wait, params, { patch: body.schema, basedOn });
-      const view = await untilSchemaSpread(wait, graph, graph.work?.id ?? '');
-      call.reply.header('etag', `"${view.generation}"`);
-      return view;
-    }),
+  async changeSchema({ params, query, headers, body }, call) {
+    const digits = /\d+/.exec(headers['if-match'] ?? '')?.[0];
+    const asked = { patch: body.schema, basedOn: digits === undefined ? null : Number(digits) };
+    const { graph, operation } = await decideIfWanted(call, params.cluster, (draft) => ({
+      operation: beginSchemaChange(draft, params, asked, parseDuration(query.timeout)),
+      graph: requireGraph(draft.state, params),
+    }));
+    const wait = new GraphWait(call, graph, query.timeout);
+    await wait.untilEnded(operation);
+    const view = wait.view();
+    call.reply.header('etag', `"${view.generation}"`);
+    return view;
+  },
 
   listTemplates: ({ query }) =>
     Promise.resolve(

@@ -2,9 +2,8 @@ import { parseDuration } from '../../contract/duration.ts';
 import { ProblemError } from '../../contract/problem.ts';
 import type { rolloutRoutes } from '../../contract/routes/rollouts.ts';
 import { pause } from '../../runtime/pause.ts';
-import { decideIfWanted } from '../context.ts';
+import { decideIfWanted, factsOf } from '../context.ts';
 import type { Handlers } from '../context.ts';
-import type { Draft } from '../draft.ts';
 import {
   forgetDeparted,
   leaveReplica,
@@ -24,13 +23,12 @@ export const rolloutHandlers: Handlers<typeof rolloutRoutes> = {
       ...vacateReplica(draft, replicaCalled(draft.state, name)),
       revision: draft.nextRevision - 1,
     }));
-    const leaseOf: Draft['leaseOf'] = (role, id) => leases.of({ cluster, role, id });
     for (; ; await pause(POLL_MS, signal)) {
       await leases.refresh();
       const state = await ledger.read(cluster);
       if (state.replicas.get(id)?.draining === false)
         throw new ProblemError('conflict', `${id} was put back in service meanwhile.`);
-      const users = usersOf({ state, leaseOf }, id, revision);
+      const users = usersOf(factsOf(call, cluster), id, revision);
       if (!users.length) return { id, returns: planned === 'restart' };
       if (signal.aborted)
         throw new ProblemError('unavailable', `The coordinator is stopping. ${id} stays drained.`);

@@ -1,11 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Binding, Graph } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
+import type { Runner } from '../../contract/operation.ts';
 import type { Proof, Report } from '../../contract/routes/agents.ts';
 import type { Draft } from '../draft.ts';
-
-/** The replica that a report comes from. */
-export type Reporter = Pick<Binding, 'replica' | 'incarnation'>;
 
 const WORDS: Record<Binding['state'], string> = {
   LOADING: 'is loading',
@@ -30,7 +28,7 @@ function putBinding(draft: Draft, graph: Graph, report: Omit<Binding, 'cluster' 
 }
 
 /** Records that a replica has proven the graph's current schema. */
-function putProven(draft: Draft, graph: Graph, reporter: Reporter): void {
+function putProven(draft: Draft, graph: Graph, reporter: Runner): void {
   const { uid, generation, fingerprint } = graph;
   const healthy = { schema: null, error: null, attempts: 0, nextTryAt: null };
   putBinding(draft, graph, {
@@ -44,12 +42,7 @@ function putProven(draft: Draft, graph: Graph, reporter: Reporter): void {
 }
 
 /** Makes `proof` the graph's schema. A graph's first proof is no change. */
-export function raiseGeneration(
-  draft: Draft,
-  graph: Graph,
-  proof: Proof,
-  reporter: Reporter,
-): void {
+export function raiseGeneration(draft: Draft, graph: Graph, proof: Proof, reporter: Runner): void {
   const first = graph.fingerprint === null;
   const generation = graph.generation + (first ? 0 : 1);
   const message = first
@@ -57,14 +50,19 @@ export function raiseGeneration(
     : `The schema of ${graphPath(graph)} changed to generation ${generation}, as seen on ${reporter.replica}.`;
   putProven(
     draft,
-    draft.put('graph.schemaChanged', 'graph', { ...graph, ...proof, generation }, message),
+    draft.put(
+      'graph.schemaChanged',
+      'graph',
+      { ...graph, ...proof, generation, generationRevision: draft.nextRevision },
+      message,
+    ),
     reporter,
   );
 }
 
 export function reportBinding(
   draft: Draft,
-  reporter: Reporter,
+  reporter: Runner,
   { authoritative, ...report }: Report,
 ): void {
   const graph = draft.state.graphs.get(report.graph);
@@ -76,7 +74,8 @@ export function reportBinding(
   const differs = current && fingerprint !== null && fingerprint !== graph.fingerprint;
 
   // While a change is under way, its own result says what the schema is.
-  if (differs && schema && !graph.work && (authoritative || graph.fingerprint === null)) {
+  const changing = draft.state.underWayOn(graph.uid);
+  if (differs && schema && !changing && (authoritative || graph.fingerprint === null)) {
     raiseGeneration(draft, graph, { fingerprint, schema }, reporter);
   } else if (current && fingerprint !== null && !differs) putProven(draft, graph, reporter);
   else if (

@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { beforeEach, expect, test } from 'vitest';
 import { ClusterState } from '../../contract/state.ts';
 import { Draft } from '../draft.ts';
+import { beginCreate } from '../operations/begin.ts';
+import { adoptFound } from './adoption.ts';
 import { declareCluster } from './clusters.ts';
-import { adoptFound, reserveGraph } from './creation.ts';
 import { attach, beginDetach, forgetSome, noteUnmarked, requireDetachable } from './detachment.ts';
 import { joinReplica, loseReplica } from './replicas.ts';
 import { settleAfter } from './settle.ts';
@@ -25,7 +26,7 @@ function decide<T>(rule: (draft: Draft) => T) {
 const declare = (settings = {}) =>
   decide((draft) => declareCluster(draft, { engine: 'stock', settings, replicas: [] }));
 const create = () =>
-  decide((draft) => reserveGraph(draft, { space: 'DEFAULT', name: 'made' }, randomUUID(), {}));
+  decide((draft) => beginCreate(draft, { space: 'DEFAULT', name: 'made' }, randomUUID(), {}));
 const lose = (id) => decide((draft) => loseReplica(draft, state.replicas.get(id)!));
 const detachment = () => state.cluster!.detachment!;
 

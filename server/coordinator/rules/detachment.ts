@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Detachment } from '../../contract/cluster.ts';
 import { graphPath } from '../../contract/names.ts';
+import { isDelete, resultOf } from '../../contract/operation.ts';
 import { ProblemError } from '../../contract/problem.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { ClusterState } from '../../contract/state.ts';
@@ -25,11 +26,13 @@ export function requireDetachable(state: ClusterState): void {
 
 /** What, apart from index work, stands in the way of a detach. */
 export function obstaclesIn(state: ClusterState): string[] {
-  const busy = [...state.unsettled.values()].filter(
-    ({ phase, work }) => phase !== 'published' || work,
+  const busy = [...state.openOperations.values()].filter(
+    (operation) => !resultOf(operation) || isDelete(operation),
   );
   return [
-    ...busy.map((graph) => `${graphPath(graph)} is being created, changed or dropped.`),
+    ...[...new Set(busy.map(graphPath))].map(
+      (path) => `${path} is being created, changed or dropped.`,
+    ),
     ...(liveIds(state).length > 0 ? [] : ['No agent is live to remove the markers. Start one.']),
   ];
 }

@@ -36,11 +36,3 @@ export function forgetGateway(draft: Draft, id: string): void {
   }
   draft.remove('gateway.left', 'gateway', gateway, `The gateway ${id} was forgotten.`);
 }
-
-/** Whether every live gateway routes on `revision` or a later one. */
-export function gatewaysHaveSeen(draft: Draft, revision: number): boolean {
-  return [...draft.state.gateways.values()].every(
-    ({ id, presence }) =>
-      presence !== 'live' || (draft.leaseOf('gateway', id)?.revision ?? 0) >= revision,
-  );
-}

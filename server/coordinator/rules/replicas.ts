@@ -20,6 +20,7 @@ function declared(draft: Draft, { id, url, gremlinUrl }: Address): Replica {
     draining: false,
     planned: null,
     dnsName: null,
+    agentUrl: null,
     bootId: null,
     incarnation: null,
     predecessor: null,
@@ -58,31 +59,8 @@ function plansAfter(was: Replica, asked: Joining): Pick<Replica, 'draining' | 'p
   return { draining, planned: asked.error !== null && asked.starting && expected ? 'start' : null };
 }
 
-/** An agent whose reports cannot be taken leaves its replica unknown. It displaces no other agent. */
-export function refuseAgent(
-  draft: Draft,
-  id: string,
-  agent: Partial<Address> & { incarnation: string },
-  reason: string,
-): void {
-  const { url, gremlinUrl = null, incarnation } = agent;
-  const was = draft.state.replicas.get(id) ?? (url && declared(draft, { id, url, gremlinUrl }));
-  if (!was || was.error === reason) return;
-  if (was.presence === 'live' && was.incarnation !== incarnation) return;
-  const planned = was.planned === 'restart' ? was.planned : null;
-  const unknown = { presence: 'declared', incarnation: null, planned, error: reason } as const;
-  const replica: Replica = {
-    ...was,
-    ...unknown,
-    cluster: draft.cluster.name,
-    since: draft.at,
-    findings: [],
-  };
-  draft.put('replica.declared', 'replica', replica, `${id} is unknown. ${reason}`);
-}
-
 export function joinReplica(draft: Draft, id: string, asked: Joining): void {
-  const { url, gremlinUrl, incarnation, error, dnsName } = asked;
+  const { url, gremlinUrl, incarnation, error, dnsName, agentUrl } = asked;
   const was = draft.state.replicas.get(id) ?? declared(draft, { id, ...asked });
   const presence = asked.error === null ? 'live' : 'down';
   const stillLost = presence === 'down' && (was.presence === 'down' || was.presence === 'silent');
@@ -90,7 +68,7 @@ export function joinReplica(draft: Draft, id: string, asked: Joining): void {
   const replica: Replica = {
     ...was,
     predecessor: sameRun ? was.incarnation : null,
-    ...{ url, gremlinUrl, incarnation, error, dnsName },
+    ...{ url, gremlinUrl, incarnation, error, dnsName, agentUrl },
     ...plansAfter(was, asked),
     bootId: asked.bootId ?? was.bootId,
     cluster: draft.cluster.name,

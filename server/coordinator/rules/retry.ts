@@ -3,13 +3,12 @@ import { graphPath } from '../../contract/names.ts';
 import type { Draft } from '../draft.ts';
 import { requireReplica } from './lookup.ts';
 
-/** Agents try again at once when a graph changes. For open work this is also the operator's consent. */
+/** Agents try again at once when a graph changes. For an old delete this is also the operator's consent. */
 export function retryGraph(draft: Draft, graph: Graph): void {
-  const work = graph.work && { ...graph.work, since: draft.at };
   draft.put(
     'graph.retried',
     'graph',
-    { ...graph, work, retriedAt: draft.at },
+    { ...graph, retriedAt: draft.at },
     `A retry of ${graphPath(graph)} was asked for.`,
   );
 }

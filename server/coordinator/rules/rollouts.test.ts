@@ -6,7 +6,7 @@ import type { Lease } from '../../store/leases.ts';
 import { Draft } from '../draft.ts';
 import { declareCluster } from './clusters.ts';
 import { hearGateway, loseGateway } from './gateways.ts';
-import { hearReplica, joinReplica, refuseAgent, setDraining } from './replicas.ts';
+import { hearReplica, joinReplica, setDraining } from './replicas.ts';
 import {
   expirePlans,
   forgetDeparted,
@@ -44,7 +44,6 @@ function scene() {
     leave: () => leaveReplica(draft, 'r', get().incarnation!),
     beat: () => hearReplica(draft, 'r', get().incarnation!, []),
     overdue: () => expirePlans(draft, 0),
-    oldAgent: () => refuseAgent(draft, 'r', { incarnation: randomUUID() }, 'Too old.'),
   };
   return { draft, leases, join, get, steps };
 }
@@ -69,8 +68,6 @@ test.each([
   ['up leave starting', 'down start'],
   ['up leave overdue', 'silent missed'],
   ['up down leave', 'down missed'],
-  ['up oldAgent', 'live'],
-  ['up leave oldAgent', 'declared'],
 ])('after "%s" a replica is %s', (story, outcome) => {
   const { steps, get } = scene();
   for (const step of story.split(' ')) steps[step as keyof typeof steps]();

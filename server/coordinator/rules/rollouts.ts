@@ -1,9 +1,12 @@
-import { hostOf } from '../../contract/names.ts';
+import { graphPath, hostOf } from '../../contract/names.ts';
+import { runnerOf } from '../../contract/operation.ts';
 import { ProblemError } from '../../contract/problem.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { ClusterState } from '../../contract/state.ts';
 import type { Draft } from '../draft.ts';
+import { isLost } from '../operations/liveness.ts';
+import type { Facts } from '../operations/liveness.ts';
 import { requireReplica } from './lookup.ts';
 import { forgetReplica } from './replicas.ts';
 
@@ -42,24 +45,21 @@ export function vacateReplica(draft: Draft, replica: Replica): Replica {
 }
 
 /** What still uses a replica that was drained at `revision`. A lost gateway can say nothing, and is left out. */
-export function usersOf(
-  { state, leaseOf }: Pick<Draft, 'state' | 'leaseOf'>,
-  id: string,
-  revision: number,
-): string[] {
+export function usersOf(facts: Facts, id: string, revision: number): string[] {
   const users: string[] = [];
-  for (const gateway of state.gateways.values()) {
-    if (gateway.presence !== 'live') continue;
-    const lease = leaseOf('gateway', gateway.id);
+  for (const gateway of facts.state.gateways.values()) {
+    if (isLost(facts, 'gateway', gateway.id)) continue;
+    const lease = facts.leaseOf('gateway', gateway.id);
     const its = lease?.traffic?.replicas.find((one) => one.id === id);
     const open = its ? its.open + its.sessions : 0;
     if ((lease?.revision ?? 0) < revision)
       users.push(`the gateway ${gateway.id} has not heard of the drain`);
     else if (open) users.push(`the gateway ${gateway.id} has ${open} open on it`);
   }
-  if (state.replicas.get(id)?.presence !== 'live') return users;
-  for (const { space, name, work } of state.unsettled.values()) {
-    if (work?.replica === id && work.error === null) users.push(`it works on ${space}/${name}`);
+  if (isLost(facts, 'replica', id)) return users;
+  for (const operation of facts.state.openOperations.values()) {
+    if (runnerOf(operation)?.replica === id && operation.error === null)
+      users.push(`it works on ${graphPath(operation)}`);
   }
   return users;
 }

@@ -50,7 +50,8 @@ export class Dispatcher {
     if (link) return this.#continue(errand, link, need);
     if (aim.changes && session === undefined) {
       const changed = await changeSchema(this.#parts, this.#courier, errand, aim.changes);
-      if (changed) return answerOf(changed.landing, changed.replica);
+      if (changed?.answer instanceof Rejection) throw changed.answer;
+      if (changed) return answerOf(changed.answer, changed.replica);
     }
     if (!socket.forgetsUser) return this.#place(errand, need, aim);
     // The time to hold it starts now, or a queue of held requests would wait for each in turn.
@@ -97,13 +98,13 @@ export class Dispatcher {
 
   /** A session stays where it began, on a draining replica too. It waits while that replica is stale. */
   async #continue(errand: Errand, link: Link, need: Need): Promise<Answer> {
-    const { mirror } = this.#parts.context;
+    const { mirror, router } = this.#parts.context;
     const { replica } = link.upstream;
     // A commit reads no schema, and a change of schema may be waiting for it.
     const ready = (): boolean =>
       link.closed !== undefined ||
       errand.request.endsTransaction ||
-      keepsSession(mirror.state, replica, need.graphs);
+      (router.isAssured && keepsSession(mirror.state, replica, need.graphs));
     while (!ready()) await this.#courier.holdUntil(errand, need, ready, ({ id }) => id === replica);
     const landing = link.closed === undefined ? await this.#courier.send(errand, link) : undefined;
     if (!landing || landing.ending === 'unsent') throw sessionLost(link);

@@ -2,14 +2,16 @@ import type { MetricObjectWithValues, MetricValue } from 'prom-client';
 import type { Change } from '../../contract/event.ts';
 import type { WatchHealth } from '../../contract/replica.ts';
 import type { Traffic } from '../../contract/traffic.ts';
+import type { FollowedTasks } from '../changes/tasks.ts';
+import type { Assurance } from '../fence.ts';
 import type { FrontSettings } from '../front.ts';
-import type { FollowedTasks } from '../tasks.ts';
 
 export type Samples = MetricObjectWithValues<MetricValue<string>>[];
 
 export interface Update {
   changes: readonly Change[];
   health: WatchHealth;
+  assurance: Assurance;
   /** The table that has been drafted takes the place of the old one first. */
   whole: boolean;
 }

@@ -3,9 +3,9 @@ import type { Change } from '../../contract/event.ts';
 import type { ClusterState } from '../../contract/state.ts';
 import type { Log } from '../../runtime/log.ts';
 import { bounds } from '../bounds.ts';
+import type { FollowedTasks } from '../changes/tasks.ts';
 import type { Table } from '../context.ts';
 import type { FrontSettings } from '../front.ts';
-import type { FollowedTasks } from '../tasks.ts';
 import type { PrimaryCalls, WorkerCalls } from './calls.ts';
 import { Pipe } from './pipe.ts';
 
@@ -69,13 +69,13 @@ export class Hand {
   }
 
   #send(changes: readonly Change[]): void {
-    const { state, health } = this.#mirror;
+    const { state, health, assurance } = this.#mirror;
     const whole = this.#sent !== state;
     this.#sent = state;
     const all = whole ? [...state.snapshot()] : [];
     for (let at = 0; at < all.length; at += CHANGES_PER_MESSAGE)
       this.pipe.tell('draft', all.slice(at, at + CHANGES_PER_MESSAGE));
-    this.pipe.tell('update', { changes: whole ? [] : changes, health, whole });
+    this.pipe.tell('update', { changes: whole ? [] : changes, health, assurance, whole });
   }
 
   /** It bounds every call to the worker, and what waits in its pipe. Looks are counted, since the primary may have been the frozen one. */

@@ -1,10 +1,13 @@
-import type { Graph, Work } from '../../../contract/graph.ts';
+import type { Graph } from '../../../contract/graph.ts';
 import { graphPath } from '../../../contract/names.ts';
+import { isDelete, runnerOf } from '../../../contract/operation.ts';
+import type { Operation } from '../../../contract/operation.ts';
 import { isMissed } from '../../../contract/replica.ts';
 import { statusOfBinding } from '../../../contract/status.ts';
 import type { Draft } from '../../draft.ts';
-import { hasProvisioner } from '../../rules/assignment.ts';
-import { awaitsOperator } from '../../rules/work.ts';
+import { awaitsOperator, provisioners } from '../../operations/assign.ts';
+import { holdersOf } from '../../operations/confirm.ts';
+import { holdUpOf } from '../../operations/wait.ts';
 import { patience, patienceWith } from '../condition.ts';
 import type { Condition, Evidence, Subject } from '../condition.ts';
 import { collect, gather, graphsOf, listOf } from '../crowd.ts';
@@ -27,30 +30,30 @@ function lasts(draft: Draft, evidence: Evidence, subject: Subject, at: Onset, ms
 /** Whether a lost replica's alert already says that work cannot go on, or will if it stays away. */
 function provisionerIsMissed(draft: Draft): boolean {
   return (
-    !hasProvisioner(draft) &&
+    !provisioners(draft).length &&
     draft.state
       .replicaList()
       .some((each) => (isMissed(each) || each.planned) && each.capabilities?.provisions)
   );
 }
 
-function adviceOn(draft: Draft, work: Work): string {
-  if (!hasProvisioner(draft)) return NO_PROVISIONER;
-  if (work.replica === null)
-    return 'It waits until every gateway has stopped routing to it. Look for a gateway whose watch is behind.';
-  return `Check the engine and its storage, and the log of the agent of ${work.replica}. It is tried again by itself.`;
+function adviceOn(draft: Draft, operation: Operation): string {
+  if (!provisioners(draft).length) return NO_PROVISIONER;
+  const runner = runnerOf(operation);
+  if (!runner) return `It waits, as ${holdUpOf(draft, operation)}.`;
+  return `Check the engine and its storage, and the log of the agent of ${runner.replica}. It is tried again by itself.`;
 }
 
 function stuckCreate(draft: Draft, graph: Graph, subject: Subject): Condition | undefined {
-  const { work } = graph;
+  const operation = draft.state.underWayOn(graph.uid);
   const stuck = { ...subject, action: 'retryGraph', since: graph.createdAt } as const;
-  if (graph.phase === 'preparing' && work) {
+  if (graph.phase === 'preparing' && operation) {
     if (provisionerIsMissed(draft)) return;
     return {
       ...stuck,
       summary: `The create of ${graphPath(graph)} is stuck: its storage and schema are not prepared.`,
-      detail: work.error,
-      advice: `${adviceOn(draft, work)} Drop the graph to give up.`,
+      detail: operation.error,
+      advice: `${adviceOn(draft, operation)} Drop the graph to give up.`,
     };
   }
   // A binding that failed or is stale has an alert of its own.
@@ -83,9 +86,7 @@ function stuckRelease(draft: Draft, evidence: Evidence, graph: Graph): Condition
   const subject = about('deleteStuck', graph);
   const onset = evidence.suspects.releasing.get(graph.uid);
   if (onset === undefined || !lasts(draft, evidence, subject, onset, patience.workMs)) return;
-  const holders = graph.unreleased.filter(
-    (id) => draft.state.replicas.get(id)?.presence === 'live',
-  );
+  const holders = holdersOf(draft, graph);
   return {
     ...subject,
     summary: `${graphPath(graph)} is deleted, but its name stays reserved: it is still held by ${listOf('replica', holders)}.`,
@@ -96,17 +97,17 @@ function stuckRelease(draft: Draft, evidence: Evidence, graph: Graph): Condition
 }
 
 function stuckDelete(draft: Draft, evidence: Evidence, graph: Graph): Condition | undefined {
-  const { work } = graph;
-  if (!work) return;
+  const operation = draft.state.operationsOn(graph.uid).find(isDelete);
+  if (!operation) return;
   const subject = about('deleteStuck', graph);
-  const what = `The ${work.kind === 'rollback' ? 'rollback' : 'drop'} of ${graphPath(graph)}`;
+  const what = `The ${operation.kind} of ${graphPath(graph)}`;
   const stuck = {
     ...subject,
-    detail: work.error,
+    detail: operation.error,
     action: 'retryGraph',
-    since: work.since,
+    since: operation.askedAt,
   } as const;
-  if (awaitsOperator(draft, work)) {
+  if (awaitsOperator(draft, operation)) {
     return {
       ...stuck,
       summary: `${what} is so old that it waits for an operator.`,
@@ -116,12 +117,13 @@ function stuckDelete(draft: Draft, evidence: Evidence, graph: Graph): Condition 
     };
   }
   // Waiting out an earlier call is the delete working as it should.
-  const from = work.notBefore !== null && work.error === null ? work.notBefore : work.since;
+  const { status, error, askedAt, since } = operation;
+  const from = error !== null ? askedAt : status.state === 'quarantined' ? status.until : since;
   if (provisionerIsMissed(draft) || !lasts(draft, evidence, subject, from, patience.workMs)) return;
   return {
     ...stuck,
     summary: `${what} is stuck, and its name stays reserved.`,
-    advice: adviceOn(draft, work),
+    advice: adviceOn(draft, operation),
   };
 }
 

@@ -2,7 +2,7 @@ import type { FindingKind } from '../../../contract/finding.ts';
 import { isMissed } from '../../../contract/replica.ts';
 import type { Replica } from '../../../contract/replica.ts';
 import type { Draft } from '../../draft.ts';
-import { hasProvisioner } from '../../rules/assignment.ts';
+import { provisioners } from '../../operations/assign.ts';
 import { patience } from '../condition.ts';
 import type { Condition, Evidence } from '../condition.ts';
 import { gather, graphsOf } from '../crowd.ts';
@@ -23,7 +23,7 @@ function consequences(draft: Draft, evidence: Evidence, replica: Replica): strin
         : 'Some of its graphs have no other ready replica.',
     );
   }
-  if (replica.capabilities?.provisions && !hasProvisioner(draft))
+  if (replica.capabilities?.provisions && !provisioners(draft).length)
     words.push('Creates, drops and schema changes are refused with 503.');
   return words;
 }
@@ -31,7 +31,7 @@ function consequences(draft: Draft, evidence: Evidence, replica: Replica): strin
 /** Whether it alone may provision, among replicas of which some may not. */
 function isMaster(draft: Draft, { capabilities }: Replica): boolean {
   const workers = draft.state.replicaList().some((one) => one.capabilities?.provisions === false);
-  return capabilities?.provisions === true && workers && !hasProvisioner(draft);
+  return capabilities?.provisions === true && workers && !provisioners(draft).length;
 }
 
 const NEW_MASTER =

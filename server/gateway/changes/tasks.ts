@@ -1,18 +1,18 @@
-import { graphPath } from '../contract/names.ts';
-import type { GraphName } from '../contract/names.ts';
-import { isProblem } from '../contract/problem.ts';
-import { backoffMs } from '../runtime/backoff.ts';
-import { coalesce } from '../runtime/coalesce.ts';
-import { pause } from '../runtime/pause.ts';
-import { bounds } from './bounds.ts';
-import type { Context } from './context.ts';
-import { isGone } from './discovery.ts';
-import { takeTurn } from './turn.ts';
-import type { Call } from './wire/call.ts';
+import { graphPath } from '../../contract/names.ts';
+import type { GraphName } from '../../contract/names.ts';
+import { isProblem } from '../../contract/problem.ts';
+import { backoffMs } from '../../runtime/backoff.ts';
+import { coalesce } from '../../runtime/coalesce.ts';
+import { pause } from '../../runtime/pause.ts';
+import { bounds } from '../bounds.ts';
+import type { Context } from '../context.ts';
+import { isGone } from '../discovery.ts';
+import type { Call } from '../wire/call.ts';
+import { takeOperation } from './operation.ts';
 
 const SOON = { firstMs: 20, maxMs: 250 };
 const LATER_MS = 1000;
-const TURN_MS = 10_000;
+const GRANT_MS = 10_000;
 
 type Progress = 'running' | 'ended' | 'hidden';
 
@@ -46,7 +46,7 @@ export class Tasks implements FollowedTasks {
     return this.#followed.size;
   }
 
-  /** Most tasks are short, and waiting for them within their turn leaves nothing to follow. */
+  /** Most tasks are short, and waiting for them within their operation leaves nothing to follow. */
   async endsSoon(question: Call): Promise<boolean> {
     const { halt } = this.#context;
     const deadline = performance.now() + bounds.taskWaitMs;
@@ -58,7 +58,7 @@ export class Tasks implements FollowedTasks {
     return false;
   }
 
-  /** When the task ends, takes a turn with no call in it, which has the schema observed and spread. */
+  /** When the task ends, takes an operation with no call in it, which has the schema observed and spread. */
   follow(graph: GraphName, question: Call): void {
     if (this.count >= bounds.followedTasks) return this.#abandon(graph, 'too many are followed');
     let settled = false;
@@ -111,8 +111,8 @@ export class Tasks implements FollowedTasks {
     if (progress === 'hidden') this.#abandon(graph, 'its caller may not read it');
     if (progress !== 'ended') return progress === 'hidden';
     try {
-      const turn = await takeTurn(this.#context, { graph, kind: 'schema' }, TURN_MS);
-      await turn.end('applied');
+      const grant = await takeOperation(this.#context, { graph, kind: 'schema' }, GRANT_MS);
+      await grant.end({ outcome: 'applied' });
       return true;
     } catch (error) {
       return isProblem(error, 'not-found', 'conflict', 'observed');

@@ -1,8 +1,9 @@
-import type { Work } from '../contract/graph.ts';
 import { timing } from '../contract/limits.ts';
 import { asMessage } from '../contract/names.ts';
+import { awaitsCall } from '../contract/operation.ts';
+import type { Operation } from '../contract/operation.ts';
 import { isProblem } from '../contract/problem.ts';
-import type { Proof, WorkStep } from '../contract/routes/agents.ts';
+import type { AgentStep, Proof } from '../contract/routes/agents.ts';
 import { HIDDEN, isSecret, specSchema } from '../contract/spec.ts';
 import type { GraphConfig } from '../contract/spec.ts';
 import { EngineError, isRefusal } from '../engines/engine.ts';
@@ -12,14 +13,18 @@ import { Attempts } from './attempts.ts';
 import { bindAndProve, refreshSchema } from './pass.ts';
 import type { Pass } from './pass.ts';
 
-/** Reports a step under the work's fence. It fails with `fenced` when another attempt has replaced this one. */
-export type TakeStep = (pass: Pass, work: Work, step: WorkStep) => Promise<{ config: GraphConfig }>;
+/** Reports a step under the operation's fence. It fails with `fenced` when another attempt has replaced this one. */
+export type TakeStep = (
+  pass: Pass,
+  operation: Operation,
+  step: AgentStep,
+) => Promise<{ config: GraphConfig }>;
 
 const NOT_MADE = 'The create that was sent through the gateway did not reach the engine.';
 const NOT_DROPPED = 'The engine still has the graph.';
 
-/** Does the work on one graph that the coordinator has given to this replica. */
-export class Worker {
+/** Runs the operations on one graph that the coordinator has given to this replica. */
+export class OperationRunner {
   readonly #attempts = new Attempts();
   readonly #takeStep: TakeStep;
   #finished = false;
@@ -32,29 +37,29 @@ export class Worker {
   }
 
   /** Gives the wait before the next try, if one is needed. */
-  async reconcile(pass: Pass, work: Work): Promise<number | undefined> {
+  async reconcile(pass: Pass, operation: Operation): Promise<number | undefined> {
     const attempts = this.#attempts;
-    if (attempts.aimAt(work.id, work.attempt, work.turn === null, pass.graph.retriedAt))
+    if (
+      attempts.aimAt(operation.id, operation.attempt, awaitsCall(operation), pass.graph.retriedAt)
+    )
       this.#finished = false;
     // The watch has yet to show the last step.
     if (this.#finished) return undefined;
-    const waitMs = Math.max(
-      attempts.waitMs,
-      this.#quietAt - performance.now(),
-      Date.parse(work.notBefore ?? '') - Date.now() || 0,
-    );
+    const waitMs = Math.max(attempts.waitMs, this.#quietAt - performance.now());
     if (waitMs > 0) return waitMs;
 
     try {
-      const last = await (work.turn ? this.#openTurn(pass, work) : this.#do(pass, work));
-      if (last) await this.#takeStep(pass, work, last);
+      const last = await (awaitsCall(operation)
+        ? this.#refreshForCall(pass, operation)
+        : this.#do(pass, operation));
+      if (last) await this.#takeStep(pass, operation, last);
       this.#finished = true;
       return undefined;
     } catch (error) {
       this.#finished = isProblem(error, 'fenced');
       if (!isProblem(error) || isProblem(error, 'bad-input')) {
         // This only tells the operator. If it is lost, so is nothing else.
-        await this.#takeStep(pass, work, { step: 'delayed', error: this.#words(error) }).catch(
+        await this.#takeStep(pass, operation, { step: 'delayed', error: this.#words(error) }).catch(
           () => undefined,
         );
       }
@@ -62,31 +67,34 @@ export class Worker {
     }
   }
 
-  #do(pass: Pass, work: Work): Promise<WorkStep> {
-    if (work.kind === 'prepare') return this.#prepare(pass, work);
-    return work.kind === 'schema' ? this.#changeSchema(pass, work) : this.#delete(pass, work);
+  #do(pass: Pass, operation: Operation): Promise<AgentStep> {
+    if (operation.kind === 'create') return this.#prepare(pass, operation);
+    return operation.kind === 'schema'
+      ? this.#changeSchema(pass, operation)
+      : this.#delete(pass, operation);
   }
 
   /** A gateway's schema write waits until this replica is fresh: a stale one would write an old label back. */
-  async #openTurn(pass: Pass, work: Work): Promise<WorkStep | undefined> {
-    if (work.kind !== 'schema' || work.startedAt !== null) return undefined;
+  async #refreshForCall(pass: Pass, { status }: Operation): Promise<AgentStep | undefined> {
+    if (status.state !== 'refreshing') return undefined;
     await refreshSchema(pass);
     return { step: 'start' };
   }
 
-  async #prepare(pass: Pass, work: Work): Promise<WorkStep> {
+  async #prepare(pass: Pass, operation: Operation): Promise<AgentStep> {
     const { graph, admin, signal } = pass;
     let proof: Proof | null;
     try {
-      if (work.native) {
+      if (operation.call) {
         // Only a call that went wrong leaves it open whether the graph is there.
-        if (work.error !== null && !(await admin.exists(graph, signal)))
+        const sound = operation.call.result === 'applied' && operation.error === null;
+        if (!sound && !(await admin.exists(graph, signal)))
           return { step: 'refused', error: NOT_MADE, proof: null };
-        const fence = (): Promise<unknown> => this.#takeStep(pass, work, { step: 'start' });
+        const fence = (): Promise<unknown> => this.#takeStep(pass, operation, { step: 'start' });
         proof = await admin.acceptCreated(graph, fence, signal);
       } else {
-        if (!work.owned && (await admin.exists(graph, signal))) return { step: 'taken' };
-        const { config } = await this.#takeStep(pass, work, { step: 'start' });
+        if (!operation.begun && (await admin.exists(graph, signal))) return { step: 'taken' };
+        const { config } = await this.#takeStep(pass, operation, { step: 'start' });
         this.#secrets = Object.entries(config).flatMap(([name, value]) =>
           isSecret(name, value) ? [String(value)] : [],
         );
@@ -104,16 +112,17 @@ export class Worker {
     return { step: 'done', proof: proof ?? (await unlessRefused(bindAndProve(pass))) };
   }
 
-  async #changeSchema(pass: Pass, work: Work): Promise<WorkStep> {
+  async #changeSchema(pass: Pass, operation: Operation): Promise<AgentStep> {
     const { graph, admin, signal } = pass;
+    const schema = operation.change?.schema;
     let refusal: string | undefined;
     try {
       // A later attempt may be on a server that did not take the gateway's call.
-      if (!pass.capabilities.coherentSchema && (work.schema || work.attempt > 1))
+      if (!pass.capabilities.coherentSchema && (schema || operation.attempt > 1))
         await refreshSchema(pass);
-      if (work.schema) {
-        await this.#takeStep(pass, work, { step: 'start' });
-        await admin.applySchema(graph, work.schema, signal);
+      if (schema) {
+        await this.#takeStep(pass, operation, { step: 'start' });
+        await admin.applySchema(graph, schema, signal);
       }
     } catch (error) {
       if (!isRefusal(error)) throw error;
@@ -124,10 +133,10 @@ export class Worker {
     return { step: 'refused', error: refusal ?? 'The replica no longer serves the graph.', proof };
   }
 
-  async #delete(pass: Pass, work: Work): Promise<WorkStep> {
+  async #delete(pass: Pass, operation: Operation): Promise<AgentStep> {
     const { graph, admin, signal } = pass;
-    await this.#takeStep(pass, work, { step: 'start' });
-    if (work.native) {
+    await this.#takeStep(pass, operation, { step: 'start' });
+    if (operation.call) {
       return (await admin.exists(graph, signal))
         ? { step: 'refused', error: NOT_DROPPED, proof: null }
         : { step: 'done', proof: null };

@@ -1,10 +1,10 @@
 import { pino } from 'pino';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { ProblemError } from '../contract/problem.ts';
-import { hugegraphProtocol } from '../engines/hugegraph/protocol.ts';
-import { jsonReply } from '../engines/json-reply.ts';
-import { bounds } from './bounds.ts';
-import type { Context } from './context.ts';
+import { ProblemError } from '../../contract/problem.ts';
+import { hugegraphProtocol } from '../../engines/hugegraph/protocol.ts';
+import { jsonReply } from '../../engines/json-reply.ts';
+import { bounds } from '../bounds.ts';
+import type { Context } from '../context.ts';
 import { Tasks } from './tasks.ts';
 
 const graph = { space: 'DEFAULT', name: 'g' };

@@ -1,0 +1,59 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startCluster } from './support/cluster.ts';
+import type { Cluster } from './support/cluster.ts';
+import { runCli } from './support/part.ts';
+import { until } from './support/until.ts';
+
+let cluster: Cluster;
+beforeAll(async () => void (cluster = await startCluster({ servers: 2 })));
+afterAll(() => cluster.stop());
+
+const list = async (query: object) =>
+  (await cluster.api.listOperations({ params: cluster.params, query })).items;
+const cli = (...args: string[]) =>
+  runCli(['operation', ...args], { GRAPHWARDEN_URL: cluster.coordinators[0].url });
+
+test('each operation keeps its outcome after its graph and its coordinator have gone', async () => {
+  const { api } = cluster;
+  const params = cluster.graph('short');
+  await api.createGraph({ params });
+  await api.changeSchema({ params, body: { schema: { properties: { a: 'int' } } } });
+  await api.dropGraph({ params });
+  await expect(api.createGraph({ params, body: { config: { no: 'such' } } })).rejects.toThrow();
+  await cluster.coordinators[0].kill();
+  await cluster.coordinators[0].start();
+
+  const { stdout } = await cli('list', '--graph', 'short');
+  const rows = stdout.trim().split('\n').slice(1);
+  expect(rows.map((row) => row.split(/ +/).slice(1, 4).join(' '))).toEqual([
+    'DEFAULT/short rollback done',
+    'DEFAULT/short create rolledBack',
+    'DEFAULT/short drop done',
+    'DEFAULT/short schema done',
+    'DEFAULT/short create done',
+  ]);
+  expect((await cli('show', rows[1].slice(0, 8))).stdout).toMatch(/by test\n[^]*Problem .*\bno\b/);
+  expect(await list({ name: 'short', kind: 'drop,schema' })).toHaveLength(2);
+});
+
+test('one that waits says for what', async () => {
+  await cluster.untilReplica('server-2', 'live');
+  await cluster.api.createGraph({ params: cluster.graph('held') });
+  cluster.servers[1].freeze();
+  await cluster.api.dropGraph({ params: cluster.graph('held'), query: { wait: 'none' } });
+  const { id, waitsFor } = await until(
+    'the storage is deleted',
+    async () => (await list({ name: 'held', state: 'confirming' }))[0],
+  );
+  expect(waitsFor).toContain('server-2');
+
+  cluster.servers[1].thaw();
+  await expect
+    .poll(() => cluster.api.getOperation({ params: { ...cluster.params, id } }))
+    .toMatchObject({ status: { state: 'ended', outcome: 'done' }, waitsFor: null });
+});
+
+test('an unknown id or state is refused', async () => {
+  expect((await cli('show', 'ffffffff')).stderr).toContain("No operation's id begins with");
+  await expect(list({ state: 'asleep' })).rejects.toThrow(/state/);
+});
