@@ -4,7 +4,7 @@ import type { Reply, Route } from '../engines/protocol.ts';
 import { headersForServer } from '../runtime/proxy-headers.ts';
 import { bounds } from './bounds.ts';
 import type { Waiter } from './holds.ts';
-import type { Call } from './wire/call.ts';
+import type { Call } from './upstream/connections.ts';
 
 /** Ends a request with an answer that is already in the engine's words. */
 export class Refusal extends Error {
@@ -119,7 +119,9 @@ export class Caller implements Waiter {
   call(route: Route): Call {
     const { headers: given } = this.request;
     const headers = route.dialect?.requestHeaders?.(given) ?? headersForServer(given);
-    const body = this.streams ? { chunks: upload(this.request), length: this.#length } : this.body;
+    const body = this.streams ? upload(this.request) : this.body;
+    if (this.streams && this.#length < Infinity)
+      headers.push('content-length', String(this.#length));
     return { method: this.method, path: route.target, headers, body: route.body ?? body };
   }
 

@@ -11,7 +11,7 @@ import type { Context } from './context.ts';
 import type { Waiter } from './holds.ts';
 import { Pacer } from './pacer.ts';
 import { SharedRuns } from './shared-runs.ts';
-import type { Call } from './wire/call.ts';
+import type { Call } from './upstream/connections.ts';
 
 const COORDINATOR_MS = 3000;
 const MOST_QUEUED_MS = 2000;

@@ -3,10 +3,10 @@ import type { Need, PlainRoute, Reply, Route } from '../engines/protocol.ts';
 import { Refusal } from './caller.ts';
 import type { Caller } from './caller.ts';
 import type { Context } from './context.ts';
-import type { Relay } from './exchange.ts';
-import { REPLICA_HEADER } from './headers.ts';
+import type { Call } from './upstream/connections.ts';
+import { REPLICA_HEADER } from './upstream/exchange.ts';
+import type { Failure, Relay } from './upstream/exchange.ts';
 import type { Usher } from './usher.ts';
-import type { Call, Failure } from './wire/call.ts';
 
 /** A read that brings replicas down must not go round them all. */
 const MOST_READ_TRIES = 3;

@@ -1,17 +1,14 @@
 import { pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
-import { Exchange } from './exchange.ts';
-import type { Relay, Result } from './exchange.ts';
 import { Lateness } from './lateness.ts';
 import { Meter } from './meter.ts';
-import type { Call } from './wire/call.ts';
-import type { Endpoint } from './wire/channel.ts';
-import { Channels } from './wire/channels.ts';
+import { Connections, statusOf } from './upstream/connections.ts';
+import type { Call, Endpoint } from './upstream/connections.ts';
+import type { Relay, Result } from './upstream/exchange.ts';
 
 const PROBE_MS = 250;
 
 export interface UpstreamOptions extends Endpoint {
-  replica: string;
   /** The same port of every replica. */
   peers(this: void): Iterable<Lateness>;
   ping: string;
@@ -19,11 +16,6 @@ export interface UpstreamOptions extends Endpoint {
   opensLater(): Upstream | undefined;
   /** `trouble` is undefined when the address answers again. */
   onReachability(trouble: string | undefined): void;
-}
-
-function statusOf(result: Result): number | undefined {
-  if ('reason' in result) return undefined;
-  return result.ending === 'replied' ? result.reply.status : result.status;
 }
 
 /** One port of one replica: its connections, its load, and whether it answers. */
@@ -38,7 +30,7 @@ export class Upstream {
   readonly meter = new Meter();
   readonly lateness = new Lateness();
   readonly #options: UpstreamOptions;
-  readonly #channels: Channels;
+  readonly #connections: Connections;
   readonly #retired = new AbortController();
 
   constructor(options: UpstreamOptions) {
@@ -46,28 +38,24 @@ export class Upstream {
     this.address = options.address;
     this.servername = options.servername;
     this.#options = options;
-    this.#channels = new Channels(options);
+    this.#connections = new Connections(options);
   }
 
   get inFlight(): number {
-    return this.#channels.open + this.socketRequests;
+    return this.#connections.open + this.socketRequests;
   }
 
   /** It never rejects. Without a relay the answer is read whole, and the call outlives its caller. */
-  send(call: Call, relay?: Relay): Promise<Result> {
+  async send(call: Call, relay?: Relay): Promise<Result> {
     // The gateway's own calls and changes go to one replica, whose times could not be compared.
     const began = relay && performance.now();
-    return new Promise((resolve) => {
-      const settle = (result: Result): void => {
-        // An upload breaks when it is refused early, which says nothing against the replica.
-        const replayable = call.body === undefined || Buffer.isBuffer(call.body);
-        const broke = result.ending === 'broken' && replayable && !relay?.response.destroyed;
-        if (result.ending === 'unsent' || broke) this.suspect(result.reason);
-        if (result.ending !== 'unsent') this.count(statusOf(result), began);
-        resolve(result);
-      };
-      this.#channels.send(new Exchange(call, this.replica, relay, settle));
-    });
+    const result = await this.#connections.send(call, relay);
+    // An upload breaks when it is refused early, which says nothing against the replica.
+    const replayable = call.body === undefined || Buffer.isBuffer(call.body);
+    const broke = result.ending === 'broken' && replayable && !relay?.response.destroyed;
+    if (result.ending === 'unsent' || broke) this.suspect(result.reason);
+    if (result.ending !== 'unsent') this.count(statusOf(result), began);
+    return result;
   }
 
   /** Counts a call that has ended. One that was not answered has no status. */
@@ -85,19 +73,22 @@ export class Upstream {
 
   /** Breaks off the reads that wait on a frozen server. One that answers a ping has only lost its agent. */
   async recallReads(): Promise<void> {
-    if (this.#channels.open === 0 || (await this.#answers())) return;
-    this.#channels.breakOff('it is lost', ({ repeatable }) => repeatable);
+    if (this.#connections.open === 0 || (await this.#answers())) return;
+    this.#connections.breakOff(
+      'it is lost',
+      (relay) => relay?.repeatable === true && !relay.response.headersSent,
+    );
   }
 
   /** Lets calls in flight finish. */
   retire(): void {
     this.#retired.abort();
-    this.#channels.retire();
+    this.#connections.retire();
   }
 
   destroy(): void {
     this.retire();
-    this.#channels.breakOff('the gateway stopped', () => true);
+    this.#connections.breakOff('the gateway stopped', () => true);
   }
 
   async #probe(trouble: string): Promise<void> {
@@ -116,12 +107,9 @@ export class Upstream {
     this.#options.onReachability(undefined);
   }
 
-  #answers(): Promise<boolean> {
+  async #answers(): Promise<boolean> {
     const headersTimeout = bounds.connectMs;
     const ping = { method: 'GET', path: this.#options.ping, headers: [], headersTimeout };
-    return new Promise((resolve) => {
-      const settle = ({ ending }: Result): void => resolve(ending === 'replied');
-      this.#channels.send(new Exchange(ping, this.replica, undefined, settle));
-    });
+    return (await this.#connections.send(ping)).ending === 'replied';
   }
 }

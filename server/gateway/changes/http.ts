@@ -9,7 +9,7 @@ import { isLeaving } from '../discovery.ts';
 import { outcomeUnknown, translated } from '../forwarder.ts';
 import type { Forwarder } from '../forwarder.ts';
 import type { Upstream } from '../upstream.ts';
-import type { Failure } from '../wire/call.ts';
+import type { Failure } from '../upstream/exchange.ts';
 import { notRun, runChange } from './loop.ts';
 import type { Sent } from './loop.ts';
 import type { Tasks } from './tasks.ts';

@@ -7,7 +7,7 @@ import { pause } from '../../runtime/pause.ts';
 import { bounds } from '../bounds.ts';
 import type { Context } from '../context.ts';
 import { isGone } from '../discovery.ts';
-import type { Call } from '../wire/call.ts';
+import type { Call } from '../upstream/connections.ts';
 import { takeOperation } from './operation.ts';
 
 const SOON = { firstMs: 20, maxMs: 250 };

@@ -7,7 +7,7 @@ import type { Status } from '../../gremlin/response.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { bounds } from '../bounds.ts';
 import type { Upstream } from '../upstream.ts';
-import type { Failure } from '../wire/call.ts';
+import type { Failure } from '../upstream/exchange.ts';
 
 const TOO_BIG = 1009;
 

@@ -2,10 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import type { AddressInfo, Socket } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Exchange } from '../exchange.ts';
-import type { Result } from '../exchange.ts';
-import type { Call } from './call.ts';
-import { Channels } from './channels.ts';
+import { Connections } from './connections.ts';
+import type { Call } from './connections.ts';
 
 const answer = (body: string, more = '') =>
   `HTTP/1.1 200 OK\r\n${more}content-length: ${body.length}\r\n\r\n${body}`;
@@ -19,17 +17,19 @@ async function start(reply: string) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const channels = new Channels({ address, servername: undefined, closeAfterError: false });
+  const connections = new Connections({
+    replica: 'a',
+    address,
+    servername: undefined,
+    closeAfterError: false,
+  });
   onTestFinished(() => {
-    channels.retire();
+    connections.retire();
     server.close();
   });
   const send = (call: Partial<Call> = {}) =>
-    new Promise<Result>((settle) => {
-      const whole = { method: 'GET', path: '/', headers: [], ...call };
-      channels.send(new Exchange(whole, 'a', undefined, settle));
-    });
-  return { sockets, channels, send };
+    connections.send({ method: 'GET', path: '/', headers: [], ...call });
+  return { sockets, connections, send };
 }
 
 test.each<[string, string, Partial<Call>, number]>([
@@ -37,12 +37,14 @@ test.each<[string, string, Partial<Call>, number]>([
   ['is kept after a POST', answer('a'), { method: 'POST', body: Buffer.alloc(9000) }, 1],
   ['is closed after a GET with a body', answer('a'), { body: Buffer.from('x') }, 2],
   ['is closed when the server soon would', answer('a', 'keep-alive: timeout=1\r\n'), {}, 2],
+  ['is closed when the server says so', answer('a', 'connection: close\r\n'), {}, 2],
+  ['is closed after an answer and the start of another', `${answer('a')}HTT`, {}, 2],
   ['is closed after two answers to one call', answer('a') + answer('b'), {}, 2],
-])('a connection %s', async (_, reply, call, connections) => {
-  const { sockets, channels, send } = await start(reply);
+])('a connection %s', async (_, reply, call, count) => {
+  const { sockets, connections, send } = await start(reply);
   const results = [await send(call), await send(call)];
   expect(results).toMatchObject(Array(2).fill({ reply: { body: Buffer.from('a') } }));
-  expect([sockets.length, channels.open]).toEqual([connections, 0]);
+  expect([sockets.length, connections.open]).toEqual([count, 0]);
 });
 
 test.each<[string, (socket: Socket) => unknown]>([
@@ -60,8 +62,17 @@ test.each([
   ['before its answer', '', { headersTimeout: 1 }],
   ['within it', answer('abc').slice(0, -1), { bodyTimeout: 1 }],
 ])('a server that goes silent %s is given up', async (_, reply, deadline) => {
-  const { channels, send } = await start(reply);
-  expect([(await send(deadline)).ending, channels.open]).toEqual(['silent', 0]);
+  const { connections, send } = await start(reply);
+  expect([(await send(deadline)).ending, connections.open]).toEqual(['silent', 0]);
+});
+
+test.each([
+  ['no HTTP', 'SSH-2.0\r\n'],
+  ['two lengths', answer('ab', 'content-length: 1\r\n')],
+  ['a length beside chunks', answer('ab', 'transfer-encoding: chunked\r\n')],
+  ['a head without an end', `HTTP/1.1 200 OK\r\nx: ${'a'.repeat(100_000)}`],
+])('an answer with %s is not taken for one', async (_, reply) => {
+  expect(await (await start(reply)).send()).toMatchObject({ ending: 'broken' });
 });
 
 test.each([{ path: '/ HTTP/1.1\r\n' }, { headers: ['authorization', 'a\r\nb: c'] }])(
@@ -73,11 +84,11 @@ test.each([{ path: '/ HTTP/1.1\r\n' }, { headers: ['authorization', 'a\r\nb: c']
 );
 
 test('a call that is broken off counts as unsent only until it is written', async () => {
-  const { sockets, channels, send } = await start('');
+  const { sockets, connections, send } = await start('');
   const written = send();
   await vi.waitUntil(() => sockets[0]?.bytesRead, 30_000);
   const waiting = send();
-  expect(channels.open).toBe(2);
-  channels.breakOff('it is lost', () => true);
+  expect(connections.open).toBe(2);
+  connections.breakOff('it is lost', () => true);
   expect([(await written).ending, (await waiting).ending]).toEqual(['broken', 'unsent']);
 });

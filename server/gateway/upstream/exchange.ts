@@ -1,0 +1,126 @@
+import type { ServerResponse } from 'node:http';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import { Dispatcher } from 'undici';
+import type { Dialect, Reply } from '../../engines/protocol.ts';
+import { codeOf, messageOf } from '../../runtime/errors.ts';
+import { headersForClient } from '../../runtime/proxy-headers.ts';
+import { bounds } from '../bounds.ts';
+
+/** Names the replica that gave an answer. */
+export const REPLICA_HEADER = 'x-graphwarden-replica';
+
+/** Where an answer streams to. With a dialect an error is kept whole instead, to be translated, and any 404 is, to be read. */
+export interface Relay {
+  response: ServerResponse;
+  dialect: Dialect | undefined;
+  /** Until its answer begins, the call may be broken off and sent elsewhere. */
+  repeatable: boolean;
+  sendTimeoutMs: number;
+}
+
+export interface Failure {
+  /** `unsent` proves that nothing ran. `broken` and `silent` (a timeout) leave it unknown. */
+  ending: 'unsent' | 'broken' | 'silent';
+  reason: string;
+}
+
+export type Result =
+  { ending: 'relayed'; status: number } | { ending: 'replied'; reply: Reply } | Failure;
+
+type Controller = Dispatcher.DispatchController;
+
+async function uncompressed(reply: Reply): Promise<Result> {
+  try {
+    reply.body = await promisify(gunzip)(reply.body, { maxOutputLength: bounds.wholeReplyBytes });
+    delete reply.headers['content-encoding'];
+    return { ending: 'replied', reply };
+  } catch (error) {
+    return { ending: 'broken', reason: `its answer cannot be read: ${messageOf(error)}` };
+  }
+}
+
+/** Takes one call's answer to its caller, or keeps it whole. */
+export class Exchange implements Dispatcher.DispatchHandler {
+  readonly #replica: string;
+  readonly #relay: Relay | undefined;
+  readonly #settle: (result: Result | Promise<Result>) => void;
+  /** Set from just before the first byte is written until the end, after which the connection serves others. */
+  #controller: Controller | undefined;
+  #status = 0;
+  #kept: { headers: Reply['headers']; chunks: Buffer[]; size: number } | undefined;
+  #cutOff: NodeJS.Timeout | undefined;
+
+  constructor(
+    replica: string,
+    relay: Relay | undefined,
+    settle: (result: Result | Promise<Result>) => void,
+  ) {
+    this.#replica = replica;
+    this.#relay = relay;
+    this.#settle = settle;
+  }
+
+  onRequestStart(controller: Controller): void {
+    this.#controller = controller;
+    const abandon = (): void => this.#controller?.abort(new Error('the caller has gone'));
+    if (this.#relay?.response.destroyed) abandon();
+    else this.#relay?.response.on('close', abandon);
+  }
+
+  onResponseStart(_: Controller, status: number, given: Reply['headers']): void {
+    if (status < 200) return;
+    const relay = this.#relay;
+    const headers = headersForClient(given);
+    headers[REPLICA_HEADER] = this.#replica;
+    this.#status = status;
+    if (!relay || status === 404 || (relay.dialect && status >= 400))
+      this.#kept = { headers, chunks: [], size: 0 };
+    else relay.response.writeHead(status, Object.assign(headers, relay.dialect?.responseHeaders));
+  }
+
+  onResponseData(controller: Controller, chunk: Buffer): void {
+    if (this.#kept) {
+      this.#kept.chunks.push(chunk);
+      this.#kept.size += chunk.length;
+      if (this.#kept.size > bounds.wholeReplyBytes)
+        controller.abort(new Error('its answer is too large'));
+    } else if (this.#relay?.response.write(chunk) === false) {
+      this.#waitForCaller(this.#relay);
+    }
+  }
+
+  onResponseEnd(): void {
+    this.#release();
+    const status = this.#status;
+    if (!this.#kept) {
+      this.#relay?.response.end();
+      return this.#settle({ ending: 'relayed', status });
+    }
+    const reply = { status, headers: this.#kept.headers, body: Buffer.concat(this.#kept.chunks) };
+    const zipped = reply.headers['content-encoding'] === 'gzip' && reply.body.length > 0;
+    this.#settle(zipped ? uncompressed(reply) : { ending: 'replied', reply });
+  }
+
+  onResponseError(_: Controller, error: Error): void {
+    const silent = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(String(codeOf(error)));
+    const ending = !this.#controller ? 'unsent' : silent ? 'silent' : 'broken';
+    this.#release();
+    this.#settle({ ending, reason: silent ? 'it was silent for too long' : messageOf(error) });
+  }
+
+  /** A caller that stopped reading for good would keep the replica's thread, and its drain from ending. */
+  #waitForCaller({ response, sendTimeoutMs }: Relay): void {
+    this.#controller?.pause();
+    this.#cutOff = setTimeout(() => response.destroy(), sendTimeoutMs);
+    response.once('drain', () => {
+      clearTimeout(this.#cutOff);
+      this.#controller?.resume();
+    });
+  }
+
+  #release(): void {
+    clearTimeout(this.#cutOff);
+    this.#controller = undefined;
+  }
+}
