@@ -5,7 +5,7 @@ import WebSocket from 'ws';
 import { createApi, routeUrl } from '../server/client/api.ts';
 import type { Api } from '../server/client/api.ts';
 import { limits } from '../server/contract/limits.ts';
-import type { Route } from '../server/contract/route.ts';
+import type { Route } from '../server/contract/api/route.ts';
 import { routes } from '../server/contract/routes.ts';
 import type { RouteName } from '../server/contract/routes.ts';
 import { closeServer, listen } from '../server/runtime/listen.ts';

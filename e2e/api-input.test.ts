@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import WebSocket from 'ws';
-import { problem } from '../server/contract/problem.ts';
+import { problem } from '../server/contract/api/problem.ts';
 import { routes } from '../server/contract/routes.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';

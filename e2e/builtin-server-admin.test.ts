@@ -3,7 +3,7 @@ import { pino } from 'pino';
 import { Registry } from 'prom-client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createApi } from '../server/client/api.ts';
-import { templates } from '../server/contract/templates.ts';
+import { templates } from '../server/contract/schema/templates.ts';
 import { createBuiltinAdmin } from '../server/engines/builtin/admin.ts';
 import type { GraphRef } from '../server/engines/engine.ts';
 import { startGraphServer } from '../server/graph-server/server.ts';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { graphView } from '../server/contract/views.ts';
+import { graphView } from '../server/contract/state/views.ts';
 import { person } from './support/builtin.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';

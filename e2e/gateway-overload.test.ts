@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { bounds } from '../server/gateway/bounds.ts';
-import { writeTable } from '../server/gateway/saved-table.ts';
+import { writeTable } from '../server/gateway/table/saved-table.ts';
 import { closeServer, listen } from '../server/runtime/listen.ts';
 import { flood } from './support/flood.ts';
 import { http } from './support/http.ts';

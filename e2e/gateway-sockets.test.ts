@@ -4,7 +4,7 @@ import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { bounds } from '../server/gateway/bounds.ts';
-import { writeTable } from '../server/gateway/saved-table.ts';
+import { writeTable } from '../server/gateway/table/saved-table.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { openSocket } from './support/gremlin-socket.ts';

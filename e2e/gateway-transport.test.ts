@@ -5,7 +5,7 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { writeTable } from '../server/gateway/saved-table.ts';
+import { writeTable } from '../server/gateway/table/saved-table.ts';
 import { http } from './support/http.ts';
 import { Part } from './support/part.ts';
 import { freePort, scratchFolder } from './support/scratch.ts';

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { createApi } from '../server/client/api.ts';
 import { Watch } from '../server/client/watch.ts';
-import type { IndexView } from '../server/contract/index-status.ts';
+import type { IndexView } from '../server/contract/indexes/status.ts';
 import { listAlerts, untilRaised, untilResolved } from './support/alerts.ts';
 import { graphOn, person } from './support/builtin.ts';
 import { startCluster } from './support/cluster.ts';

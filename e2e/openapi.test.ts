@@ -7,7 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createApi } from '../server/client/api.ts';
-import type { Route } from '../server/contract/route.ts';
+import type { Route } from '../server/contract/api/route.ts';
 import { routes } from '../server/contract/routes.ts';
 import { trialRoutes } from '../server/contract/routes/trial.ts';
 import { startCluster } from './support/cluster.ts';

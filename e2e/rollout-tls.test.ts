@@ -6,7 +6,7 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { writeTable } from '../server/gateway/saved-table.ts';
+import { writeTable } from '../server/gateway/table/saved-table.ts';
 import { startCluster } from './support/cluster.ts';
 import { startDns } from './support/dns.ts';
 import { openSocket } from './support/gremlin-socket.ts';

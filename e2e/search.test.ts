@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import type { GraphSpec } from '../server/contract/spec.ts';
+import type { GraphSpec } from '../server/contract/schema/spec.ts';
 import type { Sql } from '../server/store/database.ts';
 import { PostgresBackend } from '../server/search/postgres/postgres.ts';
 import { claimWork } from '../server/store/index-work/claim.ts';

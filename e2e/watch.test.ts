@@ -5,7 +5,7 @@ import { createApi } from '../server/client/api.ts';
 import { Mirror } from '../server/client/mirror.ts';
 import type { MirrorOptions } from '../server/client/mirror.ts';
 import type { Event } from '../server/contract/event.ts';
-import { isProblem } from '../server/contract/problem.ts';
+import { isProblem } from '../server/contract/api/problem.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { connect } from './support/events.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Part } from '../../e2e/support/part.ts';
 import { freePort, scratchFolder } from '../../e2e/support/scratch.ts';
 import { tableOf } from '../../e2e/support/table.ts';
-import { writeTable } from '../../server/gateway/saved-table.ts';
+import { writeTable } from '../../server/gateway/table/saved-table.ts';
 import { runNginx } from '../../e2e/support/nginx.ts';
 
 export interface Proxy {

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { DEFAULT_SPACE } from '../../server/contract/names.ts';
-import { templates } from '../../server/contract/templates.ts';
+import { templates } from '../../server/contract/schema/templates.ts';
 import type { Admin } from '../../server/engines/engine.ts';
 
 const { schema } = templates.social;

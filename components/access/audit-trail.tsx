@@ -1,7 +1,7 @@
 import { useEffect } from 'react';
 import type { ReactNode } from 'react';
-import { isAudited, outcomeOf } from '../../server/contract/access.ts';
-import type { AuditEntry } from '../../server/contract/access.ts';
+import { isAudited, outcomeOf } from '../../server/contract/api/access.ts';
+import type { AuditEntry } from '../../server/contract/api/access.ts';
 import { routes } from '../../server/contract/routes.ts';
 import { useChoice, useParam } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';

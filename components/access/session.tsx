@@ -1,7 +1,7 @@
 import { createContext, use, useCallback, useEffect, useMemo, useState } from 'react';
 import type { ReactNode } from 'react';
-import type { Session } from '../../server/contract/access.ts';
-import { isProblem } from '../../server/contract/problem.ts';
+import type { Session } from '../../server/contract/api/access.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
 import { api } from '../data/api.ts';
 import { CanOperateContext } from './role.tsx';
 import { SignIn } from './sign-in.tsx';

@@ -1,8 +1,8 @@
 import { useId, useState } from 'react';
 import type { ReactNode } from 'react';
 import { createApi } from '../../server/client/api.ts';
-import type { Session } from '../../server/contract/access.ts';
-import { isProblem } from '../../server/contract/problem.ts';
+import type { Session } from '../../server/contract/api/access.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
 import { api, origin } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { GraphName } from '../../server/contract/names.ts';
 import { resultOf } from '../../server/contract/operation.ts';
 import type { OperationKind } from '../../server/contract/operation.ts';
-import type { OperationView } from '../../server/contract/views.ts';
+import type { OperationView } from '../../server/contract/state/views.ts';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';
 import { GraphLink } from '../ui/links.tsx';

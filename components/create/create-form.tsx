@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import type { ReactNode } from 'react';
-import { HIDDEN } from '../../server/contract/spec.ts';
-import { templateName, templates } from '../../server/contract/templates.ts';
-import type { WaitLevel } from '../../server/contract/wait.ts';
+import { HIDDEN } from '../../server/contract/schema/spec.ts';
+import { templateName, templates } from '../../server/contract/schema/templates.ts';
+import type { WaitLevel } from '../../server/contract/state/wait.ts';
 import { useSession } from '../access/session.tsx';
 import { origin } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';

@@ -1,6 +1,6 @@
 import { Circle, CircleCheck, CircleX, LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { BindingStatus, GraphStatus } from '../../server/contract/status.ts';
+import type { BindingStatus, GraphStatus } from '../../server/contract/state/status.ts';
 import { useIsOld } from '../data/age.tsx';
 import { BindingBadge } from '../graphs/binding-badge.tsx';
 import { EngineMessage } from '../ui/callout.tsx';

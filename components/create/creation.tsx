@@ -1,8 +1,8 @@
 import Link from 'next/link';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
-import { isProblem } from '../../server/contract/problem.ts';
-import type { GraphView } from '../../server/contract/views.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
+import type { GraphView } from '../../server/contract/state/views.ts';
 import { addressOf } from '../data/address.ts';
 import { useRead } from '../data/use-read.ts';
 import { RetryNow } from '../graphs/retry-now.tsx';

@@ -1,5 +1,5 @@
 import { routeUrl } from '../../server/client/api.ts';
-import { hideSecrets } from '../../server/contract/spec.ts';
+import { hideSecrets } from '../../server/contract/schema/spec.ts';
 import type { CreateCall } from './draft.ts';
 
 function quoted(word: string): string {

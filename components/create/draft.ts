@@ -3,12 +3,12 @@ import { limits } from '../../server/contract/limits.ts';
 import { DEFAULT_SPACE, newGraphName, spaceName } from '../../server/contract/names.ts';
 import type { RouteInput } from '../../server/contract/routes.ts';
 import { timeout } from '../../server/contract/routes/graphs.ts';
-import { schemaPatch } from '../../server/contract/schema.ts';
-import type { GraphSchema } from '../../server/contract/schema.ts';
-import { graphConfig, specIndex, specSchema } from '../../server/contract/spec.ts';
-import type { IndexBackend, IndexMode } from '../../server/contract/spec.ts';
-import type { TemplateName } from '../../server/contract/templates.ts';
-import type { WaitLevel } from '../../server/contract/wait.ts';
+import { schemaPatch } from '../../server/contract/schema/schema.ts';
+import type { GraphSchema } from '../../server/contract/schema/schema.ts';
+import { graphConfig, specIndex, specSchema } from '../../server/contract/schema/spec.ts';
+import type { IndexBackend, IndexMode } from '../../server/contract/schema/spec.ts';
+import type { TemplateName } from '../../server/contract/schema/templates.ts';
+import type { WaitLevel } from '../../server/contract/state/wait.ts';
 import { describeErrors, readJson } from '../graphs/read-json.ts';
 
 /** The create form, as typed. */

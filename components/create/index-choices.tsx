@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { indexBackend, indexMode } from '../../server/contract/spec.ts';
-import type { IndexBackend, IndexMode } from '../../server/contract/spec.ts';
+import { indexBackend, indexMode } from '../../server/contract/schema/spec.ts';
+import type { IndexBackend, IndexMode } from '../../server/contract/schema/spec.ts';
 import { useCluster } from '../data/cluster.ts';
 import { useReplicas } from '../data/replicas.ts';
 import { BACKEND_WORDS, MODE_WORDS } from '../indexes/figures.ts';

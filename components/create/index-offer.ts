@@ -1,6 +1,6 @@
 import type { Replica } from '../../server/contract/replica.ts';
-import { anyBackend } from '../../server/contract/spec.ts';
-import type { AnyBackend } from '../../server/contract/spec.ts';
+import { anyBackend } from '../../server/contract/schema/spec.ts';
+import type { AnyBackend } from '../../server/contract/schema/spec.ts';
 
 /** The index settings that a create may ask of a cluster. */
 export interface IndexOffer {

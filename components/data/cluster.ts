@@ -1,5 +1,5 @@
 import { createContext, use } from 'react';
-import type { ClusterView } from '../../server/contract/views.ts';
+import type { ClusterView } from '../../server/contract/state/views.ts';
 
 export const ClusterContext = createContext<ClusterView | undefined>(undefined);
 

@@ -1,5 +1,5 @@
 import { createContext, use } from 'react';
-import type { IndexView } from '../../server/contract/index-status.ts';
+import type { IndexView } from '../../server/contract/indexes/status.ts';
 
 /** What the watch has said of indexes. One that it leaves out of a reading has not changed. */
 export interface IndexFeed {

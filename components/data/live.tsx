@@ -2,7 +2,7 @@ import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { createContext, use, useEffect, useState } from 'react';
 import type { ReactNode } from 'react';
 import { Watch } from '../../server/client/watch.ts';
-import { isProblem } from '../../server/contract/problem.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
 import type { Vitals } from '../../server/contract/replica.ts';
 import { origin } from './api.ts';
 import { EMPTY_FEED, feedWith, IndexFeedContext } from './index-feed.ts';

@@ -1,6 +1,6 @@
 import type { Kind } from '../../server/contract/event.ts';
 import type { RouteName } from '../../server/contract/routes.ts';
-import type { Touch } from '../../server/contract/watch.ts';
+import type { Touch } from '../../server/contract/api/watch.ts';
 
 const STATUS: Kind[] = ['graph', 'binding', 'replica'];
 const EVERYTHING: Kind[] = [

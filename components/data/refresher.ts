@@ -1,5 +1,5 @@
 import type { Query, QueryClient } from '@tanstack/react-query';
-import type { Touch } from '../../server/contract/watch.ts';
+import type { Touch } from '../../server/contract/api/watch.ts';
 import { affects } from './reads.ts';
 import type { ReadKey } from './reads.ts';
 

@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { limits } from '../../server/contract/limits.ts';
-import type { Page } from '../../server/contract/route.ts';
-import type { ReplicaView } from '../../server/contract/views.ts';
+import type { Page } from '../../server/contract/api/route.ts';
+import type { ReplicaView } from '../../server/contract/state/views.ts';
 import { useRead } from './use-read.ts';
 
 /** All the replicas of a cluster, in one read that every part of a page shares. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { BindingStatus } from '../../server/contract/status.ts';
+import type { BindingStatus } from '../../server/contract/state/status.ts';
 import { useShownBinding } from '../replicas/use-shown-binding.ts';
 import { StateBadge } from '../ui/state-badge.tsx';
 

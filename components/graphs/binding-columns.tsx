@@ -1,4 +1,4 @@
-import type { BindingState, BindingStatus } from '../../server/contract/status.ts';
+import type { BindingState, BindingStatus } from '../../server/contract/state/status.ts';
 import { EngineMessage } from '../ui/callout.tsx';
 import { ReplicaLink } from '../ui/links.tsx';
 import type { Column } from '../ui/table.tsx';

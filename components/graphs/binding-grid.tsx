@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { RouteInput } from '../../server/contract/routes.ts';
-import type { BindingView } from '../../server/contract/views.ts';
+import type { BindingView } from '../../server/contract/state/views.ts';
 import { useCluster } from '../data/cluster.ts';
 import type { GridColumn } from '../grid/grid-rows.tsx';
 import { Grid } from '../grid/grid.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RouteInput } from '../../server/contract/routes.ts';
-import type { GraphStatus } from '../../server/contract/status.ts';
-import type { GraphSummary } from '../../server/contract/views.ts';
+import type { GraphStatus } from '../../server/contract/state/status.ts';
+import type { GraphSummary } from '../../server/contract/state/views.ts';
 import type { GridColumn } from '../grid/grid-rows.tsx';
 import type { Source } from '../grid/use-window.ts';
 import type { ShownBinding } from '../replicas/use-shown-binding.ts';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { DEFAULT_SPACE } from '../../server/contract/names.ts';
 import type { GraphName } from '../../server/contract/names.ts';
-import { isProblem } from '../../server/contract/problem.ts';
-import type { GraphView } from '../../server/contract/views.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
+import type { GraphView } from '../../server/contract/state/views.ts';
 import { History } from '../activity/history.tsx';
 import { Operations } from '../activity/operations.tsx';
 import { RelatedAlerts } from '../alerts/alert-list.tsx';

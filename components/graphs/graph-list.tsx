@@ -1,7 +1,7 @@
 import { useMemo } from 'react';
 import type { ReactNode } from 'react';
 import { limits } from '../../server/contract/limits.ts';
-import { graphState } from '../../server/contract/status.ts';
+import { graphState } from '../../server/contract/state/status.ts';
 import { useChoice, useParam } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';

@@ -1,11 +1,11 @@
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
-import { isProblem } from '../../server/contract/problem.ts';
-import { diffSchema } from '../../server/contract/schema-diff.ts';
-import { mergeSchema } from '../../server/contract/schema-merge.ts';
-import { schemaPatch } from '../../server/contract/schema.ts';
-import type { GraphView } from '../../server/contract/views.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
+import { diffSchema } from '../../server/contract/schema/diff.ts';
+import { mergeSchema } from '../../server/contract/schema/merge.ts';
+import { schemaPatch } from '../../server/contract/schema/schema.ts';
+import type { GraphView } from '../../server/contract/state/views.ts';
 import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
 import { useObserveReason } from '../data/cluster.ts';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { diffSchema } from '../../server/contract/schema-diff.ts';
-import type { SchemaDifference } from '../../server/contract/schema-diff.ts';
-import { own, propertyShape, SCHEMA_SECTIONS } from '../../server/contract/schema.ts';
-import type { GraphSchema, VertexSchema } from '../../server/contract/schema.ts';
+import { diffSchema } from '../../server/contract/schema/diff.ts';
+import type { SchemaDifference } from '../../server/contract/schema/diff.ts';
+import { own, propertyShape, SCHEMA_SECTIONS } from '../../server/contract/schema/schema.ts';
+import type { GraphSchema, VertexSchema } from '../../server/contract/schema/schema.ts';
 import { Empty } from '../ui/loaded.tsx';
 import { fixedRows, Table } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';

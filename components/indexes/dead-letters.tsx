@@ -1,8 +1,8 @@
 import { RotateCw } from 'lucide-react';
 import { useEffect } from 'react';
 import type { ReactNode } from 'react';
-import { indexParams } from '../../server/contract/index-status.ts';
-import type { DeadLetter, IndexView } from '../../server/contract/index-status.ts';
+import { indexParams } from '../../server/contract/indexes/status.ts';
+import type { DeadLetter, IndexView } from '../../server/contract/indexes/status.ts';
 import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
 import { useObserveReason } from '../data/cluster.ts';

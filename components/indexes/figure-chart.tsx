@@ -1,8 +1,8 @@
 import { useMemo } from 'react';
 import type { ReactNode } from 'react';
-import { STALLED_MS } from '../../server/contract/index-protection.ts';
-import { drainMsOf } from '../../server/contract/index-status.ts';
-import type { IndexSample } from '../../server/contract/index-status.ts';
+import { STALLED_MS } from '../../server/contract/indexes/protection.ts';
+import { drainMsOf } from '../../server/contract/indexes/status.ts';
+import type { IndexSample } from '../../server/contract/indexes/status.ts';
 import { formatCount, formatSpan } from '../ui/format.ts';
 import { Chart } from './chart.tsx';
 import type { Plot } from './chart.tsx';

@@ -1,5 +1,5 @@
-import type { IndexView } from '../../server/contract/index-status.ts';
-import type { AnyBackend } from '../../server/contract/spec.ts';
+import type { IndexView } from '../../server/contract/indexes/status.ts';
+import type { AnyBackend } from '../../server/contract/schema/spec.ts';
 import { formatCount, formatLatency, formatSpan } from '../ui/format.ts';
 
 export const BACKEND_WORDS: Record<AnyBackend, string> = {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { IndexView } from '../../server/contract/index-status.ts';
-import type { GraphView } from '../../server/contract/views.ts';
+import type { IndexView } from '../../server/contract/indexes/status.ts';
+import type { GraphView } from '../../server/contract/state/views.ts';
 import { useLatest } from '../data/index-feed.ts';
 import { useRead } from '../data/use-read.ts';
 import { Empty, Loaded } from '../ui/loaded.tsx';

@@ -1,5 +1,5 @@
-import { isIdle } from '../../server/contract/index-status.ts';
-import type { IndexSample } from '../../server/contract/index-status.ts';
+import { isIdle } from '../../server/contract/indexes/status.ts';
+import type { IndexSample } from '../../server/contract/indexes/status.ts';
 
 /** A time in milliseconds, and its figures, or null where no coordinator was sampling. */
 export type Point = [at: number, sample: IndexSample | null];

@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { use, useMemo, useState } from 'react';
 import type { ReactNode } from 'react';
-import { SAMPLES_KEPT_MS, indexParams } from '../../server/contract/index-status.ts';
-import type { IndexSample, IndexView } from '../../server/contract/index-status.ts';
+import { SAMPLES_KEPT_MS, indexParams } from '../../server/contract/indexes/status.ts';
+import type { IndexSample, IndexView } from '../../server/contract/indexes/status.ts';
 import { useChoice } from '../data/address.ts';
 import { useIsOld } from '../data/age.tsx';
 import { api } from '../data/api.ts';

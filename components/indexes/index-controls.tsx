@@ -1,7 +1,7 @@
 import { ArrowLeftRight, Pause, Play, RotateCw, ScanSearch, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { driftOf, indexParams } from '../../server/contract/index-status.ts';
-import type { IndexView } from '../../server/contract/index-status.ts';
+import { driftOf, indexParams } from '../../server/contract/indexes/status.ts';
+import type { IndexView } from '../../server/contract/indexes/status.ts';
 import type { GraphName } from '../../server/contract/names.ts';
 import { useCanOperate } from '../access/role.tsx';
 import { api } from '../data/api.ts';

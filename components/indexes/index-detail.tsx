@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { isFailing } from '../../server/contract/index-status.ts';
-import type { IndexView } from '../../server/contract/index-status.ts';
+import { isFailing } from '../../server/contract/indexes/status.ts';
+import type { IndexView } from '../../server/contract/indexes/status.ts';
 import { DEFAULT_SPACE } from '../../server/contract/names.ts';
-import { isProblem } from '../../server/contract/problem.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
 import { RelatedAlerts } from '../alerts/alert-list.tsx';
 import { addressOf, useParam } from '../data/address.ts';
 import { Old } from '../data/age.tsx';

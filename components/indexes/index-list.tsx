@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { IndexView } from '../../server/contract/index-status.ts';
+import type { IndexView } from '../../server/contract/indexes/status.ts';
 import { addressOf, useParam } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
 import { useLatest } from '../data/index-feed.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { IndexView } from '../../server/contract/index-status.ts';
+import type { IndexView } from '../../server/contract/indexes/status.ts';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { Ago } from '../ui/time.tsx';
 

@@ -4,8 +4,8 @@ import {
   DOUBTFUL_ORPHANS,
   driftOf,
   hasDoubtfulOrphans,
-} from '../../server/contract/index-status.ts';
-import type { IndexVerify, IndexView } from '../../server/contract/index-status.ts';
+} from '../../server/contract/indexes/status.ts';
+import type { IndexVerify, IndexView } from '../../server/contract/indexes/status.ts';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { countOf, formatCount, inWords } from '../ui/format.ts';
 import { Empty } from '../ui/loaded.tsx';

@@ -2,7 +2,7 @@ import { Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { useEffect, useId, useState } from 'react';
 import type { KeyboardEvent, ReactNode } from 'react';
-import type { ClusterView } from '../../server/contract/views.ts';
+import type { ClusterView } from '../../server/contract/state/views.ts';
 import { Modal } from '../ui/modal.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { useDestinations } from './use-destinations.ts';

@@ -1,7 +1,7 @@
 import { useRouter } from 'next/navigation';
 import { useCallback, useEffect, useState } from 'react';
 import type { ReactNode } from 'react';
-import type { ClusterView } from '../../server/contract/views.ts';
+import type { ClusterView } from '../../server/contract/state/views.ts';
 import { addressOf } from '../data/address.ts';
 import { SECTIONS } from '../shell/sections.ts';
 import { Jump } from './jump.tsx';

@@ -2,7 +2,7 @@ import { useQueries } from '@tanstack/react-query';
 import { Boxes, Plus, Server, Waypoints } from 'lucide-react';
 import type { LucideIcon } from 'lucide-react';
 import { DEFAULT_SPACE, graphPath } from '../../server/contract/names.ts';
-import type { ClusterView } from '../../server/contract/views.ts';
+import type { ClusterView } from '../../server/contract/state/views.ts';
 import { useCanOperate } from '../access/role.tsx';
 import { addressOf } from '../data/address.ts';
 import { useReplicas } from '../data/replicas.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { GraphSummary, ReplicaView } from '../../server/contract/views.ts';
+import type { GraphSummary, ReplicaView } from '../../server/contract/state/views.ts';
 import { GRAPH_COLUMN } from '../graphs/graph-columns.tsx';
 import type { GridColumn } from '../grid/grid-rows.tsx';
 import { shownBindingOf, shownStateOf } from '../replicas/absence.ts';

@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import type { ReactNode } from 'react';
-import { bindingState, graphState } from '../../server/contract/status.ts';
+import { bindingState, graphState } from '../../server/contract/state/status.ts';
 import { useChoice, useParam } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
 import { useReplicas } from '../data/replicas.ts';

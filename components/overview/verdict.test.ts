@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { ClusterView } from '../../server/contract/views.ts';
+import type { ClusterView } from '../../server/contract/state/views.ts';
 import { verdictOf } from './verdict.ts';
 
 const well = {

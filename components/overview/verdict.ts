@@ -1,4 +1,4 @@
-import type { ClusterView } from '../../server/contract/views.ts';
+import type { ClusterView } from '../../server/contract/state/views.ts';
 import { countOf, formatCount, sumOf } from '../ui/format.ts';
 
 export interface Trouble {

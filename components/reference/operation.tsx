@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
-import { API_ROOT } from '../../server/contract/route.ts';
+import { API_ROOT } from '../../server/contract/api/route.ts';
 import { setParams } from '../data/address.ts';
 import { ROW } from '../keyboard/rows.ts';
 import { CopyButton } from '../ui/copy.tsx';

@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ProblemError } from '../../server/contract/problem.ts';
-import { API_ROOT } from '../../server/contract/route.ts';
-import { WATCH_PATH } from '../../server/contract/watch.ts';
+import { ProblemError } from '../../server/contract/api/problem.ts';
+import { API_ROOT } from '../../server/contract/api/route.ts';
+import { WATCH_PATH } from '../../server/contract/api/watch.ts';
 import { useParam } from '../data/address.ts';
 import { origin } from '../data/api.ts';
 import { Page } from '../shell/page.tsx';

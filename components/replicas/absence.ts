@@ -1,6 +1,6 @@
 import { isMissed } from '../../server/contract/replica.ts';
-import type { BindingState } from '../../server/contract/status.ts';
-import type { ReplicaView } from '../../server/contract/views.ts';
+import type { BindingState } from '../../server/contract/state/status.ts';
+import type { ReplicaView } from '../../server/contract/state/views.ts';
 import type { State } from '../ui/state-badge.tsx';
 
 /** A replica's state for people. One that was meant to be away is not drawn as lost. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ReplicaView } from '../../server/contract/views.ts';
+import type { ReplicaView } from '../../server/contract/state/views.ts';
 import { useCanOperate } from '../access/role.tsx';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { GatewayView } from '../../server/contract/views.ts';
+import type { GatewayView } from '../../server/contract/state/views.ts';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';
 import { CopyButton } from '../ui/copy.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { isProblem } from '../../server/contract/problem.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
 import { isMissed } from '../../server/contract/replica.ts';
-import { bindingState } from '../../server/contract/status.ts';
-import type { ReplicaView } from '../../server/contract/views.ts';
+import { bindingState } from '../../server/contract/state/status.ts';
+import type { ReplicaView } from '../../server/contract/state/views.ts';
 import { History } from '../activity/history.tsx';
 import { RelatedAlerts } from '../alerts/alert-list.tsx';
 import { addressOf, useChoice, useParam } from '../data/address.ts';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { replicaState } from '../../server/contract/replica.ts';
-import type { BindingState } from '../../server/contract/status.ts';
-import type { ReplicaView } from '../../server/contract/views.ts';
+import type { BindingState } from '../../server/contract/state/status.ts';
+import type { ReplicaView } from '../../server/contract/state/views.ts';
 import { useChoice } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { BindingView } from '../../server/contract/views.ts';
+import type { BindingView } from '../../server/contract/state/views.ts';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged, useRead } from '../data/use-read.ts';
 import { SchemaDiff } from '../graphs/schema-view.tsx';

@@ -1,5 +1,5 @@
 import { useCallback } from 'react';
-import type { BindingState } from '../../server/contract/status.ts';
+import type { BindingState } from '../../server/contract/state/status.ts';
 import { useCluster } from '../data/cluster.ts';
 import { useReplicas } from '../data/replicas.ts';
 import type { State } from '../ui/state-badge.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { GatewayView, ReplicaView } from '../../server/contract/views.ts';
+import type { GatewayView, ReplicaView } from '../../server/contract/state/views.ts';
 import { useLatestVitals } from '../data/live.tsx';
 import { formatCount, formatLatency } from '../ui/format.ts';
 import { Absent } from '../ui/panel.tsx';

@@ -1,7 +1,7 @@
 import { Check, ChevronsUpDown } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import type { ClusterView } from '../../server/contract/views.ts';
+import type { ClusterView } from '../../server/contract/state/views.ts';
 import { addressOf } from '../data/address.ts';
 import { useIsOld } from '../data/age.tsx';
 import { verdictOf } from '../overview/verdict.ts';

@@ -2,7 +2,7 @@ import { Keyboard, Moon, Search } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
-import type { ClusterView } from '../../server/contract/views.ts';
+import type { ClusterView } from '../../server/contract/state/views.ts';
 import { Account } from '../access/account.tsx';
 import { addressOf } from '../data/address.ts';
 import { JUMP_KEYS } from '../keyboard/shortcut-list.tsx';

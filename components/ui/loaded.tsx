@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
-import { isProblem } from '../../server/contract/problem.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
 import { Old, useIsOld } from '../data/age.tsx';
 import { useConnection } from '../data/live.tsx';
 import { Button } from './button.tsx';

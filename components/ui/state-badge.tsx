@@ -18,10 +18,10 @@ import type { LucideIcon } from 'lucide-react';
 import { memo } from 'react';
 import type { ReactNode } from 'react';
 import type { Severity } from '../../server/contract/finding.ts';
-import type { IndexState } from '../../server/contract/index-status.ts';
+import type { IndexState } from '../../server/contract/indexes/status.ts';
 import type { OperationState, Result } from '../../server/contract/operation.ts';
 import type { ReplicaState } from '../../server/contract/replica.ts';
-import type { BindingState, GraphState } from '../../server/contract/status.ts';
+import type { BindingState, GraphState } from '../../server/contract/state/status.ts';
 import { useIsOld } from '../data/age.tsx';
 import { inWords } from './format.ts';
 

@@ -1,4 +1,4 @@
-import type { GraphSpec } from '../../server/contract/spec.ts';
+import type { GraphSpec } from '../../server/contract/schema/spec.ts';
 import type { Aftermath, Result } from './history.ts';
 import type { Random } from './random.ts';
 import type { Rig } from './rig.ts';

@@ -1,8 +1,8 @@
 // An owner creates, changes and drops graphs, one after another, through the API or natively.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Api } from '../../server/client/api.ts';
-import { isProblem } from '../../server/contract/problem.ts';
-import type { GraphSpec } from '../../server/contract/spec.ts';
+import { isProblem } from '../../server/contract/api/problem.ts';
+import type { GraphSpec } from '../../server/contract/schema/spec.ts';
 import { KEY } from './engine.ts';
 import type { Call, Result } from './history.ts';
 import type { Random } from './random.ts';

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { up } from '../../scripts/engines/hugegraph.mjs';
-import { diffSchema } from '../../server/contract/schema-diff.ts';
-import type { GraphSchema } from '../../server/contract/schema.ts';
+import { diffSchema } from '../../server/contract/schema/diff.ts';
+import type { GraphSchema } from '../../server/contract/schema/schema.ts';
 import type { Admin, GraphRef } from '../../server/engines/engine.ts';
 import { hugegraphAdmin } from '../../server/engines/hugegraph/admin.ts';
 import {

@@ -4,7 +4,7 @@ import type { Event } from '../../server/contract/event.ts';
 import { runnerOf } from '../../server/contract/operation.ts';
 import type { Operation } from '../../server/contract/operation.ts';
 import type { AgentStep, Report } from '../../server/contract/routes/agents.ts';
-import { ClusterState } from '../../server/contract/state.ts';
+import { ClusterState } from '../../server/contract/state/state.ts';
 import { reportStep } from '../../server/coordinator/operations/reports.ts';
 import { reportBinding } from '../../server/coordinator/rules/bindings.ts';
 import { declareCluster } from '../../server/coordinator/rules/clusters.ts';

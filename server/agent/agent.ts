@@ -4,7 +4,7 @@ import { connectWith } from '../client/node-socket.ts';
 import type { GraphName } from '../contract/names.ts';
 import { runnerOf } from '../contract/operation.ts';
 import type { WatchHealth } from '../contract/replica.ts';
-import type { SchemaNews } from '../contract/schema-news.ts';
+import type { SchemaNews } from '../contract/schema/news.ts';
 import type { Admin } from '../engines/engine.ts';
 import { Bell } from '../runtime/bell.ts';
 import type { Log } from '../runtime/log.ts';

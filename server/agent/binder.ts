@@ -1,7 +1,7 @@
 import type { Graph } from '../contract/graph.ts';
 import { asMessage } from '../contract/names.ts';
 import type { Proof, Report } from '../contract/routes/agents.ts';
-import { extendsSchema } from '../contract/schema-diff.ts';
+import { extendsSchema } from '../contract/schema/diff.ts';
 import { isRefusal } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { Attempts } from './attempts.ts';

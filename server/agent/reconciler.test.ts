@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { tableOf } from '../../e2e/support/table.ts';
-import { ClusterState } from '../contract/state.ts';
+import { ClusterState } from '../contract/state/state.ts';
 import { Reconciler } from './reconciler.ts';
 
 test('a release, which may delete by name, stops when the lease lapses', async () => {

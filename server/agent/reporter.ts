@@ -1,9 +1,9 @@
 import type { Api } from '../client/api.ts';
 import { limits } from '../contract/limits.ts';
 import { asMessage } from '../contract/names.ts';
-import { badInput, fieldErrors } from '../contract/problem.ts';
+import { badInput, fieldErrors } from '../contract/api/problem.ts';
 import type { Report } from '../contract/routes/agents.ts';
-import { graphSchema } from '../contract/schema.ts';
+import { graphSchema } from '../contract/schema/schema.ts';
 import { backoffMs } from '../runtime/backoff.ts';
 import { Bell } from '../runtime/bell.ts';
 import { messageOf } from '../runtime/errors.ts';

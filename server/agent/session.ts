@@ -3,7 +3,7 @@ import type { Api } from '../client/api.ts';
 import type { Mirror } from '../client/mirror.ts';
 import type { Finding } from '../contract/finding.ts';
 import { timing } from '../contract/limits.ts';
-import { isProblem } from '../contract/problem.ts';
+import { isProblem } from '../contract/api/problem.ts';
 import type { Capabilities } from '../contract/replica.ts';
 import { Bell } from '../runtime/bell.ts';
 import { messageOf } from '../runtime/errors.ts';

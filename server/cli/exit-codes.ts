@@ -1,5 +1,5 @@
-import { isProblem } from '../contract/problem.ts';
-import type { ProblemCode } from '../contract/problem.ts';
+import { isProblem } from '../contract/api/problem.ts';
+import type { ProblemCode } from '../contract/api/problem.ts';
 import { UsageError } from '../runtime/errors.ts';
 
 export const EXIT = {

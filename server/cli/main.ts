@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { isProblem } from '../contract/problem.ts';
+import { isProblem } from '../contract/api/problem.ts';
 import { codeOf, StartError } from '../runtime/errors.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
 import { FileError } from './files/file-error.ts';

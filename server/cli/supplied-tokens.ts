@@ -1,5 +1,5 @@
-import { newToken } from '../contract/access.ts';
-import { fieldErrors } from '../contract/problem.ts';
+import { newToken } from '../contract/api/access.ts';
+import { fieldErrors } from '../contract/api/problem.ts';
 import { hashOf } from '../runtime/credentials.ts';
 import { UsageError } from '../runtime/errors.ts';
 import type { SuppliedToken } from '../store/access/tokens.ts';

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import type { GraphRow } from '../contract/views.ts';
+import type { GraphRow } from '../contract/state/views.ts';
 import { statusLines } from './operate/progress.ts';
 import { print } from './terminal.ts';
 

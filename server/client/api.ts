@@ -1,8 +1,8 @@
 import { parseDuration } from '../contract/duration.ts';
-import { problem, ProblemError } from '../contract/problem.ts';
-import { repeatOf, waits } from '../contract/repeats.ts';
-import { ACTOR_HEADER, API_ROOT } from '../contract/route.ts';
-import type { Route } from '../contract/route.ts';
+import { problem, ProblemError } from '../contract/api/problem.ts';
+import { repeatOf, waits } from '../contract/api/repeats.ts';
+import { ACTOR_HEADER, API_ROOT } from '../contract/api/route.ts';
+import type { Route } from '../contract/api/route.ts';
 import { routes } from '../contract/routes.ts';
 import type { RouteInput, RouteName, RouteOutput } from '../contract/routes.ts';
 import { addressOf } from './address.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { ProblemError } from '../contract/problem.ts';
+import { ProblemError } from '../contract/api/problem.ts';
 import { createApi } from './api.ts';
 import type { Api } from './api.ts';
 

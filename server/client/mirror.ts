@@ -1,6 +1,6 @@
 import type { Change, Event } from '../contract/event.ts';
 import type { Position, WatchHealth } from '../contract/replica.ts';
-import { ClusterState } from '../contract/state.ts';
+import { ClusterState } from '../contract/state/state.ts';
 import { Bell } from '../runtime/bell.ts';
 import { Watch } from './watch.ts';
 import type { WatchOptions } from './watch.ts';

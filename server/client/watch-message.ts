@@ -1,5 +1,5 @@
 import type { Kind } from '../contract/event.ts';
-import type { WatchMessage } from '../contract/watch.ts';
+import type { WatchMessage } from '../contract/api/watch.ts';
 import { isJsonObject } from '../runtime/json.ts';
 import type { JsonObject } from '../runtime/json.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { ClusterState } from '../contract/state.ts';
+import { ClusterState } from '../contract/state/state.ts';
 import { Mirror } from './mirror.ts';
 import { Watch } from './watch.ts';
 

@@ -1,9 +1,9 @@
 import type { Change, Event, Kind } from '../contract/event.ts';
-import type { IndexView } from '../contract/index-status.ts';
+import type { IndexView } from '../contract/indexes/status.ts';
 import { timing } from '../contract/limits.ts';
 import type { Position, Vitals, WatchHealth } from '../contract/replica.ts';
-import { WATCH_PATH } from '../contract/watch.ts';
-import type { Touch, WatchMessage } from '../contract/watch.ts';
+import { WATCH_PATH } from '../contract/api/watch.ts';
+import type { Touch, WatchMessage } from '../contract/api/watch.ts';
 import { backoffMs } from '../runtime/backoff.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';

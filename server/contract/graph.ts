@@ -10,8 +10,8 @@ import {
   timestamp,
   uid,
 } from './names.ts';
-import { graphSchema } from './schema.ts';
-import { graphSpec } from './spec.ts';
+import { graphSchema } from './schema/schema.ts';
+import { graphSpec } from './schema/spec.ts';
 
 export const generation = z.int32().positive();
 export const fingerprint = text(128);

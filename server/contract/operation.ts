@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { actor } from './alert.ts';
 import { clusterName, graphName, memberId, message, spaceName, timestamp, uid } from './names.ts';
-import { graphSchema, schemaPatch } from './schema.ts';
+import { graphSchema, schemaPatch } from './schema/schema.ts';
 
 export const operationKind = z.enum(['create', 'rollback', 'schema', 'drop']);
 export type OperationKind = z.infer<typeof operationKind>;

@@ -11,7 +11,7 @@ import {
   timestamp,
   uid,
 } from './names.ts';
-import { anyBackend } from './spec.ts';
+import { anyBackend } from './schema/spec.ts';
 import { traffic } from './traffic.ts';
 
 /** What was observed of a replica. Parts read these and never ask which engine it has. */

@@ -1,4 +1,4 @@
-import { ProblemError } from '../contract/problem.ts';
+import { ProblemError } from '../contract/api/problem.ts';
 import type { RouteName, RouteOutput, RouteRequest } from '../contract/routes.ts';
 import type { Keyring } from '../store/access/keyring.ts';
 import type { Database } from '../store/database.ts';

@@ -3,8 +3,8 @@ import type { Cluster } from '../contract/cluster.ts';
 import type { Change, Entities, Event, EventType, Kind } from '../contract/event.ts';
 import { graphPath } from '../contract/names.ts';
 import { runnerOf } from '../contract/operation.ts';
-import { ProblemError } from '../contract/problem.ts';
-import type { ClusterState } from '../contract/state.ts';
+import { ProblemError } from '../contract/api/problem.ts';
+import type { ClusterState } from '../contract/state/state.ts';
 import type { Lease } from '../store/leases.ts';
 
 /** What a rule may know besides the state. Rules do no I/O and read no clock. */

@@ -1,7 +1,7 @@
 import type { Event } from '../contract/event.ts';
-import { ProblemError } from '../contract/problem.ts';
+import { ProblemError } from '../contract/api/problem.ts';
 import type { Position } from '../contract/replica.ts';
-import { clusterOf, ClusterState } from '../contract/state.ts';
+import { clusterOf, ClusterState } from '../contract/state/state.ts';
 import { Bell } from '../runtime/bell.ts';
 import { commitEvents } from '../store/commit.ts';
 import type { Database, Sql } from '../store/database.ts';

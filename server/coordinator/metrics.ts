@@ -4,7 +4,7 @@ import type { Registry } from 'prom-client';
 import { finding } from '../contract/finding.ts';
 import { replicaState, stateOfReplica } from '../contract/replica.ts';
 import type { Vitals } from '../contract/replica.ts';
-import type { ClusterState } from '../contract/state.ts';
+import type { ClusterState } from '../contract/state/state.ts';
 import { SEVERITY } from './alerts/condition.ts';
 import type { Courier } from './alerts/delivery/courier.ts';
 import type { Context } from './context.ts';

@@ -1,4 +1,4 @@
-import type { Page, PageQuery } from '../contract/route.ts';
+import type { Page, PageQuery } from '../contract/api/route.ts';
 
 export const encodeCursor = (key: string): string => Buffer.from(key).toString('base64url');
 export const decodeCursor = (cursor: string): string => Buffer.from(cursor, 'base64url').toString();

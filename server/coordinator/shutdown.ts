@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { ProblemError } from '../contract/problem.ts';
-import { repeatOf, waits } from '../contract/repeats.ts';
+import { ProblemError } from '../contract/api/problem.ts';
+import { repeatOf, waits } from '../contract/api/repeats.ts';
 import { routes } from '../contract/routes.ts';
 import type { RouteName } from '../contract/routes.ts';
 import { Bell } from '../runtime/bell.ts';

@@ -3,8 +3,8 @@ import type { Cluster } from '../contract/cluster.ts';
 import type { Graph } from '../contract/graph.ts';
 import { isMissed, replicaState, stateOfReplica } from '../contract/replica.ts';
 import type { Replica, Vitals } from '../contract/replica.ts';
-import type { ClusterState } from '../contract/state.ts';
-import { statusOfBinding } from '../contract/status.ts';
+import type { ClusterState } from '../contract/state/state.ts';
+import { statusOfBinding } from '../contract/state/status.ts';
 import type {
   BindingView,
   ClusterView,
@@ -12,7 +12,7 @@ import type {
   GraphSummary,
   GraphView,
   ReplicaView,
-} from '../contract/views.ts';
+} from '../contract/state/views.ts';
 import { tally } from './census/census.ts';
 import type { Census } from './census/census.ts';
 

@@ -2,8 +2,8 @@ import type { Finding } from '../contract/finding.ts';
 import type { GraphName } from '../contract/names.ts';
 import type { Capabilities } from '../contract/replica.ts';
 import type { Proof } from '../contract/routes/agents.ts';
-import type { GraphSchema } from '../contract/schema.ts';
-import type { GraphConfig, GraphSpec } from '../contract/spec.ts';
+import type { GraphSchema } from '../contract/schema/schema.ts';
+import type { GraphConfig, GraphSpec } from '../contract/schema/spec.ts';
 
 /**
  * - `refused`: the engine said no, and will again until something changes.

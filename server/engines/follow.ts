@@ -1,4 +1,4 @@
-import type { LogGap } from '../contract/index-protection.ts';
+import type { LogGap } from '../contract/indexes/protection.ts';
 import type { EngineIndex } from '../store/index-work/rows.ts';
 
 /** From `from`, and before `to`. Times are whole milliseconds since 1970. */

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { GraphName } from '../contract/names.ts';
-import type { Problem } from '../contract/problem.ts';
-import type { GraphConfig } from '../contract/spec.ts';
+import type { Problem } from '../contract/api/problem.ts';
+import type { GraphConfig } from '../contract/schema/spec.ts';
 import type { Query } from '../gremlin/aliases.ts';
 
 /** How many graphs one request may name. */

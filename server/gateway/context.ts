@@ -2,10 +2,10 @@ import type { Api } from '../client/api.ts';
 import type { Mirror } from '../client/mirror.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import type { Log } from '../runtime/log.ts';
-import type { Assurance } from './fence.ts';
-import type { Holds } from './holds.ts';
-import type { Meter } from './meter.ts';
-import type { Router } from './router.ts';
+import type { Assurance } from './table/fence.ts';
+import type { Holds } from './routing/holds.ts';
+import type { Meter } from './metrics/meter.ts';
+import type { Router } from './routing/router.ts';
 
 /** The routing table: the mirror itself, or a worker's copy of it. */
 export type Table = Pick<Mirror, 'state' | 'health' | 'changed'> & {

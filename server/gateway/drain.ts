@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import { Server as TlsServer } from 'node:tls';
 import { aborted, pause } from '../runtime/pause.ts';
 import { bounds } from './bounds.ts';
-import type { Handler } from './handler.ts';
+import type { Handler } from './http/handler.ts';
 import type { Sockets } from './sockets/sockets.ts';
 
 const LOOK_MS = 25;

@@ -16,15 +16,15 @@ import type { FollowedTasks } from './changes/tasks.ts';
 import type { Context, Table } from './context.ts';
 import { Drain } from './drain.ts';
 import type { StopSettings } from './drain.ts';
-import { Forwarder } from './forwarder.ts';
-import { createHandler } from './handler.ts';
-import { Holds } from './holds.ts';
-import { Meter } from './meter.ts';
-import { registerFrontMetrics } from './metrics.ts';
-import { Router } from './router.ts';
+import { Forwarder } from './http/forwarder.ts';
+import { createHandler } from './http/handler.ts';
+import { Holds } from './routing/holds.ts';
+import { Meter } from './metrics/meter.ts';
+import { registerFrontMetrics } from './metrics/metrics.ts';
+import { Router } from './routing/router.ts';
 import { SocketOrPlainMessage, Sockets } from './sockets/sockets.ts';
-import { trafficOf } from './traffic.ts';
-import { Usher } from './usher.ts';
+import { trafficOf } from './metrics/traffic.ts';
+import { Usher } from './routing/admission.ts';
 
 /** Longer than common clients keep an idle connection, so that they close it and lose no request. */
 const KEEP_ALIVE_MS = 305_000;

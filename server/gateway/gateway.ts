@@ -9,12 +9,12 @@ import { requireLoopback } from '../runtime/listen.ts';
 import type { Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Table } from './context.ts';
-import { Fence } from './fence.ts';
+import { Fence } from './table/fence.ts';
 import { apiOf, Front } from './front.ts';
 import type { FrontSettings } from './front.ts';
-import { Heartbeat, stopsRouting } from './heartbeat.ts';
-import { registerTableMetrics } from './metrics.ts';
-import { readTable, TableSaver } from './saved-table.ts';
+import { Heartbeat, stopsRouting } from './table/heartbeat.ts';
+import { registerTableMetrics } from './metrics/metrics.ts';
+import { readTable, TableSaver } from './table/saved-table.ts';
 import { Crew } from './workers/crew.ts';
 
 export interface GatewaySettings extends FrontSettings {

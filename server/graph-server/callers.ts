@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { denial, rolesFor } from '../contract/access.ts';
-import { isProblem } from '../contract/problem.ts';
+import { denial, rolesFor } from '../contract/api/access.ts';
+import { isProblem } from '../contract/api/problem.ts';
 import { basicOf, bearerOf } from '../runtime/credentials.ts';
 import type { Keyring } from '../store/access/keyring.ts';
 import type { RedeemPass } from '../store/access/passes.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fieldErrors } from '../contract/problem.ts';
+import { fieldErrors } from '../contract/api/problem.ts';
 import { isJsonObject } from '../runtime/json.ts';
 import type { JsonObject } from '../runtime/json.ts';
 import { invalidFields } from './errors.ts';

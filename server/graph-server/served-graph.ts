@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { specIndex } from '../contract/spec.ts';
+import { specIndex } from '../contract/schema/spec.ts';
 import { readJson } from '../runtime/exact-json.ts';
 import { Slots } from '../runtime/slots.ts';
 import type { Database, Sql } from '../store/database.ts';

@@ -1,5 +1,5 @@
 import type { Registry } from 'prom-client';
-import type { AnyBackend } from '../contract/spec.ts';
+import type { AnyBackend } from '../contract/schema/spec.ts';
 import { Bell } from '../runtime/bell.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { listenForHealth } from '../runtime/health.ts';

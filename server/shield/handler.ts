@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import { SHIELD_HEADER, SHIELD_PATH } from '../contract/shield.ts';
+import { SHIELD_HEADER, SHIELD_PATH } from '../contract/indexes/shield.ts';
 import { basicOf, isSecret } from '../runtime/credentials.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { guardRequest } from '../runtime/guard.ts';

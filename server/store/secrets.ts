@@ -1,4 +1,4 @@
-import type { GraphConfig } from '../contract/spec.ts';
+import type { GraphConfig } from '../contract/schema/spec.ts';
 import type { Sql } from './database.ts';
 import type { WithPrisma } from './prisma.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { kill, pidOf, serverNamed, start, up } from '../../../scripts/engines/janusgraph.mjs';
-import { isProblem } from '../../../server/contract/problem.ts';
+import { isProblem } from '../../../server/contract/api/problem.ts';
 import { stockCreate } from '../../support/janus-cluster.ts';
 import { engineEnv, openSearchUrl } from '../../support/janusgraph.ts';
 import { KEY, SCHEMA, SEARCH } from '../engine.ts';

@@ -5,7 +5,7 @@ import type { Alert } from '../../contract/alert.ts';
 import { severity } from '../../contract/finding.ts';
 import type { Severity } from '../../contract/finding.ts';
 import { uid } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import { alertDetails, alertTable, shortId } from '../operate/alert-lines.ts';
 import { everyPage, siteOperation } from '../operate/console.ts';
 import type { Outcome, SiteConsoleFlags } from '../operate/console.ts';

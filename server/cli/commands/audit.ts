@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { outcomeOf } from '../../contract/access.ts';
-import type { AuditEntry } from '../../contract/access.ts';
+import { outcomeOf } from '../../contract/api/access.ts';
+import type { AuditEntry } from '../../contract/api/access.ts';
 import { everyPage, siteOperation } from '../operate/console.ts';
 import type { SiteConsoleFlags } from '../operate/console.ts';
 import { clusterFilterOption, countOption } from '../options.ts';

@@ -1,11 +1,11 @@
 import { Argument, Command, Option } from 'commander';
 import type { Api } from '../../client/api.ts';
 import { duration, parseDuration } from '../../contract/duration.ts';
-import { indexParams } from '../../contract/index-status.ts';
-import type { IndexView } from '../../contract/index-status.ts';
+import { indexParams } from '../../contract/indexes/status.ts';
+import type { IndexView } from '../../contract/indexes/status.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/problem.ts';
-import { indexMode } from '../../contract/spec.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
+import { indexMode } from '../../contract/schema/spec.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';

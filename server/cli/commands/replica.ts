@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { formatDuration } from '../../contract/duration.ts';
 import { hostOf } from '../../contract/names.ts';
-import type { ReplicaView } from '../../contract/views.ts';
+import type { ReplicaView } from '../../contract/state/views.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags } from '../operate/console.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
-import { role, tokenName } from '../../contract/access.ts';
-import type { Role, Token } from '../../contract/access.ts';
+import { role, tokenName } from '../../contract/api/access.ts';
+import type { Role, Token } from '../../contract/api/access.ts';
 import { BUILT_IN } from '../../engines/list.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { everyPage, operator, siteOperation } from '../operate/console.ts';

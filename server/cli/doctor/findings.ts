@@ -2,7 +2,7 @@ import type { Finding } from '../../contract/finding.ts';
 import { asMessage, graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
-import { diffSchema } from '../../contract/schema-diff.ts';
+import { diffSchema } from '../../contract/schema/diff.ts';
 
 const DIFFERENCES_SHOWN = 5;
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { badInput } from '../../contract/problem.ts';
+import { badInput } from '../../contract/api/problem.ts';
 import { removeFolder, scratchFolder } from '../../../e2e/support/scratch.ts';
 import { configForm } from '../config/form.ts';
 import { schemaIn, withSchemaFile } from '../operate/spec-file.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GatewayView } from '../../contract/views.ts';
+import type { GatewayView } from '../../contract/state/views.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { isTyped } from '../options.ts';
 import { table } from '../terminal.ts';

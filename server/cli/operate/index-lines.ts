@@ -2,10 +2,10 @@ import {
   differencesOf,
   DOUBTFUL_ORPHANS,
   hasDoubtfulOrphans,
-} from '../../contract/index-status.ts';
-import type { DeadLetter, IndexVerify, IndexView } from '../../contract/index-status.ts';
+} from '../../contract/indexes/status.ts';
+import type { DeadLetter, IndexVerify, IndexView } from '../../contract/indexes/status.ts';
 import { graphPath } from '../../contract/names.ts';
-import type { Page } from '../../contract/route.ts';
+import type { Page } from '../../contract/api/route.ts';
 import { printable, span, table } from '../terminal.ts';
 
 const rate = (perSecond: number): string => perSecond.toFixed(perSecond < 10 ? 1 : 0);

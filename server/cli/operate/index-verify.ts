@@ -5,9 +5,9 @@ import {
   driftOf,
   hasDoubtfulOrphans,
   indexParams,
-} from '../../contract/index-status.ts';
-import type { IndexView } from '../../contract/index-status.ts';
-import { ProblemError } from '../../contract/problem.ts';
+} from '../../contract/indexes/status.ts';
+import type { IndexView } from '../../contract/indexes/status.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import { backoffMs } from '../../runtime/backoff.ts';
 import { pause } from '../../runtime/pause.ts';
 import { EXIT } from '../exit-codes.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isProblem } from '../../contract/problem.ts';
-import { schemaPatch } from '../../contract/schema.ts';
-import type { SchemaPatch } from '../../contract/schema.ts';
+import { isProblem } from '../../contract/api/problem.ts';
+import { schemaPatch } from '../../contract/schema/schema.ts';
+import type { SchemaPatch } from '../../contract/schema/schema.ts';
 import { pathOf } from '../files/tree.ts';
 import type { UserFile } from '../files/user-file.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Api } from '../../client/api.ts';
-import { newToken } from '../../contract/access.ts';
-import { badInput, fieldErrors, isProblem } from '../../contract/problem.ts';
+import { newToken } from '../../contract/api/access.ts';
+import { badInput, fieldErrors, isProblem } from '../../contract/api/problem.ts';
 import { createLog } from '../../runtime/log.ts';
 import { record, recordOutcome } from '../../store/access/audit.ts';
 import type { NewEntry } from '../../store/access/audit.ts';

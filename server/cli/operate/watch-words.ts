@@ -1,4 +1,4 @@
-import type { GatewayView, ReplicaView } from '../../contract/views.ts';
+import type { GatewayView, ReplicaView } from '../../contract/state/views.ts';
 
 /** A member that is not live has no watch, whatever its last heartbeat said. */
 export function watchOf({ presence, vitals }: ReplicaView | GatewayView): string {

@@ -1,7 +1,7 @@
 import type { Api } from '../../client/api.ts';
 import { limits } from '../../contract/limits.ts';
-import { isProblem } from '../../contract/problem.ts';
-import type { ReplicaView } from '../../contract/views.ts';
+import { isProblem } from '../../contract/api/problem.ts';
+import type { ReplicaView } from '../../contract/state/views.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { LOOPBACK_HOST } from '../../runtime/listen.ts';
 import { pause } from '../../runtime/pause.ts';

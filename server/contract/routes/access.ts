@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { auditEntry, newToken, session, token, tokenName } from '../access.ts';
+import { auditEntry, newToken, session, token, tokenName } from '../api/access.ts';
 import { clusterName, text } from '../names.ts';
-import { done, pageOf, pageQuery } from '../route.ts';
-import type { Route } from '../route.ts';
+import { done, pageOf, pageQuery } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
 
 export const accessRoutes = {
   createToken: {

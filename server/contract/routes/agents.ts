@@ -4,10 +4,10 @@ import { bindingReport, fingerprint } from '../graph.ts';
 import { limits } from '../limits.ts';
 import { graphName, message, revision, serverUrl, spaceName, text, uid } from '../names.ts';
 import { capabilities, replicaAddress, watchHealth } from '../replica.ts';
-import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../route.ts';
-import type { Route } from '../route.ts';
-import { graphSchema } from '../schema.ts';
-import { graphConfig } from '../spec.ts';
+import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
+import { graphSchema } from '../schema/schema.ts';
+import { graphConfig } from '../schema/spec.ts';
 
 export const proof = z.object({ schema: graphSchema, fingerprint });
 export type Proof = z.infer<typeof proof>;

@@ -15,10 +15,10 @@ import {
   REPLICA,
   someKeys,
   windowQuery,
-} from '../route.ts';
-import type { Route } from '../route.ts';
-import { bindingState } from '../status.ts';
-import { bindingView, clusterView, gatewayView, replicaView } from '../views.ts';
+} from '../api/route.ts';
+import type { Route } from '../api/route.ts';
+import { bindingState } from '../state/status.ts';
+import { bindingView, clusterView, gatewayView, replicaView } from '../state/views.ts';
 
 export const clusterRoutes = {
   listClusters: {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { message, uid } from '../names.ts';
-import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../route.ts';
-import type { Route } from '../route.ts';
-import { clusterView } from '../views.ts';
+import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
+import { clusterView } from '../state/views.ts';
 import { timeout } from './graphs.ts';
 
 export const detachmentRoutes = {

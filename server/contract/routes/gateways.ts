@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { memberId, message, revision, serverUrl, uid } from '../names.ts';
 import { watchHealth } from '../replica.ts';
-import { CLUSTER, done, GATEWAY, GRAPH, inCluster, ofGateway, ofGraph } from '../route.ts';
-import type { Route } from '../route.ts';
-import { graphConfig } from '../spec.ts';
+import { CLUSTER, done, GATEWAY, GRAPH, inCluster, ofGateway, ofGraph } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
+import { graphConfig } from '../schema/spec.ts';
 import { traffic } from '../traffic.ts';
-import { graphView } from '../views.ts';
+import { graphView } from '../state/views.ts';
 import { timeout } from './graphs.ts';
 
 export const gatewayRoutes = {

@@ -13,14 +13,14 @@ import {
   pageQuery,
   someKeys,
   windowQuery,
-} from '../route.ts';
-import type { Route } from '../route.ts';
-import { graphSchema, schemaPatch } from '../schema.ts';
-import { graphSpec } from '../spec.ts';
-import { graphState } from '../status.ts';
-import { templateName } from '../templates.ts';
-import { graphRow, graphSummary, graphView } from '../views.ts';
-import { waitLevel } from '../wait.ts';
+} from '../api/route.ts';
+import type { Route } from '../api/route.ts';
+import { graphSchema, schemaPatch } from '../schema/schema.ts';
+import { graphSpec } from '../schema/spec.ts';
+import { graphState } from '../state/status.ts';
+import { templateName } from '../schema/templates.ts';
+import { graphRow, graphSummary, graphView } from '../state/views.ts';
+import { waitLevel } from '../state/wait.ts';
 
 export const timeout = duration(limits.waitMs).default('30s');
 

@@ -5,8 +5,8 @@ import { eventSummary, eventType, kind } from '../event.ts';
 import { finding, severity } from '../finding.ts';
 import { limits } from '../limits.ts';
 import { clusterName, graphName, memberId, spaceName, text, uid } from '../names.ts';
-import { anyOf, pageOf, pageQuery } from '../route.ts';
-import type { Route } from '../route.ts';
+import { anyOf, pageOf, pageQuery } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
 
 const about = pageQuery.extend({
   cluster: clusterName.optional(),

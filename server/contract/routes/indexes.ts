@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { deadLetter, indexSample, indexState, indexView } from '../index-status.ts';
+import { deadLetter, indexSample, indexState, indexView } from '../indexes/status.ts';
 import { limits } from '../limits.ts';
 import { graphName, spaceName, text, timestamp } from '../names.ts';
-import { anyOf, CLUSTER, GRAPH, inCluster, ofGraph, pageOf, pageQuery } from '../route.ts';
-import type { Route } from '../route.ts';
-import { schemaName } from '../schema.ts';
-import { indexMode } from '../spec.ts';
+import { anyOf, CLUSTER, GRAPH, inCluster, ofGraph, pageOf, pageQuery } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
+import { schemaName } from '../schema/schema.ts';
+import { indexMode } from '../schema/spec.ts';
 
 export const INDEX = `${GRAPH}/indexes/:index`;
 export const ofIndex = ofGraph.extend({ index: schemaName });

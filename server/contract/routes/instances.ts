@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { closingOutcome, deadInstance, instanceId, instanceIds } from '../instance.ts';
 import { uid } from '../names.ts';
-import { CLUSTER, done, inCluster, ofReplica, pageOf, pageQuery, REPLICA } from '../route.ts';
-import type { Route } from '../route.ts';
+import { CLUSTER, done, inCluster, ofReplica, pageOf, pageQuery, REPLICA } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
 import { timeout } from './graphs.ts';
 
 export const instanceRoutes = {

@@ -1,8 +1,8 @@
 import { graphName, spaceName, uid } from '../names.ts';
 import { operationKind, operationState } from '../operation.ts';
-import { anyOf, CLUSTER, inCluster, pageOf, pageQuery } from '../route.ts';
-import type { Route } from '../route.ts';
-import { operationView } from '../views.ts';
+import { anyOf, CLUSTER, inCluster, pageOf, pageQuery } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
+import { operationView } from '../state/views.ts';
 
 export const operationRoutes = {
   listOperations: {

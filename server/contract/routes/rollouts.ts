@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { memberId, text, uid } from '../names.ts';
-import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../route.ts';
-import type { Route } from '../route.ts';
+import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
 import { timeout } from './graphs.ts';
 
 export const rolloutRoutes = {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { text } from '../names.ts';
-import { GRAPH, ofGraph } from '../route.ts';
-import type { Route } from '../route.ts';
+import { GRAPH, ofGraph } from '../api/route.ts';
+import type { Route } from '../api/route.ts';
 import { INDEX, ofIndex } from './indexes.ts';
 
 /** The two calls that the dashboard makes as a graph client. Values are text, so that longs keep their digits. */

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { parse, serialize } from 'cookie';
 import { limits } from '../../contract/limits.ts';
-import { API_ROOT } from '../../contract/route.ts';
+import { API_ROOT } from '../../contract/api/route.ts';
 
 const NAME = 'graphwarden_session';
 

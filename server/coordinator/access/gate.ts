@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
-import { denial } from '../../contract/access.ts';
-import type { Role } from '../../contract/access.ts';
+import { denial } from '../../contract/api/access.ts';
+import type { Role } from '../../contract/api/access.ts';
 import { limits } from '../../contract/limits.ts';
 import { asMessage } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/problem.ts';
-import { ACTOR_HEADER } from '../../contract/route.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
+import { ACTOR_HEADER } from '../../contract/api/route.ts';
 import { bearerOf } from '../../runtime/credentials.ts';
 import { RateLimit } from '../../runtime/rate-limit.ts';
 import type { Grant, Keyring } from '../../store/access/keyring.ts';

@@ -1,8 +1,8 @@
 /** The rules that a route's role cannot express. */
-import { rolesFor } from '../../contract/access.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { rolesFor } from '../../contract/api/access.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { RouteName, RouteRequest } from '../../contract/routes.ts';
-import type { WatchQuery } from '../../contract/watch.ts';
+import type { WatchQuery } from '../../contract/api/watch.ts';
 import { requireRole } from './gate.ts';
 import type { Caller } from './gate.ts';
 

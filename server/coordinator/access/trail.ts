@@ -1,6 +1,6 @@
 import { limits } from '../../contract/limits.ts';
 import { asMessage } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { RouteName } from '../../contract/routes.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';

@@ -1,5 +1,5 @@
 import { limits } from '../../contract/limits.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { Caller } from './gate.ts';
 
 /** Bounds the calls that each token has waiting. A rate alone would let minutes' worth pile up. */

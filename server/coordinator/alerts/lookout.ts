@@ -1,5 +1,5 @@
 import type { Event } from '../../contract/event.ts';
-import type { ClusterState } from '../../contract/state.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
 import type { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
 import { reviewAlerts } from './lifecycle.ts';

@@ -1,8 +1,8 @@
 import type { Event } from '../../contract/event.ts';
 import type { Binding, Graph } from '../../contract/graph.ts';
 import type { Replica } from '../../contract/replica.ts';
-import type { ClusterState } from '../../contract/state.ts';
-import { provedReady, statusOfBinding } from '../../contract/status.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
+import { provedReady, statusOfBinding } from '../../contract/state/status.ts';
 import type { Lease } from '../../store/leases.ts';
 
 /** When something began, or null if that was before this coordinator loaded the state. */

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import type { Change, Event } from '../../contract/event.ts';
 import { routes } from '../../contract/routes.ts';
-import { ClusterState } from '../../contract/state.ts';
-import { bindingState, graphState } from '../../contract/status.ts';
+import { ClusterState } from '../../contract/state/state.ts';
+import { bindingState, graphState } from '../../contract/state/status.ts';
 import { Census, tally } from './census.ts';
 import { pageOfBindings, pageOfGraphs } from './lists.ts';
 

@@ -1,9 +1,9 @@
 import type { Event } from '../../contract/event.ts';
 import type { Graph } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
-import type { ClusterState } from '../../contract/state.ts';
-import { bindingState, graphState } from '../../contract/status.ts';
-import type { BindingState, GraphState } from '../../contract/status.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
+import { bindingState, graphState } from '../../contract/state/status.ts';
+import type { BindingState, GraphState } from '../../contract/state/status.ts';
 import { natural, placeAfter } from '../paging.ts';
 
 /** What a graph's status comes to, for filtering, ordering and counting. */

@@ -1,9 +1,9 @@
 import type { Graph } from '../../contract/graph.ts';
-import type { Page } from '../../contract/route.ts';
+import type { Page } from '../../contract/api/route.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
-import type { ClusterState } from '../../contract/state.ts';
-import { bindingState } from '../../contract/status.ts';
-import type { BindingView } from '../../contract/views.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
+import { bindingState } from '../../contract/state/status.ts';
+import type { BindingView } from '../../contract/state/views.ts';
 import { among, decodeCursor, encodeCursor, natural, pageOfSorted } from '../paging.ts';
 import { requireReplica } from '../rules/lookup.ts';
 import { viewOfBinding } from '../views.ts';

@@ -1,5 +1,5 @@
-import type { Session } from '../../contract/access.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import type { Session } from '../../contract/api/access.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { accessRoutes } from '../../contract/routes/access.ts';
 import { listAudit } from '../../store/access/audit.ts';
 import { endSession, startSession } from '../../store/access/sessions.ts';

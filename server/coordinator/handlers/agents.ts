@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { agentRoutes } from '../../contract/routes/agents.ts';
-import { HIDDEN } from '../../contract/spec.ts';
+import { HIDDEN } from '../../contract/schema/spec.ts';
 import { readSecretConfig } from '../../store/secrets.ts';
 import { decideIfWanted, ifWanted } from '../context.ts';
 import type { Handlers } from '../context.ts';

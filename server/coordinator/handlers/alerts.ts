@@ -1,7 +1,7 @@
 import type { Alert } from '../../contract/alert.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import type { EventType } from '../../contract/event.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { historyRoutes } from '../../contract/routes/history.ts';
 import type { Call, Context, Handlers } from '../context.ts';
 import type { Draft } from '../draft.ts';

@@ -1,6 +1,6 @@
 import { stateOfReplica } from '../../contract/replica.ts';
 import type { clusterRoutes } from '../../contract/routes/clusters.ts';
-import type { ClusterView, ReplicaView } from '../../contract/views.ts';
+import type { ClusterView, ReplicaView } from '../../contract/state/views.ts';
 import { pageOfBindings } from '../census/lists.ts';
 import { decideIfWanted } from '../context.ts';
 import type { Call, Context, Handlers } from '../context.ts';

@@ -1,5 +1,5 @@
 import { parseDuration } from '../../contract/duration.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { detachmentRoutes } from '../../contract/routes/detachment.ts';
 import { pause } from '../../runtime/pause.ts';
 import { forgetIndexes } from '../../store/index-work/leaving.ts';

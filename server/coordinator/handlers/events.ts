@@ -1,6 +1,6 @@
 import { eventType } from '../../contract/event.ts';
-import { badInput } from '../../contract/problem.ts';
-import type { Page, PageQuery } from '../../contract/route.ts';
+import { badInput } from '../../contract/api/problem.ts';
+import type { Page, PageQuery } from '../../contract/api/route.ts';
 import type { historyRoutes } from '../../contract/routes/history.ts';
 import { listEvents } from '../../store/events.ts';
 import type { Handlers } from '../context.ts';

@@ -1,8 +1,8 @@
 import type { EventType } from '../../contract/event.ts';
-import { indexState } from '../../contract/index-status.ts';
-import type { IndexView } from '../../contract/index-status.ts';
+import { indexState } from '../../contract/indexes/status.ts';
+import type { IndexView } from '../../contract/indexes/status.ts';
 import { graphPath } from '../../contract/names.ts';
-import { badInput, ProblemError } from '../../contract/problem.ts';
+import { badInput, ProblemError } from '../../contract/api/problem.ts';
 import { whyNotDeferred } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { indexRoutes } from '../../contract/routes/indexes.ts';

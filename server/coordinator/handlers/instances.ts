@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { parseDuration } from '../../contract/duration.ts';
 import type { ClosingOutcome } from '../../contract/instance.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { instanceRoutes } from '../../contract/routes/instances.ts';
 import { Bell } from '../../runtime/bell.ts';
 import type { Handlers } from '../context.ts';

@@ -1,7 +1,7 @@
 import type { Operation } from '../../contract/operation.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { operationRoutes } from '../../contract/routes/operations.ts';
-import type { OperationView } from '../../contract/views.ts';
+import type { OperationView } from '../../contract/state/views.ts';
 import { factsOf } from '../context.ts';
 import type { Handlers } from '../context.ts';
 import type { Facts } from '../operations/liveness.ts';

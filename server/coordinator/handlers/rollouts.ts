@@ -1,5 +1,5 @@
 import { parseDuration } from '../../contract/duration.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { rolloutRoutes } from '../../contract/routes/rollouts.ts';
 import { pause } from '../../runtime/pause.ts';
 import { decideIfWanted, factsOf } from '../context.ts';

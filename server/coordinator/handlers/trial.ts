@@ -3,15 +3,15 @@
  * for it, as any graph client would: to a registered gateway, with a pass in the caller's name.
  */
 import { parse, stringify } from 'lossless-json';
-import { NOTICE_HEADER } from '../../contract/answer-headers.ts';
-import type { IndexView } from '../../contract/index-status.ts';
+import { NOTICE_HEADER } from '../../contract/api/answer-headers.ts';
+import type { IndexView } from '../../contract/indexes/status.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/problem.ts';
-import type { ProblemCode } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
+import type { ProblemCode } from '../../contract/api/problem.ts';
 import type { trialRoutes } from '../../contract/routes/trial.ts';
-import { own, propertyShape } from '../../contract/schema.ts';
-import type { PropertySchema } from '../../contract/schema.ts';
+import { own, propertyShape } from '../../contract/schema/schema.ts';
+import type { PropertySchema } from '../../contract/schema/schema.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';
 import { neverSent } from '../../runtime/never-sent.ts';

@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import { limits } from '../../contract/limits.ts';
-import { badInput, ProblemError } from '../../contract/problem.ts';
-import type { Problem } from '../../contract/problem.ts';
+import { badInput, ProblemError } from '../../contract/api/problem.ts';
+import type { Problem } from '../../contract/api/problem.ts';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
 import { DatabaseAwayError } from '../../store/database.ts';
 

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { API_ROOT } from '../../contract/route.ts';
+import { API_ROOT } from '../../contract/api/route.ts';
 import { RUNBOOK_PATH } from '../alerts/runbook.ts';
 
 /** What anyone may read, besides `/healthz` and `/readyz`: files that are the same in every installation. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { drainMsOf } from '../../contract/index-status.ts';
+import { drainMsOf } from '../../contract/indexes/status.ts';
 import { extendTrail, ratesOf } from './flow.ts';
 import type { Tally } from './flow.ts';
 

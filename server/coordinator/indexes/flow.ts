@@ -1,4 +1,4 @@
-import type { IndexSample } from '../../contract/index-status.ts';
+import type { IndexSample } from '../../contract/indexes/status.ts';
 
 /** An index's totals at one time, in milliseconds. */
 export interface Tally {

@@ -1,5 +1,5 @@
 import { graphPath } from '../../contract/names.ts';
-import type { ClusterState } from '../../contract/state.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
 import type { Sql } from '../../store/database.ts';
 import { graphsBehindLog, openWork, shieldedGraphs } from '../../store/index-work/leaving.ts';
 

@@ -1,7 +1,7 @@
 import { Gauge } from 'prom-client';
 import type { Registry } from 'prom-client';
-import { driftOf, indexState } from '../../contract/index-status.ts';
-import type { IndexView } from '../../contract/index-status.ts';
+import { driftOf, indexState } from '../../contract/indexes/status.ts';
+import type { IndexView } from '../../contract/indexes/status.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { IndexMonitor } from './monitor.ts';
 

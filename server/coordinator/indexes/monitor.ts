@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isIdle, SAMPLE_MS } from '../../contract/index-status.ts';
-import type { IndexView } from '../../contract/index-status.ts';
-import type { ClusterState } from '../../contract/state.ts';
+import { isIdle, SAMPLE_MS } from '../../contract/indexes/status.ts';
+import type { IndexView } from '../../contract/indexes/status.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
 import type { Log } from '../../runtime/log.ts';
 import { repeat } from '../../runtime/repeat.ts';
 import type { Sql } from '../../store/database.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { Graph } from '../../contract/graph.ts';
-import { ClusterState } from '../../contract/state.ts';
+import { ClusterState } from '../../contract/state/state.ts';
 import type { IndexStatus } from '../../store/index-work/status.ts';
 import { Lookout } from '../alerts/lookout.ts';
 import { Draft } from '../draft.ts';

@@ -1,7 +1,7 @@
 import type { Graph } from '../../contract/graph.ts';
-import { whyUnprotected } from '../../contract/index-protection.ts';
-import { drainMsOf, stateOfIndex } from '../../contract/index-status.ts';
-import type { IndexView } from '../../contract/index-status.ts';
+import { whyUnprotected } from '../../contract/indexes/protection.ts';
+import { drainMsOf, stateOfIndex } from '../../contract/indexes/status.ts';
+import type { IndexView } from '../../contract/indexes/status.ts';
 import type { IndexStatus } from '../../store/index-work/status.ts';
 import type { Rates } from './flow.ts';
 

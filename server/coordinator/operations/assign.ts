@@ -1,9 +1,9 @@
 import { timing } from '../../contract/limits.ts';
 import { isDelete, resultOf, runnerOf } from '../../contract/operation.ts';
 import type { Operation } from '../../contract/operation.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { Replica } from '../../contract/replica.ts';
-import { statusOfBinding } from '../../contract/status.ts';
+import { statusOfBinding } from '../../contract/state/status.ts';
 import type { Draft } from '../draft.ts';
 import { gatewaysBehind, isLost, livenessOf } from './liveness.ts';
 import type { Facts } from './liveness.ts';

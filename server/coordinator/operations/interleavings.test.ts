@@ -8,7 +8,7 @@ import { isLeaving } from '../../contract/graph.ts';
 import type { Graph } from '../../contract/graph.ts';
 import { isDelete, isUnderWay, resultOf, runnerOf } from '../../contract/operation.ts';
 import type { Operation } from '../../contract/operation.ts';
-import { isProblem } from '../../contract/problem.ts';
+import { isProblem } from '../../contract/api/problem.ts';
 import type { AgentStep } from '../../contract/routes/agents.ts';
 import { hearGateway } from '../rules/gateways.ts';
 import { noteReleased } from '../rules/removal.ts';

@@ -2,7 +2,7 @@ import type { Graph } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
 import { isDelete, runnerOf } from '../../contract/operation.ts';
 import type { Operation } from '../../contract/operation.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { AgentStep } from '../../contract/routes/agents.ts';
 import type { Draft } from '../draft.ts';

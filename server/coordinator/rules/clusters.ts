@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_SETTINGS } from '../../contract/cluster.ts';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { Draft } from '../draft.ts';
 import { declareReplica } from './replicas.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeEach, expect, test } from 'vitest';
-import { ClusterState } from '../../contract/state.ts';
+import { ClusterState } from '../../contract/state/state.ts';
 import { Draft } from '../draft.ts';
 import { beginCreate } from '../operations/begin.ts';
 import { adoptFound } from './adoption.ts';

@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import type { Detachment } from '../../contract/cluster.ts';
 import { graphPath } from '../../contract/names.ts';
 import { isDelete, resultOf } from '../../contract/operation.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
-import type { ClusterState } from '../../contract/state.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
 import type { Draft } from '../draft.ts';
 import { requireIncarnation } from './lookup.ts';
 

@@ -1,4 +1,4 @@
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { Gateway } from '../../contract/replica.ts';
 import type { Draft } from '../draft.ts';
 

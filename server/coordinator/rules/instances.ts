@@ -1,9 +1,9 @@
 import { CLOSING_MS } from '../../contract/instance.ts';
 import type { DeadInstance } from '../../contract/instance.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
-import type { ClusterState } from '../../contract/state.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
 import type { Draft } from '../draft.ts';
 import { requireIncarnation, requireManaged } from './lookup.ts';
 

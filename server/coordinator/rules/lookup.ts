@@ -1,9 +1,9 @@
 import type { Graph } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { Replica } from '../../contract/replica.ts';
-import type { ClusterState } from '../../contract/state.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
 import type { Draft } from '../draft.ts';
 
 export function requireGraph(state: ClusterState, name: GraphName): Graph {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Finding } from '../../contract/finding.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { Draft } from '../draft.ts';

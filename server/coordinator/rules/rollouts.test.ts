@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { isMissed } from '../../contract/replica.ts';
-import { ClusterState } from '../../contract/state.ts';
+import { ClusterState } from '../../contract/state/state.ts';
 import type { Lease } from '../../store/leases.ts';
 import { Draft } from '../draft.ts';
 import { declareCluster } from './clusters.ts';

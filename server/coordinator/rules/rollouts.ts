@@ -1,9 +1,9 @@
 import { graphPath, hostOf } from '../../contract/names.ts';
 import { runnerOf } from '../../contract/operation.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
-import type { ClusterState } from '../../contract/state.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
 import type { Draft } from '../draft.ts';
 import { isLost } from '../operations/liveness.ts';
 import type { Facts } from '../operations/liveness.ts';

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import type { Event } from '../../contract/event.ts';
-import type { Touch } from '../../contract/watch.ts';
+import type { Touch } from '../../contract/api/watch.ts';
 import { DIGEST_MS, Digests, NAMED_TOUCHES } from './digests.ts';
 
 const touch = (name: string | null, fields = {}) => ({

@@ -1,5 +1,5 @@
 import type { Event } from '../../contract/event.ts';
-import type { Touch } from '../../contract/watch.ts';
+import type { Touch } from '../../contract/api/watch.ts';
 
 /** The least time between two digests. */
 export const DIGEST_MS = 200;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Watch } from '../../client/watch.ts';
 import { kind } from '../../contract/event.ts';
-import { isProblem } from '../../contract/problem.ts';
+import { isProblem } from '../../contract/api/problem.ts';
 import { authorizeWatch } from '../access/policy.ts';
 import { readWatchQuery } from './query.ts';
 

@@ -1,6 +1,6 @@
-import { badInput, fieldErrors } from '../../contract/problem.ts';
-import { watchQuery } from '../../contract/watch.ts';
-import type { WatchQuery } from '../../contract/watch.ts';
+import { badInput, fieldErrors } from '../../contract/api/problem.ts';
+import { watchQuery } from '../../contract/api/watch.ts';
+import type { WatchQuery } from '../../contract/api/watch.ts';
 
 /** What a request for the watch asks for. No part of it is passed over: it is understood, or refused. */
 export function readWatchQuery(target: string): WatchQuery {

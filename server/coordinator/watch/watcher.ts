@@ -1,8 +1,8 @@
 import type { WebSocket } from 'ws';
 import type { Change } from '../../contract/event.ts';
 import type { Position } from '../../contract/replica.ts';
-import { clusterOf } from '../../contract/state.ts';
-import type { WatchMessage, WatchQuery } from '../../contract/watch.ts';
+import { clusterOf } from '../../contract/state/state.ts';
+import type { WatchMessage, WatchQuery } from '../../contract/api/watch.ts';
 import type { Caller } from '../access/gate.ts';
 
 /** A reader with this much unread is cut off. It resumes, so it loses nothing. */

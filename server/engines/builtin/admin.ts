@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { UID_HEADER } from '../../contract/answer-headers.ts';
+import { UID_HEADER } from '../../contract/api/answer-headers.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
-import type { GraphSchema } from '../../contract/schema.ts';
-import { specIndex } from '../../contract/spec.ts';
-import type { IndexBackend } from '../../contract/spec.ts';
+import type { GraphSchema } from '../../contract/schema/schema.ts';
+import { specIndex } from '../../contract/schema/spec.ts';
+import type { IndexBackend } from '../../contract/schema/spec.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { withDeadline } from '../../runtime/pause.ts';
 import type { Database } from '../../store/database.ts';

@@ -1,4 +1,4 @@
-import type { GraphConfig } from '../../contract/spec.ts';
+import type { GraphConfig } from '../../contract/schema/spec.ts';
 import { EngineError } from '../engine.ts';
 
 /**

@@ -1,4 +1,4 @@
-import type { DataType } from '../../contract/schema.ts';
+import type { DataType } from '../../contract/schema/schema.ts';
 import { readJson } from '../../runtime/exact-json.ts';
 import type { Document } from '../../search/backend.ts';
 import type { Sql } from '../../store/database.ts';

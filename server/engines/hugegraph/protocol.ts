@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { graphName, newGraphName, spaceName } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import { badInput, fieldErrors } from '../../contract/problem.ts';
-import { graphConfig } from '../../contract/spec.ts';
+import { badInput, fieldErrors } from '../../contract/api/problem.ts';
+import { graphConfig } from '../../contract/schema/spec.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { complaint } from '../json-reply.ts';
 import type { Classified, ClientRequest, Protocol } from '../protocol.ts';

@@ -1,11 +1,11 @@
 import { graphPath } from '../../contract/names.ts';
-import { isProblem, ProblemError } from '../../contract/problem.ts';
+import { isProblem, ProblemError } from '../../contract/api/problem.ts';
 import type { Need } from '../../engines/protocol.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { pause } from '../../runtime/pause.ts';
 import type { Context } from '../context.ts';
-import type { Waiter } from '../holds.ts';
-import type { Upstream } from '../upstream.ts';
+import type { Waiter } from '../routing/holds.ts';
+import type { Upstream } from '../upstream/upstream.ts';
 import { takeOperation } from './operation.ts';
 import type { CallReport, ChangeRequest, Grant } from './operation.ts';
 

@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import { hugegraphProtocol } from '../../engines/hugegraph/protocol.ts';
 import { jsonReply } from '../../engines/json-reply.ts';
 import { bounds } from '../bounds.ts';

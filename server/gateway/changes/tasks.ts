@@ -1,12 +1,12 @@
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import { isProblem } from '../../contract/problem.ts';
+import { isProblem } from '../../contract/api/problem.ts';
 import { backoffMs } from '../../runtime/backoff.ts';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { pause } from '../../runtime/pause.ts';
 import { bounds } from '../bounds.ts';
 import type { Context } from '../context.ts';
-import { isGone } from '../discovery.ts';
+import { isGone } from '../routing/discovery.ts';
 import type { Call } from '../upstream/connections.ts';
 import { takeOperation } from './operation.ts';
 

@@ -1,8 +1,8 @@
-import { isProblem } from '../../contract/problem.ts';
+import { isProblem } from '../../contract/api/problem.ts';
 import { STATUS } from '../../gremlin/frame.ts';
 import type { Frame } from '../../gremlin/frame.ts';
 import type { GremlinRequest } from '../../gremlin/request.ts';
-import type { Waiter } from '../holds.ts';
+import type { Waiter } from '../routing/holds.ts';
 
 /** Ends a request with one of Gremlin Server's status codes. */
 export class Rejection extends Error {

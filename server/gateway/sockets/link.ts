@@ -6,7 +6,7 @@ import { readStatus } from '../../gremlin/response.ts';
 import type { Status } from '../../gremlin/response.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { bounds } from '../bounds.ts';
-import type { Upstream } from '../upstream.ts';
+import type { Upstream } from '../upstream/upstream.ts';
 import type { Failure } from '../upstream/exchange.ts';
 
 const TOO_BIG = 1009;

@@ -5,7 +5,7 @@ import type { GremlinRequest } from '../../gremlin/request.ts';
 import { headersForServer } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
 import type { Context } from '../context.ts';
-import type { Upstream } from '../upstream.ts';
+import type { Upstream } from '../upstream/upstream.ts';
 import type { Credentials } from './credentials.ts';
 import { Link } from './link.ts';
 import { signIn } from './sign-in.ts';

@@ -1,9 +1,9 @@
 import type { GraphName } from '../../contract/names.ts';
-import { isProblem } from '../../contract/problem.ts';
+import { isProblem } from '../../contract/api/problem.ts';
 import { bounds } from '../bounds.ts';
 import { runChange } from '../changes/loop.ts';
 import type { Sent, Transport } from '../changes/loop.ts';
-import type { Upstream } from '../upstream.ts';
+import type { Upstream } from '../upstream/upstream.ts';
 import { isUnbound } from './courier.ts';
 import type { Courier, CourierParts } from './courier.ts';
 import { rejectionOf } from './errand.ts';

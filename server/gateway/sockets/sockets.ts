@@ -1,7 +1,7 @@
 import { IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import { Bell } from '../../runtime/bell.ts';
 import { guardRequest } from '../../runtime/guard.ts';
 import { bounds } from '../bounds.ts';

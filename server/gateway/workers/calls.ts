@@ -3,7 +3,7 @@ import type { Change } from '../../contract/event.ts';
 import type { WatchHealth } from '../../contract/replica.ts';
 import type { Traffic } from '../../contract/traffic.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';
-import type { Assurance } from '../fence.ts';
+import type { Assurance } from '../table/fence.ts';
 import type { FrontSettings } from '../front.ts';
 
 export type Samples = MetricObjectWithValues<MetricValue<string>>[];

@@ -12,8 +12,8 @@ import { aborted, pause } from '../../runtime/pause.ts';
 import { readings } from '../../runtime/readings.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';
 import type { FrontParts, FrontSettings } from '../front.ts';
-import { PREFIX } from '../metrics.ts';
-import { sumOf } from '../traffic.ts';
+import { PREFIX } from '../metrics/metrics.ts';
+import { sumOf } from '../metrics/traffic.ts';
 import type { Samples } from './calls.ts';
 import { Hand } from './hand.ts';
 

@@ -1,6 +1,6 @@
 import cluster from 'node:cluster';
 import type { Change } from '../../contract/event.ts';
-import type { ClusterState } from '../../contract/state.ts';
+import type { ClusterState } from '../../contract/state/state.ts';
 import type { Log } from '../../runtime/log.ts';
 import { bounds } from '../bounds.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';

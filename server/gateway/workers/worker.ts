@@ -4,7 +4,7 @@ import type { Running } from '../../runtime/listen.ts';
 import type { Log } from '../../runtime/log.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';
 import { Front } from '../front.ts';
-import { sumOf } from '../traffic.ts';
+import { sumOf } from '../metrics/traffic.ts';
 import type { PrimaryCalls, WorkerCalls } from './calls.ts';
 import { Pipe } from './pipe.ts';
 import { TableCopy } from './table-copy.ts';

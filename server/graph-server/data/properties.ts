@@ -1,4 +1,4 @@
-import { own } from '../../contract/schema.ts';
+import { own } from '../../contract/schema/schema.ts';
 import type { JsonObject } from '../../runtime/json.ts';
 import { keysOf } from '../../store/graph-data/schema-document.ts';
 import type {

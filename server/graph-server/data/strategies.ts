@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { own } from '../../contract/schema.ts';
+import { own } from '../../contract/schema/schema.ts';
 import { readJson } from '../../runtime/exact-json.ts';
 import type { JsonObject } from '../../runtime/json.ts';
 import type { ElementKind } from '../../store/graph-data/rows.ts';

@@ -1,5 +1,9 @@
 import type { FastifyInstance } from 'fastify';
-import { NOTICE_HEADER, UID_HEADER, WRITE_TOKEN_HEADER } from '../../contract/answer-headers.ts';
+import {
+  NOTICE_HEADER,
+  UID_HEADER,
+  WRITE_TOKEN_HEADER,
+} from '../../contract/api/answer-headers.ts';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import type { BoundGraphs } from '../bound-graphs.ts';

@@ -1,6 +1,6 @@
 /** The bodies of HugeGraph's schema routes. */
 import { z } from 'zod';
-import { cardinality, dataType, schemaName } from '../../contract/schema.ts';
+import { cardinality, dataType, schemaName } from '../../contract/schema/schema.ts';
 import { upper } from '../../store/graph-data/schema-document.ts';
 import type {
   EdgeLabel,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { diffSchema } from '../../contract/schema-diff.ts';
-import type { GraphSchema } from '../../contract/schema.ts';
-import { templates } from '../../contract/templates.ts';
+import { diffSchema } from '../../contract/schema/diff.ts';
+import type { GraphSchema } from '../../contract/schema/schema.ts';
+import { templates } from '../../contract/schema/templates.ts';
 import { emptySchema, toGraphSchema } from '../../store/graph-data/schema-document.ts';
 import { removeElement } from './edit.ts';
 import { amendFromBody, createFromBody, showElement } from './native.ts';

@@ -1,7 +1,7 @@
-import { beyondBasics } from '../../contract/schema-basics.ts';
-import { mergeSchema } from '../../contract/schema-merge.ts';
-import { dataType, propertyShape } from '../../contract/schema.ts';
-import type { GraphSchema, VertexSchema } from '../../contract/schema.ts';
+import { beyondBasics } from '../../contract/schema/basics.ts';
+import { mergeSchema } from '../../contract/schema/merge.ts';
+import { dataType, propertyShape } from '../../contract/schema/schema.ts';
+import type { GraphSchema, VertexSchema } from '../../contract/schema/schema.ts';
 import { ID_STRATEGIES, toGraphSchema, upper } from '../../store/graph-data/schema-document.ts';
 import type { Label, SchemaDocument } from '../../store/graph-data/schema-document.ts';
 import { ApiError, invalid, invalidFields } from '../errors.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { DataType, SearchSchema } from '../../contract/schema.ts';
+import type { DataType, SearchSchema } from '../../contract/schema/schema.ts';
 import type { SchemaDocument } from '../../store/graph-data/schema-document.ts';
 import type { IndexDefinition } from '../../store/index-work/rows.ts';
 import { getElement } from './edit.ts';

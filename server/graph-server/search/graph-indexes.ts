@@ -1,7 +1,7 @@
-import { WRITE_TOKEN_HEADER } from '../../contract/answer-headers.ts';
+import { WRITE_TOKEN_HEADER } from '../../contract/api/answer-headers.ts';
 import { formatDuration } from '../../contract/duration.ts';
-import { specIndex } from '../../contract/spec.ts';
-import type { IndexBackend } from '../../contract/spec.ts';
+import { specIndex } from '../../contract/schema/spec.ts';
+import type { IndexBackend } from '../../contract/schema/spec.ts';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { pause, withDeadline } from '../../runtime/pause.ts';

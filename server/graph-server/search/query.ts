@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { duration, parseDuration } from '../../contract/duration.ts';
-import type { DataType } from '../../contract/schema.ts';
+import type { DataType } from '../../contract/schema/schema.ts';
 import { isJsonObject } from '../../runtime/json.ts';
 import type { Filter, Query, Value } from '../../search/backend.ts';
 import type { DefinedIndex } from '../../store/index-work/catalog.ts';

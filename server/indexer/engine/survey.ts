@@ -1,5 +1,5 @@
 /** One look at a graph's indexes: what the engine has, whether each may be touched, and the rows that say so. */
-import { specIndex } from '../../contract/spec.ts';
+import { specIndex } from '../../contract/schema/spec.ts';
 import type { EngineSource, ListedIndex } from '../../engines/source.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import type { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { LogGap } from '../../contract/index-protection.ts';
+import type { LogGap } from '../../contract/indexes/protection.ts';
 import type { LogTerms } from '../../engines/follow.ts';
 import { MODE_CHANGE_MS, resume, timesToCheck } from './coverage.ts';
 import type { Memory } from './coverage.ts';

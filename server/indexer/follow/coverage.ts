@@ -1,5 +1,5 @@
 /** What following the log does not cover, and so needs a verify; and what the shield already has. */
-import type { IndexMode } from '../../contract/spec.ts';
+import type { IndexMode } from '../../contract/schema/spec.ts';
 import type { LogTerms } from '../../engines/follow.ts';
 import { forgetSettled } from './cursor.ts';
 import type { Cursor, Found } from './cursor.ts';

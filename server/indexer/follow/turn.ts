@@ -1,4 +1,4 @@
-import type { LogGap } from '../../contract/index-protection.ts';
+import type { LogGap } from '../../contract/indexes/protection.ts';
 import type { Follow, TouchedPlace } from '../../engines/follow.ts';
 import type { Log } from '../../runtime/log.ts';
 import type { Sql } from '../../store/database.ts';

@@ -1,5 +1,5 @@
-import type { AuditEntry } from '../../contract/access.ts';
-import { HIDDEN } from '../../contract/spec.ts';
+import type { AuditEntry } from '../../contract/api/access.ts';
+import { HIDDEN } from '../../contract/schema/spec.ts';
 import { hashOf } from '../../runtime/credentials.ts';
 import { UNFLUSHED } from '../database.ts';
 import type { Sql } from '../database.ts';

@@ -1,6 +1,6 @@
-import type { Scope } from '../../contract/access.ts';
+import type { Scope } from '../../contract/api/access.ts';
 import { limits } from '../../contract/limits.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { hashOf } from '../../runtime/credentials.ts';
 import type { Log } from '../../runtime/log.ts';

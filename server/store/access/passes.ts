@@ -3,7 +3,7 @@
  * would be good everywhere, and any agent's token can register the gateway that the call goes to. Only a
  * pass's hash is stored, so a reader of the database can neither make one nor use one.
  */
-import type { Scope } from '../../contract/access.ts';
+import type { Scope } from '../../contract/api/access.ts';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { hashOf, newSecret } from '../../runtime/credentials.ts';
 import type { Sql } from '../database.ts';

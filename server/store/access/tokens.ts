@@ -1,7 +1,7 @@
-import type { NewToken, Scope, Token } from '../../contract/access.ts';
+import type { NewToken, Scope, Token } from '../../contract/api/access.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { limits } from '../../contract/limits.ts';
-import { ProblemError } from '../../contract/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import type { RouteOutput } from '../../contract/routes.ts';
 import { hashOf, newSecret } from '../../runtime/credentials.ts';
 import { StartError } from '../../runtime/errors.ts';

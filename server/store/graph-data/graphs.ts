@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { GraphName } from '../../contract/names.ts';
-import type { IndexSettings } from '../../contract/spec.ts';
+import type { IndexSettings } from '../../contract/schema/spec.ts';
 import type { Database, Sql } from '../database.ts';
 import { dropIndexes } from '../index-work/catalog.ts';
 import { emptySchema } from './schema-document.ts';

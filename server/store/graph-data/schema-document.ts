@@ -1,5 +1,10 @@
-import type { Cardinality, DataType, GraphSchema, SearchSchema } from '../../contract/schema.ts';
-import type { IndexSettings } from '../../contract/spec.ts';
+import type {
+  Cardinality,
+  DataType,
+  GraphSchema,
+  SearchSchema,
+} from '../../contract/schema/schema.ts';
+import type { IndexSettings } from '../../contract/schema/spec.ts';
 import type { DefinedIndex } from '../index-work/catalog.ts';
 
 /** A graph's schema as it is stored. Fields have the names that HugeGraph's routes give them. */

@@ -1,6 +1,6 @@
 /** The life of an index: defined, made, filled, perhaps found missing, dropped and purged. */
 import { asMessage } from '../../contract/names.ts';
-import type { IndexSettings } from '../../contract/spec.ts';
+import type { IndexSettings } from '../../contract/schema/spec.ts';
 import type { Sql } from '../database.ts';
 import type { AnyIndex, StoredIndex } from './rows.ts';
 import { INDEX_COLUMNS } from './sql.ts';

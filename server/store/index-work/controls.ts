@@ -1,5 +1,5 @@
 /** What an operator does to an index. Each can be repeated. */
-import type { IndexMode } from '../../contract/spec.ts';
+import type { IndexMode } from '../../contract/schema/spec.ts';
 import type { Sql } from '../database.ts';
 import { announceWork } from './enqueue.ts';
 import { likely, ofIndex, STATE } from './sql.ts';

@@ -1,6 +1,6 @@
 /** The rows of indexes that an engine owns. They follow the engine, and nothing here makes or removes an index. */
 import { asMessage } from '../../contract/names.ts';
-import type { IndexMode } from '../../contract/spec.ts';
+import type { IndexMode } from '../../contract/schema/spec.ts';
 import type { Sql } from '../database.ts';
 import type { EngineDefinition, EngineIndex } from './rows.ts';
 import { INDEX_COLUMNS } from './sql.ts';

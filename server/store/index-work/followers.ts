@@ -1,6 +1,6 @@
 /** The place that each graph's log has been read to. Indexers take turns at a graph; only `step` fences them. */
 import { randomUUID } from 'node:crypto';
-import type { LogGap } from '../../contract/index-protection.ts';
+import type { LogGap } from '../../contract/indexes/protection.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { Sql } from '../database.ts';
 import { fullyDeferred } from './deferrals.ts';

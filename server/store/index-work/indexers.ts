@@ -1,4 +1,4 @@
-import type { AnyBackend } from '../../contract/spec.ts';
+import type { AnyBackend } from '../../contract/schema/spec.ts';
 import type { Sql } from '../database.ts';
 import type { AnyIndex } from './rows.ts';
 import { CLAIMABLE, INDEX_COLUMNS, later, MAY_WRITE, ofIndex, STATE } from './sql.ts';

@@ -1,5 +1,5 @@
 /** What a detach must know of a cluster's indexes, and what forgetting the cluster removes. */
-import type { IndexMode } from '../../contract/spec.ts';
+import type { IndexMode } from '../../contract/schema/spec.ts';
 import type { Sql } from '../database.ts';
 import { IN_BACKLOG, ofIndex, STATE } from './sql.ts';
 

@@ -1,6 +1,6 @@
-import type { IndexVerify } from '../../contract/index-status.ts';
-import type { DataType, SearchSchema } from '../../contract/schema.ts';
-import type { AnyBackend, IndexBackend, IndexMode } from '../../contract/spec.ts';
+import type { IndexVerify } from '../../contract/indexes/status.ts';
+import type { DataType, SearchSchema } from '../../contract/schema/schema.ts';
+import type { AnyBackend, IndexBackend, IndexMode } from '../../contract/schema/spec.ts';
 import type { ElementKind } from '../graph-data/rows.ts';
 
 export interface IndexDefinition extends SearchSchema {

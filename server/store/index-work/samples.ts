@@ -1,4 +1,4 @@
-import type { IndexSample } from '../../contract/index-status.ts';
+import type { IndexSample } from '../../contract/indexes/status.ts';
 import type { Sql } from '../database.ts';
 import { plain } from '../plain.ts';
 

@@ -1,4 +1,4 @@
-import type { DataType } from '../../contract/schema.ts';
+import type { DataType } from '../../contract/schema/schema.ts';
 import type { FieldType, IndexShape, Value } from '../../search/backend.ts';
 import { dateMs } from '../graph-data/rows.ts';
 import type { StoredIndex } from './rows.ts';

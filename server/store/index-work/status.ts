@@ -1,6 +1,6 @@
-import type { FollowerStatus } from '../../contract/index-protection.ts';
-import type { DeadLetter, IndexVerify } from '../../contract/index-status.ts';
-import type { AnyBackend } from '../../contract/spec.ts';
+import type { FollowerStatus } from '../../contract/indexes/protection.ts';
+import type { DeadLetter, IndexVerify } from '../../contract/indexes/status.ts';
+import type { AnyBackend } from '../../contract/schema/spec.ts';
 import type { Sql } from '../database.ts';
 import { isoText } from '../plain.ts';
 import { whyNotDeferredIndex } from './deferrals.ts';

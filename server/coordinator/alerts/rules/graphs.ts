@@ -3,7 +3,7 @@ import { graphPath } from '../../../contract/names.ts';
 import { isDelete, runnerOf } from '../../../contract/operation.ts';
 import type { Operation } from '../../../contract/operation.ts';
 import { isMissed } from '../../../contract/replica.ts';
-import { statusOfBinding } from '../../../contract/status.ts';
+import { statusOfBinding } from '../../../contract/state/status.ts';
 import type { Draft } from '../../draft.ts';
 import { awaitsOperator, provisioners } from '../../operations/assign.ts';
 import { holdersOf } from '../../operations/confirm.ts';

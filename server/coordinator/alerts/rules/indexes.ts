@@ -1,12 +1,12 @@
 import type { FindingKind } from '../../../contract/finding.ts';
-import { STALLED_MS } from '../../../contract/index-protection.ts';
+import { STALLED_MS } from '../../../contract/indexes/protection.ts';
 import {
   DOUBTFUL_ORPHANS,
   driftOf,
   hasDoubtfulOrphans,
   isFailing,
-} from '../../../contract/index-status.ts';
-import type { IndexView } from '../../../contract/index-status.ts';
+} from '../../../contract/indexes/status.ts';
+import type { IndexView } from '../../../contract/indexes/status.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Draft } from '../../draft.ts';
 import { keyOf, patience, patienceWith } from '../condition.ts';

@@ -1,4 +1,4 @@
-import type { GraphConfig } from '../../../contract/spec.ts';
+import type { GraphConfig } from '../../../contract/schema/spec.ts';
 
 const CREATE_DEFAULTS = {
   backend: 'hstore',

@@ -1,6 +1,6 @@
 import type { GraphName } from '../../../contract/names.ts';
 import type { Proof } from '../../../contract/routes/agents.ts';
-import type { GraphConfig } from '../../../contract/spec.ts';
+import type { GraphConfig } from '../../../contract/schema/spec.ts';
 import { EngineError, isRefusal } from '../../engine.ts';
 import type { GraphRef } from '../../engine.ts';
 import { bind, deleteGraph, proofOf, refuseLocalFile, release } from './binding.ts';

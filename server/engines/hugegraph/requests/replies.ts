@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { GraphName } from '../../../contract/names.ts';
-import type { Problem } from '../../../contract/problem.ts';
+import type { Problem } from '../../../contract/api/problem.ts';
 import { unboundWords } from '../../../gremlin/aliases.ts';
 import { jsonObject } from '../../../runtime/json.ts';
 import { jsonReply } from '../../json-reply.ts';

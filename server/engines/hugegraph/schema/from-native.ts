@@ -1,11 +1,11 @@
-import { cardinality, dataType } from '../../../contract/schema.ts';
+import { cardinality, dataType } from '../../../contract/schema/schema.ts';
 import type {
   EdgeSchema,
   GraphSchema,
   IndexSchema,
   PropertySchema,
   VertexSchema,
-} from '../../../contract/schema.ts';
+} from '../../../contract/schema/schema.ts';
 import { withoutMarkers } from './markers.ts';
 import type { Kind, NativeSchema } from './native-schema.ts';
 

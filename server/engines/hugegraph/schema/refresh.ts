@@ -1,7 +1,7 @@
 // A server that is asked by name for an element that storage has and its cache lacks drops its whole
 // schema cache and reloads. That is the only public way to refresh it.
 import type { GraphName } from '../../../contract/names.ts';
-import type { GraphSchema } from '../../../contract/schema.ts';
+import type { GraphSchema } from '../../../contract/schema/schema.ts';
 import { withDeadline } from '../../../runtime/pause.ts';
 import { EngineError } from '../../engine.ts';
 import { isAbsent, succeeds } from '../client/failures.ts';

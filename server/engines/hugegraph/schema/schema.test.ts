@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { GraphSchema } from '../../../contract/schema.ts';
+import type { GraphSchema } from '../../../contract/schema/schema.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { fromNative } from './from-native.ts';
 import { newMarkerName } from './markers.ts';

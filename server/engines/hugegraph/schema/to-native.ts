@@ -1,12 +1,12 @@
-import { own, propertyShape } from '../../../contract/schema.ts';
-import { beyondBasics } from '../../../contract/schema-basics.ts';
-import { mergeSchema } from '../../../contract/schema-merge.ts';
+import { own, propertyShape } from '../../../contract/schema/schema.ts';
+import { beyondBasics } from '../../../contract/schema/basics.ts';
+import { mergeSchema } from '../../../contract/schema/merge.ts';
 import type {
   EdgeSchema,
   GraphSchema,
   SchemaSection,
   VertexSchema,
-} from '../../../contract/schema.ts';
+} from '../../../contract/schema/schema.ts';
 import { EngineError } from '../../engine.ts';
 import { isMarker } from './markers.ts';
 import type { Kind } from './native-schema.ts';

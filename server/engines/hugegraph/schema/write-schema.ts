@@ -1,5 +1,5 @@
 import type { GraphName } from '../../../contract/names.ts';
-import type { GraphSchema } from '../../../contract/schema.ts';
+import type { GraphSchema } from '../../../contract/schema/schema.ts';
 import { EngineError } from '../../engine.ts';
 import { concerning, isAbsent, succeeds } from '../client/failures.ts';
 import { fromNative } from './from-native.ts';

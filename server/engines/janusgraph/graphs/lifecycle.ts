@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DEFAULT_SPACE } from '../../../contract/names.ts';
-import { specSchema } from '../../../contract/spec.ts';
-import type { GraphConfig } from '../../../contract/spec.ts';
+import { specSchema } from '../../../contract/schema/spec.ts';
+import type { GraphConfig } from '../../../contract/schema/spec.ts';
 import { messageOf } from '../../../runtime/errors.ts';
 import { EngineError, isRefusal } from '../../engine.ts';
 import type { GraphRef } from '../../engine.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SHIELD_HEADER, SHIELD_PATH } from '../../../contract/shield.ts';
+import { SHIELD_HEADER, SHIELD_PATH } from '../../../contract/indexes/shield.ts';
 import type { IndexWrites, ReadIndexWrites } from '../../deferral.ts';
 import { EngineError } from '../../engine.ts';
 import { script } from '../client/script.ts';

@@ -1,6 +1,6 @@
 /** What the servers' settings mean for following a graph's log. */
 import { z } from 'zod';
-import type { LogGap } from '../../../contract/index-protection.ts';
+import type { LogGap } from '../../../contract/indexes/protection.ts';
 import type { LogTerms } from '../../follow.ts';
 
 /** How far a server's clock may be from the database's. */

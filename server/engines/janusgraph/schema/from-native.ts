@@ -1,11 +1,16 @@
-import { ANY_LABEL, cardinality, propertyType, searchMapping } from '../../../contract/schema.ts';
+import {
+  ANY_LABEL,
+  cardinality,
+  propertyType,
+  searchMapping,
+} from '../../../contract/schema/schema.ts';
 import type {
   GraphSchema,
   IndexSchema,
   PropertySchema,
   SearchSchema,
   VertexSchema,
-} from '../../../contract/schema.ts';
+} from '../../../contract/schema/schema.ts';
 import { CLASSES, keyIndexOf, MAPPINGS } from './native-schema.ts';
 import type { NativeIndex, NativeSchema } from './native-schema.ts';
 

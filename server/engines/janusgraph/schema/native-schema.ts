@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import type { PropertyType, SearchMapping } from '../../../contract/schema.ts';
+import type { PropertyType, SearchMapping } from '../../../contract/schema/schema.ts';
 
 const element = z.object({ id: z.string(), name: z.string() });
 const label = element.extend({ members: z.array(z.string()) });

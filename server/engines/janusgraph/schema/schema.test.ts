@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { beyondBasics } from '../../../contract/schema-basics.ts';
-import { diffSchema } from '../../../contract/schema-diff.ts';
-import { mergeSchema } from '../../../contract/schema-merge.ts';
-import { graphSchema } from '../../../contract/schema.ts';
-import { templates } from '../../../contract/templates.ts';
+import { beyondBasics } from '../../../contract/schema/basics.ts';
+import { diffSchema } from '../../../contract/schema/diff.ts';
+import { mergeSchema } from '../../../contract/schema/merge.ts';
+import { graphSchema } from '../../../contract/schema/schema.ts';
+import { templates } from '../../../contract/schema/templates.ts';
 import { toGraphSchema } from './from-native.ts';
 import { EMPTY_SCHEMA, fingerprintOf, nativeSchema } from './native-schema.ts';
 import { planSchema } from './to-native.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ANY_LABEL, own, propertyShape } from '../../../contract/schema.ts';
+import { ANY_LABEL, own, propertyShape } from '../../../contract/schema/schema.ts';
 import type {
   EdgeSchema,
   GraphSchema,
@@ -7,7 +7,7 @@ import type {
   SchemaSection,
   SearchSchema,
   VertexSchema,
-} from '../../../contract/schema.ts';
+} from '../../../contract/schema/schema.ts';
 import { EngineError } from '../../engine.ts';
 import { toGraphSchema } from './from-native.ts';
 import { CLASSES, keyIndexOf, MAPPINGS } from './native-schema.ts';

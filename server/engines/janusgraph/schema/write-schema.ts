@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { GraphSchema } from '../../../contract/schema.ts';
+import type { GraphSchema } from '../../../contract/schema/schema.ts';
 import { pause } from '../../../runtime/pause.ts';
 import { EngineError, isRefusal } from '../../engine.ts';
 import type { GraphRef } from '../../engine.ts';

@@ -1,0 +1,114 @@
+import { ProblemError } from '../../contract/api/problem.ts';
+import type { Need, PlainRoute, Reply, Route } from '../../engines/protocol.ts';
+import { Refusal } from './caller.ts';
+import type { Caller } from './caller.ts';
+import type { Context } from '../context.ts';
+import type { Call } from '../upstream/connections.ts';
+import { REPLICA_HEADER } from '../upstream/exchange.ts';
+import type { Failure, Relay } from '../upstream/exchange.ts';
+import type { Usher } from '../routing/admission.ts';
+
+/** A read that brings replicas down must not go round them all. */
+const MOST_READ_TRIES = 3;
+
+export function outcomeUnknown(replica: string, { ending, reason }: Failure): ProblemError {
+  return new ProblemError(
+    ending === 'silent' ? 'timeout' : 'replica-failed',
+    `The replica ${replica} did not answer (${reason}). The request may or may not have run.`,
+  );
+}
+
+/** An answer, as the caller expects it. */
+export function translated(route: Route, reply: Reply): Reply {
+  if (!route.dialect) return reply;
+  if (reply.status < 400) {
+    return { ...reply, headers: { ...reply.headers, ...route.dialect.responseHeaders } };
+  }
+  const error = route.dialect.translate(reply);
+  error.headers[REPLICA_HEADER] = reply.headers[REPLICA_HEADER];
+  return error;
+}
+
+interface Errand {
+  need: Need;
+  call: Call;
+  repeatable: boolean;
+  relay?: Relay;
+}
+
+/** Gets calls to a replica that can take them. It holds them until there is one, and repeats what is safe. */
+export class Forwarder {
+  readonly #context: Context;
+  readonly #usher: Usher;
+
+  constructor(context: Context, usher: Usher) {
+    this.#context = context;
+    this.#usher = usher;
+  }
+
+  /** Sends the caller's request, and streams the answer back. */
+  async relay(caller: Caller, route: PlainRoute): Promise<void> {
+    const repeatable = route.read && !caller.streams;
+    const { sendTimeoutMs } = this.#context;
+    const reply = await this.#deliver(caller, route, {
+      need: route.unlisted?.length ? await this.#usher.complete(route, route.unlisted) : route,
+      call: caller.call(route),
+      repeatable,
+      relay: { response: caller.response, dialect: route.dialect, repeatable, sendTimeoutMs },
+    });
+    if (reply) caller.answer(translated(route, reply));
+  }
+
+  /** Makes a call on the way to serving `route`, and reads its answer whole. */
+  async fetch(caller: Caller, route: Route, errand: Omit<Errand, 'relay'>): Promise<Reply> {
+    const reply = await this.#deliver(caller, route, errand);
+    if (!reply) throw new Error('A call without a relay ended without a reply.');
+    return reply;
+  }
+
+  /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */
+  async holdUntil(caller: Caller, route: Route, need: Need, ready: () => boolean): Promise<void> {
+    const missing = await this.#usher.holdUntil(caller, need, ready);
+    if (missing) throw new Refusal(this.#context.protocol.missing(route, missing));
+  }
+
+  #lacking(need: Need, reply: Reply): Reply {
+    this.#usher.refuseIfListed(need, this.#context.protocol.complaint(reply));
+    return reply;
+  }
+
+  /** Undefined when the answer has been relayed. */
+  async #deliver(caller: Caller, route: Route, errand: Errand): Promise<Reply | undefined> {
+    const { router, holds, protocol } = this.#context;
+    const { need, call, repeatable, relay } = errand;
+    const { unlisted = [] } = route;
+    let unbound: { addresses: Set<string>; reply: Reply } | undefined;
+    for (let tries = 0; ;) {
+      const upstream = router.pick(need, unbound?.addresses);
+      if (!upstream) {
+        if (unbound) return this.#lacking(need, unbound.reply);
+        await this.holdUntil(caller, route, need, () => router.pick(need) !== undefined);
+        continue;
+      }
+      const result = await upstream.send(call, relay);
+      if (result.ending === 'relayed') return void this.#usher.noteServed(unlisted);
+      if (result.ending === 'replied') {
+        const { reply } = result;
+        // A server that has restarted lacks graphs for which the table still calls it ready.
+        const lacksGraph =
+          (need.graphs.length + unlisted.length > 0 && relay?.dialect?.unbound(reply)) ||
+          need.graphs.some((graph) => protocol.lacks(reply, graph));
+        if (!lacksGraph) return reply;
+        if (caller.streams) return this.#lacking(need, reply);
+        if (!unbound) await this.#usher.beforeTryingOthers(unlisted);
+        unbound = { addresses: (unbound?.addresses ?? new Set()).add(upstream.address), reply };
+      } else if (result.ending === 'unsent') {
+        if (holds.leftMs(caller) === 0) throw this.#usher.notServed(need);
+      } else {
+        const answerable = !caller.gone && !caller.response.headersSent;
+        const again = repeatable && answerable && result.ending === 'broken';
+        if (!again || ++tries === MOST_READ_TRIES) throw outcomeUnknown(upstream.replica, result);
+      }
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { graphPath } from '../../contract/names.ts';
+import type { GraphName } from '../../contract/names.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
+import type { Need } from '../../engines/protocol.ts';
+import type { Context } from '../context.ts';
+import { Discovery, isGone } from './discovery.ts';
+import type { Awaits, Waiter } from './holds.ts';
+import { obstacle } from './choose.ts';
+
+/** Keeps a request, of either transport, until its graphs are ready or proven missing. */
+export class Usher {
+  readonly #context: Context;
+  readonly #discovery: Discovery;
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#discovery = new Discovery(context);
+  }
+
+  /** Adds to a need the unlisted names that turn out to be graphs. */
+  async complete(need: Need, unlisted: readonly GraphName[]): Promise<Need> {
+    return { ...need, graphs: [...need.graphs, ...(await this.#discovery.recorded(unlisted))] };
+  }
+
+  noteServed(unlisted: readonly GraphName[]): void {
+    this.#discovery.noteServed(unlisted, true);
+  }
+
+  /** One replica has refused a request's aliases. Asking them all about an unknown name is rationed. */
+  async beforeTryingOthers(unlisted: readonly GraphName[]): Promise<void> {
+    this.#discovery.noteServed(unlisted, false);
+    if (unlisted[0]) await this.#discovery.pace(unlisted[0]);
+  }
+
+  /**
+   * No replica that could be asked has the request's graph, in these `words`. If the table has it, that is a
+   * restart which the table has yet to show, and the caller must not hear that the graph is unknown. Of an
+   * adopted graph a script may be using a name that no server binds.
+   */
+  refuseIfListed({ graphs, port }: Need, words: string): void {
+    const listed = graphs.find((name) => {
+      const graph = this.#context.mirror.state.graphNamed(name);
+      const exact = port === 'rest' || graph?.origin === 'created';
+      return !isGone(graph) && exact && words.includes(name.name);
+    });
+    if (!listed) return;
+    throw new ProblemError(
+      'unavailable',
+      `The graph ${graphPath(listed)} is no longer open where it was ready, as after a restart. The request was not run: try again.`,
+    );
+  }
+
+  /** Holds a request until `ready`, or gives a graph of `need` that does not exist. It throws when time is up. */
+  async holdUntil(
+    waiter: Waiter,
+    need: Need,
+    ready: () => boolean,
+    awaits: Awaits = ({ draining, capabilities }) =>
+      !draining && (!need.provisioner || capabilities?.provisions === true),
+  ): Promise<GraphName | undefined> {
+    const { holds, mirror } = this.#context;
+    if (ready()) return undefined;
+    const wait = async (signal: AbortSignal): Promise<GraphName | undefined> => {
+      while (!ready()) {
+        if (signal.aborted) throw this.notServed(need);
+        const { state } = mirror;
+        const gone = state.cluster && need.graphs.find((name) => isGone(state.graphNamed(name)));
+        if (!gone) await mirror.changed.wait(holds.leftMs(waiter), signal);
+        else if (await this.#discovery.provesMissing(gone, waiter, signal)) return gone;
+      }
+      return undefined;
+    };
+    return holds.hold(waiter, wait, awaits);
+  }
+
+  notServed(need: Need): ProblemError {
+    const why = obstacle(this.#context.mirror.state, need);
+    return new ProblemError('unavailable', `${why} The request was not run: try again.`);
+  }
+}
