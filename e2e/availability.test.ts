@@ -25,8 +25,8 @@ describe.skipIf(!hasPostgres)('two coordinators, two gateways and three replicas
   });
   afterAll(() => cluster?.stop());
 
-  function balance<T>(turn: number, call: (url: string) => Promise<T>) {
-    const [gateway, open] = [...balanced][turn % balanced.size];
+  function balance<T>(count: number, call: (url: string) => Promise<T>) {
+    const [gateway, open] = [...balanced][count % balanced.size];
     const answer = call(gateway.url).finally(() => open.delete(answer));
     open.add(answer);
     return answer;
@@ -34,21 +34,21 @@ describe.skipIf(!hasPostgres)('two coordinators, two gateways and three replicas
 
   function startTraffic(round: string) {
     const loads = {
-      writes: startLoad('writing', 20, (turn) =>
-        balance(turn, async (url) => {
-          const person = { label: 'person', properties: { name: `${round}${turn}` } };
+      writes: startLoad('writing', 20, (count) =>
+        balance(count, async (url) => {
+          const person = { label: 'person', properties: { name: `${round}${count}` } };
           return (await graphClient(url, 'shop').ok('POST', '/graph/vertices', person)).id;
         }),
       ),
-      reads: startLoad('reading', 20, (turn) =>
-        balance(turn, (url) => graphClient(url, 'shop').ok('GET', '/graph/vertices?limit=1')),
+      reads: startLoad('reading', 20, (count) =>
+        balance(count, (url) => graphClient(url, 'shop').ok('GET', '/graph/vertices?limit=1')),
       ),
-      creates: startLoad('creating', 300, (turn) =>
-        cluster.api.createGraph({ params: cluster.graph(`${round}_${turn}`), body: {} }),
+      creates: startLoad('creating', 300, (count) =>
+        cluster.api.createGraph({ params: cluster.graph(`${round}_${count}`), body: {} }),
       ),
-      nativeCreates: startLoad('creating natively', 300, (turn) =>
-        balance(turn, async (url) => {
-          const graph = graphClient(url, `${round}_native_${turn}`);
+      nativeCreates: startLoad('creating natively', 300, (count) =>
+        balance(count, async (url) => {
+          const graph = graphClient(url, `${round}_native_${count}`);
           const { status, body } = await graph.create();
           if (status >= 300) throw new Error(`${status} ${body.message}`);
           return graph.name;

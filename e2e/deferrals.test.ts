@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
-import { readStandings } from '../server/store/index-work/deferrals.ts';
+import { readDeferralFacts } from '../server/store/index-work/deferrals.ts';
 import { openDatabase } from '../server/store/open.ts';
 import { startDatabase, usesPostgres } from './support/database.ts';
 
@@ -11,6 +11,6 @@ test('the embedded database, on which nothing may be deferred, is told from Post
     new AbortController().signal,
   );
   onTestFinished(() => sql.close().then(storage.stop));
-  const { embedded } = await readStandings(sql, 'local');
+  const { embedded } = await readDeferralFacts(sql, 'local');
   expect(embedded).toBe(!usesPostgres);
 });

@@ -468,22 +468,22 @@ describe('a gateway that is told to stop', () => {
 
 test('several workers are one gateway, which outlives any of them', async () => {
   const flags = ['--workers', 2, '--stop-grace', '2m'];
-  const crew = await cluster.addGateway({ engine: 'janusgraph', flags });
-  const id = crew.args[crew.args.indexOf('--id') + 1];
+  const pooled = await cluster.addGateway({ engine: 'janusgraph', flags });
+  const id = pooled.args[pooled.args.indexOf('--id') + 1];
   const vitals = async (of = id) => {
     const { items } = await cluster.api.listGateways({ params: cluster.params });
     return items.find((one) => one.id === of)?.vitals;
   };
   const workers = (count: number) =>
     until(`${count} workers have started`, () => {
-      const pids = [...crew.output.matchAll(/"pid":(\d+).*is serving/g)].map(([, pid]) => +pid);
+      const pids = [...pooled.output.matchAll(/"pid":(\d+).*is serving/g)].map(([, pid]) => +pid);
       return pids.length === count ? pids : undefined;
     });
 
-  const clients = [await connect(crew), await connect(crew)];
+  const clients = [await connect(pooled), await connect(pooled)];
   for (const client of clients) await client.run('begin', { session: 'one', aliases });
   for (const worker of [1, 2])
-    await expect.poll(() => metric(`sessions{worker="${worker}"}`, crew)).toBe(1);
+    await expect.poll(() => metric(`sessions{worker="${worker}"}`, pooled)).toBe(1);
   await expect.poll(async () => (await vitals())!.traffic!.sockets).toBe(2);
 
   // A worker that has not heard of a change holds back the whole gateway's word on it.
@@ -505,16 +505,16 @@ test('several workers are one gateway, which outlives any of them', async () => 
   await expect.poll(async () => (await vitals())!.traffic!.sockets).toBe(1);
 
   await workers(3);
-  await until('both serve', async () => (await metric('workers', crew)) === 2);
-  expect(await metric('worker_restarts_total', crew)).toBe(1);
+  await until('both serve', async () => (await metric('workers', pooled)) === 2);
+  expect(await metric('worker_restarts_total', pooled)).toBe(1);
   for (const client of clients) client.socket.terminate();
-  const later = [await connect(crew), await connect(crew)];
+  const later = [await connect(pooled), await connect(pooled)];
   const waiting = later.map((one, at) => one.send('eval', { gremlin: `wait ${at}`, aliases }));
   const open = await Promise.all(later.map((_, at) => arrival(`wait ${at}`)));
   expect(open.map(({ replica }) => replica)).toEqual(['b', 'b']);
 
-  const stopped = crew.stop();
-  await unready(crew);
+  const stopped = pooled.stop();
+  await unready(pooled);
   for (const [at, client] of later.entries()) {
     await open[at].answer();
     expect((await client.answer(waiting[at])).code).toBe(200);
@@ -523,9 +523,9 @@ test('several workers are one gateway, which outlives any of them', async () => 
   await expect.poll(vitals).toBeUndefined();
 
   // No worker may go on routing by a table that nobody keeps current.
-  await crew.start();
-  const orphans = [await connect(crew), await connect(crew)];
-  await crew.kill();
+  await pooled.start();
+  const orphans = [await connect(pooled), await connect(pooled)];
+  await pooled.kill();
   await Promise.all(orphans.map(({ closed }) => closed));
 });
 
@@ -538,25 +538,25 @@ test('a worker that cannot be forked is tried again until it serves', async () =
   }
   linkTo(process.execPath);
   const preload = encodeURIComponent(`process.execPath = ${JSON.stringify(node)}`);
-  const crew = await cluster.addGateway({
+  const pooled = await cluster.addGateway({
     engine: 'janusgraph',
     flags: ['--workers', 2],
     env: { NODE_OPTIONS: `--import=data:text/javascript,${preload}` },
   });
-  onTestFinished(() => crew.stop());
+  onTestFinished(() => pooled.stop());
   const [, victim] = await until('a worker serves', () =>
-    /"pid":(\d+).*is serving/.exec(crew.output),
+    /"pid":(\d+).*is serving/.exec(pooled.output),
   );
 
   // Node reports the first failure as an event, and throws the second, as it does when memory is short.
   linkTo(`${node}.absent`);
   process.kill(Number(victim), 'SIGKILL');
-  await until('a fork finds no program', () => /spawn .* ENOENT/.test(crew.output));
+  await until('a fork finds no program', () => /spawn .* ENOENT/.test(pooled.output));
   linkTo(node);
-  await until('a fork throws', () => crew.output.includes('ELOOP'));
+  await until('a fork throws', () => pooled.output.includes('ELOOP'));
   linkTo(process.execPath);
 
-  await until('both serve', async () => (await metric('workers', crew)) === 2);
-  expect(await metric('worker_restarts_total', crew)).toBeGreaterThanOrEqual(3);
-  expect(crew.crashes).toEqual([]);
+  await until('both serve', async () => (await metric('workers', pooled)) === 2);
+  expect(await metric('worker_restarts_total', pooled)).toBeGreaterThanOrEqual(3);
+  expect(pooled.crashes).toEqual([]);
 });

@@ -124,13 +124,13 @@ test('concurrent schema writes all take effect, and a refused one blocks none', 
   expect(Object.keys(schema!.properties!)).toEqual(expect.arrayContaining(keys));
 });
 
-test('a change goes through although the grant of its turn is lost', async () => {
+test('a change goes through although the grant of its operation is lost', async () => {
   const lost = proxy.cutAt('\r\n\r\n{"replica":');
-  // The turn that it never heard of would outlast this write's hold.
+  // The operation that it never heard of would outlast this write's hold.
   await Promise.all([lost, via(1, 'people').addKey('after_a_lost_grant')]);
 });
 
-test('callers who leave while they wait for a turn leave none open', async () => {
+test('callers who leave while they wait for an operation leave none open', async () => {
   const leaving = new AbortController();
   const writes = ['l0', 'l1', 'l2', 'l3'].map((name) =>
     fetch(`${cluster.gateways[0].url}/graphs/people/schema/propertykeys`, {
@@ -143,17 +143,17 @@ test('callers who leave while they wait for a turn leave none open', async () =>
   await Promise.any(writes);
   leaving.abort();
   await until('none is held', async () => (await metrics(0)).includes('gateway_held_requests 0'));
-  // An open turn would outlast this write's hold.
+  // An open operation would outlast this write's hold.
   await via(0, 'people').addKey('after_they_left');
 });
 
-test('in an observed cluster a schema write takes no turn', async () => {
+test('in an observed cluster a schema write takes no operation', async () => {
   await configure({ observe: true });
-  const turns = async () =>
+  const operations = async () =>
     (await cluster.api.listEvents({ query: { type: 'graph.schemaChanging' } })).items;
-  const before = await turns();
+  const before = await operations();
   await via(0, 'people').addKey('observed');
-  expect(await turns()).toEqual(before);
+  expect(await operations()).toEqual(before);
   await configure({ observe: false });
 });
 

@@ -1,15 +1,15 @@
-// The follower's turns on a real database, over a log that the test plays.
+// The follower's reads on a real database, over a log that the test plays.
 import { randomUUID } from 'node:crypto';
 import pino from 'pino';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import type { Follow, LoggedTransaction, LogTerms } from '../server/engines/follow.ts';
 import { followLogs } from '../server/indexer/follow/follower.ts';
-import { takeTurn } from '../server/indexer/follow/turn.ts';
+import { readLog } from '../server/indexer/follow/read-log.ts';
 import type { Database } from '../server/store/database.ts';
 import { setMode } from '../server/store/index-work/controls.ts';
 import { saveDeferral } from '../server/store/index-work/deferrals.ts';
 import { defineEngineIndexes } from '../server/store/index-work/engine-indexes.ts';
-import { enrolFollowers, takeTurns } from '../server/store/index-work/followers.ts';
+import { enrolFollowers, leaseFollowers } from '../server/store/index-work/followers.ts';
 import { indexStatuses } from '../server/store/index-work/status.ts';
 import { openDatabase } from '../server/store/open.ts';
 import { startDatabase } from './support/database.ts';
@@ -51,7 +51,7 @@ function played(change: Partial<Follow> = {}): Follow {
 }
 
 const contextOf = (follow: Follow) => ({ sql, follow, log, signal });
-const turn = (change?: Partial<Follow>) => takeTurn(contextOf(played(change)), graph);
+const read = (change?: Partial<Follow>) => readLog(contextOf(played(change)), graph);
 const status = async () => (await indexStatuses(sql, { graph }))[0];
 const takeQueued = async () =>
   (await database.query('DELETE FROM index_work RETURNING element'))
@@ -89,27 +89,27 @@ beforeEach(async () => {
   ];
 });
 
-test('a turn queues every page once, and an overtaken indexer changes nothing', async () => {
-  await turn({
+test('a read queues every page once, and an overtaken indexer changes nothing', async () => {
+  await read({
     async transactions(...call) {
-      await turn();
+      await read();
       expect(await takeQueued()).toEqual(['0a', '0b', '1a', '1b']);
       return played().transactions(...call);
     },
   });
   expect(await takeQueued()).toEqual([]);
-  await turn();
+  await read();
   expect(await takeQueued()).not.toContain('0a');
 });
 
-test('the cursor stays where it was when a turn fails between pages', async () => {
+test('the cursor stays where it was when a read fails between pages', async () => {
   const touched: Follow['touched'] = (indexes, times, place, within) =>
     place.at === logged[1].at
       ? Promise.reject(new Error('The server died.'))
       : played().touched(indexes, times, place, within);
-  await expect(turn({ touched })).rejects.toThrow('The server died.');
+  await expect(read({ touched })).rejects.toThrow('The server died.');
   expect(await takeQueued()).toEqual(['0a']);
-  await turn();
+  await read();
   expect(await takeQueued()).toEqual(['0a', '0b', '1a', '1b']);
 });
 
@@ -123,12 +123,12 @@ test('a deferred index skips settled transactions, and gets them when it becomes
   await sql.query(
     `UPDATE search_indexes SET mode = 'deferred', "modeSetAt" = now() - interval '1 hour'`,
   );
-  await turn();
+  await read();
   expect(await takeQueued()).toEqual(['1a', '1b']);
-  // There and back between two turns.
+  // There and back between two reads.
   await setMode(sql, id, 'direct');
   await setMode(sql, id, 'deferred');
-  await expect.poll(() => turn().then(takeQueued), { interval: 500 }).toContain('0a');
+  await expect.poll(() => read().then(takeQueued), { interval: 500 }).toContain('0a');
 });
 
 test('a cursor older than the log asks for one repair, even while the log cannot be read', async () => {
@@ -136,10 +136,10 @@ test('a cursor older than the log asks for one repair, even while the log cannot
     terms: async () => ({ ...TERMS, keptMs: 600_000 }),
     transactions: () => Promise.reject(new Error('It is away.')),
   };
-  await expect(turn(short)).rejects.toThrow();
+  await expect(read(short)).rejects.toThrow();
   expect((await status()).verify).toMatchObject({ repair: true, state: 'waiting' });
   await sql.query('DELETE FROM index_verifies');
-  await expect(turn(short)).rejects.toThrow();
+  await expect(read(short)).rejects.toThrow();
   expect((await status()).verify).toBeNull();
 });
 
@@ -148,18 +148,18 @@ test('an observed cluster gets no work, and a repair when it is observed no long
     `INSERT INTO clusters (name, engine, settings, "createdAt") VALUES ($1, 'janusgraph', '{"observe":true}', now())`,
     [cluster],
   );
-  await turn().finally(() => sql.query('DELETE FROM clusters'));
+  await read().finally(() => sql.query('DELETE FROM clusters'));
   expect(await status()).toMatchObject({
     backlog: 0,
     verify: null,
     follower: { gap: { reason: 'observed' } },
   });
-  await turn();
+  await read();
   expect(await status()).toMatchObject({ verify: { repair: true }, follower: { gap: null } });
 });
 
-test('one indexer has a turn at a time, and none is given for a graph that is gone', async () => {
-  const take = () => takeTurns(sql, cluster, { limit: 5, turnMs: 60_000, busy: [] });
+test('one indexer has a read at a time, and none is given for a graph that is gone', async () => {
+  const take = () => leaseFollowers(sql, cluster, { limit: 5, leaseMs: 60_000, busy: [] });
   expect((await Promise.all([take(), take(), take()])).flat()).toEqual([graph]);
   await sql.query('DELETE FROM graphs');
   await enrolFollowers(sql, cluster);

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { startCrew } from '../server/agent/crew.ts';
+import { startGroup } from '../server/agent/group.ts';
 import { rosterOf } from '../server/cli/dns/roster.ts';
 import { EngineError } from '../server/engines/engine.ts';
 import type { Admin, ServerSettings } from '../server/engines/engine.ts';
@@ -141,15 +141,15 @@ test('one agent process follows a name as its servers come and go', async () => 
     ...{ engine: 'hugegraph', username: 'admin', gremlinPort: [8182], dnsServer: [dns.address] },
     ...{ server: ['dns+http://all.test:8080'], master: 'http://master.test:8080' },
   };
-  function runCrew() {
+  function runGroup() {
     const stop = new AbortController();
     const coordinators = [cluster.coordinators[0].url];
     const options = { coordinators, cluster: 'found', engine: 'hugegraph', adminOf, log };
-    const crew = startCrew(
+    const group = startGroup(
       { ...options, roster: rosterOf(flags, log), duty: () => true },
       stop.signal,
     );
-    return () => (stop.abort(), crew.stopped);
+    return () => (stop.abort(), group.stopped);
   }
   const states = async () => {
     const { items } = await cluster.api
@@ -166,7 +166,7 @@ test('one agent process follows a name as its servers come and go', async () => 
   const alerts = async () =>
     (await listAlerts(cluster)).filter((alert) => alert.cluster === 'found');
 
-  let stopCrew = runCrew();
+  let stopGroup = runGroup();
   try {
     await expect.poll(states).toEqual(['11 live master', '12 live']);
     expect(await replica('127.0.0.12:8080', 'found')).toMatchObject({
@@ -200,9 +200,9 @@ test('one agent process follows a name as its servers come and go', async () => 
     await expect.poll(states).toEqual(['12 live master', '13 live']);
     expect(settings[13].peers).toMatchObject([{ url: 'http://127.0.0.12:8080', master: true }]);
 
-    await stopCrew();
+    await stopGroup();
     expect(await states()).toEqual(['12 lost handover master', '13 lost handover']);
-    stopCrew = runCrew();
+    stopGroup = runGroup();
     await expect.poll(states).toEqual(['12 live master', '13 live']);
     expect(await alerts()).toEqual([]);
 
@@ -218,7 +218,7 @@ test('one agent process follows a name as its servers come and go', async () => 
     await vacate(13);
     await expect.poll(states).toEqual(['12 live master']);
   } finally {
-    await stopCrew();
+    await stopGroup();
     await dns.stop();
   }
 });

@@ -11,13 +11,13 @@ const CHECK_MS = 2000;
 /** Whatever ends a session closes its watch, and a browser is not told why a socket was refused. */
 function useCheckWhileOffline(): void {
   const { session, check } = useSession();
-  const inDoubt = useConnection().state === 'lost' || !session;
+  const unsure = useConnection().state === 'lost' || !session;
   useEffect(() => {
-    if (!inDoubt) return;
+    if (!unsure) return;
     check();
     const timer = setInterval(check, CHECK_MS);
     return () => clearInterval(timer);
-  }, [inDoubt, check]);
+  }, [unsure, check]);
 }
 
 /** Who is signed in, and the way out. It shows nothing while no token is required. */

@@ -6,7 +6,7 @@ import { api } from '../data/api.ts';
 import { CanOperateContext } from './role.tsx';
 import { SignIn } from './sign-in.tsx';
 
-type Standing =
+type Login =
   | { state: 'asking' }
   | { state: 'out'; ended: boolean }
   /** With no session the coordinator has not answered yet, and the pages say so themselves. */
@@ -30,7 +30,7 @@ export function useSession(): Controls {
   return controls;
 }
 
-function afterFailure(was: Standing, error: unknown): Standing {
+function afterFailure(was: Login, error: unknown): Login {
   if (isProblem(error, 'unauthorized', 'forbidden'))
     return was.state === 'out'
       ? was
@@ -40,11 +40,11 @@ function afterFailure(was: Standing, error: unknown): Standing {
 
 /** Shows the sign-in form in place of its children. The address stays, and what they had read is dropped. */
 export function SessionGate({ children }: { children: ReactNode }): ReactNode {
-  const [standing, setStanding] = useState<Standing>({ state: 'asking' });
+  const [login, setLogin] = useState<Login>({ state: 'asking' });
   const check = useCallback(() => {
     api.getSession({ deadlineMs: ANSWER_MS }).then(
-      (session) => setStanding({ state: 'in', session }),
-      (error: unknown) => setStanding((was) => afterFailure(was, error)),
+      (session) => setLogin({ state: 'in', session }),
+      (error: unknown) => setLogin((was) => afterFailure(was, error)),
     );
   }, []);
 
@@ -55,23 +55,20 @@ export function SessionGate({ children }: { children: ReactNode }): ReactNode {
     return () => removeEventListener('focus', check);
   }, [check]);
 
-  const session = standing.state === 'in' ? standing.session : undefined;
+  const session = login.state === 'in' ? login.session : undefined;
   const controls = useMemo(
     () => ({
       session,
       check,
-      signOut: () => api.signOut({}).then(() => setStanding({ state: 'out', ended: false })),
+      signOut: () => api.signOut({}).then(() => setLogin({ state: 'out', ended: false })),
     }),
     [session, check],
   );
 
-  if (standing.state === 'asking') return <title>Graphwarden</title>;
-  if (standing.state === 'out')
+  if (login.state === 'asking') return <title>Graphwarden</title>;
+  if (login.state === 'out')
     return (
-      <SignIn
-        ended={standing.ended}
-        onSignedIn={(session) => setStanding({ state: 'in', session })}
-      />
+      <SignIn ended={login.ended} onSignedIn={(session) => setLogin({ state: 'in', session })} />
     );
   return (
     <SessionContext value={controls}>

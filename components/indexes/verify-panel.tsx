@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import {
   differencesOf,
-  DOUBTFUL_ORPHANS,
+  UNPROVEN_ORPHANS,
   driftOf,
-  hasDoubtfulOrphans,
+  hasUnprovenOrphans,
 } from '../../server/contract/indexes/status.ts';
 import type { IndexVerify, IndexView } from '../../server/contract/indexes/status.ts';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
@@ -31,11 +31,11 @@ const EXAMPLE_COLUMNS: Column<IndexVerify['examples'][number]>[] = [
 function Verdict({
   verify,
   indexers,
-  doubtful,
+  unproven,
 }: {
   verify: IndexVerify;
   indexers: number;
-  doubtful: boolean;
+  unproven: boolean;
 }): ReactNode {
   const { repair, checked, total, missing, stale, orphaned, spared, error, finishedAt } = verify;
   const found = `${formatCount(missing)} missing, ${formatCount(stale)} stale, ${formatCount(orphaned)} orphaned`;
@@ -67,7 +67,7 @@ function Verdict({
         {finishedAt && <Ago at={finishedAt} />}.
       </p>
       {spared > 0 && <p>This repair was automatic, so it spared {countOf(spared, 'orphan')}.</p>}
-      {doubtful && <p>{DOUBTFUL_ORPHANS}</p>}
+      {unproven && <p>{UNPROVEN_ORPHANS}</p>}
     </Callout>
   );
 }
@@ -92,7 +92,7 @@ export function VerifyPanel({ index }: { index: IndexView }): ReactNode {
     >
       {verify ? (
         <div className="p-3">
-          <Verdict verify={verify} indexers={index.indexers} doubtful={hasDoubtfulOrphans(index)} />
+          <Verdict verify={verify} indexers={index.indexers} unproven={hasUnprovenOrphans(index)} />
         </div>
       ) : (
         <Empty title="Never verified">

@@ -8,7 +8,7 @@ import { Part, runCli } from '../support/part.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { freePort } from '../support/scratch.ts';
 import { until } from '../support/until.ts';
-import { readStandings } from '../../server/store/index-work/deferrals.ts';
+import { readDeferralFacts } from '../../server/store/index-work/deferrals.ts';
 
 const name = `guide_${randomBytes(4).toString('hex')}`;
 const INDEX = `/${name}_people`;
@@ -182,7 +182,7 @@ test('a detach is refused while a server uses the shield, and while index work r
   await until(
     'no server uses the shield',
     async () => {
-      const { graphs } = await readStandings(cluster.database, 'local');
+      const { graphs } = await readDeferralFacts(cluster.database, 'local');
       return graphs.every(({ deferral }) => deferral?.shielded.length === 0);
     },
     PATIENCE_MS,

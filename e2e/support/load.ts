@@ -2,15 +2,15 @@ import { setTimeout } from 'node:timers/promises';
 import { until } from './until.ts';
 
 /** Runs `step` over and over, `restMs` apart, and keeps what it gives and what it throws. */
-export function startLoad<T>(name: string, restMs: number, step: (turn: number) => Promise<T>) {
+export function startLoad<T>(name: string, restMs: number, step: (count: number) => Promise<T>) {
   const results: T[] = [];
   const failures: string[] = [];
   let running = true;
   const ended = (async () => {
-    for (let turn = 0; running; turn++, await setTimeout(restMs)) {
-      await step(turn).then(
+    for (let count = 0; running; count++, await setTimeout(restMs)) {
+      await step(count).then(
         (result) => results.push(result),
-        (error) => failures.push(`${name} ${turn}: ${error.message}`),
+        (error) => failures.push(`${name} ${count}: ${error.message}`),
       );
     }
   })();

@@ -18,7 +18,7 @@ import { Reporter } from './reporter.ts';
 import { probeServer } from './server-probe.ts';
 import { Session } from './session.ts';
 import type { Identity } from './session.ts';
-import { unmarkInTurn } from './unmarking.ts';
+import { unmarkWhenNext } from './unmarking.ts';
 
 export interface AgentOptions extends Identity {
   coordinators: readonly string[];
@@ -32,7 +32,7 @@ export interface AgentOptions extends Identity {
 }
 
 export interface Figures {
-  standing: boolean;
+  membership: boolean;
   watch: WatchHealth;
   queued: number;
   bindings: Binder['state'][];
@@ -118,12 +118,12 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
   }
 
   /** Repeats a step that needs a usable server, beginning as soon as there is one. */
-  const whileStanding = (what: string, step: () => Promise<void>): Promise<void> =>
+  const whileJoined = (what: string, step: () => Promise<void>): Promise<void> =>
     repeat(
       what,
       CHECK_MS,
       async () => {
-        if (await joined.until(() => session.standing, 60_000, signal)) await step();
+        if (await joined.until(() => session.membership, 60_000, signal)) await step();
       },
       log,
       signal,
@@ -141,15 +141,16 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     reporter.run(signal),
     repeat('closing instances', 1000, () => closeAsked(signal), log, signal),
     repeat('checking the bindings', 0, checkEach, log, signal),
-    whileStanding('listing the graphs', async () => {
+    whileJoined('listing the graphs', async () => {
       await discover({ api, admin, mirror, cluster }, signal);
       await pause(mirror.state.graphs.size * LIST_MS_PER_GRAPH, signal);
     }),
-    whileStanding('removing markers', () => unmarkInTurn({ api, admin, mirror, session }, signal)),
-    whileStanding('diagnosing the server', async () => {
-      const { incarnation } = session.standing ?? {};
+    whileJoined('removing markers', () => unmarkWhenNext({ api, admin, mirror, session }, signal)),
+    whileJoined('diagnosing the server', async () => {
+      const { incarnation } = session.membership ?? {};
       const findings = await admin.diagnose(signal);
-      if (incarnation === session.standing?.incarnation) session.findings = findings.slice(0, 100);
+      if (incarnation === session.membership?.incarnation)
+        session.findings = findings.slice(0, 100);
     }),
   ]);
 
@@ -174,7 +175,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
           provenOn: reconciler.hasProven(graph) ? id : null,
         })),
     figures: () => ({
-      standing: session.standing !== undefined,
+      membership: session.membership !== undefined,
       watch: mirror.health,
       queued: reconciler.queued,
       bindings: reconciler.bindingStates(),

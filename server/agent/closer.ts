@@ -39,7 +39,8 @@ export function closer({
 
   function open(): Closing | undefined {
     const closing = mirror.state.replicas.get(session.params.replica)?.closing;
-    const ours = closing?.outcome === null && closing.incarnation === session.standing?.incarnation;
+    const ours =
+      closing?.outcome === null && closing.incarnation === session.membership?.incarnation;
     return ours && !(last?.id === closing.id && last.reported) ? closing : undefined;
   }
 

@@ -27,7 +27,7 @@ export function exposeAgents(registry: Registry, source: Agent | (() => Agent[])
   gauge(
     'server_up',
     'Whether the server is usable and the coordinator knows this incarnation.',
-    ({ standing }) => standing,
+    ({ membership }) => membership,
   );
   gauge('watch_connected', 'Whether the watch is connected.', ({ watch }) => watch.connected);
   gauge('queued_graphs', 'Graphs that wait for a pass or are in one.', ({ queued }) => queued);

@@ -4,10 +4,10 @@ import type { Operation } from '../contract/operation.ts';
 import type { Proof } from '../contract/routes/agents.ts';
 import { isRefusal } from '../engines/engine.ts';
 import type { Admin } from '../engines/engine.ts';
-import type { Standing } from './session.ts';
+import type { Membership } from './session.ts';
 
 /** One pass over one graph: the state that it began with, and the means to act. */
-export interface Pass extends Standing {
+export interface Pass extends Membership {
   graph: Graph & { work: Operation | undefined };
   settings: ClusterSettings;
   admin: Admin;

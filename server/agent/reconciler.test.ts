@@ -12,7 +12,7 @@ test('a release, which may delete by name, stops when the lease lapses', async (
     () => new Promise(() => {}),
   );
   const session = {
-    standing: { incarnation: 'first', capabilities: { fencedDeletes: false } },
+    membership: { incarnation: 'first', capabilities: { fencedDeletes: false } },
     params: { replica: 'a' },
     leased: lease.signal,
   };

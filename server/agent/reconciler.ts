@@ -62,7 +62,7 @@ export class Reconciler {
   }
 
   hasProven(graph: Graph): boolean {
-    const incarnation = this.#parts.session.standing?.incarnation;
+    const incarnation = this.#parts.session.membership?.incarnation;
     return this.#tracked.get(graphPath(graph))?.binder.hasProven(graph, incarnation) ?? false;
   }
 
@@ -90,13 +90,13 @@ export class Reconciler {
 
   async #reconcile(path: string): Promise<number | undefined> {
     const { admin, mirror, session } = this.#parts;
-    const { standing } = session;
+    const { membership } = session;
     const settings = mirror.state.cluster?.settings;
-    if (!standing || !settings) return undefined;
+    if (!membership || !settings) return undefined;
     const [space = '', name = ''] = path.split('/');
     const graph = mirror.state.graphNamed({ space, name });
     const passOver = (graph: Graph): Pass => ({
-      ...standing,
+      ...membership,
       graph: { ...graph, work: mirror.state.underWayOn(graph.uid) },
       settings,
       admin,
@@ -106,7 +106,7 @@ export class Reconciler {
     const known = this.#tracked.get(path);
     if (known && known.graph.uid !== graph?.uid) {
       // The name is no longer reserved for it, so only an engine that works by uid can let go safely.
-      const waitMs = standing.capabilities.fencedDeletes
+      const waitMs = membership.capabilities.fencedDeletes
         ? await this.#release(passOver(known.graph), known)
         : undefined;
       if (waitMs !== undefined) return waitMs;
@@ -123,7 +123,7 @@ export class Reconciler {
     }
     const waits: (number | undefined)[] = [];
     const operation = pass.graph.work;
-    if (operation && runnerOf(operation)?.incarnation === standing.incarnation) {
+    if (operation && runnerOf(operation)?.incarnation === membership.incarnation) {
       tracked.runner ??= new OperationRunner(this.#takeStep);
       waits.push(await tracked.runner.reconcile({ ...pass, signal: session.leased }, operation));
       // The operation has changed the graph, and the watch is about to say how.

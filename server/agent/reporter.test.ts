@@ -17,7 +17,7 @@ test('a schema that the API cannot take fails its own graph, and holds up no oth
       delivered.push(...routes.reportBindings.body.parse(body).reports);
     },
   } as unknown as Api;
-  const reporter = new Reporter(api, { standing: { incarnation } } as Session, createLog('test'));
+  const reporter = new Reporter(api, { membership: { incarnation } } as Session, createLog('test'));
   const wide = Array.from({ length: 100 }, (_, place) => `key${place}`);
   for (const schema of [
     { properties: { ['x'.repeat(1001)]: 'text' } },

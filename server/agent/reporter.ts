@@ -47,7 +47,7 @@ export class Reporter {
 
   /** A word from an earlier incarnation is void, and is dropped. */
   say(incarnation: string, graph: string, word: Report | 'released'): void {
-    if (incarnation !== this.#session.standing?.incarnation) return;
+    if (incarnation !== this.#session.membership?.incarnation) return;
     this.#pending.set(graph, word === 'released' ? word : deliverable(word));
     this.#added.ring();
   }
@@ -58,7 +58,7 @@ export class Reporter {
 
   async run(signal: AbortSignal): Promise<void> {
     for (let failures = 0; !signal.aborted;) {
-      const incarnation = this.#session.standing?.incarnation;
+      const incarnation = this.#session.membership?.incarnation;
       if (!incarnation || !this.#pending.size) {
         await this.#added.wait(IDLE_MS, signal);
         continue;

@@ -32,7 +32,7 @@ export interface SessionOptions extends Identity {
 }
 
 /** What an agent acts as, while its server is usable and the coordinator knows this incarnation. */
-export interface Standing {
+export interface Membership {
   incarnation: string;
   capabilities: Capabilities;
   rebooted: boolean;
@@ -76,7 +76,7 @@ export class Session {
     return { cluster: this.#options.cluster, replica: this.#options.id };
   }
 
-  get standing(): Standing | undefined {
+  get membership(): Membership | undefined {
     const joined = this.#joined;
     if (!joined?.info || joined !== this.#observed) return undefined;
     return {
@@ -133,7 +133,7 @@ export class Session {
   /** Without this the stop would look like a crash. A server that has failed unreported is not excused. */
   async #leave(): Promise<void> {
     const { api, log } = this.#options;
-    const { incarnation } = this.standing ?? {};
+    const { incarnation } = this.membership ?? {};
     if (incarnation === undefined) return;
     await api
       .leaveReplica({ params: this.params, body: { incarnation }, deadlineMs: LEAVE_MS })

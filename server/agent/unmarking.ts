@@ -11,22 +11,22 @@ const PATIENCE_MS = 60_000;
  * Waits for this replica's turn in a detach, and removes our markers from its server. Replicas take turns, as
  * removing a marker that only a cache still holds puts it back in storage for a moment.
  */
-export async function unmarkInTurn(
+export async function unmarkWhenNext(
   { api, admin, mirror, session }: { api: Api; admin: Admin; mirror: Mirror; session: Session },
   signal: AbortSignal,
 ): Promise<void> {
   const { params } = session;
-  const ourTurn = (): string | undefined => {
+  const whenNext = (): string | undefined => {
     const detachment = mirror.state.cluster?.detachment;
     return detachment?.marked[0] === params.replica ? detachment.id : undefined;
   };
-  const detachment = await mirror.changed.until(ourTurn, PATIENCE_MS, signal);
-  const incarnation = session.standing?.incarnation;
+  const detachment = await mirror.changed.until(whenNext, PATIENCE_MS, signal);
+  const incarnation = session.membership?.incarnation;
   if (detachment === undefined || incarnation === undefined) return;
 
   let error: string | null = null;
   for (const graph of [...mirror.state.graphs.values()]) {
-    if (ourTurn() !== detachment) return;
+    if (whenNext() !== detachment) return;
     await admin.unmark?.(graph, signal).catch((failure: unknown) => {
       error ??= asMessage(`${graphPath(graph)}: ${messageOf(failure)}`);
     });

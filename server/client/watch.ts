@@ -77,8 +77,8 @@ export class Watch {
 
   async #run(signal: AbortSignal): Promise<void> {
     const { urls, onDisconnect } = this.#options;
-    for (let turn = 0, failures = 0; !signal.aborted; turn++) {
-      const reason = await this.#follow(urls[turn % urls.length] ?? '', signal).catch(messageOf);
+    for (let tries = 0, failures = 0; !signal.aborted; tries++) {
+      const reason = await this.#follow(urls[tries % urls.length] ?? '', signal).catch(messageOf);
       failures = this.#connected ? 1 : failures + 1;
       this.#connected = false;
       if (!signal.aborted) onDisconnect?.(reason);

@@ -8,7 +8,7 @@ import { openDatabase, patiently } from '../store/open.ts';
 import { prismaOn } from '../store/prisma.ts';
 import { startAccess } from './access/start.ts';
 import type { AccessSettings } from './access/start.ts';
-import { Courier } from './alerts/delivery/courier.ts';
+import { AlertSender } from './alerts/delivery/sender.ts';
 import type { Destination } from './alerts/delivery/destinations.ts';
 import { accessHandlers } from './handlers/access.ts';
 import { agentHandlers } from './handlers/agents.ts';
@@ -96,10 +96,10 @@ export async function startCoordinator(
   const url = await listen(server, settings);
 
   const { publicUrl = url, alertRepeatMs: repeatMs, leaseMs } = settings;
-  const couriers = settings.destinations.map(
-    (destination) => new Courier(destination, context, { publicUrl, repeatMs, leaseMs, log }),
+  const senders = settings.destinations.map(
+    (destination) => new AlertSender(destination, context, { publicUrl, repeatMs, leaseMs, log }),
   );
-  exposeCoordinator(health.metrics, context, hub, couriers);
+  exposeCoordinator(health.metrics, context, hub, senders);
   exposeIndexes(health.metrics, indexes);
 
   const onCommit = (id: string): void => {
@@ -110,7 +110,7 @@ export async function startCoordinator(
     keepSweeping(context, settings, log, signal),
     indexes.run(log, signal),
     access.run(signal),
-    ...couriers.map((courier) => courier.run(signal)),
+    ...senders.map((sender) => sender.run(signal)),
     listenFor(databaseUrl, EVENTS_CHANNEL, onCommit, signal),
   ])
     .then(() => closeServer(server, 5000))

@@ -6,7 +6,7 @@ import { replicaState, stateOfReplica } from '../contract/replica.ts';
 import type { Vitals } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state/state.ts';
 import { SEVERITY } from './alerts/condition.ts';
-import type { Courier } from './alerts/delivery/courier.ts';
+import type { AlertSender } from './alerts/delivery/sender.ts';
 import type { Context } from './context.ts';
 import type { WatchHub } from './watch/hub.ts';
 
@@ -29,7 +29,7 @@ export function exposeCoordinator(
   registry: Registry,
   { ledger, leases }: Context,
   hub: WatchHub,
-  couriers: readonly Courier[],
+  senders: readonly AlertSender[],
 ): void {
   const expose =
     (Metric: typeof Gauge | typeof Counter) =>
@@ -142,32 +142,32 @@ export function exposeCoordinator(
     [{}, ledger.ageMs / 1000],
   ]);
 
-  const perCourier = (read: (courier: Courier) => number) => (): Sample[] =>
-    couriers.map((courier) => [{ destination: courier.destination.name }, read(courier)]);
+  const perSender = (read: (sender: AlertSender) => number) => (): Sample[] =>
+    senders.map((sender) => [{ destination: sender.destination.name }, read(sender)]);
   const to = ['destination'];
   counter(
     'deliveries_total',
     'Calls that a destination took.',
     to,
-    perCourier(({ calls }) => calls.sent),
+    perSender(({ calls }) => calls.sent),
   );
   counter(
     'delivery_failures_total',
     'Calls that a destination did not take.',
     to,
-    perCourier(({ calls }) => calls.failed),
+    perSender(({ calls }) => calls.failed),
   );
   gauge(
     'deliveries_pending',
     'Alerts that a destination has yet to be told of.',
     to,
-    perCourier(({ pending }) => pending),
+    perSender(({ pending }) => pending),
   );
   gauge(
     'delivery_leader',
     '1 on the coordinator that sends to it.',
     to,
-    perCourier(({ leads }) => Number(leads)),
+    perSender(({ leads }) => Number(leads)),
   );
 }
 

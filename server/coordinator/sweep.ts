@@ -1,7 +1,7 @@
 import type { Log } from '../runtime/log.ts';
 import { repeat } from '../runtime/repeat.ts';
 import { expireAlerts } from './alerts/lifecycle.ts';
-import { Lookout } from './alerts/lookout.ts';
+import { AlertEvaluator } from './alerts/evaluator.ts';
 import { COORDINATOR } from './context.ts';
 import type { Context } from './context.ts';
 import type { Draft } from './draft.ts';
@@ -30,7 +30,11 @@ async function forEachCluster({ ledger }: Context, rule: (draft: Draft) => void)
 }
 
 /** Decides what time alone decides. It also polls the database, for commits whose notification was lost. */
-async function sweep(context: Context, lookout: Lookout, restartGraceMs: number): Promise<void> {
+async function sweep(
+  context: Context,
+  evaluator: AlertEvaluator,
+  restartGraceMs: number,
+): Promise<void> {
   const { leases, ledger } = context;
   await ledger.syncTo(await leases.refresh());
   await forEachCluster(context, (draft) => {
@@ -44,7 +48,7 @@ async function sweep(context: Context, lookout: Lookout, restartGraceMs: number)
     }
     if (leases.conclusive) expirePlans(draft, restartGraceMs);
     settleAll(draft);
-    lookout.review(draft, leases.conclusive, context.indexes.readingOf(draft.name));
+    evaluator.review(draft, leases.conclusive, context.indexes.readingOf(draft.name));
   });
 }
 
@@ -62,10 +66,16 @@ export async function keepSweeping(
   log: Log,
   signal: AbortSignal,
 ): Promise<void> {
-  const lookout = new Lookout(() => context.ledger.clusters);
-  context.ledger.follow((events) => lookout.follow(events));
+  const evaluator = new AlertEvaluator(() => context.ledger.clusters);
+  context.ledger.follow((events) => evaluator.follow(events));
   await Promise.all([
-    repeat('checking leases', SWEEP_MS, () => sweep(context, lookout, restartGraceMs), log, signal),
+    repeat(
+      'checking leases',
+      SWEEP_MS,
+      () => sweep(context, evaluator, restartGraceMs),
+      log,
+      signal,
+    ),
     repeat('tidying the database', TIDY_MS, () => tidy(context, retention), log, signal),
   ]);
 }

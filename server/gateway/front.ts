@@ -24,7 +24,7 @@ import { registerFrontMetrics } from './metrics/metrics.ts';
 import { Router } from './routing/router.ts';
 import { SocketOrPlainMessage, Sockets } from './sockets/sockets.ts';
 import { trafficOf } from './metrics/traffic.ts';
-import { Usher } from './routing/admission.ts';
+import { Admission } from './routing/admission.ts';
 
 /** Longer than common clients keep an idle connection, so that they close it and lose no request. */
 const KEEP_ALIVE_MS = 305_000;
@@ -81,8 +81,8 @@ export class Front {
       meter: new Meter(),
     });
 
-    const usher = new Usher(context);
-    const forwarder = new Forwarder(context, usher);
+    const admission = new Admission(context);
+    const forwarder = new Forwarder(context, admission);
     this.tasks = new Tasks(context);
     const changes = (this.#changes = new Changes(context, forwarder, this.tasks));
     const socketCount = (): number => this.#sockets?.count ?? 0;
@@ -93,7 +93,7 @@ export class Front {
     );
     const { socket } = protocol;
     const sockets = (this.#sockets =
-      socket && new Sockets({ context, socket, usher, measure, lastCall }, allowedHosts));
+      socket && new Sockets({ context, socket, admission, measure, lastCall }, allowedHosts));
 
     const server = (this.#server = createListener(
       settings,

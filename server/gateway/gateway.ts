@@ -15,7 +15,7 @@ import type { FrontSettings } from './front.ts';
 import { Heartbeat, stopsRouting } from './table/heartbeat.ts';
 import { registerTableMetrics } from './metrics/metrics.ts';
 import { readTable, TableSaver } from './table/saved-table.ts';
-import { Crew } from './workers/crew.ts';
+import { WorkerPool } from './workers/pool.ts';
 
 export interface GatewaySettings extends FrontSettings {
   /** The name of the engine whose protocol this is. */
@@ -82,8 +82,8 @@ export async function startGateway(
   const table: Table = Object.assign(mirror, { assurance: fence.assurance });
   registerTableMetrics(metrics, table, saver);
   const parts = { protocol, mirror: table, metrics, log, stopping };
-  const crew = settings.workers > 1 ? new Crew(settings, parts) : undefined;
-  const front = crew ?? new Front(settings, parts);
+  const pool = settings.workers > 1 ? new WorkerPool(settings, parts) : undefined;
+  const front = pool ?? new Front(settings, parts);
 
   const wrongEngine = (): string | undefined => {
     const engine = mirror.state.cluster?.engine ?? settings.engine;
@@ -92,7 +92,7 @@ export async function startGateway(
   };
   const unready = (): string | undefined => {
     if (stopping.aborted) return 'The gateway is stopping.';
-    if (crew?.serving === 0) return 'None of its workers is running.';
+    if (pool?.serving === 0) return 'None of its workers is running.';
     if (mirror.state.cluster) return wrongEngine();
     return `The gateway has no saved table, and no coordinator has told it of the cluster ${cluster}.`;
   };
@@ -107,7 +107,7 @@ export async function startGateway(
     if (mistake) throw new StartError(mistake);
     monitor = await listenForHealth(
       { ...settings, port: settings.metricsPort, advertise: undefined },
-      { metrics: crew?.metrics ?? metrics, unready },
+      { metrics: pool?.metrics ?? metrics, unready },
       halt,
     );
     url = await front.listen();

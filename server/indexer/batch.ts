@@ -69,13 +69,13 @@ export async function runBatch(
     missing: [],
     conflict: [],
   };
-  const doubtful: string[] = [];
+  const toRecheck: string[] = [];
   const reasons = new Map<string, string>();
   let error: string | undefined;
   outcomes.forEach((outcome, place) => {
     const element = claim.elements[place] ?? '';
     by[outcome.result].push(element);
-    if (outcome.result === 'done' && outcome.recheck) doubtful.push(element);
+    if (outcome.result === 'done' && outcome.recheck) toRecheck.push(element);
     if (outcome.result === 'dead') reasons.set(element, outcome.reason);
     if (outcome.result === 'retry') error ??= outcome.reason;
   });
@@ -85,7 +85,7 @@ export async function runBatch(
   if (by.missing.length > 0) await documents.missing(index, claim.build);
   const unwritten = [...by.missing, ...by.conflict, ...claim.elements.slice(outcomes.length)];
   const { recheckMs } = settings;
-  if (doubtful.length > 0) await askRecheck(sql, { ...claim, elements: doubtful }, recheckMs);
+  if (toRecheck.length > 0) await askRecheck(sql, { ...claim, elements: toRecheck }, recheckMs);
   const settled = [
     await settleAll(context, lease, by.done, (part) => acknowledge(sql, part)),
     await settleAll(context, lease, by.dead, (part) => bury(sql, part, reasons)),

@@ -14,8 +14,8 @@ import type { Context } from './context.ts';
 
 const THROTTLE_MS = 50;
 
-/** A fill hands its turn on after this long, so that a large or stuck one keeps no other waiting. */
-export const TURN_MS = 5000;
+/** A fill gives way after this long, so that a large or stuck one keeps no other waiting. */
+export const SLICE_MS = 5000;
 
 async function create({ sql, documents, signal }: Context, index: AnyIndex): Promise<void> {
   await documents.create?.(index, signal);
@@ -45,7 +45,7 @@ export async function build(context: Context, id: string, wakeDrain: () => void)
   const ahead = settings.batch * (settings.concurrency + 1);
   /** The build whose last page is queued. Elements that come after that are queued by their writers. */
   let scanned: number | undefined;
-  for (const end = performance.now() + TURN_MS; !signal.aborted && performance.now() < end;) {
+  for (const end = performance.now() + SLICE_MS; !signal.aborted && performance.now() < end;) {
     const index = await readIndex(sql, id);
     if (!index || index.phase === 'ready') return;
     if (index.phase === 'creating') {

@@ -11,7 +11,7 @@ import {
   startVerify,
 } from '../store/index-work/verifies.ts';
 import type { OpenVerify, VerifyPlace } from '../store/index-work/verifies.ts';
-import { TURN_MS } from './build.ts';
+import { SLICE_MS } from './build.ts';
 import type { Context } from './context.ts';
 import { findDrift } from './drift.ts';
 import type { Views } from './drift.ts';
@@ -74,7 +74,7 @@ async function checkPage(
 export async function verify(context: Context, id: string): Promise<void> {
   const { sql, documents, settings, signal } = context;
   await beginScheduledRepair(sql, id);
-  for (const end = performance.now() + TURN_MS; !signal.aborted && performance.now() < end;) {
+  for (const end = performance.now() + SLICE_MS; !signal.aborted && performance.now() < end;) {
     const began = performance.now();
     // In this order, so that an operator's repair never meets the index as it was before it was asked for.
     const [open, index] = [await readOpenVerify(sql, id), await readIndex(sql, id)];

@@ -6,7 +6,7 @@ import { BlockList, isIP, isIPv6 } from 'node:net';
 import type { AddressInfo } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { codeOf, messageOf, StartError } from './errors.ts';
-import { inTurn } from './pipelining.ts';
+import { oneAtATime } from './pipelining.ts';
 import { createTlsServer } from './tls.ts';
 import type { TlsFiles } from './tls.ts';
 
@@ -61,7 +61,7 @@ export function createListener(
   options: ServerOptions,
   handle: RequestListener,
 ): Server {
-  const listener = inTurn(handle);
+  const listener = oneAtATime(handle);
   return tls ? createTlsServer(tls, options, listener) : createServer(options, listener);
 }
 

@@ -8,7 +8,7 @@ export const MOST_PIPELINED = 128;
  * Begins a pipelined request only when those before it are answered. Node never closes a response that was
  * still in line when its connection ended, so whatever a handler had counted or held for it would stay for ever.
  */
-export function inTurn(handle: RequestListener): RequestListener {
+export function oneAtATime(handle: RequestListener): RequestListener {
   const lines = new WeakMap<Socket, number>();
   return (request, response) => {
     if (response.socket) return handle(request, response);

@@ -73,7 +73,7 @@ export function createHandler(
       bytes += length;
       heldBytes += length;
       if (bytes <= BYTES.one && heldBytes <= BYTES.all) continue;
-      if (bulkRoute(request.method ?? '', request.url ?? '')) queue.doubtAll();
+      if (bulkRoute(request.method ?? '', request.url ?? '')) queue.suspectAll();
       throw bytes > BYTES.one
         ? new Refusal(413, 'The request is larger than 100 MB.')
         : new Refusal(429, 'The shield holds too many requests. Is the index hanging?');

@@ -8,7 +8,7 @@ import {
   queueDeferred,
   renewShield,
 } from '../store/index-work/shields.ts';
-import { Doubts } from './doubts.ts';
+import { SuspectIndexes } from './suspects.ts';
 
 const LIVE_MS = 30_000;
 
@@ -25,7 +25,7 @@ export interface Identity {
 export class Queue {
   readonly #sql: Sql;
   readonly #self: { id: string; cluster: string };
-  readonly #doubts = new Doubts();
+  readonly #suspects = new SuspectIndexes();
   #deferred = new Map<string, string>();
   /** When `#deferred` was asked for, on `performance.now()`. */
   #modesAt = performance.now();
@@ -52,12 +52,12 @@ export class Queue {
       return index === undefined ? [] : [{ index, name, id }];
     });
     const since = this.#modesAt;
-    const doubt = (): void =>
-      this.#doubts.add(
+    const suspect = (): void =>
+      this.#suspects.add(
         identities.map(({ index }) => index),
         since,
       );
-    if (!this.reachable) doubt();
+    if (!this.reachable) suspect();
     if (ours.length === 0) return new Set();
     if (this.#away !== undefined) throw new Error(this.#away);
     for (const { index, id } of ours) {
@@ -68,17 +68,17 @@ export class Queue {
       const queued = await this.#commit();
       return new Set(ours.filter(({ index }) => queued.includes(index)).map(({ name }) => name));
     } catch (error) {
-      doubt();
+      suspect();
       throw error;
     }
   }
 
   /** A write was refused unread, so it could have been for any index. */
-  doubtAll(): void {
-    this.#doubts.add('all', this.#modesAt);
+  suspectAll(): void {
+    this.#suspects.add('all', this.#modesAt);
   }
 
-  /** Learns the modes, and has what is in doubt repaired. */
+  /** Learns the modes, and has what is suspect repaired. */
   async renew(): Promise<void> {
     try {
       const askedAt = performance.now();
@@ -91,10 +91,10 @@ export class Queue {
       throw error;
     }
     const lost = await lostShields(this.#sql, this.#self.cluster);
-    // Its last renewal was one life before its time ran out, and it may have had doubts from before that.
+    // Its last renewal was one life before its time ran out, and it may have had suspects from before that.
     for (const { lostMs } of lost)
-      this.#doubts.add('all', performance.now() - lostMs - 2 * LIVE_MS);
-    await this.#doubts.repair(this.#sql, this.#self.cluster);
+      this.#suspects.add('all', performance.now() - lostMs - 2 * LIVE_MS);
+    await this.#suspects.repair(this.#sql, this.#self.cluster);
     if (lost.length > 0)
       await forgetShields(
         this.#sql,
@@ -102,7 +102,7 @@ export class Queue {
       );
   }
 
-  /** If this fails, the row that stays makes the next shield doubt every index. */
+  /** If this fails, the row that stays makes the next shield suspect every index. */
   async leave(): Promise<void> {
     await this.renew();
     await forgetShields(this.#sql, [this.#self.id]);

@@ -12,7 +12,7 @@ const SILENCE_MS = 10 * 60_000;
 export class Upstream {
   readonly #nodes: URL[];
   readonly #agent: Agent;
-  #turn = 0;
+  #next = 0;
 
   constructor({ urls, ca }: Pick<OpenSearchSettings, 'urls' | 'ca'>) {
     this.#nodes = urls.map((url) => new URL(url));
@@ -29,7 +29,7 @@ export class Upstream {
     body: Buffer,
     signal: AbortSignal,
   ): Promise<Dispatcher.ResponseData> {
-    const first = this.#turn++ % this.#nodes.length;
+    const first = this.#next++ % this.#nodes.length;
     let failure: unknown;
     for (const node of [...this.#nodes.slice(first), ...this.#nodes.slice(0, first)]) {
       try {

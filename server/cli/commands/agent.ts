@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { Command, Option } from 'commander';
 import type { Registry } from 'prom-client';
-import type { Crew, CrewOptions } from '../../agent/crew.ts';
+import type { AgentGroup, GroupOptions } from '../../agent/group.ts';
 import { hostOf } from '../../contract/names.ts';
 import { SCHEMA_NEWS_PATH } from '../../contract/schema/news.ts';
 import type { SchemaNews } from '../../contract/schema/news.ts';
@@ -26,7 +26,7 @@ interface Flags extends ServerFlags, ListenFlags, TokenFlags {
   for?: string;
 }
 
-type Shared = Omit<CrewOptions, 'roster' | 'duty'>;
+type Shared = Omit<GroupOptions, 'roster' | 'duty'>;
 
 const WHICH = "Say with --for which of the servers is this agent's.";
 
@@ -35,7 +35,7 @@ async function forListed(
   shared: Shared,
   metrics: Registry,
   signal: AbortSignal,
-): Promise<Crew> {
+): Promise<AgentGroup> {
   const servers = serverSettings(flags);
   const server = servers.find(
     ({ url }) => url === flags.for || (!flags.for && servers.length === 1),
@@ -51,7 +51,7 @@ async function forListed(
 }
 
 /** `--for` is one of the `--server`s, or one address of a `dns+` name, as for an agent beside its server. */
-async function dutyOf(flags: Flags): Promise<CrewOptions['duty']> {
+async function dutyOf(flags: Flags): Promise<GroupOptions['duty']> {
   if (flags.for === undefined) return () => true;
   const url = plainUrl(flags.for);
   const { protocol, port } = new URL(url);
@@ -75,14 +75,14 @@ async function forFound(
   shared: Shared,
   metrics: Registry,
   signal: AbortSignal,
-): Promise<Crew> {
-  const { startCrew } = await import('../../agent/crew.ts');
+): Promise<AgentGroup> {
+  const { startGroup } = await import('../../agent/group.ts');
   const { exposeAgents } = await import('../../agent/metrics.ts');
   const { rosterOf } = await import('../dns/roster.ts');
   const roster = rosterOf(flags, shared.log);
-  const crew = startCrew({ ...shared, roster, duty: await dutyOf(flags) }, signal);
-  exposeAgents(metrics, () => crew.agents());
-  return crew;
+  const group = startGroup({ ...shared, roster, duty: await dutyOf(flags) }, signal);
+  exposeAgents(metrics, () => group.agents());
+  return group;
 }
 
 async function start(flags: Flags, { signal, log }: PartContext): Promise<Running> {
@@ -93,20 +93,20 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
   const adminOf = await loadRole(engine, 'admin');
   const halting = new AbortController();
   // The agents tell the coordinator where this port is, so it listens a moment before they start.
-  let crew: Crew | undefined = undefined;
+  let group: AgentGroup | undefined = undefined;
   const unready = (): string | undefined => {
     if (signal.aborted) return 'The agent is stopping.';
-    return crew ? crew.unready() : 'The agent is starting.';
+    return group ? group.unready() : 'The agent is starting.';
   };
   const news = (query: URLSearchParams): SchemaNews | undefined =>
-    crew?.agents().flatMap((agent) => agent.schemaNews(Number(query.get('after'))));
+    group?.agents().flatMap((agent) => agent.schemaNews(Number(query.get('after'))));
   const pages = { [SCHEMA_NEWS_PATH]: news };
   const health = await listenForHealth(listener, { metrics, unready, pages }, halting.signal);
 
   const shared = { coordinators, token, cluster, engine, adminOf, log, agentUrl: health.url };
   const run = flags.server.some(isLookedUp) ? forFound : forListed;
-  crew = await run(flags, shared, metrics, signal);
-  void crew.stopped.then(() => halting.abort());
+  group = await run(flags, shared, metrics, signal);
+  void group.stopped.then(() => halting.abort());
   return health;
 }
 

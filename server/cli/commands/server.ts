@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { Command, Option } from 'commander';
 import type { Agent } from '../../agent/agent.ts';
-import { hashOf, newSecret } from '../../runtime/credentials.ts';
 import { BUILT_IN } from '../../engines/list.ts';
+import { hashOf, newSecret } from '../../runtime/credentials.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { aborted } from '../../runtime/pause.ts';
@@ -22,9 +22,9 @@ import {
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
 import { readToken, tokenFileOption } from '../token-flags.ts';
+import { version } from '../version.ts';
 import type { TokenFlags } from '../token-flags.ts';
 import { tokensOfUp } from '../up/own-tokens.ts';
-import { version } from '../version.ts';
 
 interface Flags extends ListenFlags, TokenFlags {
   coordinator: string[];
@@ -117,7 +117,7 @@ async function startServer(flags: Flags, { signal: stopping, log }: PartContext)
   /** Gateways stop using the server before it stops listening. */
   async function leaveRouting(): Promise<void> {
     // Another server may have joined under this id, and must not be drained.
-    if (!agent.figures().standing) return;
+    if (!agent.figures().membership) return;
     await createApi({ urls: coordinators, token, actor: `agent ${id}` }).vacateReplica({
       params: { cluster, replica: id },
       query: { timeout: `${VACATE_MS}ms` },

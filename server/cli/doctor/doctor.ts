@@ -5,7 +5,7 @@ import type { Admin, GraphRef, Listing } from '../../engines/engine.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { pause } from '../../runtime/pause.ts';
 import { findingsOfGraph, unusable } from './findings.ts';
-import type { DoctorFinding, Sighting } from './findings.ts';
+import type { DoctorFinding, Reading } from './findings.ts';
 
 const GRAPHS_AT_ONCE = 4;
 /** A create, a drop or a schema change in progress looks like a fault for about this long. */
@@ -115,17 +115,17 @@ async function examine(
     for (const { space, name } of queue) {
       const graph = { space, name };
       const ref: GraphRef = { ...graph, ...UNRECORDED };
-      const sightings = await Promise.all(
+      const readings = await Promise.all(
         patients.map(({ id, admin }) =>
           admin.prove(ref, signal).then(
-            (proof): Sighting => ({ server: id, proof }),
-            (error: unknown): Sighting => ({ server: id, error: messageOf(error) }),
+            (proof): Reading => ({ server: id, proof }),
+            (error: unknown): Reading => ({ server: id, error: messageOf(error) }),
           ),
         ),
       );
       if (signal.aborted) return;
       result.unchecked--;
-      const findings = findingsOfGraph(graph, sightings);
+      const findings = findingsOfGraph(graph, readings);
       if (findings.length > 0) result.faults.push({ graph, findings });
     }
   };

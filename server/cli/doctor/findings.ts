@@ -16,7 +16,7 @@ interface Proven {
 }
 
 /** What one server answered to a query on one graph. */
-export type Sighting = Proven | { server: string; error: string };
+export type Reading = Proven | { server: string; error: string };
 
 export function unusable(server: string, doing: string, error: string): DoctorFinding {
   return {
@@ -32,9 +32,9 @@ export function unusable(server: string, doing: string, error: string): DoctorFi
   };
 }
 
-export function findingsOfGraph(graph: GraphName, sightings: Sighting[]): DoctorFinding[] {
-  const failures = sightings.filter((sighting) => 'error' in sighting);
-  const proofs = sightings.filter((sighting) => 'proof' in sighting);
+export function findingsOfGraph(graph: GraphName, readings: Reading[]): DoctorFinding[] {
+  const failures = readings.filter((reading) => 'error' in reading);
+  const proofs = readings.filter((reading) => 'proof' in reading);
   const findings: DoctorFinding[] = [];
   if (failures[0]) {
     const servers = failures.map(({ server }) => server);

@@ -1,7 +1,7 @@
 import {
   differencesOf,
-  DOUBTFUL_ORPHANS,
-  hasDoubtfulOrphans,
+  UNPROVEN_ORPHANS,
+  hasUnprovenOrphans,
 } from '../../contract/indexes/status.ts';
 import type { DeadLetter, IndexVerify, IndexView } from '../../contract/indexes/status.ts';
 import { graphPath } from '../../contract/names.ts';
@@ -69,7 +69,7 @@ export function indexNotes(index: IndexView, letters: Page<DeadLetter> | undefin
     fill && `Filling: ${progress(fill.scanned, fill.total)} elements queued.`,
     lastError && `Last error, at ${lastError.at}: ${lastError.message}`,
     verify && `${verify.repair ? 'Repair' : 'Verify'}: ${verifyWords(verify, indexers)}`,
-    ...(verify && hasDoubtfulOrphans(index) ? [...exampleLines(verify), DOUBTFUL_ORPHANS] : []),
+    ...(verify && hasUnprovenOrphans(index) ? [...exampleLines(verify), UNPROVEN_ORPHANS] : []),
     ...(letters?.items ?? []).map(({ element, reason }) => `Dead letter ${element}: ${reason}`),
     unlisted > 0 && `and ${unlisted} more dead letters`,
   ].flatMap((note) => (note ? [`  ${printable(note)}`] : []));

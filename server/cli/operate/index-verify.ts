@@ -1,9 +1,9 @@
 import type { Api } from '../../client/api.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import {
-  DOUBTFUL_ORPHANS,
+  UNPROVEN_ORPHANS,
   driftOf,
-  hasDoubtfulOrphans,
+  hasUnprovenOrphans,
   indexParams,
 } from '../../contract/indexes/status.ts';
 import type { IndexView } from '../../contract/indexes/status.ts';
@@ -75,7 +75,7 @@ export async function verifyOutcome(
         ...(index.verify && !index.refusal ? exampleLines(index.verify) : []),
       ]),
       ...(drifted ? ['`graphwarden index repair` queues the differences.'] : []),
-      ...(drifted && indexes.some(hasDoubtfulOrphans) ? [DOUBTFUL_ORPHANS] : []),
+      ...(drifted && indexes.some(hasUnprovenOrphans) ? [UNPROVEN_ORPHANS] : []),
     ],
     exitCode: drifted || indexes.some(({ refusal }) => refusal) ? EXIT.failed : EXIT.ok,
   };

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { PropertyKey } from '../../store/graph-data/schema-document.ts';
 import { graphView } from '../state/views.ts';
 
 const fieldError = z.object({ field: z.string(), rule: z.string() });

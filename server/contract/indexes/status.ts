@@ -137,11 +137,11 @@ export function differencesOf({ missing, stale, orphaned }: IndexVerify): number
   return missing + stale + orphaned;
 }
 
-export const DOUBTFUL_ORPHANS =
+export const UNPROVEN_ORPHANS =
   'The orphans may belong to another graph that writes to the same index. If none does, repair the index: that deletes them, and lets automatic repairs delete orphans from then on.';
 
 /** Whether a repair that an operator asks for may delete another graph's documents. */
-export function hasDoubtfulOrphans({
+export function hasUnprovenOrphans({
   exclusive,
   verify,
 }: Pick<IndexView, 'exclusive' | 'verify'>): boolean {

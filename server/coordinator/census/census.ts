@@ -7,7 +7,7 @@ import type { BindingState, GraphState } from '../../contract/state/status.ts';
 import { natural, placeAfter } from '../paging.ts';
 
 /** What a graph's status comes to, for filtering, ordering and counting. */
-interface Standing {
+interface Summary {
   state: GraphState;
   /** Sorts as text, the worst first. */
   rank: string;
@@ -21,7 +21,7 @@ interface Standing {
 interface Cohort {
   signature: string;
   members: Set<Graph>;
-  standing: Standing;
+  summary: Summary;
 }
 
 export interface Entry {
@@ -62,7 +62,7 @@ function signatureOf(state: ClusterState, graph: Graph): string {
   return [graph.phase, graph.wasReady, graph.error === null, ...bindings.sort()].join();
 }
 
-function standingOf(cluster: ClusterState, graph: Graph): Standing {
+function summarize(cluster: ClusterState, graph: Graph): Summary {
   const { state, ready, replicas } = cluster.statusOf(graph);
   const bindings = graph.phase === 'published' ? replicas.map((binding) => binding.state) : [];
   // A lost replica degrades every graph. The ones with more wrong than that still come first.
@@ -103,8 +103,8 @@ export class Census {
   get graphs(): Record<GraphState, number> {
     this.#catchUp();
     const counts = tally(graphState.options);
-    for (const { standing, members } of this.#cohorts.values())
-      counts[standing.state] += members.size;
+    for (const { summary, members } of this.#cohorts.values())
+      counts[summary.state] += members.size;
     return counts;
   }
 
@@ -113,8 +113,8 @@ export class Census {
     this.#catchUp();
     const column = this.#state.replicaList().findIndex(({ id }) => id === replica);
     const counts = tally(bindingState.options);
-    for (const { standing, members } of this.#cohorts.values()) {
-      const state = standing.bindings[column];
+    for (const { summary, members } of this.#cohorts.values()) {
+      const state = summary.bindings[column];
       if (state) counts[state] += members.size;
     }
     return counts;
@@ -131,7 +131,7 @@ export class Census {
     if (this.#byTrouble) return this.#byTrouble;
     const ranks = new Map<string, Entry[]>();
     for (const entry of this.#byName) {
-      const { rank } = entry.cohort.standing;
+      const { rank } = entry.cohort.summary;
       if (!ranks.get(rank)?.push(entry)) ranks.set(rank, [entry]);
     }
     const groups = [...ranks.keys()].sort().map((rank) => ranks.get(rank) ?? []);
@@ -149,7 +149,7 @@ export class Census {
     for (const uid of this.#touched) this.#update(uid);
     for (const cohort of this.#replicasChanged ? this.#cohorts.values() : []) {
       const [graph] = cohort.members;
-      if (graph) cohort.standing = standingOf(this.#state, graph);
+      if (graph) cohort.summary = summarize(this.#state, graph);
     }
     this.#touched.clear();
     this.#replicasChanged = false;
@@ -189,7 +189,7 @@ export class Census {
     const cohort = this.#cohorts.get(signature) ?? {
       signature,
       members: new Set(),
-      standing: standingOf(this.#state, graph),
+      summary: summarize(this.#state, graph),
     };
     this.#cohorts.set(signature, cohort);
     cohort.members.add(graph);

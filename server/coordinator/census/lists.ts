@@ -28,14 +28,14 @@ export function pageOfGraphs<View>(
   const found = (query.sort === 'trouble' ? census.byTrouble : census.byName).filter(
     ({ graph, cohort, path }) =>
       (query.space === undefined || query.space === graph.space) &&
-      (!states || states.includes(cohort.standing.state)) &&
+      (!states || states.includes(cohort.summary.state)) &&
       (!only || only.has(graph.uid)) &&
       (!search || path.includes(search, bySpaceToo ? 0 : graph.space.length + 1)),
   );
   if (query.sort === 'match') found.sort((a, b) => closeness(a, search) - closeness(b, search));
   const keyOf = {
     name: ({ key }: Entry) => key,
-    trouble: ({ cohort, key }: Entry) => cohort.standing.rank + key,
+    trouble: ({ cohort, key }: Entry) => cohort.summary.rank + key,
     match: (entry: Entry) => closeness(entry, search) + entry.key,
   }[query.sort];
   return pageOfSorted(found, query, keyOf, ({ graph }) => view(graph));
@@ -59,13 +59,13 @@ export function pageOfBindings(
 
   const matchesIn = ({ graph, cohort }: Entry): typeof columns =>
     columns.filter(({ replica, place }) => {
-      const found = cohort.standing.bindings[place];
+      const found = cohort.summary.bindings[place];
       return found && states.includes(found) && (!only || only.has(`${graph.uid}/${replica.id}`));
     });
   function countIn(entry: Entry): number {
     if (onlyGraphs && !onlyGraphs.has(entry.graph.uid)) return 0;
     if (asked || only) return matchesIn(entry).length;
-    return states.reduce((sum, one) => sum + entry.cohort.standing.tally[one], 0);
+    return states.reduce((sum, one) => sum + entry.cohort.summary.tally[one], 0);
   }
 
   const after = query.cursor === undefined ? '' : decodeCursor(query.cursor);

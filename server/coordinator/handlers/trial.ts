@@ -92,8 +92,8 @@ async function tryGateways(
     } catch (error) {
       reason = `${id} did not answer: ${messageOf(error)}`;
       if (neverSent(error)) continue;
-      const doubt = init.body ? ' The write may have been committed.' : '';
-      throw new ProblemError('unavailable', `The gateway ${reason}.${doubt}`);
+      const maybe = init.body ? ' The write may have been committed.' : '';
+      throw new ProblemError('unavailable', `The gateway ${reason}.${maybe}`);
     }
     if (response.ok && isJsonObject(body)) return { body, headers: response.headers };
     const said = isJsonObject(body) ? asText(body.message) : '';

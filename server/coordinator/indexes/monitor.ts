@@ -90,7 +90,7 @@ export class IndexMonitor {
   /** All of a cluster's, as `read` would give them. It reads only those touched since the last reading. */
   async list(cluster: string): Promise<IndexView[]> {
     const at = iso(this.#leases.now());
-    const { ids } = await this.#inDoubt(false);
+    const { ids } = await this.#dueToRead(false);
     const fresh = await this.read({ cluster, ids });
     if (!ids) return fresh;
     const [asked, graphs] = [new Set(ids), this.#ledger.clusters.get(cluster)?.graphs];
@@ -125,7 +125,7 @@ export class IndexMonitor {
   }
 
   /** The indexes that may differ from the last reading, or undefined when all may. */
-  async #inDoubt(all: boolean): Promise<{ ids?: string[]; mark?: string; indexers: string }> {
+  async #dueToRead(all: boolean): Promise<{ ids?: string[]; mark?: string; indexers: string }> {
     const [since, busy, indexersThen] = [this.#mark, this.#busy, this.#indexers];
     const { ids, mark } = await activeIndexes(this.#sql, since);
     const indexers = this.#known.size ? JSON.stringify(await liveIndexers(this.#sql)) : '';
@@ -139,7 +139,7 @@ export class IndexMonitor {
       for (const alert of alerts.values()) if (!alert.resolvedAt) knownAlerts.add(alert.id);
     }
     const allDue = Math.abs(now - this.#readAllAt) >= READ_ALL_MS;
-    const { ids, mark, indexers } = await this.#inDoubt(allDue);
+    const { ids, mark, indexers } = await this.#dueToRead(allDue);
     const statuses = ids?.length === 0 ? [] : await indexStatuses(this.#sql, { ids });
     // An index may be of a graph that another coordinator has only just made.
     if (statuses.length) await this.#ledger.sync();

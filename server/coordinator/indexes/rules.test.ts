@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Graph } from '../../contract/graph.ts';
 import { ClusterState } from '../../contract/state/state.ts';
 import type { IndexStatus } from '../../store/index-work/status.ts';
-import { Lookout } from '../alerts/lookout.ts';
+import { AlertEvaluator } from '../alerts/evaluator.ts';
 import { Draft } from '../draft.ts';
 import { AT_REST } from './flow.ts';
 import { LABELLED, seriesOf } from './metrics.ts';
@@ -90,7 +90,7 @@ test('metrics label a bounded number of indexes, the troubled first, and lose no
 describe('alerts', () => {
   function scene() {
     const state = new ClusterState();
-    const lookout = new Lookout(() => new Map([[cluster, state]]));
+    const evaluator = new AlertEvaluator(() => new Map([[cluster, state]]));
     const open = () => [...state.alerts.values()].filter(({ resolvedAt }) => !resolvedAt);
     let now = 1e6;
     /** Reviews a reading of `suspects`, or no reading, and gives the open alerts. */
@@ -102,7 +102,7 @@ describe('alerts', () => {
       const reading = { at: iso(now), knownAlerts, oldBacklogMs: 60_000, ...more };
       const circumstances = { actor: 'test', now, revision: 0, leaseOf: () => undefined };
       const draft = new Draft(cluster, state, circumstances);
-      lookout.review(draft, true, suspects && { ...reading, suspects });
+      evaluator.review(draft, true, suspects && { ...reading, suspects });
       return open();
     };
   }

@@ -10,7 +10,7 @@ import { Tasks } from './tasks.ts';
 const graph = { space: 'DEFAULT', name: 'g' };
 const question = { method: 'GET', path: '/tasks/1', headers: [] };
 
-/** A task whose state the test sets, and a coordinator that records its turns. */
+/** A task whose state the test sets, and a coordinator that records its operations. */
 function setUp() {
   const world = { status: 200, task: 'running', coordinatorAway: false, calls: [] as string[] };
   const send = async () => ({
@@ -45,7 +45,7 @@ test.each([
   ['success', true],
   ['failed', true],
   ['running', false],
-])('a task that is %s after a second ends within its turn: %s', async (state, ends) => {
+])('a task that is %s after a second ends within its operation: %s', async (state, ends) => {
   const { world, tasks } = setUp();
   const soon = tasks.endsSoon(question);
   await vi.advanceTimersByTimeAsync(1000);
@@ -54,7 +54,7 @@ test.each([
   expect(await soon).toBe(ends);
 });
 
-test("a long task's end takes one turn, even when it falls in a coordinator's outage", async () => {
+test("a long task's end takes one operation, even when it falls in a coordinator's outage", async () => {
   const { world, tasks } = setUp();
   tasks.follow(graph, question);
   await vi.advanceTimersByTimeAsync(60_000);

@@ -6,7 +6,7 @@ import type { Context } from '../context.ts';
 import type { Call } from '../upstream/connections.ts';
 import { REPLICA_HEADER } from '../upstream/exchange.ts';
 import type { Failure, Relay } from '../upstream/exchange.ts';
-import type { Usher } from '../routing/admission.ts';
+import type { Admission } from '../routing/admission.ts';
 
 /** A read that brings replicas down must not go round them all. */
 const MOST_READ_TRIES = 3;
@@ -29,7 +29,7 @@ export function translated(route: Route, reply: Reply): Reply {
   return error;
 }
 
-interface Errand {
+interface Delivery {
   need: Need;
   call: Call;
   repeatable: boolean;
@@ -39,11 +39,11 @@ interface Errand {
 /** Gets calls to a replica that can take them. It holds them until there is one, and repeats what is safe. */
 export class Forwarder {
   readonly #context: Context;
-  readonly #usher: Usher;
+  readonly #admission: Admission;
 
-  constructor(context: Context, usher: Usher) {
+  constructor(context: Context, admission: Admission) {
     this.#context = context;
-    this.#usher = usher;
+    this.#admission = admission;
   }
 
   /** Sends the caller's request, and streams the answer back. */
@@ -51,7 +51,7 @@ export class Forwarder {
     const repeatable = route.read && !caller.streams;
     const { sendTimeoutMs } = this.#context;
     const reply = await this.#deliver(caller, route, {
-      need: route.unlisted?.length ? await this.#usher.complete(route, route.unlisted) : route,
+      need: route.unlisted?.length ? await this.#admission.complete(route, route.unlisted) : route,
       call: caller.call(route),
       repeatable,
       relay: { response: caller.response, dialect: route.dialect, repeatable, sendTimeoutMs },
@@ -60,27 +60,27 @@ export class Forwarder {
   }
 
   /** Makes a call on the way to serving `route`, and reads its answer whole. */
-  async fetch(caller: Caller, route: Route, errand: Omit<Errand, 'relay'>): Promise<Reply> {
-    const reply = await this.#deliver(caller, route, errand);
+  async fetch(caller: Caller, route: Route, delivery: Omit<Delivery, 'relay'>): Promise<Reply> {
+    const reply = await this.#deliver(caller, route, delivery);
     if (!reply) throw new Error('A call without a relay ended without a reply.');
     return reply;
   }
 
   /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */
   async holdUntil(caller: Caller, route: Route, need: Need, ready: () => boolean): Promise<void> {
-    const missing = await this.#usher.holdUntil(caller, need, ready);
+    const missing = await this.#admission.holdUntil(caller, need, ready);
     if (missing) throw new Refusal(this.#context.protocol.missing(route, missing));
   }
 
   #lacking(need: Need, reply: Reply): Reply {
-    this.#usher.refuseIfListed(need, this.#context.protocol.complaint(reply));
+    this.#admission.refuseIfListed(need, this.#context.protocol.complaint(reply));
     return reply;
   }
 
   /** Undefined when the answer has been relayed. */
-  async #deliver(caller: Caller, route: Route, errand: Errand): Promise<Reply | undefined> {
+  async #deliver(caller: Caller, route: Route, delivery: Delivery): Promise<Reply | undefined> {
     const { router, holds, protocol } = this.#context;
-    const { need, call, repeatable, relay } = errand;
+    const { need, call, repeatable, relay } = delivery;
     const { unlisted = [] } = route;
     let unbound: { addresses: Set<string>; reply: Reply } | undefined;
     for (let tries = 0; ;) {
@@ -91,7 +91,7 @@ export class Forwarder {
         continue;
       }
       const result = await upstream.send(call, relay);
-      if (result.ending === 'relayed') return void this.#usher.noteServed(unlisted);
+      if (result.ending === 'relayed') return void this.#admission.noteServed(unlisted);
       if (result.ending === 'replied') {
         const { reply } = result;
         // A server that has restarted lacks graphs for which the table still calls it ready.
@@ -100,10 +100,10 @@ export class Forwarder {
           need.graphs.some((graph) => protocol.lacks(reply, graph));
         if (!lacksGraph) return reply;
         if (caller.streams) return this.#lacking(need, reply);
-        if (!unbound) await this.#usher.beforeTryingOthers(unlisted);
+        if (!unbound) await this.#admission.beforeTryingOthers(unlisted);
         unbound = { addresses: (unbound?.addresses ?? new Set()).add(upstream.address), reply };
       } else if (result.ending === 'unsent') {
-        if (holds.leftMs(caller) === 0) throw this.#usher.notServed(need);
+        if (holds.leftMs(caller) === 0) throw this.#admission.notServed(need);
       } else {
         const answerable = !caller.gone && !caller.response.headersSent;
         const again = repeatable && answerable && result.ending === 'broken';

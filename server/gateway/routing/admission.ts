@@ -8,7 +8,7 @@ import type { Awaits, Waiter } from './holds.ts';
 import { obstacle } from './choose.ts';
 
 /** Keeps a request, of either transport, until its graphs are ready or proven missing. */
-export class Usher {
+export class Admission {
   readonly #context: Context;
   readonly #discovery: Discovery;
 

@@ -125,14 +125,14 @@ test.each<[string, TableSketch, Need, string]>([
 });
 
 test('a silent replica serves when the live one refuses connections', () => {
-  const sight = { ...idle, reachable: (address: string) => address !== 'http://b:8080' };
-  expect(choose(stateOf({ replicas: { a: silent, b: {} } }), data, sight, 0)?.replica.id).toBe('a');
+  const view = { ...idle, reachable: (address: string) => address !== 'http://b:8080' };
+  expect(choose(stateOf({ replicas: { a: silent, b: {} } }), data, view, 0)?.replica.id).toBe('a');
 });
 
 test('the least loaded replica is chosen, and equals take turns', () => {
   const state = stateOf({ replicas: { a: {}, b: {}, c: {} } });
-  const sight = { ...idle, load: (address: string) => (address === 'http://b:8080' ? 1 : 0) };
-  expect([0, 1, 2].map((tiebreak) => choose(state, data, sight, tiebreak)?.replica.id)).toEqual([
+  const view = { ...idle, load: (address: string) => (address === 'http://b:8080' ? 1 : 0) };
+  expect([0, 1, 2].map((tiebreak) => choose(state, data, view, tiebreak)?.replica.id)).toEqual([
     'a',
     'c',
     'c',
@@ -203,10 +203,10 @@ describe('pinned routing', () => {
   const graphs = Object.fromEntries(names.map((name) => [name, {}]));
   function homes(replicas: TableSketch['replicas'], need = data) {
     const state = stateOf({ settings: { routing: 'pinned' }, replicas, graphs });
-    const sight = { ...idle, load: () => Math.random() };
+    const view = { ...idle, load: () => Math.random() };
     return names.map(
       (name) =>
-        choose(state, { ...need, graphs: [named(name)] }, sight, Math.floor(Math.random() * 9))
+        choose(state, { ...need, graphs: [named(name)] }, view, Math.floor(Math.random() * 9))
           ?.replica.id,
     );
   }

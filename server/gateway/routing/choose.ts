@@ -7,7 +7,7 @@ import { provedReady } from '../../contract/state/status.ts';
 import type { Need } from '../../engines/protocol.ts';
 
 /** What the gateway itself has seen of the replicas' addresses. */
-export interface Sight {
+export interface LocalView {
   reachable(this: void, address: string): boolean;
   /** Only comparable with the load of another address. */
   load(address: string): number;
@@ -145,16 +145,16 @@ function pinnedBy(state: ClusterState, { graphs, drawsIds }: Need): GraphName | 
 export function choose(
   state: ClusterState,
   need: Need,
-  sight: Sight,
+  view: LocalView,
   tiebreak: number,
 ): Choice | undefined {
-  const choices = candidates(state, need, sight.reachable);
+  const choices = candidates(state, need, view.reachable);
   const graph = pinnedBy(state, need);
   if (graph) {
     return lowest(choices, 0, ({ replica }) => weight(`${graphPath(graph)} ${replica.id}`));
   }
-  const fresh = sight.blind && choices.find(({ replica }) => replica.capabilities?.provisions);
-  return fresh || lowest(choices, tiebreak, ({ address }) => sight.load(address));
+  const fresh = view.blind && choices.find(({ replica }) => replica.capabilities?.provisions);
+  return fresh || lowest(choices, tiebreak, ({ address }) => view.load(address));
 }
 
 /** Why `choose` finds nothing, for the caller who is refused. */

@@ -20,7 +20,7 @@ const AGAIN_MS = 100;
 const MOST_SERVED = 1000;
 
 type Recorded = GraphView | 'unrecorded' | 'unanswered';
-type Sighting = 'found' | 'absent' | 'unanswered' | Reply;
+type Lookup = 'found' | 'absent' | 'unanswered' | Reply;
 
 /** Whether the table would have a request for this graph refused. */
 export function isGone(graph: Graph | undefined): boolean {
@@ -39,7 +39,7 @@ export function isLeaving({ status, publishedAt }: GraphView): boolean {
 export class Discovery {
   readonly #context: Context;
   readonly #records = new SharedRuns<Recorded>();
-  readonly #sightings = new SharedRuns<Sighting>();
+  readonly #lookups = new SharedRuns<Lookup>();
   readonly #pacer = new Pacer(bounds.lookupsPerSecond, MOST_QUEUED_MS);
   /** Unlisted names that a server has taken, such as a start script's traversal sources. */
   readonly #served = new Set<string>();
@@ -65,10 +65,10 @@ export class Discovery {
     const question = questionOf(waiter, protocol.check(name, 'use'));
     // An answer is shared only among callers with the same credentials.
     const key = [graphPath(name), ...question.headers].join(' ');
-    const sighting = await this.#sightings.share(key, () => this.#askEngine(name, question));
-    if (sighting === 'absent') return true;
-    if (typeof sighting === 'object') throw new Refusal(sighting);
-    if (sighting === 'found') await this.#appear(name, signal);
+    const found = await this.#lookups.share(key, () => this.#askEngine(name, question));
+    if (found === 'absent') return true;
+    if (typeof found === 'object') throw new Refusal(found);
+    if (found === 'found') await this.#appear(name, signal);
     else await pause(AGAIN_MS, signal);
     return false;
   }
@@ -120,7 +120,7 @@ export class Discovery {
     }
   }
 
-  async #askEngine(name: GraphName, question: Call): Promise<Sighting> {
+  async #askEngine(name: GraphName, question: Call): Promise<Lookup> {
     const { api, cluster, mirror, protocol, router, halt } = this.#context;
     await this.pace(name);
 

@@ -5,7 +5,7 @@ import type { Table } from '../context.ts';
 import { sharedNow } from '../table/fence.ts';
 import type { Lateness } from '../upstream/lateness.ts';
 import { addressOf, choose } from './choose.ts';
-import type { Sight } from './choose.ts';
+import type { LocalView } from './choose.ts';
 import { Upstream } from '../upstream/upstream.ts';
 
 /** Applies the routing rules to the table and to the gateway's own view of the replicas. */
@@ -51,7 +51,7 @@ export class Router {
     if (!this.isAssured) return undefined;
     const tiebreak = Math.floor(Math.random() * 2 ** 20);
     const now = performance.now();
-    const sight: Sight = {
+    const view: LocalView = {
       blind: this.#mirror.assurance.blind,
       reachable: (address) => this.reachable(address) && !avoid?.has(address),
       load: (address) => {
@@ -60,7 +60,7 @@ export class Router {
         return own + (surcharge?.(address) ?? 0);
       },
     };
-    const choice = choose(this.#mirror.state, need, sight, tiebreak);
+    const choice = choose(this.#mirror.state, need, view, tiebreak);
     return choice && this.upstreamOf(choice.replica, need.port);
   }
 

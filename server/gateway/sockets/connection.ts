@@ -10,10 +10,10 @@ import { writeStatus } from '../../gremlin/response.ts';
 import { bounds } from '../bounds.ts';
 import type { Context } from '../context.ts';
 import type { Measure } from '../metrics/metrics.ts';
-import type { Usher } from '../routing/admission.ts';
+import type { Admission } from '../routing/admission.ts';
 import { Credentials } from './credentials.ts';
 import { Dispatcher } from './dispatcher.ts';
-import { Errand, Rejection, rejectionOf } from './errand.ts';
+import { PendingRequest, Rejection, rejectionOf } from './pending-request.ts';
 import { Lines } from './lines.ts';
 import { Links } from './links.ts';
 
@@ -24,7 +24,7 @@ const UNSUPPORTED = 1003;
 export interface Shared {
   context: Context;
   socket: SocketProtocol;
-  usher: Usher;
+  admission: Admission;
   measure: Measure;
   /** Aborts when a gateway that is stopping takes no more requests. */
   lastCall: AbortSignal;
@@ -136,12 +136,12 @@ export class Connection {
 
   #admit(request: GremlinRequest, frame: Frame): void {
     const { load } = this.#shared;
-    const errand = new Errand(request, frame, this.#left.signal, this.#credentials);
+    const pending = new PendingRequest(request, frame, this.#left.signal, this.#credentials);
     const began = performance.now();
     const count = (change: 1 | -1): void => {
       this.#open += change;
-      this.#bytes += change * errand.bytes;
-      load.bytes += change * errand.bytes;
+      this.#bytes += change * pending.bytes;
+      load.bytes += change * pending.bytes;
       this.#activeAt = performance.now();
       this.#regulate();
     };
@@ -150,7 +150,7 @@ export class Connection {
     const { id, session } = request;
     const keys = session === undefined ? [id] : [id, `session ${session}`];
     const done = this.#lines
-      .join(keys, () => this.#serve(errand, began))
+      .join(keys, () => this.#serve(pending, began))
       .then(() => {
         load.requests.delete(done);
         count(-1);
@@ -158,10 +158,10 @@ export class Connection {
     load.requests.add(done);
   }
 
-  async #serve(errand: Errand, began: number): Promise<void> {
+  async #serve(pending: PendingRequest, began: number): Promise<void> {
     const { context, measure } = this.#shared;
-    const { id, format, session } = errand.request;
-    const { status, frame } = await this.#dispatcher.serve(errand).catch((error: unknown) => {
+    const { id, format, session } = pending.request;
+    const { status, frame } = await this.#dispatcher.serve(pending).catch((error: unknown) => {
       let rejection = rejectionOf(error);
       if (!rejection) context.log.error({ err: error }, 'A request failed in the gateway itself.');
       rejection ??= new Rejection(

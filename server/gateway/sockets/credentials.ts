@@ -3,7 +3,7 @@ import type { Frame } from '../../gremlin/frame.ts';
 import { basicOfSasl } from '../../gremlin/sasl.ts';
 import { Bell } from '../../runtime/bell.ts';
 import { bounds } from '../bounds.ts';
-import { Rejection } from './errand.ts';
+import { Rejection } from './pending-request.ts';
 
 /**
  * What one client has answered to SASL challenges. A driver expects one challenge on a connection, so a

@@ -4,24 +4,24 @@ import { bounds } from '../bounds.ts';
 import { runChange } from '../changes/loop.ts';
 import type { Sent, Transport } from '../changes/loop.ts';
 import type { Upstream } from '../upstream/upstream.ts';
-import { isUnbound } from './courier.ts';
-import type { Courier, CourierParts } from './courier.ts';
-import { rejectionOf } from './errand.ts';
-import type { Errand, Rejection } from './errand.ts';
+import { isUnbound } from './sender.ts';
+import type { RequestSender, SenderParts } from './sender.ts';
+import { rejectionOf } from './pending-request.ts';
+import type { PendingRequest, Rejection } from './pending-request.ts';
 import type { Landing } from './link.ts';
 
 async function send(
-  { links }: CourierParts,
-  courier: Courier,
-  errand: Errand,
+  { links }: SenderParts,
+  sender: RequestSender,
+  pending: PendingRequest,
   upstream: Upstream,
 ): Promise<Sent<Landing | Rejection>> {
   let answer: Landing;
   try {
-    const closed = (await links.open(upstream, errand.request)) ?? 'the connection was closed';
-    const link = links.ready(upstream, errand.request);
+    const closed = (await links.open(upstream, pending.request)) ?? 'the connection was closed';
+    const link = links.ready(upstream, pending.request);
     if (!link) return { unsent: closed };
-    answer = await courier.place(errand, link, { patienceMs: bounds.changeMs });
+    answer = await sender.place(pending, link, { patienceMs: bounds.changeMs });
   } catch (error) {
     const rejection = rejectionOf(error);
     if (!rejection) throw error;
@@ -36,20 +36,20 @@ async function send(
 
 /** Runs a script that changes a schema, as `runChange` does. */
 export function changeSchema(
-  parts: CourierParts,
-  courier: Courier,
-  errand: Errand,
+  parts: SenderParts,
+  sender: RequestSender,
+  pending: PendingRequest,
   graph: GraphName,
 ): Promise<{ answer: Landing | Rejection; replica: string } | undefined> {
   const need = { graphs: [graph], provisioner: true, port: 'gremlin' } as const;
   const transport: Transport<Landing | Rejection> = {
     port: need.port,
-    check: () => courier.withLink(errand, need, new Set(), () => {}),
-    send: (upstream) => send(parts, courier, errand, upstream),
+    check: () => sender.withLink(pending, need, new Set(), () => {}),
+    send: (upstream) => send(parts, sender, pending, upstream),
   };
-  return runChange(parts.context, errand, { graph, kind: 'schema' }, transport).catch(
+  return runChange(parts.context, pending, { graph, kind: 'schema' }, transport).catch(
     (error: unknown) => {
-      throw isProblem(error, 'not-found') ? courier.missing(errand, graph) : error;
+      throw isProblem(error, 'not-found') ? sender.missing(pending, graph) : error;
     },
   );
 }

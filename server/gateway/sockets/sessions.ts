@@ -1,6 +1,6 @@
 import { STATUS } from '../../gremlin/frame.ts';
 import { bounds } from '../bounds.ts';
-import { Rejection } from './errand.ts';
+import { Rejection } from './pending-request.ts';
 import type { Link } from './link.ts';
 
 /**

@@ -4,7 +4,7 @@ import { writeRequest } from '../../gremlin/request.ts';
 import type { GremlinRequest } from '../../gremlin/request.ts';
 import { bounds } from '../bounds.ts';
 import type { Credentials } from './credentials.ts';
-import { Rejection } from './errand.ts';
+import { Rejection } from './pending-request.ts';
 import type { Call, Landing, Link } from './link.ts';
 
 /** Kerberos takes three. */

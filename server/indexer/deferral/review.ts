@@ -3,7 +3,11 @@ import type { ReadIndexWrites } from '../../engines/deferral.ts';
 import type { Log } from '../../runtime/log.ts';
 import { repeat } from '../../runtime/repeat.ts';
 import type { Sql } from '../../store/database.ts';
-import { readStandings, saveDeferral, sweepDeferrals } from '../../store/index-work/deferrals.ts';
+import {
+  readDeferralFacts,
+  saveDeferral,
+  sweepDeferrals,
+} from '../../store/index-work/deferrals.ts';
 import { knownShields } from '../../store/index-work/shields.ts';
 import { judgeDeferral } from './judge.ts';
 
@@ -22,7 +26,7 @@ export function reviewDeferrals(
   async function review(): Promise<void> {
     const answers = await readWrites(signal);
     const shields = await knownShields(sql, cluster);
-    const { embedded, replicas: ids, graphs } = await readStandings(sql, cluster);
+    const { embedded, replicas: ids, graphs } = await readDeferralFacts(sql, cluster);
     for (const { uid, name, deferral } of graphs) {
       signal.throwIfAborted();
       const replicas = ids.map((id) => ({ id, writes: answers.get(id)?.get(name) }));

@@ -8,17 +8,17 @@ import { dropIndexesOfGoneGraphs } from '../../store/index-work/engine-indexes.t
 import { graphsChangedSince, publishedGraphs } from '../../store/published.ts';
 import type { PublishedGraph } from '../../store/published.ts';
 import type { Names } from './ownership.ts';
-import { survey } from './survey.ts';
-import type { Surveyor } from './survey.ts';
+import { inspect } from './inspect.ts';
+import type { Inspector } from './inspect.ts';
 
 const POLL_MS = 250;
 /** Mends what events cannot tell, as after a restore of the database. */
 const READ_ALL_MS = 60_000;
-const SURVEY_MS = { well: 30_000, refused: 5000 };
+const INSPECT_MS = { well: 30_000, refused: 5000 };
 /** How long it holds that the graph's servers use an index, as they may be given another address. */
 const PROOF_MS = 10 * 60_000;
 const RETRY = { firstMs: 250, maxMs: 30_000 };
-/** Routine surveys visit no more graphs than this in a second, however many there are. */
+/** Routine inspections visit no more graphs than this in a second, however many there are. */
 const GRAPHS_A_SECOND = 20;
 const QUEUE = { concurrency: 2, slowMs: 5000 };
 
@@ -27,7 +27,7 @@ interface Entry {
   listed: ListedIndex[];
   /** On `performance.now()`. */
   provenAt: number;
-  /** Surveys that have failed in a row. */
+  /** Inspections that have failed in a row. */
   failures: number;
 }
 
@@ -38,7 +38,7 @@ function mayCollide({ origin }: PublishedGraph): boolean {
 
 /** Keeps a cluster's rows equal to the engine's indexes. Any number of indexers may do so at once. */
 export class Catalog {
-  readonly #surveyor: Surveyor;
+  readonly #inspector: Inspector;
   readonly #cluster: string;
   readonly #log: Log;
   readonly #graphs = new Map<string, Entry>();
@@ -46,19 +46,19 @@ export class Catalog {
   /** Graphs whose servers were never asked. Any of them may share an index, so new rows wait for them. */
   readonly #unasked = new Set<string>();
   readonly #waiting = new Set<string>();
-  readonly #surveys: KeyedQueue;
+  readonly #inspections: KeyedQueue;
   #revision: number | undefined;
   #readAllAt = -Infinity;
 
-  constructor(surveyor: Surveyor, cluster: string, log: Log) {
-    this.#surveyor = surveyor;
+  constructor(inspector: Inspector, cluster: string, log: Log) {
+    this.#inspector = inspector;
     this.#cluster = cluster;
     this.#log = log;
-    this.#surveys = new KeyedQueue((uid) => this.#reconcile(uid), QUEUE, surveyor.signal);
+    this.#inspections = new KeyedQueue((uid) => this.#reconcile(uid), QUEUE, inspector.signal);
   }
 
   run(): Promise<void> {
-    const { signal } = this.#surveyor;
+    const { signal } = this.#inspector;
     return repeat('reading the graphs', POLL_MS, () => this.#readGraphs(), this.#log, signal);
   }
 
@@ -66,11 +66,11 @@ export class Catalog {
   lookAgain(graph: string): void {
     const entry = this.#graphs.get(graph);
     if (entry) entry.provenAt = -Infinity;
-    this.#surveys.add(graph);
+    this.#inspections.add(graph);
   }
 
   async #readGraphs(): Promise<void> {
-    const { sql } = this.#surveyor;
+    const { sql } = this.#inspector;
     const { revision, uids } = await graphsChangedSince(sql, this.#cluster, this.#revision);
     const all = performance.now() - this.#readAllAt > READ_ALL_MS;
     if (all || uids.length > 0) {
@@ -79,10 +79,10 @@ export class Catalog {
       for (const { uid } of graphs) gone.delete(uid);
       if (all || gone.size > 0) await dropIndexesOfGoneGraphs(sql, this.#cluster);
       for (const uid of gone) this.#forget(uid);
-      // All are noted before any is surveyed, so that each survey knows which others are yet to come.
+      // All are noted before any is inspected, so that each inspection knows which others are yet to come.
       const changed = graphs.filter((graph) => this.#note(graph));
       const priority = this.#revision === undefined ? 'routine' : 'urgent';
-      for (const { uid } of changed) this.#surveys.add(uid, priority);
+      for (const { uid } of changed) this.#inspections.add(uid, priority);
     }
     if (all) this.#readAllAt = performance.now();
     this.#revision = revision;
@@ -128,12 +128,12 @@ export class Catalog {
 
   #noteAsked(uid: string): void {
     if (!this.#unasked.delete(uid) || this.#unasked.size > 0) return;
-    for (const waiting of this.#waiting) this.#surveys.add(waiting, 'routine');
+    for (const waiting of this.#waiting) this.#inspections.add(waiting, 'routine');
     this.#waiting.clear();
   }
 
-  async #survey(entry: Entry): Promise<number | undefined> {
-    const { source, signal } = this.#surveyor;
+  async #inspect(entry: Entry): Promise<number | undefined> {
+    const { source, signal } = this.#inspector;
     const { graph } = entry;
     try {
       const listed = await source.list(graph.name, signal);
@@ -145,26 +145,26 @@ export class Catalog {
     const mayAdd = this.#unasked.size === 0 || !mayCollide(graph);
     if (!mayAdd && entry.listed.length > 0) this.#waiting.add(graph.uid);
     const namesakes = (index: string): Names[] => [...(this.#byIndexName.get(index) ?? [])];
-    const doubt = performance.now() - entry.provenAt > PROOF_MS;
-    if (doubt) entry.provenAt = performance.now();
-    const sighting = { graph, listed: entry.listed, doubt, namesakes };
-    const rows = await survey(this.#surveyor, sighting, mayAdd);
-    return rows.some(({ refusal }) => refusal !== null) ? SURVEY_MS.refused : SURVEY_MS.well;
+    const proveAgain = performance.now() - entry.provenAt > PROOF_MS;
+    if (proveAgain) entry.provenAt = performance.now();
+    const listing = { graph, listed: entry.listed, proveAgain, namesakes };
+    const rows = await inspect(this.#inspector, listing, mayAdd);
+    return rows.some(({ refusal }) => refusal !== null) ? INSPECT_MS.refused : INSPECT_MS.well;
   }
 
-  /** Gives the time until the graph's next survey, if there is to be one. */
+  /** Gives the time until the graph's next inspection, if there is to be one. */
   async #reconcile(uid: string): Promise<number | undefined> {
     const entry = this.#graphs.get(uid);
     if (!entry) return undefined;
     const spaced = (ms: number): number =>
       Math.max(ms, (1000 * this.#graphs.size) / GRAPHS_A_SECOND) * (0.9 + Math.random() / 5);
     try {
-      const againMs = await this.#survey(entry);
+      const againMs = await this.#inspect(entry);
       entry.failures = 0;
       return againMs === undefined ? undefined : spaced(againMs);
     } catch (error) {
       // A graph that was just published or dropped fails once or twice in the ordinary course.
-      if (++entry.failures === 3 && !this.#surveyor.signal.aborted) {
+      if (++entry.failures === 3 && !this.#inspector.signal.aborted) {
         const words = `its indexes could not be listed, which will be tried again: ${messageOf(error)}`;
         this.#log.warn({ graph: entry.graph.name }, words);
       }

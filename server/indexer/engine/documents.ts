@@ -24,7 +24,7 @@ function same(a: Seen | null, b: Seen | null): boolean {
   return sameFields(a as Fields | null, b as Fields | null);
 }
 
-/** Indexes that an engine owns and also writes. `lookAgain` has a graph's indexes surveyed anew. */
+/** Indexes that an engine owns and also writes. `lookAgain` has a graph's indexes inspected anew. */
 export function engineDocuments(
   source: EngineSource,
   indexes: EngineIndexes,

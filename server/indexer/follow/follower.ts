@@ -1,19 +1,23 @@
 import { messageOf } from '../../runtime/errors.ts';
 import { Bell } from '../../runtime/bell.ts';
 import { repeat } from '../../runtime/repeat.ts';
-import { enrolFollowers, recordFollowError, takeTurns } from '../../store/index-work/followers.ts';
-import { REST_MS, takeTurn, TURN_MS } from './turn.ts';
-import type { FollowContext } from './turn.ts';
+import {
+  enrolFollowers,
+  recordFollowError,
+  leaseFollowers,
+} from '../../store/index-work/followers.ts';
+import { REST_MS, readLog, LEASE_MS } from './read-log.ts';
+import type { FollowContext } from './read-log.ts';
 
 /** Each takes one of a server's few script threads. */
 const GRAPHS_AT_ONCE = 4;
 const LOOK_MS = 500;
 const ENROL_MS = 1000;
 
-/** Follows the logs of a cluster's graphs until `signal` aborts, in turns with any other indexers. */
+/** Follows the logs of a cluster's graphs until `signal` aborts, shared by leases with any other indexers. */
 export async function followLogs(context: FollowContext, cluster: string): Promise<void> {
   const { sql, log, signal } = context;
-  const turns = new Map<string, Promise<void>>();
+  const reads = new Map<string, Promise<void>>();
   const ended = new Bell();
 
   async function fail(graph: string, error: unknown): Promise<void> {
@@ -28,22 +32,22 @@ export async function followLogs(context: FollowContext, cluster: string): Promi
   async function look(): Promise<void> {
     for (let more = true; more && !signal.aborted;) {
       const limit = await ended.until(
-        () => GRAPHS_AT_ONCE - turns.size || undefined,
-        TURN_MS,
+        () => GRAPHS_AT_ONCE - reads.size || undefined,
+        LEASE_MS,
         signal,
       );
       if (!limit) continue;
-      const graphs = await takeTurns(sql, cluster, {
+      const graphs = await leaseFollowers(sql, cluster, {
         limit,
-        turnMs: TURN_MS,
-        busy: [...turns.keys()],
+        leaseMs: LEASE_MS,
+        busy: [...reads.keys()],
       });
       for (const graph of graphs) {
-        const turn = takeTurn(context, graph).catch((error: unknown) => fail(graph, error));
-        turns.set(
+        const read = readLog(context, graph).catch((error: unknown) => fail(graph, error));
+        reads.set(
           graph,
-          turn.finally(() => {
-            turns.delete(graph);
+          read.finally(() => {
+            reads.delete(graph);
             ended.ring();
           }),
         );
@@ -56,5 +60,5 @@ export async function followLogs(context: FollowContext, cluster: string): Promi
     repeat('finding logs to follow', ENROL_MS, () => enrolFollowers(sql, cluster), log, signal),
     repeat('following the logs', LOOK_MS, look, log, signal),
   ]);
-  await Promise.all(turns.values());
+  await Promise.all(reads.values());
 }

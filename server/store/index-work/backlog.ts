@@ -46,14 +46,14 @@ export async function countWork(
   return row?.count ?? 0;
 }
 
-export interface Standing {
+export interface QueuedWork {
   element: string;
   state: number;
   reason: string | null;
 }
 
 /** The rows that the queue has for these elements. */
-export function findWork(sql: Sql, index: string, elements: string[]): Promise<Standing[]> {
+export function findWork(sql: Sql, index: string, elements: string[]): Promise<QueuedWork[]> {
   return sql.query(
     `SELECT found.* FROM unnest($2::text[]) given(element), LATERAL (
        SELECT element, state, reason FROM index_work w WHERE index = $1 AND w.element = given.element

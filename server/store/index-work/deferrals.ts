@@ -24,15 +24,15 @@ export function whyNotDeferredIndex(i: string): string {
     FROM (SELECT) one LEFT JOIN graph_deferrals ON graph = ${i}.graph))`;
 }
 
-export interface Standings {
+export interface DeferralFacts {
   embedded: boolean;
   /** All, as one whose agent is lost may still take writes. */
   replicas: string[];
   graphs: { uid: string; name: string; deferral: Deferral | null }[];
 }
 
-export async function readStandings(sql: Sql, cluster: string): Promise<Standings> {
-  const [standings] = await sql.query<Standings>(
+export async function readDeferralFacts(sql: Sql, cluster: string): Promise<DeferralFacts> {
+  const [facts] = await sql.query<DeferralFacts>(
     `SELECT ${IS_EMBEDDED} AS embedded,
        ARRAY(SELECT id FROM replicas WHERE cluster = $1 ORDER BY id) AS replicas,
        (SELECT coalesce(json_agg(json_build_object(
@@ -41,7 +41,7 @@ export async function readStandings(sql: Sql, cluster: string): Promise<Standing
         WHERE g.cluster = $1 AND phase = 'published') AS graphs`,
     [cluster],
   );
-  return standings as Standings;
+  return facts as DeferralFacts;
 }
 
 export async function saveDeferral(

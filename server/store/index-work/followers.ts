@@ -1,4 +1,4 @@
-/** The place that each graph's log has been read to. Indexers take turns at a graph; only `step` fences them. */
+/** The place that each graph's log has been read to. Indexers lease a graph for each read; only `step` fences them. */
 import { randomUUID } from 'node:crypto';
 import type { LogGap } from '../../contract/indexes/protection.ts';
 import { asMessage } from '../../contract/names.ts';
@@ -29,11 +29,11 @@ export async function enrolFollowers(sql: Sql, cluster: string): Promise<void> {
   );
 }
 
-/** Takes the turns that have been due longest, but for those of the graphs that the caller is `busy` with. */
-export async function takeTurns(
+/** Leases the graphs that have been due longest, but for those that the caller is `busy` with. */
+export async function leaseFollowers(
   sql: Sql,
   cluster: string,
-  { limit, turnMs, busy }: { limit: number; turnMs: number; busy: string[] },
+  { limit, leaseMs, busy }: { limit: number; leaseMs: number; busy: string[] },
 ): Promise<string[]> {
   const rows = await sql.query<{ graph: string }>(
     `UPDATE index_followers SET "dueAt" = ${later('$3')}
@@ -44,7 +44,7 @@ export async function takeTurns(
          AND EXISTS (SELECT FROM graphs WHERE uid = f.graph AND phase = 'published')
        ORDER BY "dueAt" LIMIT $2 FOR UPDATE SKIP LOCKED))
      RETURNING graph`,
-    [cluster, limit, turnMs, busy],
+    [cluster, limit, leaseMs, busy],
   );
   return rows.map(({ graph }) => graph);
 }
@@ -88,7 +88,7 @@ export interface Move {
   readTo: number | null;
   quiet: boolean;
   gap: LogGap | null;
-  /** When the graph's next turn is due. */
+  /** When the graph's next read is due. */
   dueMs: number;
 }
 
@@ -142,9 +142,9 @@ export async function moveFollower(
   return moved ? step : undefined;
 }
 
-/** Queues part of what a move will stand for, and keeps the turn. It does neither if another has moved it. */
-export function queueAhead(sql: Sql, place: Place, work: Work, turnMs: number): Promise<boolean> {
-  return change(sql, place, work, `"dueAt" = ${later('$5')}`, [turnMs]);
+/** Queues part of what a move will stand for, and renews the lease. It does neither if another has moved it. */
+export function queueAhead(sql: Sql, place: Place, work: Work, leaseMs: number): Promise<boolean> {
+  return change(sql, place, work, `"dueAt" = ${later('$5')}`, [leaseMs]);
 }
 
 export async function recordFollowError(

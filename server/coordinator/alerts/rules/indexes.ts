@@ -1,9 +1,9 @@
 import type { FindingKind } from '../../../contract/finding.ts';
 import { STALLED_MS } from '../../../contract/indexes/protection.ts';
 import {
-  DOUBTFUL_ORPHANS,
+  UNPROVEN_ORPHANS,
   driftOf,
-  hasDoubtfulOrphans,
+  hasUnprovenOrphans,
   isFailing,
 } from '../../../contract/indexes/status.ts';
 import type { IndexView } from '../../../contract/indexes/status.ts';
@@ -28,13 +28,13 @@ function titleOf(indexes: Affected): string {
 function measured(kind: FindingKind, rule: Rule): Rule {
   return (draft, evidence) => {
     const { indexes } = evidence;
-    const standing = [...draft.state.alerts.values()].filter(
+    const raised = [...draft.state.alerts.values()].filter(
       (alert) => alert.kind === kind && !alert.resolvedAt && !indexes?.knownAlerts.has(alert.id),
     );
     const found = indexes ? rule(draft, evidence) : [];
     return [
       ...found.map((condition) => ({ ...condition, measuredAt: indexes?.at })),
-      ...standing.filter((alert) => !found.some((one) => keyOf(one) === keyOf(alert))),
+      ...raised.filter((alert) => !found.some((one) => keyOf(one) === keyOf(alert))),
     ];
   };
 }
@@ -124,10 +124,10 @@ export const indexDrift = perGraph({
   words(indexes, draft) {
     const since = indexes[0].verify?.finishedAt ?? draft.at;
     // No button: whoever deletes these must first have looked at them.
-    if (indexes.some(hasDoubtfulOrphans))
+    if (indexes.some(hasUnprovenOrphans))
       return {
         summary: `Orphaned documents in the ${titleOf(indexes)} wait for an operator's decision.`,
-        advice: DOUBTFUL_ORPHANS,
+        advice: UNPROVEN_ORPHANS,
         since,
       };
     if (indexes.some(({ exclusive, verify }) => !exclusive && verify?.state !== 'done'))

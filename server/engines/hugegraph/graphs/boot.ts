@@ -13,7 +13,7 @@ export interface Boot {
   version: string;
 }
 
-export interface Sighting {
+export interface Reading {
   uptimeMs: number;
   /** When it was asked and when it answered, on our monotonic clock. */
   askedAt: number;
@@ -21,21 +21,21 @@ export interface Sighting {
 }
 
 /** The second test catches a restart after which the server has run longer than it had before. */
-export function restartedBetween(last: Sighting, now: Sighting): boolean {
+export function restartedBetween(last: Reading, now: Reading): boolean {
   return now.uptimeMs < last.uptimeMs || now.askedAt - now.uptimeMs > last.answeredAt;
 }
 
 /** Gives a probe that costs one call while the process stays the same, and checks each new one. */
 export function bootProbe(server: Server): (signal: AbortSignal) => Promise<Boot> {
-  let last: { boot: Boot; sighting: Sighting } | undefined;
+  let last: { boot: Boot; reading: Reading } | undefined;
   return async (signal) => {
     // Probes may overlap and end in any order, so each compares with one that ended before it began.
     const before = last;
     // Older versions and other programs fail the probe in ways that say less than their version does.
     const version = before?.boot.version ?? (await supportedVersion(server, signal));
-    const sighting = await sight(server, signal);
-    if (before && !restartedBetween(before.sighting, sighting)) {
-      if (last === before) last = { boot: before.boot, sighting };
+    const reading = await read(server, signal);
+    if (before && !restartedBetween(before.reading, reading)) {
+      if (last === before) last = { boot: before.boot, reading };
       return before.boot;
     }
     const boot = {
@@ -43,12 +43,12 @@ export function bootProbe(server: Server): (signal: AbortSignal) => Promise<Boot
       version: before ? await supportedVersion(server, signal) : version,
     };
     await checkUsable(server, signal);
-    if (!last || last.boot === before?.boot) last = { boot, sighting };
+    if (!last || last.boot === before?.boot) last = { boot, reading };
     return last.boot;
   };
 }
 
-async function sight(server: Server, signal: AbortSignal): Promise<Sighting> {
+async function read(server: Server, signal: AbortSignal): Promise<Reading> {
   const askedAt = performance.now();
   const system = z.object({ basic: z.object({ uptime: z.number() }) });
   const { basic } = await withDeadline(PROBE_MS, signal, (deadline) =>

@@ -13,7 +13,7 @@ const CHANGES_PER_MESSAGE = 500;
 const LOOK_MS = 1000;
 
 /** One worker's process, as the primary sees it. */
-export class Hand {
+export class WorkerProcess {
   /** Gives the gateway's address, or rejects with the reason why the worker cannot listen. */
   readonly listening: Promise<string>;
   /** Says how it ended. */

@@ -30,10 +30,10 @@ const ROUND_MS = 500;
 const BACKOFF = { firstMs: 1000, maxMs: 30_000 };
 
 /**
- * Keeps one destination told, at least once. Every coordinator has a courier for each of its
+ * Keeps one destination told, at least once. Every coordinator has a sender for each of its
  * destinations, and the one that holds the destination's lease sends.
  */
-export class Courier {
+export class AlertSender {
   readonly destination: Destination;
   /** Calls that the destination took, and that it did not. */
   readonly calls = { sent: 0, failed: 0 };
@@ -43,7 +43,7 @@ export class Courier {
   readonly #settings: DeliverySettings;
   readonly #holder = randomUUID();
   readonly #dispatcher = new Agent();
-  /** Defined while this courier holds the lease. */
+  /** Defined while this sender holds the lease. */
   #createdAt: string | undefined;
   #failures = 0;
   #retryAt = 0;

@@ -18,25 +18,25 @@ import type { PublishedGraph } from '../../store/published.ts';
 import { sharedWith, whyRefused } from './ownership.ts';
 import type { Names } from './ownership.ts';
 
-export interface Surveyor {
+export interface Inspector {
   sql: Sql;
   source: EngineSource;
   indexes: EngineIndexes;
   signal: AbortSignal;
 }
 
-export interface Sighting {
+export interface Listing {
   graph: PublishedGraph;
   listed: ListedIndex[];
   /** A server is to be asked which index it uses, even where that was proven before. */
-  doubt: boolean;
+  proveAgain: boolean;
   /** The indexes under this name in OpenSearch, of all the graphs that were listed. */
   namesakes: (index: string) => Names[];
 }
 
 async function judge(
-  { sql, source, indexes, signal }: Surveyor,
-  { graph, doubt, namesakes }: Sighting,
+  { sql, source, indexes, signal }: Inspector,
+  { graph, proveAgain, namesakes }: Listing,
   listed: ListedIndex,
   row: EngineIndex | undefined,
 ): Promise<Pick<FoundIndex, 'definition' | 'refusal'>> {
@@ -49,7 +49,8 @@ async function judge(
   let refusal;
   try {
     const ours = await indexes.describe(engine.index, signal);
-    const proven = !doubt && row?.refusal === null && ours.length === 1 && ours[0]?.uuid === uuid;
+    const proven =
+      !proveAgain && row?.refusal === null && ours.length === 1 && ours[0]?.uuid === uuid;
     // Asking a server holds one of its threads for as long as its index hangs, so that is done seldom.
     const theirs = proven && uuid ? [uuid] : await source.identify(listed.definition, signal);
     refusal = whyRefused(listed, { ours, theirs });
@@ -73,17 +74,17 @@ async function judge(
 }
 
 /** Gives the graph's rows. Without `mayAdd` it makes no new one. */
-export async function survey(
-  surveyor: Surveyor,
-  sighting: Sighting,
+export async function inspect(
+  inspector: Inspector,
+  listing: Listing,
   mayAdd: boolean,
 ): Promise<EngineIndex[]> {
-  const { sql } = surveyor;
-  const { graph } = sighting;
+  const { sql } = inspector;
+  const { graph } = listing;
   const before = await readEngineIndexes(sql, graph.cluster, graph.uid);
   const found: FoundIndex[] = [];
   let askedFor: string[] | undefined;
-  for (const listed of sighting.listed) {
+  for (const listed of listing.listed) {
     const { engine, properties } = listed.definition;
     const row = before.find(
       ({ definition }) =>
@@ -93,7 +94,7 @@ export async function survey(
     const grown = properties.some((key) => !row?.definition.properties.includes(key));
     const fill =
       grown && (askedFor ??= await searchIndexesAskedFor(sql, graph.uid)).includes(engine.store);
-    const { definition, refusal } = await judge(surveyor, sighting, listed, row);
+    const { definition, refusal } = await judge(inspector, listing, listed, row);
     // An index that was made anew, or restored, lacks whatever was written before or since. Once the row
     // has the new uuid nothing shows that, so the repair is asked for first.
     if (!refusal && row?.definition.uuid !== undefined && row.definition.uuid !== definition.uuid)

@@ -16,7 +16,7 @@ import { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
 import { open } from '../operations/move.ts';
 import { expireAlerts, HISTORY_COUNT, REOPEN_MS, REWORD_MS } from './lifecycle.ts';
-import { Lookout } from './lookout.ts';
+import { AlertEvaluator } from './evaluator.ts';
 import { renderRunbook } from './runbook.ts';
 
 const cluster = 'local';
@@ -27,7 +27,7 @@ const names = (prefix: string, count: number) =>
 /** A healthy cluster of replicas r1… and graphs g1…, with a clock. Only r1 provisions. */
 class Scene {
   state = new ClusterState();
-  readonly lookouts: Lookout[] = [];
+  readonly evaluators: AlertEvaluator[] = [];
   now = Date.parse('2030-01-01T00:00:00Z');
   conclusive = true;
   #vitals = new Map<string, Partial<Lease>>();
@@ -65,7 +65,7 @@ class Scene {
   }
 
   addCoordinator() {
-    this.lookouts.push(new Lookout(() => new Map([[cluster, this.state]])));
+    this.evaluators.push(new AlertEvaluator(() => new Map([[cluster, this.state]])));
   }
 
   decide(rule: (draft: Draft) => unknown) {
@@ -85,16 +85,16 @@ class Scene {
       }),
     });
     rule(draft);
-    for (const lookout of this.lookouts) lookout.follow(draft.events);
+    for (const evaluator of this.evaluators) evaluator.follow(draft.events);
     return draft.events;
   }
 
   /** Lets time pass, has every coordinator sweep, and gives the types of the events. */
   sweep(ms = 0) {
     this.now += ms;
-    return this.lookouts
-      .flatMap((lookout) =>
-        this.decide((draft) => lookout.review(draft, this.conclusive, this.#reading())),
+    return this.evaluators
+      .flatMap((evaluator) =>
+        this.decide((draft) => evaluator.review(draft, this.conclusive, this.#reading())),
       )
       .map(({ type }) => type);
   }

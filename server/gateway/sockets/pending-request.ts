@@ -25,7 +25,7 @@ export function rejectionOf(error: unknown): Rejection | undefined {
 }
 
 /** One request on a WebSocket, from its frame to its last answer. */
-export class Errand implements Waiter {
+export class PendingRequest implements Waiter {
   readonly request: GremlinRequest;
   readonly frame: Frame;
   heldUntil: number | undefined;

@@ -15,7 +15,7 @@ import type { FrontParts, FrontSettings } from '../front.ts';
 import { PREFIX } from '../metrics/metrics.ts';
 import { sumOf } from '../metrics/traffic.ts';
 import type { Samples } from './calls.ts';
-import { Hand } from './hand.ts';
+import { WorkerProcess } from './process.ts';
 
 const RESTART = { firstMs: 100, maxMs: 10_000 };
 /** A worker that ran for this long was not crashing at its start. */
@@ -40,18 +40,20 @@ function labelled(samples: Samples, worker: number): Samples {
 }
 
 /** Says how the worker ended. It rejects when the fork fails, as it may when memory is short. */
-async function lifeOf(hire: () => Hand): Promise<{ how: string; trouble: string | undefined }> {
-  const hand = hire();
-  const trouble = await hand.listening.then(() => undefined, messageOf);
-  if (trouble) hand.kill('SIGKILL');
-  return { how: await hand.ended, trouble };
+async function lifeOf(
+  hire: () => WorkerProcess,
+): Promise<{ how: string; trouble: string | undefined }> {
+  const worker = hire();
+  const trouble = await worker.listening.then(() => undefined, messageOf);
+  if (trouble) worker.kill('SIGKILL');
+  return { how: await worker.ended, trouble };
 }
 
 /** Takes a `Front`'s place with several, each in a process of its own, which it keeps running. */
-export class Crew {
+export class WorkerPool {
   readonly metrics: Exposition;
   readonly #parts: FrontParts;
-  readonly #hands: Hand[] = [];
+  readonly #workers: WorkerProcess[] = [];
   #settings: FrontSettings & { workers: number };
   #restarts = 0;
 
@@ -65,7 +67,7 @@ export class Crew {
   }
 
   get serving(): number {
-    return this.#hands.filter(({ serving }) => serving).length;
+    return this.#workers.filter(({ serving }) => serving).length;
   }
 
   async listen(): Promise<string> {
@@ -73,18 +75,18 @@ export class Crew {
     this.#settings = { ...this.#settings, port: port || (await freePort(host)) };
     // Left to the system, a few workers would get most connections.
     cluster.schedulingPolicy = cluster.SCHED_RR;
-    const hands = Array.from({ length: workers }, (_, place) => this.#hire(place));
+    const all = Array.from({ length: workers }, (_, place) => this.#hire(place));
     try {
-      const [url = ''] = await Promise.all(hands.map(({ listening }) => listening));
+      const [url = ''] = await Promise.all(all.map(({ listening }) => listening));
       return url;
     } catch (error) {
-      for (const hand of hands) hand.kill('SIGKILL');
+      for (const worker of all) worker.kill('SIGKILL');
       throw new StartError(messageOf(error));
     }
   }
 
   follow(changes: readonly Change[] = []): void {
-    for (const hand of this.#hands) hand.follow(changes);
+    for (const worker of this.#workers) worker.follow(changes);
   }
 
   /** Returns when every worker routes by the table as it was at the call, or has ended. */
@@ -96,9 +98,9 @@ export class Crew {
 
   /** Returns after the stop, when every worker has drained. */
   async run(): Promise<void> {
-    const kept = this.#hands.map((hand, place) => this.#keep(hand, place));
+    const kept = this.#workers.map((worker, place) => this.#keep(worker, place));
     await aborted(this.#parts.stopping);
-    for (const hand of this.#hands) hand.kill('SIGTERM');
+    for (const worker of this.#workers) worker.kill('SIGTERM');
     await Promise.all(kept);
   }
 
@@ -109,15 +111,15 @@ export class Crew {
     catchUp: async (graph) => void (await this.#fromAll(({ pipe }) => pipe.ask('catchUp', graph))),
   };
 
-  #hire(place: number): Hand {
+  #hire(place: number): WorkerProcess {
     const { mirror, log } = this.#parts;
     const its = log.child({ worker: place + 1 });
-    return (this.#hands[place] = new Hand(this.#settings, mirror, this.#allTasks, its));
+    return (this.#workers[place] = new WorkerProcess(this.#settings, mirror, this.#allTasks, its));
   }
 
-  async #keep(first: Hand, place: number): Promise<void> {
+  async #keep(first: WorkerProcess, place: number): Promise<void> {
     const { log, stopping } = this.#parts;
-    for (let next = (): Hand => first, failures = 0; ; next = () => this.#hire(place)) {
+    for (let next = (): WorkerProcess => first, failures = 0; ; next = () => this.#hire(place)) {
       const began = performance.now();
       const end = await lifeOf(next).catch((error: unknown) => ({ trouble: messageOf(error) }));
       if (stopping.aborted) return;
@@ -130,13 +132,13 @@ export class Crew {
   }
 
   /** The answers of the workers that have loaded. One that fails is killed, and so counts for nothing. */
-  async #fromAll<T>(ask: (hand: Hand, place: number) => Promise<T>): Promise<T[]> {
-    const answers = this.#hands.map(async (hand, place) => {
+  async #fromAll<T>(ask: (worker: WorkerProcess, place: number) => Promise<T>): Promise<T[]> {
+    const answers = this.#workers.map(async (worker, place) => {
       try {
-        return hand.loaded ? [await ask(hand, place)] : [];
+        return worker.loaded ? [await ask(worker, place)] : [];
       } catch {
-        hand.kill('SIGKILL');
-        await hand.ended;
+        worker.kill('SIGKILL');
+        await worker.ended;
         return [];
       }
     });

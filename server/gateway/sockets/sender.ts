@@ -10,20 +10,20 @@ import { Refusal } from '../http/caller.ts';
 import type { Context } from '../context.ts';
 import type { Awaits } from '../routing/holds.ts';
 import type { Upstream } from '../upstream/upstream.ts';
-import type { Usher } from '../routing/admission.ts';
+import type { Admission } from '../routing/admission.ts';
 import type { Credentials } from './credentials.ts';
-import { Rejection } from './errand.ts';
-import type { Errand } from './errand.ts';
+import { Rejection } from './pending-request.ts';
+import type { PendingRequest } from './pending-request.ts';
 import type { Call, Landing, Link } from './link.ts';
 import type { Links } from './links.ts';
 import { signInWith } from './sign-in.ts';
 
 const AGAIN_MS = 100;
 
-export interface CourierParts {
+export interface SenderParts {
   context: Context;
   socket: SocketProtocol;
-  usher: Usher;
+  admission: Admission;
   links: Links;
   credentials: Credentials;
   /** Sends a frame to the client. */
@@ -45,10 +45,10 @@ async function counted(upstream: Upstream, sending: Promise<Landing>): Promise<L
 }
 
 /** The steps that take any request of one client to a replica. */
-export class Courier {
-  readonly #parts: CourierParts;
+export class RequestSender {
+  readonly #parts: SenderParts;
 
-  constructor(parts: CourierParts) {
+  constructor(parts: SenderParts) {
     this.#parts = parts;
   }
 
@@ -57,33 +57,33 @@ export class Courier {
    * the gateway may acknowledge a newer table at any other. Undefined when only replicas in `avoid` are left.
    */
   async withLink<T>(
-    errand: Errand,
+    pending: PendingRequest,
     need: Need,
     avoid: ReadonlySet<string>,
     use: (link: Link) => T | Promise<T>,
   ): Promise<T | undefined> {
-    const { context, links, usher } = this.#parts;
+    const { context, links, admission } = this.#parts;
     const { holds, router, halt } = context;
     let waitedFor: Upstream | undefined;
-    while (!errand.gone) {
-      const upstream = links.pick(errand.request, need, avoid, waitedFor);
+    while (!pending.gone) {
+      const upstream = links.pick(pending.request, need, avoid, waitedFor);
       if (!upstream) {
         if (avoid.size) return undefined;
-        await this.holdUntil(errand, need, () => router.pick(need) !== undefined);
+        await this.holdUntil(pending, need, () => router.pick(need) !== undefined);
         continue;
       }
-      const link = links.ready(upstream, errand.request);
+      const link = links.ready(upstream, pending.request);
       if (link) return use(link);
-      const unreached = await links.open(upstream, errand.request);
+      const unreached = await links.open(upstream, pending.request);
       waitedFor = unreached === undefined ? upstream : undefined;
       if (unreached === undefined) continue;
-      if (holds.leftMs(errand) === 0) {
+      if (holds.leftMs(pending) === 0) {
         const message = `The replica ${upstream.replica} takes no WebSocket (${unreached}). The request was not run: try again.`;
         throw new Rejection(STATUS.temporary, message);
       }
       await pause(AGAIN_MS, halt);
     }
-    throw usher.notServed(need);
+    throw admission.notServed(need);
   }
 
   /**
@@ -91,17 +91,17 @@ export class Courier {
    * told at once which link it takes.
    */
   async place(
-    errand: Errand,
+    pending: PendingRequest,
     ready: Link,
     { patienceMs, onLink }: { patienceMs?: number; onLink?: (link: Link) => void } = {},
   ): Promise<Landing> {
     const { socket, links, credentials } = this.#parts;
     const link = socket.forgetsUser && credentials.known ? links.lone(ready.upstream) : ready;
-    const call = this.#callOf(errand, patienceMs);
+    const call = this.#callOf(pending, patienceMs);
     try {
       onLink?.(link);
       const sending =
-        link === ready ? link.send(call) : signInWith(link, call, errand.request, credentials);
+        link === ready ? link.send(call) : signInWith(link, call, pending.request, credentials);
       return await counted(link.upstream, sending);
     } finally {
       links.release(link);
@@ -109,46 +109,46 @@ export class Courier {
   }
 
   /** Sends a later request of a session. */
-  send(errand: Errand, link: Link): Promise<Landing> {
-    return counted(link.upstream, link.send(this.#callOf(errand)));
+  send(pending: PendingRequest, link: Link): Promise<Landing> {
+    return counted(link.upstream, link.send(this.#callOf(pending)));
   }
 
   /** Partial results are relayed as they come. The last answer is left to whoever sends. */
-  #callOf({ request, frame }: Errand, patienceMs: number = bounds.socketAnswerMs): Call {
+  #callOf({ request, frame }: PendingRequest, patienceMs: number = bounds.socketAnswerMs): Call {
     return { id: request.id, frame, patienceMs, onPartial: this.#parts.relay };
   }
 
   /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */
   async holdUntil(
-    errand: Errand,
+    pending: PendingRequest,
     need: Need,
     ready: () => boolean,
     awaits?: Awaits,
   ): Promise<void> {
-    const { context, usher, credentials } = this.#parts;
+    const { context, admission, credentials } = this.#parts;
     let missing: GraphName | undefined;
     try {
-      missing = await usher.holdUntil(errand, need, ready, awaits);
+      missing = await admission.holdUntil(pending, need, ready, awaits);
     } catch (error) {
       // The engine was asked about an unknown graph over HTTP, and would not say.
       if (!(error instanceof Refusal)) throw error;
       const { status } = error.reply;
       if (status === STATUS.unauthorized && !credentials.known && credentials.replayable) {
-        const { id, format } = errand.request;
+        const { id, format } = pending.request;
         await credentials.answer(
           writeStatus(format, { id, code: STATUS.authenticate, message: '' }),
         );
-        return this.holdUntil(errand, need, ready, awaits);
+        return this.holdUntil(pending, need, ready, awaits);
       }
       if (status === STATUS.unauthorized) credentials.forget();
       const denied = status === STATUS.unauthorized || status === STATUS.forbidden;
       const message = context.protocol.complaint(error.reply);
       throw new Rejection(denied ? status : STATUS.serverError, message);
     }
-    if (missing) throw this.missing(errand, missing);
+    if (missing) throw this.missing(pending, missing);
   }
 
-  missing({ request }: Errand, graph: GraphName): Rejection {
+  missing({ request }: PendingRequest, graph: GraphName): Rejection {
     const way = request.op === 'bytecode' ? 'bytecode' : 'eval';
     const words = unboundWords(way, ...this.#parts.socket.aliasOf(request, graph));
     return new Rejection(STATUS.invalidArguments, words);

@@ -7,7 +7,7 @@ import { liveLeases } from './rules/watch.ts';
 import { Suspects } from './suspects.ts';
 
 /** What one coordinator remembers for the alert rules. All of it can be lost without harm. */
-export class Lookout {
+export class AlertEvaluator {
   readonly #clusters: () => ReadonlyMap<string, ClusterState>;
   /** Not by name: a cluster that is forgotten and declared again has a new state, as has one that is reloaded. */
   readonly #suspects = new WeakMap<ClusterState, Suspects>();

@@ -9,7 +9,7 @@ import type { Roster } from './roster.ts';
 
 const LOOKUP_MS = 2000;
 
-export interface CrewOptions extends Pick<
+export interface GroupOptions extends Pick<
   AgentOptions,
   'coordinators' | 'token' | 'cluster' | 'engine' | 'log' | 'agentUrl'
 > {
@@ -19,13 +19,13 @@ export interface CrewOptions extends Pick<
   adminOf(settings: ServerSettings): Admin;
 }
 
-export interface Crew {
+export interface AgentGroup {
   agents(): Agent[];
   unready(): string | undefined;
   stopped: Promise<void>;
 }
 
-interface Post {
+interface Member {
   agent: Agent;
   ending: AbortController;
 }
@@ -47,10 +47,10 @@ function whileOurs(admin: Admin, listed: () => boolean): Admin['describe'] {
 }
 
 /** Runs an agent for each server of a roster as they come and go, until `signal` aborts. */
-export function startCrew(options: CrewOptions, signal: AbortSignal): Crew {
+export function startGroup(options: GroupOptions, signal: AbortSignal): AgentGroup {
   const { roster, duty, cluster, token, log } = options;
   const api = createApi({ urls: options.coordinators, token, actor: 'agent' });
-  const posts = new Map<string, Post>();
+  const members = new Map<string, Member>();
   let looked = false;
 
   const wanted = (): readonly ServerSettings[] =>
@@ -64,22 +64,24 @@ export function startCrew(options: CrewOptions, signal: AbortSignal): Crew {
     const admin = options.adminOf(roster.follow(server));
     const describe = whileOurs(admin, () => isWanted(id));
     const own = { id, url, gremlinUrl, dnsName, admin, describe, log: log.child({ replica: id }) };
-    posts.set(id, { agent: startAgent({ ...options, ...own }, ending.signal), ending });
+    members.set(id, { agent: startAgent({ ...options, ...own }, ending.signal), ending });
   }
 
-  async function close({ agent, ending }: Post): Promise<void> {
+  async function close({ agent, ending }: Member): Promise<void> {
     ending.abort();
     await agent.stopped;
-    posts.delete(agent.id);
+    members.delete(agent.id);
   }
 
   async function review(): Promise<void> {
     const answered = await roster.refresh(signal);
     looked = true;
     if (signal.aborted) return;
-    for (const server of wanted()) if (!posts.has(server.id)) open(server);
+    for (const server of wanted()) if (!members.has(server.id)) open(server);
     // A server leaves DNS when it is unready or about to be drained, so one that serves keeps its agent.
-    const done = [...posts.values()].filter(({ agent }) => !isWanted(agent.id) && !agent.needed());
+    const done = [...members.values()].filter(
+      ({ agent }) => !isWanted(agent.id) && !agent.needed(),
+    );
     await Promise.all(done.map(close));
     for (const dnsName of answered) {
       const replicas = roster.servers.filter((one) => one.dnsName === dnsName).map(({ id }) => id);
@@ -93,18 +95,18 @@ export function startCrew(options: CrewOptions, signal: AbortSignal): Crew {
     }
   }
 
-  const agents = (): Agent[] => [...posts.values()].map(({ agent }) => agent);
+  const agents = (): Agent[] => [...members.values()].map(({ agent }) => agent);
   return {
     agents,
     unready() {
       if (!looked) return 'The servers have not been looked up yet.';
-      if (!posts.size) return roster.trouble ?? 'No server has been found.';
+      if (!members.size) return roster.trouble ?? 'No server has been found.';
       // One server that is down is that replica's trouble, and not this process's.
       const troubles = agents().map((agent) => agent.unready());
       return troubles.includes(undefined) ? undefined : troubles[0];
     },
     stopped: repeat('reporting the lookup', LOOKUP_MS, review, log, signal).then(async () => {
-      await Promise.all([...posts.values()].map(close));
+      await Promise.all([...members.values()].map(close));
     }),
   };
 }

@@ -10,11 +10,11 @@ import type { Memory } from './coverage.ts';
 import { advance, isQuiet, nextRead } from './cursor.ts';
 import type { Found } from './cursor.ts';
 
-/** How long a graph waits for an indexer that died in its turn. */
-export const TURN_MS = 6000;
-/** The pause between turns, while the graph is written to and while it is not. */
+/** How long a graph waits for an indexer that died with its lease. */
+export const LEASE_MS = 6000;
+/** The pause between reads, while the graph is written to and while it is not. */
 export const REST_MS = { busy: 1500, quiet: 4000 };
-/** A graph that is far behind hands its turn on after this long, so that it keeps no other waiting. */
+/** A graph that is far behind gives its lease up after this long, so that it keeps no other waiting. */
 const CATCH_UP_MS = 2000;
 
 const OBSERVED: LogGap = {
@@ -65,14 +65,14 @@ async function commit(
 ): Promise<string | undefined> {
   let last: Work | undefined;
   for await (const page of pages) {
-    if (last && !(await queueAhead(sql, place, last, TURN_MS))) return undefined;
+    if (last && !(await queueAhead(sql, place, last, LEASE_MS))) return undefined;
     last = page;
   }
   return moveFollower(sql, place, last ?? [], move);
 }
 
 /** Reads what is due of one graph's log, and queues the elements whose documents may be wrong. */
-export async function takeTurn(context: FollowContext, graph: string): Promise<void> {
+export async function readLog(context: FollowContext, graph: string): Promise<void> {
   const { sql, follow, log, signal } = context;
   const follower = await readFollower<Memory>(sql, graph);
   if (!follower?.indexes.length) return;
@@ -107,7 +107,7 @@ export async function takeTurn(context: FollowContext, graph: string): Promise<v
   }
   // The repair is noted by itself, or a log that cannot be read would ask for it at each try.
   if (repair !== undefined || !read)
-    step = await commit(context, { graph, step }, [], move(read ? TURN_MS : REST_MS.quiet));
+    step = await commit(context, { graph, step }, [], move(read ? LEASE_MS : REST_MS.quiet));
 
   while (read && step !== undefined) {
     const page = await follow.transactions(follower.indexes, read, signal);
@@ -115,7 +115,7 @@ export async function takeTurn(context: FollowContext, graph: string): Promise<v
     cursor = advanced.cursor;
     read = nextRead(cursor, clock);
     const late = performance.now() > handOnAt;
-    const dueMs = read ? (late ? 0 : TURN_MS) : REST_MS[isQuiet(cursor) ? 'quiet' : 'busy'];
+    const dueMs = read ? (late ? 0 : LEASE_MS) : REST_MS[isQuiet(cursor) ? 'quiet' : 'busy'];
     step = await commit(
       context,
       { graph, step },

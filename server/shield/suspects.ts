@@ -2,17 +2,17 @@ import type { Sql } from '../store/database.ts';
 import { latelyDeferred } from '../store/index-work/shields.ts';
 import { scheduleRepair } from '../store/index-work/verifies.ts';
 
-/** Beyond this many names, every index is in doubt. */
+/** Beyond this many names, every index is suspect. */
 const MOST_NAMES = 10_000;
 /** For the time that the question takes to reach the database, which measures back from its own clock. */
 const SLACK_MS = 10_000;
 
 /**
- * An index is in doubt after a write that was refused, or passed on while the modes were not known. The log
+ * An index is suspect after a write that was refused, or passed on while the modes were not known. The log
  * covers most such writes, but not batch loading or a reindex job. So the index is repaired if it may have
  * been deferred at the time, whatever its mode is now.
  */
-export class Doubts {
+export class SuspectIndexes {
   #names: Set<string> | 'all' = new Set();
   #since = Infinity;
 
@@ -24,7 +24,7 @@ export class Doubts {
     if (names === 'all' || this.#names.size > MOST_NAMES) this.#names = 'all';
   }
 
-  /** If it fails, the doubts stay. */
+  /** If it fails, the suspects stay. */
   async repair(sql: Sql, cluster: string): Promise<void> {
     const [names, since] = [this.#names, this.#since];
     [this.#names, this.#since] = [new Set(), Infinity];
