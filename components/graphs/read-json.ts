@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { fieldErrors } from '../../server/contract/api/problem.ts';
-import type { FieldError } from '../../server/contract/api/problem.ts';
+import type { FieldError } from '../../server/contract/names.ts';
 
 export interface Checked<T> {
   /** Undefined when the text is blank or wrong. */

@@ -35,6 +35,7 @@ function setUp({ settings = {}, graph = {}, cached = 'one' } = {}) {
     admin,
     incarnation: 'first',
     capabilities: { coherentSchema: false },
+    engine: 'hugegraph',
     settings: { ...DEFAULT_SETTINGS, ...settings },
     graph: {
       origin: 'created',

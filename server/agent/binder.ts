@@ -56,7 +56,7 @@ export class Binder {
       this.#unreported = true;
     else if (attempts.waitMs) return attempts.waitMs;
     // A schema change that is under way would look like a difference.
-    else if (!attempts.failures && (!this.#checkDue || graph.work)) return undefined;
+    else if (!attempts.failures && (!this.#checkDue || graph.operation)) return undefined;
     this.#checkDue = false;
     try {
       return await this.#judge(pass, await bindAndProve(pass));

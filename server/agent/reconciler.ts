@@ -91,13 +91,14 @@ export class Reconciler {
   async #reconcile(path: string): Promise<number | undefined> {
     const { admin, mirror, session } = this.#parts;
     const { membership } = session;
-    const settings = mirror.state.cluster?.settings;
-    if (!membership || !settings) return undefined;
+    if (!membership || !mirror.state.cluster) return undefined;
+    const { engine, settings } = mirror.state.cluster;
     const [space = '', name = ''] = path.split('/');
     const graph = mirror.state.graphNamed({ space, name });
     const passOver = (graph: Graph): Pass => ({
       ...membership,
-      graph: { ...graph, work: mirror.state.underWayOn(graph.uid) },
+      graph: { ...graph, operation: mirror.state.underWayOn(graph.uid) },
+      engine,
       settings,
       admin,
       signal: this.#signal,
@@ -122,7 +123,7 @@ export class Reconciler {
         : undefined;
     }
     const waits: (number | undefined)[] = [];
-    const operation = pass.graph.work;
+    const operation = pass.graph.operation;
     if (operation && runnerOf(operation)?.incarnation === membership.incarnation) {
       tracked.runner ??= new OperationRunner(this.#takeStep);
       waits.push(await tracked.runner.reconcile({ ...pass, signal: session.leased }, operation));

@@ -1,16 +1,11 @@
 import type { Alert } from '../contract/alert.ts';
-import type {
-  FieldError,
-  isProblem,
-  Problem,
-  ProblemCode,
-  ProblemError,
-} from '../contract/api/problem.ts';
+import type { isProblem, Problem, ProblemCode, ProblemError } from '../contract/api/problem.ts';
 import type { Page } from '../contract/api/route.ts';
 import type { Touch } from '../contract/api/watch.ts';
 import type { ClusterSettings } from '../contract/cluster.ts';
 import type { Change, Kind } from '../contract/event.ts';
 import type { IndexView } from '../contract/indexes/status.ts';
+import type { FieldError } from '../contract/names.ts';
 import type { Position, Vitals, WatchHealth } from '../contract/replica.ts';
 import type { RouteInput, RouteName, RouteOutput } from '../contract/routes.ts';
 import type { GraphSchema, SchemaPatch } from '../contract/schema/schema.ts';
@@ -26,7 +21,8 @@ export type { Api, ApiOptions, CallOptions } from './api.ts';
 export { Watch } from './watch.ts';
 export type { Socket, WatchOptions } from './watch.ts';
 export { isProblem, ProblemError } from '../contract/api/problem.ts';
-export type { FieldError, Problem, ProblemCode } from '../contract/api/problem.ts';
+export type { Problem, ProblemCode } from '../contract/api/problem.ts';
+export type { FieldError } from '../contract/names.ts';
 export type { Alert } from '../contract/alert.ts';
 export type { ClusterSettings } from '../contract/cluster.ts';
 export type { Change, Event, Kind } from '../contract/event.ts';

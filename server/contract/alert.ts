@@ -1,10 +1,14 @@
 import { z } from 'zod';
-import { finding } from './finding.ts';
+import { ENGINE_FINDINGS, finding } from './finding.ts';
 import { clusterName, memberId, text, timestamp, uid } from './names.ts';
 
 export const actor = text(200);
 
 const mute = z.object({ by: actor, at: timestamp, until: timestamp });
+
+const REMEDIES = Object.values(ENGINE_FINDINGS).flatMap((one) =>
+  'remedy' in one ? one.remedy : [],
+);
 
 export const alert = finding
   .omit({ instances: true })
@@ -23,11 +27,11 @@ export const alert = finding
         'resumeIndex',
         'retryIndex',
         'repairIndex',
-        'closeInstances',
+        ...REMEDIES,
       ])
       .nullable()
       .describe(
-        "The route that may cure it, to be called with the alert's graph, replica or gateway, for that graph's indexes, or with the dead instances.",
+        "The route that may cure it, to be called with the alert's graph, replica or gateway, for that graph's indexes, or with what the engine lists.",
       ),
     since: timestamp,
     resolvedAt: timestamp.nullable(),

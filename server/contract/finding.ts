@@ -1,9 +1,13 @@
 import { z } from 'zod';
+import { merged } from '../engines/list.ts';
 import { deadInstance, INSTANCES_SHOWN } from './instance.ts';
 import { graphName, message, spaceName } from './names.ts';
 
 export const severity = z.enum(['critical', 'warning']);
 export type Severity = z.infer<typeof severity>;
+
+export const ENGINE_FINDINGS = merged('findings');
+export type EngineFindingKind = keyof typeof ENGINE_FINDINGS;
 
 /** Something that is wrong, in the words that both `doctor` and an alert use. */
 export const finding = z.object({
@@ -16,9 +20,9 @@ export const finding = z.object({
     'noReadyReplica',
     'schemaDiverged',
     'watchLagging',
-    'answersCrossed',
+
     'dropMissed',
-    'deadInstance',
+
     'untestedVersion',
     'gatewayLost',
     'noIndexer',
@@ -27,6 +31,7 @@ export const finding = z.object({
     'indexDrift',
     'indexUnprotected',
     'indexRefused',
+    ...(Object.keys(ENGINE_FINDINGS) as EngineFindingKind[]),
   ]),
   severity,
   summary: message.describe('What is wrong, and where.'),

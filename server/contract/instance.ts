@@ -37,28 +37,26 @@ export type Closing = z.infer<typeof closing>;
 /** A request that is older is no longer begun, and another may take its place. */
 export const CLOSING_MS = 2 * 60_000;
 
-const NAMED = 3;
-
-function some(names: string[]): string {
-  const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : '';
-  return names.slice(0, NAMED).join(', ') + more;
+/** The part of a replica that tells of instances. */
+export interface Witness {
+  presence: string;
+  findings: { kind: string; instances?: DeadInstance[] | undefined }[];
+  closing?: Closing | null | undefined;
 }
 
-/** The words of both the alert and `doctor`. */
-export function wordsOfDead(instances: DeadInstance[]): { summary: string; detail: string } {
-  const worstFirst = instances.toSorted((a, b) => b.stuckIndexes.length - a.stuckIndexes.length);
-  const named = some(worstFirst.map(({ id, graph }) => `${id} (${graph})`));
-  const stuck = new Set(
-    instances.flatMap(({ graph, stuckIndexes }) =>
-      stuckIndexes.map((name) => `${name} (${graph})`),
-    ),
-  );
-  const [noun, verb] = instances.length === 1 ? ['instance', 'is'] : ['instances', 'are'];
-  return {
-    summary: `The ${noun} ${named} ${verb} open, and claimed by no running server.`,
-    detail:
-      stuck.size > 0
-        ? `These indexes are stuck in INSTALLED, and no query uses them: ${some([...stuck])}.`
-        : 'An index that is added to such a graph stays INSTALLED, and the graph cannot be dropped.',
-  };
+/** What any live replica reports, as each sees only the graphs that it has open. */
+export function deadInstances(replicas: readonly Witness[]): DeadInstance[] {
+  const found = new Map<string, DeadInstance>();
+  for (const { presence, findings } of replicas) {
+    if (presence !== 'live') continue;
+    for (const instance of findings.flatMap(({ instances = [] }) => instances))
+      found.set(`${instance.graph} ${instance.id}`, instance);
+  }
+  // The other replicas go on reporting what one has closed, until they next look.
+  const closings = replicas.flatMap(({ closing }) => closing ?? []);
+  const isClosed = ({ id, openedAt }: DeadInstance): boolean =>
+    closings.some(({ outcome, askedAt }) => openedAt < askedAt && outcome?.closed.includes(id));
+  return [...found]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([, instance]) => (isClosed(instance) ? [] : [instance]));
 }

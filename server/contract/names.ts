@@ -78,3 +78,7 @@ export interface GraphName {
 export function graphPath({ space, name }: GraphName): string {
   return `${space}/${name}`;
 }
+
+/** A field of some input, and the rule that it breaks. */
+export const fieldError = z.object({ field: z.string(), rule: z.string() });
+export type FieldError = z.infer<typeof fieldError>;

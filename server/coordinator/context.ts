@@ -45,9 +45,6 @@ export function factsOf({ ledger, leases }: Context, cluster: string): Facts {
   };
 }
 
-/** The actor of what the coordinator decides by itself. */
-export const COORDINATOR = 'coordinator';
-
 /**
  * `rule`, unless the caller has gone. A coordinator that was frozen finds calls that were long since made
  * elsewhere, and must not make them again on top of what followed.

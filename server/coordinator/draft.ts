@@ -155,3 +155,6 @@ export class Draft {
 export function noSuchCluster(name: string): ProblemError {
   return new ProblemError('not-found', `There is no cluster "${name}".`);
 }
+
+/** The actor of what the coordinator decides by itself. */
+export const COORDINATOR = 'coordinator';

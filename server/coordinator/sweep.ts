@@ -1,9 +1,9 @@
 import type { Log } from '../runtime/log.ts';
 import { repeat } from '../runtime/repeat.ts';
-import { expireAlerts } from './alerts/lifecycle.ts';
 import { AlertEvaluator } from './alerts/evaluator.ts';
-import { COORDINATOR } from './context.ts';
+import { expireAlerts } from './alerts/lifecycle.ts';
 import type { Context } from './context.ts';
+import { COORDINATOR } from './draft.ts';
 import type { Draft } from './draft.ts';
 import { expireOperations } from './operations/advance.ts';
 import { pruneHistory } from './retention.ts';

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Witness } from '../contract/instance.ts';
 
 /** A setting of a cluster that only one engine reads. Its flag and its key in the configuration file follow. */
 export interface EngineSetting {
@@ -7,6 +8,17 @@ export interface EngineSetting {
   /** As in `--name <value>`. */
   flag: string;
   help: string;
+}
+
+/** A kind of finding that only one engine's agents report. Its alert follows, and needs an entry in docs/alerts.md. */
+export interface EngineFinding {
+  severity: 'critical' | 'warning';
+  /** The route that may cure it. */
+  remedy?: string;
+  /** Words one alert for the cluster, from all the replicas' reports. Without it each replica has its own. */
+  merge?: (
+    replicas: readonly Witness[],
+  ) => { summary: string; detail: string; advice: string } | undefined;
 }
 
 /**
@@ -31,4 +43,7 @@ export interface Engine {
    */
   indexedBy?: 'indexer' | 'engine';
   settings: Record<string, EngineSetting>;
+  findings: Record<string, EngineFinding>;
+  /** Why its settings forbid a refresh to write to this graph, as advice. */
+  whyNoWrite?(settings: Record<string, unknown>, graph: { origin: string }): string | undefined;
 }

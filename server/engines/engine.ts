@@ -58,7 +58,7 @@ export interface GraphRef extends GraphName {
   /** What its create asked for. Its secrets are hidden. */
   spec?: GraphSpec;
   /** The attempt that a change belongs to, for an engine that can fence it in storage. */
-  work?: { id: string; attempt: number } | null;
+  operation?: { id: string; attempt: number } | null;
 }
 
 export interface ServerInfo {

@@ -18,9 +18,9 @@ type Intersection<Union> = (Union extends unknown ? (each: Union) => void : neve
 ) => void
   ? All
   : never;
-type Merged<Key extends 'settings'> = Intersection<(typeof LIST)[number][Key]>;
+type Merged<Key extends 'settings' | 'findings'> = Intersection<(typeof LIST)[number][Key]>;
 
 /** What all the engines have under `key`, as one record with its exact type. */
-export function merged<Key extends 'settings'>(key: Key): Merged<Key> {
+export function merged<Key extends 'settings' | 'findings'>(key: Key): Merged<Key> {
   return Object.assign({}, ...ENGINES.map((engine) => engine[key])) as Merged<Key>;
 }

@@ -1,16 +1,10 @@
 import type { Api } from '../client/api.ts';
-import type { Mirror } from '../client/mirror.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import type { Log } from '../runtime/log.ts';
-import type { Assurance } from './table/fence.ts';
-import type { Holds } from './routing/holds.ts';
 import type { Meter } from './metrics/meter.ts';
+import type { Holds } from './routing/holds.ts';
 import type { Router } from './routing/router.ts';
-
-/** The routing table: the mirror itself, or a worker's copy of it. */
-export type Table = Pick<Mirror, 'state' | 'health' | 'changed'> & {
-  readonly assurance: Assurance;
-};
+import type { Table } from './table/fence.ts';
 
 /** What the pieces of one front share. */
 export interface Context {

@@ -13,18 +13,19 @@ import { bounds } from './bounds.ts';
 import { Changes } from './changes/http.ts';
 import { Tasks } from './changes/tasks.ts';
 import type { FollowedTasks } from './changes/tasks.ts';
-import type { Context, Table } from './context.ts';
+import type { Context } from './context.ts';
 import { Drain } from './drain.ts';
 import type { StopSettings } from './drain.ts';
 import { Forwarder } from './http/forwarder.ts';
 import { createHandler } from './http/handler.ts';
-import { Holds } from './routing/holds.ts';
 import { Meter } from './metrics/meter.ts';
 import { registerFrontMetrics } from './metrics/metrics.ts';
-import { Router } from './routing/router.ts';
-import { SocketOrPlainMessage, Sockets } from './sockets/sockets.ts';
 import { trafficOf } from './metrics/traffic.ts';
 import { Admission } from './routing/admission.ts';
+import { Holds } from './routing/holds.ts';
+import { Router } from './routing/router.ts';
+import { SocketOrPlainMessage, Sockets } from './sockets/sockets.ts';
+import type { Table } from './table/fence.ts';
 
 /** Longer than common clients keep an idle connection, so that they close it and lose no request. */
 const KEEP_ALIVE_MS = 305_000;

@@ -8,12 +8,12 @@ import { createMetrics, listenForHealth } from '../runtime/health.ts';
 import { requireLoopback } from '../runtime/listen.ts';
 import type { Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
-import type { Table } from './context.ts';
-import { Fence } from './table/fence.ts';
 import { apiOf, Front } from './front.ts';
 import type { FrontSettings } from './front.ts';
-import { Heartbeat, stopsRouting } from './table/heartbeat.ts';
 import { registerTableMetrics } from './metrics/metrics.ts';
+import { Fence } from './table/fence.ts';
+import type { Table } from './table/fence.ts';
+import { Heartbeat, stopsRouting } from './table/heartbeat.ts';
 import { readTable, TableSaver } from './table/saved-table.ts';
 import { WorkerPool } from './workers/pool.ts';
 

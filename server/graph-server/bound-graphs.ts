@@ -81,11 +81,14 @@ export class BoundGraphs {
   }
 
   /** The graph need not be bound: a create applies its schema before anything serves it. */
-  async applySchema(ref: StoredGraph & Pick<GraphRef, 'work'>, schema: GraphSchema): Promise<void> {
+  async applySchema(
+    ref: StoredGraph & Pick<GraphRef, 'operation'>,
+    schema: GraphSchema,
+  ): Promise<void> {
     await this.#open(ref)
       .alter(async (draft, { sql }) => {
         // `search` replaces what is there, so an attempt that resumes late would undo a newer change.
-        if (ref.work && !(await isCurrentAttempt(sql, ref.work)))
+        if (ref.operation && !(await isCurrentAttempt(sql, ref.operation)))
           throw new EngineError('unavailable', 'Another attempt has taken over this change.');
         addGraphSchema(draft, schema);
       })

@@ -1,5 +1,5 @@
-import type { FieldError } from '../contract/api/problem.ts';
 import { badInput } from '../contract/api/problem.ts';
+import type { FieldError } from '../contract/names.ts';
 
 /** HugeGraph's clients tell errors apart by the Java class that it names. */
 const KINDS = {

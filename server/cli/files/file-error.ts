@@ -1,5 +1,5 @@
 import { badInput, ProblemError } from '../../contract/api/problem.ts';
-import type { FieldError } from '../../contract/api/problem.ts';
+import type { FieldError } from '../../contract/names.ts';
 
 /** The mistakes in a user's file. Each field begins with `FILE:LINE:COLUMN`, which editors and terminals can open. */
 export class FileError extends ProblemError {

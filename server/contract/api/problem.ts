@@ -1,8 +1,7 @@
 import { z } from 'zod';
+import { fieldError } from '../names.ts';
+import type { FieldError } from '../names.ts';
 import { graphView } from '../state/views.ts';
-
-const fieldError = z.object({ field: z.string(), rule: z.string() });
-export type FieldError = z.infer<typeof fieldError>;
 
 const PROBLEM_STATUS = {
   'bad-input': 400,

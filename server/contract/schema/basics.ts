@@ -1,4 +1,4 @@
-import type { FieldError } from '../api/problem.ts';
+import type { FieldError } from '../names.ts';
 import { ANY_LABEL, dataType, own, propertyShape } from './schema.ts';
 import type { GraphSchema } from './schema.ts';
 

@@ -1,5 +1,5 @@
 import { limits } from '../limits.ts';
-import type { FieldError } from '../api/problem.ts';
+import type { FieldError } from '../names.ts';
 import { ANY_LABEL, own, propertyShape } from './schema.ts';
 import type { EdgeSchema, GraphSchema, SchemaPatch, SearchSchema, VertexSchema } from './schema.ts';
 

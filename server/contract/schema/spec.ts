@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { limits } from '../limits.ts';
 import { text } from '../names.ts';
-import type { FieldError } from '../api/problem.ts';
+import type { FieldError } from '../names.ts';
 import { mergeSchema } from './merge.ts';
 import { schemaPatch } from './schema.ts';
 import type { GraphSchema } from './schema.ts';

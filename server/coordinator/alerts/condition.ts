@@ -1,6 +1,8 @@
 import type { Alert } from '../../contract/alert.ts';
-import type { FindingKind } from '../../contract/finding.ts';
+import { ENGINE_FINDINGS } from '../../contract/finding.ts';
+import type { EngineFindingKind, FindingKind } from '../../contract/finding.ts';
 import { graphPath } from '../../contract/names.ts';
+import type { EngineFinding } from '../../engines/descriptor.ts';
 import type { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
 import type { Suspects } from './suspects.ts';
@@ -75,9 +77,9 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   noReadyReplica: 'critical',
   schemaDiverged: 'warning',
   watchLagging: 'warning',
-  answersCrossed: 'critical',
+
   dropMissed: 'warning',
-  deadInstance: 'warning',
+
   untestedVersion: 'warning',
   gatewayLost: 'critical',
   noIndexer: 'critical',
@@ -86,4 +88,13 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   indexDrift: 'warning',
   indexUnprotected: 'warning',
   indexRefused: 'warning',
+  ...eachEngineFinding(({ severity }) => severity),
 };
+
+export function eachEngineFinding<T>(
+  make: (finding: EngineFinding, kind: EngineFindingKind) => T,
+): Record<EngineFindingKind, T> {
+  const kinds = Object.keys(ENGINE_FINDINGS) as EngineFindingKind[];
+  const entries = kinds.map((kind) => [kind, make(ENGINE_FINDINGS[kind], kind)]);
+  return Object.fromEntries(entries) as Record<EngineFindingKind, T>;
+}

@@ -105,7 +105,7 @@ class Scene {
 
   settings(change: Partial<ClusterSettings>) {
     const settings = { ...DEFAULT_SETTINGS, ...change };
-    this.put('cluster', { name: cluster, engine: 'any', settings, createdAt: this.at });
+    this.put('cluster', { name: cluster, engine: 'hugegraph', settings, createdAt: this.at });
   }
 
   /** How the search index of g1 differs from a healthy one, from now on. */

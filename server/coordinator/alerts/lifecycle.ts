@@ -4,10 +4,10 @@ import type { FindingKind } from '../../contract/finding.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
-import { keyOf, SEVERITY } from './condition.ts';
+import { eachEngineFinding, keyOf, SEVERITY } from './condition.ts';
 import type { Condition, Rule } from './condition.ts';
 import { bindingFailed, schemaDiverged } from './rules/bindings.ts';
-import { deadInstance, untestedVersion } from './rules/engine.ts';
+import { dropMissed, engineRule, untestedVersion } from './rules/engine.ts';
 import { createStuck, deleteStuck, noReadyReplica } from './rules/graphs.ts';
 import {
   indexBacklogOld,
@@ -17,13 +17,7 @@ import {
   indexUnprotected,
   noIndexer,
 } from './rules/indexes.ts';
-import {
-  answersCrossed,
-  dropMissed,
-  gatewayLost,
-  replicaLost,
-  replicaWithoutAgent,
-} from './rules/members.ts';
+import { gatewayLost, replicaLost, replicaWithoutAgent } from './rules/members.ts';
 import { watchLagging } from './rules/watch.ts';
 import type { Suspects } from './suspects.ts';
 
@@ -36,9 +30,7 @@ const RULES: Record<FindingKind, Rule> = {
   noReadyReplica,
   schemaDiverged,
   watchLagging,
-  answersCrossed,
   dropMissed,
-  deadInstance,
   untestedVersion,
   gatewayLost,
   noIndexer,
@@ -47,6 +39,7 @@ const RULES: Record<FindingKind, Rule> = {
   indexDrift,
   indexRefused,
   indexUnprotected,
+  ...eachEngineFinding(engineRule),
 };
 
 /** What comes back within this time is the same alert again. */

@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { parseDuration } from '../../contract/duration.ts';
-import type { ClosingOutcome } from '../../contract/instance.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
+import { parseDuration } from '../../contract/duration.ts';
+import { deadInstances } from '../../contract/instance.ts';
+import type { ClosingOutcome } from '../../contract/instance.ts';
 import type { instanceRoutes } from '../../contract/routes/instances.ts';
 import { Bell } from '../../runtime/bell.ts';
 import type { Handlers } from '../context.ts';
 import { paginate } from '../paging.ts';
-import { beginClosing, deadInstances, endClosing } from '../rules/instances.ts';
+import { beginClosing, endClosing } from '../rules/instances.ts';
 
 export const instanceHandlers: Handlers<typeof instanceRoutes> = {
   async listDeadInstances({ params, query }, { ledger }) {
-    const instances = deadInstances(await ledger.read(params.cluster));
+    const instances = deadInstances((await ledger.read(params.cluster)).replicaList());
     return paginate(
       instances,
       query,

@@ -1,28 +1,9 @@
-import { CLOSING_MS } from '../../contract/instance.ts';
-import type { DeadInstance } from '../../contract/instance.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
+import { CLOSING_MS } from '../../contract/instance.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
-import type { ClusterState } from '../../contract/state/state.ts';
 import type { Draft } from '../draft.ts';
 import { requireIncarnation, requireManaged } from './lookup.ts';
-
-/** What any live replica reports, as each sees only the graphs that it has open. */
-export function deadInstances(state: ClusterState): DeadInstance[] {
-  const found = new Map<string, DeadInstance>();
-  for (const { presence, findings } of state.replicaList()) {
-    if (presence !== 'live') continue;
-    for (const instance of findings.flatMap(({ instances = [] }) => instances))
-      found.set(`${instance.graph} ${instance.id}`, instance);
-  }
-  // The other replicas go on reporting what one has closed, until they next look.
-  const closings = state.replicaList().flatMap(({ closing }) => closing ?? []);
-  const isClosed = ({ id, openedAt }: DeadInstance): boolean =>
-    closings.some(({ outcome, askedAt }) => openedAt < askedAt && outcome?.closed.includes(id));
-  return [...found]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([, instance]) => (isClosed(instance) ? [] : [instance]));
-}
 
 function isBusy(draft: Draft, { closing, incarnation }: Replica): boolean {
   return (

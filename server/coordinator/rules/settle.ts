@@ -1,6 +1,6 @@
 import type { Graph } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
-import { COORDINATOR } from '../context.ts';
+import { COORDINATOR } from '../draft.ts';
 import type { Draft } from '../draft.ts';
 import { advance } from '../operations/advance.ts';
 import { resumeMissedDrops } from '../operations/begin.ts';

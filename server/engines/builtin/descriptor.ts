@@ -5,4 +5,5 @@ export const builtin = {
   title: 'the built-in engine',
   indexedBy: 'indexer',
   settings: {},
+  findings: {},
 } as const satisfies Engine;

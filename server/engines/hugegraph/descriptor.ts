@@ -15,4 +15,10 @@ export const hugegraph = {
       help: "the graphs in which HugeGraph's schema refresh may write a marker key",
     },
   },
+  findings: { answersCrossed: { severity: 'critical', remedy: 'drainReplica' } },
+  whyNoWrite({ markers }, { origin }) {
+    if (markers === 'all' || markers === origin) return undefined;
+    const allowing = origin === 'created' ? 'created' : 'all';
+    return `A refresh needs a marker key, which this graph does not allow: set the cluster's "markers" to "${allowing}", or restart the server.`;
+  },
 } as const satisfies Engine;

@@ -86,7 +86,7 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
     release: (graph, signal) => release(self, graph, signal),
     async prove(graph, signal) {
       // Even the server that ran a client's script does not see that a label has gained a property or a connection.
-      const refresh = Boolean(graph.work) && isTested(await version(signal));
+      const refresh = Boolean(graph.operation) && isTested(await version(signal));
       return prove(self, graph, { refresh }, signal);
     },
     async refresh(graph, _, signal) {

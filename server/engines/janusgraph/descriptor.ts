@@ -1,4 +1,5 @@
 import type { Engine } from '../descriptor.ts';
+import { alertOfDead } from './remedies.ts';
 
 export const janusgraph = {
   name: 'janusgraph',
@@ -6,4 +7,5 @@ export const janusgraph = {
   stock: { hasGremlinPort: false, hasMaster: false },
   indexedBy: 'engine',
   settings: {},
+  findings: { deadInstance: { severity: 'warning', remedy: 'closeInstances', merge: alertOfDead } },
 } as const satisfies Engine;

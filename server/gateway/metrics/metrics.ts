@@ -2,9 +2,10 @@ import { Gauge } from 'prom-client';
 import type { Registry } from 'prom-client';
 import { readings } from '../../runtime/readings.ts';
 import type { Tasks } from '../changes/tasks.ts';
-import type { Context, Table } from '../context.ts';
-import { RequestTally } from './request-tally.ts';
+import type { Context } from '../context.ts';
+import type { Table } from '../table/fence.ts';
 import type { TableSaver } from '../table/saved-table.ts';
+import { RequestTally } from './request-tally.ts';
 
 export const PREFIX = 'graphwarden_gateway_';
 

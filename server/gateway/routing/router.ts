@@ -1,12 +1,12 @@
 import type { Replica } from '../../contract/replica.ts';
 import type { Need } from '../../engines/protocol.ts';
 import type { Log } from '../../runtime/log.ts';
-import type { Table } from '../context.ts';
 import { sharedNow } from '../table/fence.ts';
+import type { Table } from '../table/fence.ts';
 import type { Lateness } from '../upstream/lateness.ts';
+import { Upstream } from '../upstream/upstream.ts';
 import { addressOf, choose } from './choose.ts';
 import type { LocalView } from './choose.ts';
-import { Upstream } from '../upstream/upstream.ts';
 
 /** Applies the routing rules to the table and to the gateway's own view of the replicas. */
 export class Router {

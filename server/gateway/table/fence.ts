@@ -24,6 +24,11 @@ export interface Assurance {
   blind: boolean;
 }
 
+/** The routing table: the mirror itself, or a worker's copy of it. */
+export type Table = Pick<Mirror, 'state' | 'health' | 'changed'> & {
+  readonly assurance: Assurance;
+};
+
 /** The changes by which `state` routes a graph only to the replicas that have proven its newest schema. */
 export function changesFor(
   state: ClusterState,

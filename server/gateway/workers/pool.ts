@@ -41,9 +41,9 @@ function labelled(samples: Samples, worker: number): Samples {
 
 /** Says how the worker ended. It rejects when the fork fails, as it may when memory is short. */
 async function lifeOf(
-  hire: () => WorkerProcess,
+  fork: () => WorkerProcess,
 ): Promise<{ how: string; trouble: string | undefined }> {
-  const worker = hire();
+  const worker = fork();
   const trouble = await worker.listening.then(() => undefined, messageOf);
   if (trouble) worker.kill('SIGKILL');
   return { how: await worker.ended, trouble };
@@ -75,7 +75,7 @@ export class WorkerPool {
     this.#settings = { ...this.#settings, port: port || (await freePort(host)) };
     // Left to the system, a few workers would get most connections.
     cluster.schedulingPolicy = cluster.SCHED_RR;
-    const all = Array.from({ length: workers }, (_, place) => this.#hire(place));
+    const all = Array.from({ length: workers }, (_, place) => this.#fork(place));
     try {
       const [url = ''] = await Promise.all(all.map(({ listening }) => listening));
       return url;
@@ -111,7 +111,7 @@ export class WorkerPool {
     catchUp: async (graph) => void (await this.#fromAll(({ pipe }) => pipe.ask('catchUp', graph))),
   };
 
-  #hire(place: number): WorkerProcess {
+  #fork(place: number): WorkerProcess {
     const { mirror, log } = this.#parts;
     const its = log.child({ worker: place + 1 });
     return (this.#workers[place] = new WorkerProcess(this.#settings, mirror, this.#allTasks, its));
@@ -119,7 +119,7 @@ export class WorkerPool {
 
   async #keep(first: WorkerProcess, place: number): Promise<void> {
     const { log, stopping } = this.#parts;
-    for (let next = (): WorkerProcess => first, failures = 0; ; next = () => this.#hire(place)) {
+    for (let next = (): WorkerProcess => first, failures = 0; ; next = () => this.#fork(place)) {
       const began = performance.now();
       const end = await lifeOf(next).catch((error: unknown) => ({ trouble: messageOf(error) }));
       if (stopping.aborted) return;

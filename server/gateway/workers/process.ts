@@ -4,8 +4,8 @@ import type { ClusterState } from '../../contract/state/state.ts';
 import type { Log } from '../../runtime/log.ts';
 import { bounds } from '../bounds.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';
-import type { Table } from '../context.ts';
 import type { FrontSettings } from '../front.ts';
+import type { Table } from '../table/fence.ts';
 import type { PrimaryCalls, WorkerCalls } from './calls.ts';
 import { Pipe } from './pipe.ts';
 

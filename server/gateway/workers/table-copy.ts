@@ -2,8 +2,7 @@ import type { Change } from '../../contract/event.ts';
 import type { WatchHealth } from '../../contract/replica.ts';
 import { ClusterState } from '../../contract/state/state.ts';
 import { Bell } from '../../runtime/bell.ts';
-import type { Table } from '../context.ts';
-import type { Assurance } from '../table/fence.ts';
+import type { Assurance, Table } from '../table/fence.ts';
 import type { Update } from './calls.ts';
 
 /** A worker's copy of the primary's table. */

@@ -1,6 +1,7 @@
 import type { Binding, Graph } from '../../../contract/graph.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Replica } from '../../../contract/replica.ts';
+import { engineNamed } from '../../../engines/list.ts';
 import type { Draft } from '../../draft.ts';
 import { patience, patienceWith } from '../condition.ts';
 import type { Condition, Evidence } from '../condition.ts';
@@ -30,15 +31,14 @@ const STALE: Fault = {
   patienceMs: patience.staleMs,
   summary: (graphs, replicas) => `The schema of ${graphs} is stale on ${replicas}.`,
   advice(draft, graph) {
-    const { observe, markers } = draft.cluster.settings;
+    const { engine, settings } = draft.cluster;
     const around = 'Gateways route around a stale replica.';
-    if (observe) {
+    if (settings.observe) {
       return `${around} The cluster is only observed, so nothing refreshes it: restart the server, or turn "observe" off.`;
     }
-    if (markers === 'all' || (markers === 'created' && graph.origin === 'created'))
-      return `${around} Refreshing it has not worked, and needs another server to be up. Retry, or restart the server.`;
-    const allowing = graph.origin === 'created' ? 'created' : 'all';
-    return `${around} A refresh needs a marker key, which this graph does not allow: set the cluster's "markers" to "${allowing}", or restart the server.`;
+    const failed =
+      'Refreshing it has not worked, and needs another server to be up. Retry, or restart the server.';
+    return `${around} ${engineNamed(engine)?.whyNoWrite?.(settings, graph) ?? failed}`;
   },
 };
 

@@ -1,11 +1,9 @@
-import type { FindingKind } from '../../../contract/finding.ts';
 import { isMissed } from '../../../contract/replica.ts';
 import type { Replica } from '../../../contract/replica.ts';
 import type { Draft } from '../../draft.ts';
 import { provisioners } from '../../operations/assign.ts';
 import { patience } from '../condition.ts';
 import type { Condition, Evidence } from '../condition.ts';
-import { gather, graphsOf } from '../crowd.ts';
 
 function strandsGraphs({ state }: Draft, { suspects }: Evidence, replica: Replica): boolean {
   for (const uid of suspects.unserved.keys()) {
@@ -71,15 +69,11 @@ export function replicaWithoutAgent(draft: Draft, { isOpen }: Evidence): Conditi
   return draft.state
     .replicaList()
     .filter(({ presence, draining }) => presence === 'declared' && !draining)
-    .map(({ id, url, since, error }): Condition => ({
+    .map(({ id, url, since }): Condition => ({
       kind: 'replicaWithoutAgent',
       replica: id,
-      summary: `The replica ${id} has no agent${error === null ? '' : ' that can report'}. ${traffic}`,
-      detail: error,
-      advice:
-        error !== null
-          ? 'Run a release of the agent that the coordinators support. It joins by itself.'
-          : `Run "graphwarden agent" with --for ${url}. If the server is not part of this cluster, forget it.`,
+      summary: `The replica ${id} has no agent. ${traffic}`,
+      advice: `Run "graphwarden agent" with --for ${url}. If the server is not part of this cluster, forget it.`,
       action: 'forgetReplica',
       since,
     }))
@@ -95,34 +89,9 @@ export function gatewayLost({ state }: Draft): Condition[] {
       kind: 'gatewayLost',
       gateway: id,
       summary: `The gateway ${id} is lost: its lease ended.${last}`,
-      advice: `Start the gateway at ${url}. If it runs, it cannot reach a coordinator and routes on an old table. If it is gone for good, forget it.`,
+      advice: `Start the gateway at ${url}. If it runs, it cannot reach a coordinator, and hears only of schema changes. If it is gone for good, forget it.`,
       action: 'forgetGateway',
       since,
       certain: true,
     }));
-}
-
-function findingsOf(draft: Draft, replica: Replica, kind: FindingKind): Condition[] {
-  if (replica.presence !== 'live') return [];
-  return replica.findings
-    .filter((finding) => finding.kind === kind)
-    .map((finding) => ({ ...finding, replica: replica.id, since: draft.at }));
-}
-
-export function answersCrossed(draft: Draft): Condition[] {
-  return draft.state.replicaList().flatMap((replica) =>
-    findingsOf(draft, replica, 'answersCrossed').map((condition) => ({
-      ...condition,
-      action: replica.draining ? null : 'drainReplica',
-    })),
-  );
-}
-
-export function dropMissed(draft: Draft, evidence: Evidence): Condition[] {
-  return draft.state.replicaList().flatMap((replica) => {
-    const missed = findingsOf(draft, replica, 'dropMissed');
-    return gather(missed, evidence, { kind: 'dropMissed', replica: replica.id }, () => ({
-      summary: `${replica.id} missed the drop of ${graphsOf(missed)}.`,
-    }));
-  });
 }

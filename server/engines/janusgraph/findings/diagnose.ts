@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import type { Finding } from '../../../contract/finding.ts';
-import { INSTANCES_SHOWN, wordsOfDead } from '../../../contract/instance.ts';
+import { INSTANCES_SHOWN } from '../../../contract/instance.ts';
 import { asMessage, DEFAULT_SPACE, graphName } from '../../../contract/names.ts';
-import { findDead } from '../instances/instances.ts';
-import { scriptCall } from '../client/script-call.ts';
 import type { Roster } from '../client/roster.ts';
+import { scriptCall } from '../client/script-call.ts';
 import type { Server } from '../client/server.ts';
 import { isTested, TESTED_VERSIONS } from '../client/version.ts';
+import { findDead } from '../instances/instances.ts';
+import { wordsOfDead } from '../remedies.ts';
 
 /** Each check reads every graph, so it rests in proportion to what it took. */
 const REST_FACTOR = 20;
