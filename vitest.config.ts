@@ -46,7 +46,7 @@ export default defineConfig({
           globalSetup: 'e2e/support/bundle.ts',
           ...onProcesses,
           // Each file runs a cluster, and leases end when too many compete for the processor.
-          maxWorkers: 2,
+          maxWorkers: 3,
           sequence: { groupOrder: 1 },
         },
       },

@@ -51,7 +51,6 @@ def before_call(context, case, kwargs):
     if calls[name] % 4:
         case.path_parameters = pinned(case.path_parameters, route["params"])
         case.body = pinned(case.body, route["body"])
-        case.headers.update(PLAN["headers"])
     case.path_parameters = pinned(case.path_parameters, route["always"])
     case.body = pinned(case.body, PLAN["addresses"])
     # A wait that the caller asked for is no hang.

@@ -137,7 +137,7 @@ test.skipIf(!python3)(
 
     const cwd = scratchFolder();
     const plan = {
-      addresses: { url, gremlinUrl: url, dnsName: 'localhost' },
+      addresses: { url, gremlinUrl: url, agentUrl: url, dnsName: 'localhost' },
       routes: Object.fromEntries(
         Object.entries(routes).map(([name, route]) => [name, planFor(name, route, alert)]),
       ),

@@ -24,7 +24,7 @@ describe.skipIf(!hasPostgres || !hasPooler)('behind a transaction pooler', () =>
 
   test('the parts migrate, create, write and index, and no statement fails', async () => {
     const database = { ...pooler, async stop() {} };
-    const cluster = await startCluster({ database, coordinators: 2, servers: 1 });
+    const cluster = await startCluster({ database, coordinators: 2, servers: 1, gateways: 1 });
     onTestFinished(() => cluster.stop());
     await cluster.addIndexer();
     const schema = { search: { names: { on: 'vertices' as const, properties: ['name'] } } };

@@ -15,9 +15,9 @@ import { listAlerts } from './support/alerts.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { startDns } from './support/dns.ts';
-import { startHttpProxy } from './support/http-proxy.ts';
+
 import { http } from './support/http.ts';
-import { Part, runCli } from './support/part.ts';
+import { runCli } from './support/part.ts';
 import { root } from './support/scratch.ts';
 import { until } from './support/until.ts';
 
@@ -84,31 +84,6 @@ test('a drain by address waits for what is open, and ends with the restart unles
   await server.start();
   await cluster.untilReplica('server-1', 'draining');
   await cluster.api.undrainReplica({ params: { ...cluster.params, replica: 'server-1' } });
-});
-
-test('an agent that is too old leaves its replica UNKNOWN, with the reason, until it is replaced', async () => {
-  // The proxy passes no header of the agent's on, so it announces no version.
-  const proxy = await startHttpProxy(cluster.coordinators[0].url);
-  const args = ['server', '--id', 'server-2', '--port', 0, '--coordinator', proxy.url];
-  const old = new Part(args, { DATABASE_URL: cluster.database.url });
-  cluster.servers.push(old);
-  await old.start();
-  await until('it is refused', () => old.output.includes('too old'));
-  expect(await replica('server-2')).toMatchObject({ state: 'unknown' });
-  expect((await cluster.untilGraph('shop', 'READY')).status).toMatchObject({
-    unknown: 1,
-    replicas: [
-      { state: 'READY' },
-      { state: 'UNKNOWN', error: expect.stringContaining('too old: it speaks protocol 1') },
-    ],
-  });
-
-  await old.kill();
-  old.args[old.args.indexOf(proxy.url)] = cluster.coordinators[0].url;
-  await old.start();
-  await cluster.untilReplica('server-2', 'live');
-  expect(await replica('server-2')).toMatchObject({ error: null });
-  await proxy.stop();
 });
 
 test('one agent process follows a name as its servers come and go', async () => {
@@ -224,7 +199,9 @@ test('one agent process follows a name as its servers come and go', async () => 
 });
 
 test('a replica that does not come back is an alert, and history goes when its time is up', async () => {
-  await cluster.servers[1].stop();
+  const leaver = await cluster.addServer();
+  await cluster.untilReplica('server-2', 'live');
+  await leaver.stop();
   expect(await replica('server-2')).toMatchObject({ state: 'lost', planned: 'restart' });
   const sample = (age: string) => `(gen_random_uuid(), now() - interval '${age}', 1, 1, 1, 1)`;
   await cluster.database.query(

@@ -1,6 +1,6 @@
-// The agents against the engine's own faults. They leave the workers deaf and one of them crossed.
+// The agents against the engine's own faults.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { kill, servers, start } from '../../scripts/engines/hugegraph.mjs';
+import { kill, servers, start, up } from '../../scripts/engines/hugegraph.mjs';
 import type { Cluster } from '../support/cluster.ts';
 import { http } from '../support/http.ts';
 import {
@@ -51,7 +51,12 @@ beforeAll(async () => {
     schema: { properties: { email: 'text', phone: 'text' } },
   });
 });
-afterAll(() => cluster.stop());
+afterAll(async () => {
+  await cluster.stop();
+  // They are deaf, and one is crossed.
+  await Promise.all(['server2', 'server3'].map(kill));
+  await up();
+});
 
 test('a change made directly on a worker is found and healed everywhere, and leaves no marker', async () => {
   await appendOn(1, 'email');

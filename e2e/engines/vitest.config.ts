@@ -1,4 +1,3 @@
 import { stockConfig } from '../support/stock-config.ts';
 
-// The doctor's tests cure the cluster again.
-export default stockConfig('e2e/engines', ['doctor', 'healing']);
+export default stockConfig('e2e/engines');

@@ -1,3 +1,3 @@
 import { stockConfig } from '../support/stock-config.ts';
 
-export default stockConfig('e2e/janusgraph', ['instances', 'index-faults', 'rollout']);
+export default stockConfig('e2e/janusgraph');

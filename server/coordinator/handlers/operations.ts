@@ -1,6 +1,7 @@
 import type { Operation } from '../../contract/operation.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { operationRoutes } from '../../contract/routes/operations.ts';
+import { operationView } from '../../contract/state/views.ts';
 import type { OperationView } from '../../contract/state/views.ts';
 import { factsOf } from '../context.ts';
 import type { Handlers } from '../context.ts';
@@ -9,7 +10,7 @@ import { holdUpOf } from '../operations/wait.ts';
 import { among, paginate } from '../paging.ts';
 
 function viewOf(facts: Facts, operation: Operation): OperationView {
-  return { ...operation, waitsFor: holdUpOf(facts, operation) };
+  return operationView.parse({ ...operation, waitsFor: holdUpOf(facts, operation) });
 }
 
 /** Open ones first, and then the newest. */

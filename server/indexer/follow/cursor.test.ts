@@ -32,19 +32,19 @@ function pageOf(commits: Commit[], { from, to }: Stretch, now: number, limit: nu
   };
 }
 
-/** Follows a log at each of `turns`, and gives when and as what each commit was found. */
+/** Follows a log at each of `polls`, and gives when and as what each commit was found. */
 function follow(
   commits: Commit[],
-  { reads = everyTwo(300), limit = Infinity, forgetAt = -1 } = {},
+  { polls = everyTwo(300), limit = Infinity, forgetAt = -1 } = {},
 ) {
   let cursor: Cursor = { head: 0, spans: [] };
   const finds = commits.map((): [number, string][] => []);
   const cost = { reads: 0, transactions: 0, spans: 0 };
-  for (const read of reads) {
-    const clock = { now: ms(read), commitMs };
-    if (read === forgetAt) cursor = forgetSettled(cursor);
+  for (const poll of polls) {
+    const clock = { now: ms(poll), commitMs };
+    if (poll === forgetAt) cursor = forgetSettled(cursor);
     for (let read, reads = 0; (read = nextRead(cursor, clock)); reads++) {
-      if (reads > 5000) throw new Error('The read does not end.');
+      if (reads > 5000) throw new Error('The poll does not end.');
       const page = pageOf(commits, read, clock.now, limit);
       const next = advance(cursor, read, page, clock);
       cursor = next.cursor;
@@ -52,13 +52,13 @@ function follow(
       cost.transactions += page.transactions.length;
       cost.spans = Math.max(cost.spans, cursor.spans.length);
       for (const [as, times] of Object.entries(next.found))
-        commits.forEach(({ at }, place) => times.includes(ms(at)) && finds[place].push([read, as]));
+        commits.forEach(({ at }, place) => times.includes(ms(at)) && finds[place].push([poll, as]));
     }
   }
   return { finds, cost, cursor };
 }
 
-const everyTwo = (until: number) => Array.from({ length: until / 2 }, (_, read) => 2 * read + 2);
+const everyTwo = (until: number) => Array.from({ length: until / 2 }, (_, poll) => 2 * poll + 2);
 const healthy = (at: number) => ({ at, settles: at + 0.05 });
 
 test.each<[string, Commit, string]>([
@@ -106,17 +106,17 @@ test('after a change of mode, settled commits that are not final are found again
 });
 
 describe('the cost', () => {
-  test('of an idle log is about one read a turn, and a few spans', () => {
-    const reads = Array.from({ length: 500 }, (_, read) => 4.3 * (read + 1));
-    const { cost, cursor } = follow([], { reads });
-    expect(cost.reads).toBe(reads.length);
+  test('of an idle log is about one read a poll, and a few spans', () => {
+    const polls = Array.from({ length: 500 }, (_, poll) => 4.3 * (poll + 1));
+    const { cost, cursor } = follow([], { polls });
+    expect(cost.reads).toBe(polls.length);
     expect(cost.spans).toBeLessThan(10);
     expect(isQuiet(cursor)).toBe(true);
   });
 
   test('of a busy log is a few reads of each entry, and one find', () => {
     const commits = Array.from({ length: 1500 }, (_, place) => healthy(place / 5));
-    const { cost, finds, cursor } = follow(commits, { reads: everyTwo(600) });
+    const { cost, finds, cursor } = follow(commits, { polls: everyTwo(600) });
     expect(cost.transactions / commits.length).toBeLessThan(5);
     expect(finds.every(({ length }) => length === 1)).toBe(true);
     expect(cursor.spans.length).toBeLessThan(10);
@@ -125,7 +125,7 @@ describe('the cost', () => {
 
   test('of catching up with a log that is final is little over one read', () => {
     const commits = Array.from({ length: 1000 }, (_, place) => healthy(place / 5));
-    const { cost, finds } = follow(commits, { reads: [1000, 1002], limit: 100 });
+    const { cost, finds } = follow(commits, { polls: [1000, 1002], limit: 100 });
     expect(cost.transactions / commits.length).toBeLessThan(1.2);
     expect(finds.every((found) => String(found) === '1000,settled')).toBe(true);
   });
@@ -148,8 +148,8 @@ test('whatever is late and however pages fall, a commit is found after its data 
   fc.assert(
     fc.property(commits, rests, fc.integer({ min: 1, max: 12 }), (all: Commit[], pauses, limit) => {
       let now = 0;
-      const reads = [...pauses, 300].map((pause) => (now += pause));
-      follow(all, { reads, limit }).finds.forEach((finds, place) => {
+      const polls = [...pauses, 300].map((pause) => (now += pause));
+      follow(all, { polls, limit }).finds.forEach((finds, place) => {
         const { at, settles = at + commitMs / 1000 } = all[place];
         expect(ms(finds.at(-1)?.[0] ?? -1)).toBeGreaterThanOrEqual(ms(settles));
       });
