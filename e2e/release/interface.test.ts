@@ -21,7 +21,7 @@ import {
 /** The facts that were given up, by the name under which the changelog has the upgrade step. */
 const GIVEN_UP: Record<string, RegExp> = {
   work: /\.work\b/,
-  'X-Graphwarden-Protocol': /x-graphwarden-protocol/i,
+  'X-Graphwarden-Protocol': /x-graphwarden-protocol|Replica header$/i,
 };
 
 /** Runs one of each part of the checkout in `folder`, and gives all that it shows to programs. */

@@ -1,5 +1,6 @@
 // What the release stored opens whole, and what it left half done is finished.
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createApi } from '../../server/client/api.ts';
 import { playReplica } from '../support/alerts.ts';
@@ -16,7 +17,7 @@ import { scratchFolder } from '../support/scratch.ts';
 import { refusePoison } from '../support/search-faults.ts';
 import { bearer, secrets } from '../support/tokens.ts';
 import { until } from '../support/until.ts';
-import { releaseProgram } from './build.ts';
+import { releaseProgram, releaseRoot } from './build.ts';
 
 const search = { people: { on: 'vertices' as const, properties: ['name'] } };
 const SOCIAL = { template: 'social' as const };
@@ -70,7 +71,9 @@ async function storeWhatLasts(cluster: Cluster) {
   const { secret } = await api.createToken({ body: { name: 'kept', role: 'viewer' } });
   await api.createToken({ body: { name: 'revoked', role: 'viewer' } });
   await api.revokeToken({ params: { name: 'revoked' } });
-  const agent = createApi({
+  // The release takes an agent's word only from a client of its own.
+  const released = await import(join(releaseRoot, 'dist/client/index.js'));
+  const agent = released.createApi({
     urls: [cluster.coordinators[0].url],
     actor: '',
     token: secrets.stranger,
@@ -160,7 +163,7 @@ test.concurrent.for<[string, () => Promise<TestDatabase & { part?: Part }>]>([
   ['the embedded database', startEmbeddedOfRelease],
 ])(
   "today's code opens all that the release stored in %s",
-  async ([, start], { onTestFinished }) => {
+  async ([, start], { expect, onTestFinished }) => {
     const database = await start();
     const cluster = await startCluster({
       program: releaseProgram,
