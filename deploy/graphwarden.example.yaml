@@ -19,7 +19,6 @@ clusters:
       - http://hugegraph-1.example.com:8080
       - http://hugegraph-2.example.com:8080
     password: { env: SOCIAL_PASSWORD }
-    markers: all
     gateway: { port: 7401 }
     metricsPort: 9410
 

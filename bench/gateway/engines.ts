@@ -41,9 +41,9 @@ export async function measureHugeGraph() {
   const stopEngine = await startHugeGraph();
   try {
     const { servers } = await import('../../scripts/engines/hugegraph.mjs');
-    const { asAdmin, freshGraph, routeOf, startStockCluster } =
+    const { asAdmin, freshGraph, routeOf, serverFlags, startStockCluster } =
       await import('../../e2e/support/hugegraph.ts');
-    const cluster = await startStockCluster({ database: await startPostgres() });
+    const cluster = await startStockCluster({ database: await startPostgres() }, serverFlags);
     const graph = freshGraph('bench');
     await withGraph(cluster, graph.name, async () => {
       const load = { headers: asAdmin(), warmUpRounds: 30, rounds: 30 };

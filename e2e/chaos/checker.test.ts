@@ -16,6 +16,15 @@ const last = (history: History, kind: Op['kind']) => ok(history, kind).at(-1)!;
 const [survivor] = recorded().aftermath.expected;
 const lastKey = (history: History) => last(history, 'list').saw![0];
 
+/** Adds an acknowledged call, and then a read of an old value. */
+function counted(history: History, call: Partial<Op>) {
+  const base = { ...last(history, 'list'), saw: ['old'] };
+  history.ops.push(
+    { ...base, ...call },
+    { ...base, kind: 'get', vertex: 'v', start: base.end + 1, end: base.end + 2 },
+  );
+}
+
 it('finds nothing in a history as it was recorded', () => {
   expect(check(recorded())).toEqual([]);
 });
@@ -27,6 +36,12 @@ it.each<[string, string, (history: History) => unknown]>([
     (history) =>
       Object.assign(last(history, 'readSchema'), { outcome: 'failed', refusal: 'unknownGraph' }),
   ],
+  [
+    'staleRead',
+    'an old value is read',
+    (history) => counted(history, { kind: 'set', vertex: 'v', key: 'new' }),
+  ],
+  ['staleRead', 'a value outlives a clear', (history) => counted(history, { kind: 'clear' })],
   ['schema', 'an old schema is read', (history) => (last(history, 'readSchema').saw = [])],
   [
     'schema',

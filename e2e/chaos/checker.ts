@@ -5,6 +5,7 @@ export type Rule =
   | 'created'
   | 'schema'
   | 'lostWrite'
+  | 'staleRead'
   | 'ranTwice'
   | 'wrongCaller'
   | 'leftOver'
@@ -39,7 +40,9 @@ function* checkLife(ops: Op[], writes: Map<string, Op>, dropOf: (op: Op) => numb
   const dropping = dropOf(created);
   const added = ops.filter((op) => op.property && (isOk('addProperty')(op) || op === created));
   const written = ops.filter(isOk('write'));
-  const edited = new Set(ops.filter(({ kind }) => kind === 'edit').map(({ key }) => key));
+  const edited = new Set(
+    ops.filter(({ kind }) => kind === 'edit' || kind === 'set').map(({ key }) => key),
+  );
   const reported = new Set<string>();
 
   for (const op of ops.filter(({ start, end }) => start > created.end && end < dropping)) {
@@ -92,6 +95,29 @@ function* checkAnswers(ops: Op[]): Generator<Violation> {
     if (saw.every((key) => key === op.key) && (saw.length > 0 || op.kind === 'search')) continue;
     const words = `${op.graph}: a ${op.kind} of ${op.key} was answered with [${saw}]`;
     yield { rule: 'wrongCaller', words, ops: [op] };
+  }
+}
+
+/** A clear that got no answer may land for this long. */
+const LATE_CLEAR_MS = 60_000;
+
+/** One client makes these calls, each after the one before has ended. */
+function* checkReads(ops: Op[]): Generator<Violation> {
+  let written: Op | undefined;
+  let unsureUntil = -Infinity;
+  for (const op of ops) {
+    if (op.kind === 'clear' && op.outcome === 'unknown') unsureUntil = op.end + LATE_CLEAR_MS;
+    if ((op.kind === 'set' || op.kind === 'clear') && op.outcome !== 'failed') written = op;
+    if (
+      !isOk('get')(op) ||
+      written?.outcome !== 'ok' ||
+      (written.vertex ?? op.vertex) !== op.vertex
+    )
+      continue;
+    const [saw] = op.saw!;
+    if (saw === written.key || (saw === undefined && written.start < unsureUntil)) continue;
+    const words = `${op.graph}: ${op.vertex} was read as ${saw}, after it was made ${written.key ?? 'absent'}`;
+    yield { rule: 'staleRead', words, ops: [op, written] };
   }
 }
 
@@ -148,9 +174,11 @@ const MOST_FRUITLESS = 50;
 function* checkExercised({ ops, aftermath }: History): Generator<[Rule, string]> {
   for (const kind of ['create', 'addProperty', 'readSchema', 'write', 'list'] as const)
     if (!ops.some(isOk(kind))) yield ['exercised', `no ${kind} succeeded`];
-  for (const kind of ['drop', 'edit', 'echo', 'search'] as const) {
+  for (const kind of ['drop', 'edit', 'echo', 'search', 'set', 'get', 'clear'] as const) {
     const tries = ops.filter((op) => op.kind === kind);
-    const worked = tries.filter(isOk(kind)).some(({ saw }) => kind !== 'search' || saw?.length);
+    const worked = tries
+      .filter(isOk(kind))
+      .some(({ saw }) => !['search', 'get'].includes(kind) || saw?.length);
     if (!worked && tries.length > MOST_FRUITLESS)
       yield ['exercised', `none of ${tries.length} tries of ${kind} worked`];
   }
@@ -173,6 +201,7 @@ export function check(history: History): Violation[] {
   return [
     ...[...groupBy(ops, lifeOf).values()].flatMap((life) => [...checkLife(life, writes, dropOf)]),
     ...checkAnswers(ops),
+    ...checkReads(ops),
     ...checkOldSchemas(ops, dropOf),
     ...[
       ...checkAftermath(history.aftermath),

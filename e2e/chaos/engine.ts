@@ -30,6 +30,12 @@ export interface Dialect {
     id: string | undefined,
     key: string | undefined,
   ): Promise<Result>;
+  /** For a bystander graph, whose label `counter` takes given ids. */
+  counter?: {
+    set(this: void, url: string, graph: string, vertex: string, key: string): Promise<Result>;
+    get(this: void, url: string, graph: string, vertex: string): Promise<Result>;
+    clear(this: void, url: string, graph: string): Promise<Result>;
+  };
   echo?(url: string, graph: string, key: string): Promise<Result>;
   /** With no schema. A name that is taken is `failed`, with "existed" in the note. */
   create(url: string, graph: string): Promise<Result>;

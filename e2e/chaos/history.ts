@@ -19,6 +19,7 @@ export interface Call {
    * A `write` adds a vertex that holds `key`, under an id that the server picks, so one that runs twice shows.
    * An `echo` asks for `key` back, a `list` reads every key, and a `search` looks for one in the index.
    * An `edit` adds, rewrites or deletes a vertex of the editor's, which only the index is held against.
+   * A `set` gives `vertex` the `key`, a `get` reads it by its id, and a `clear` deletes all of the graph's data.
    */
   kind:
     | 'create'
@@ -27,6 +28,9 @@ export interface Call {
     | 'readSchema'
     | 'write'
     | 'edit'
+    | 'set'
+    | 'get'
+    | 'clear'
     | 'echo'
     | 'list'
     | 'search';
@@ -34,6 +38,7 @@ export interface Call {
   /** Which create of this name the client had in mind. */
   life: number;
   key?: string;
+  vertex?: string;
   /** The property that it adds or uses. */
   property?: string;
   via: string;

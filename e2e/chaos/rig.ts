@@ -20,15 +20,6 @@ export function createRig() {
       return proxy.url;
     },
 
-    /** Addresses for `urls`, whose connections break together. */
-    async links(name: string, urls: string[]) {
-      const proxies = [];
-      for (const url of urls) proxies.push(await startProxy(url, await freePort()));
-      targets.push(linkTarget(name, ...proxies));
-      for (const proxy of proxies) onStop(() => proxy.stop());
-      return proxies.map(({ url }): string => url);
-    },
-
     async stop() {
       for (const cleanUp of cleanUps.toReversed()) await cleanUp();
     },

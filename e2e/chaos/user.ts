@@ -27,7 +27,8 @@ export async function use(clients: Clients, client: string, random: Random) {
   const lastKeys = new WeakMap<Served, string>();
   for (; recorder.phase === 'running'; await sleep(random.between(10, userPauseMs))) {
     // The newest graph is the likeliest to be unknown somewhere.
-    const subject = random.chance(0.5) ? [...served].at(-1) : random.pick([...served]);
+    const open = [...served].filter(({ exclusive }) => !exclusive);
+    const subject = random.chance(0.5) ? open.at(-1) : random.pick(open);
     if (!subject) continue;
     const { graph, life } = subject;
     const property = subject.properties.at(-1);

@@ -1,6 +1,7 @@
 // The clients of a campaign, from the first call to the audit.
 import type { Api } from '../../server/client/api.ts';
 import { until } from '../support/until.ts';
+import { count } from './counter.ts';
 import { edit } from './editor.ts';
 import { KEY } from './engine.ts';
 import type { Engine } from './engine.ts';
@@ -20,6 +21,8 @@ export interface Served {
   life: number;
   properties: string[];
   indexed: boolean;
+  /** Users keep out of it. */
+  exclusive?: boolean;
 }
 
 /** What the clients share. */
@@ -51,12 +54,13 @@ export function createWorkload({ seed, engine, front, now, ops }: Setting) {
   const clients: Clients = { engine, api, recorder, served, nextKey: () => `k${++keys}` };
   let running: Promise<unknown> = Promise.resolve();
 
-  async function addBystander(api: Api, graph: string) {
+  async function addBystander(api: Api, graph: string, exclusive = false) {
     const call = {
       client: 'a stranger',
       kind: 'create',
       graph,
       life: 0,
+      property: KEY,
       via: 'the engine',
     } as const;
     await recorder.record(call, async () => {
@@ -69,7 +73,7 @@ export function createWorkload({ seed, engine, front, now, ops }: Setting) {
       );
       return { outcome: 'ok' };
     });
-    served.add({ graph, life: 0, properties: [KEY], indexed: false });
+    served.add({ graph, life: 0, properties: [KEY], indexed: false, exclusive });
   }
 
   async function dropLateCreates(api: Api) {
@@ -93,7 +97,10 @@ export function createWorkload({ seed, engine, front, now, ops }: Setting) {
     served,
     async start() {
       if (api) await addBystander(api, `${prefix}_bystander`);
+      const counts = api && engine.dialect.counter;
+      if (counts) await addBystander(api, `${prefix}_counter`, true);
       running = Promise.all([
+        counts && count(clients, `${prefix}_counter`, randomStream(seed, 'counter')),
         ...numbered(engine.owners).map((n) =>
           own(clients, `owner ${n}`, `${prefix}_${n}`, randomStream(seed, `owner ${n}`)),
         ),

@@ -29,6 +29,7 @@ beforeAll(async () => {
   await up();
   admins = stockSettings().map(hugegraphAdmin);
   master = admins[0];
+  await Promise.all(admins.map((admin) => admin.describe(signal)));
 });
 
 afterAll(async () => {
@@ -171,7 +172,6 @@ describe('a name that was dropped behind our back', () => {
     const graph = named(prefix);
     await nativeCreate(graph);
     await master.applySchema(graph, PEOPLE, signal);
-    await proveEverywhere(graph);
     await native(0, 'POST', `${routeOf(graph)}/graph/vertices`, {
       id: 'x',
       label: 'person',
@@ -192,6 +192,8 @@ describe('a name that was dropped behind our back', () => {
 
   async function expectEmpty(graph: GraphRef) {
     await proveEverywhere(graph);
+    for (const admin of admins)
+      await admin.refresh(graph, { expected: null, mayWrite: true }, signal);
     const [schemas, vertex, edges] = await Promise.all(
       [`${routeOf(graph)}/schema`, ...reads(graph)].map(onEach),
     );
@@ -208,7 +210,7 @@ describe('a name that was dropped behind our back', () => {
 
   it.concurrent('is empty on every server when a caller creates it again', async () => {
     const graph = await droppedWithData('accepted');
-    await nativeCreate(graph, { 'vertex.cache_expire': 1, 'edge.cache_expire': 1 });
+    await nativeCreate(graph);
     expect((await native(0, 'GET', `${routeOf(graph)}/schema`)).body.vertexlabels).toHaveLength(1);
     const fenced = () => Promise.reject(new Error('fenced'));
     await expect(master.acceptCreated(graph, fenced, signal)).rejects.toThrow('fenced');
@@ -217,13 +219,10 @@ describe('a name that was dropped behind our back', () => {
     await expectEmpty(graph);
   });
 
-  it.concurrent('is refused, with the reason, when the other servers are not known', async () => {
+  it.concurrent('is empty on every server, though the others are not known', async () => {
     const graph = await droppedWithData('alone');
-    const alone = hugegraphAdmin({ ...stockSettings()[0], peers: undefined });
-    await expect(alone.create(graph, {}, signal)).rejects.toMatchObject({
-      failure: 'refused',
-      message: expect.stringMatching(/could show through.*Declare every server/),
-    });
+    await hugegraphAdmin({ ...stockSettings()[0], peers: undefined }).create(graph, {}, signal);
+    await expectEmpty(graph);
   });
 
   it.concurrent("is not confused with a new graph that has its caller's schema", async () => {
@@ -247,22 +246,16 @@ describe('refresh', () => {
   });
 
   it('needs no write when the change has a new name', async () => {
-    await master.applySchema(
-      graph,
-      { indexes: { byName: { on: 'person', kind: 'secondary', properties: ['name'] } } },
-      signal,
-    );
-    const { schema, fingerprint } = await master.prove(graph, signal);
+    await master.applySchema(graph, { vertices: { place: { properties: ['city'] } } }, signal);
+    const expected = await master.prove(graph, signal);
+    const { fingerprint } = expected;
     expect((await fingerprints(graph)).slice(1)).not.toContain(fingerprint);
-
-    expect(await admins[1].refresh(graph, { expected: schema, mayWrite: false }, signal)).toBe(
-      true,
-    );
-    expect(await admins[2].refresh(graph, readOnly, signal)).toBe(true);
+    for (const admin of admins.slice(1))
+      expect(await admin.refresh(graph, { expected, mayWrite: false }, signal)).toBe(true);
     expect(await fingerprints(graph)).toEqual([fingerprint, fingerprint, fingerprint]);
   });
 
-  it('needs a marker after an append, and leaves none on any server', async () => {
+  it('needs a script after an append', async () => {
     await master.applySchema(graph, { vertices: { person: { properties: ['age'] } } }, signal);
     const write = () =>
       native(1, 'POST', `${routeOf(graph)}/graph/vertices`, {
@@ -280,35 +273,24 @@ describe('refresh', () => {
     }
     expect((await write()).status).toBe(201);
     expect(new Set(await fingerprints(graph)).size).toBe(1);
-    expect(JSON.stringify(await onEach(`${routeOf(graph)}/schema`))).not.toContain(
-      'graphwarden_marker',
-    );
   });
 
-  it('replaces no key with a marker, although a clear makes servers hand out the same ids', async () => {
+  it('gives each server ids that are not in use, although a clear makes PD hand them out again', async () => {
     const graph = await created('ids', PEOPLE);
-    const [before] = await fingerprints(graph);
     await native(
       0,
       'DELETE',
       `${routeOf(graph)}/clear?confirm_message=I'm sure to delete all data`,
     );
-    expect(await master.refresh(graph, { expected: null, mayWrite: true }, signal)).toBe(true);
-    expect((await master.prove(graph, signal)).fingerprint).toBe(before);
-  });
-
-  it('leaves no two servers with the same schema ids when it has emptied a name', async () => {
-    const graph = await created('ids', PEOPLE);
-    await master.drop(graph, signal);
-    await Promise.all(admins.map((admin) => admin.release(graph, signal)));
-    await master.create({ ...graph, nameDroppedAt: new Date().toISOString() }, {}, signal);
-    const blocks = [];
-    for (const server of [0, 1]) {
-      const key = { name: `on${server}` };
-      const { body } = await native(server, 'POST', `${routeOf(graph)}/schema/propertykeys`, key);
-      blocks.push(Math.floor(body.property_key.id / 10_000));
+    for (const server of [1, 0, 2, 1]) {
+      await admins[server].refresh(graph, writing, signal);
+      await native(server, 'POST', `${routeOf(graph)}/schema/propertykeys`, {
+        name: freshGraph('key').name,
+      });
     }
-    expect(blocks).toEqual([0, 1]);
+    await master.refresh(graph, writing, signal);
+    const { propertykeys } = (await native(0, 'GET', `${routeOf(graph)}/schema`)).body;
+    expect(new Set(propertykeys.map(({ id }: { id: number }) => id)).size).toBe(5);
   });
 
   it('brings the master a change that was made on a worker', async () => {

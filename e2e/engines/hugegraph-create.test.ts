@@ -80,7 +80,8 @@ describe('through the API', () => {
       statuses(await Promise.all(everywhere(name).map((graph) => graph.call('GET', '')))),
     ).toEqual([404, 404, 404, 404]);
 
-    expect((await put(name)).status).toBe(201);
+    const again = await put(name);
+    expect(again.status, again.body.detail).toBe(201);
     for (const graph of everywhere(name)) {
       expect(await graph.ok('GET', '/schema')).toMatchObject({
         propertykeys: [],
@@ -90,6 +91,15 @@ describe('through the API', () => {
       expect(
         (await graph.gremlin(`g.V().toList() + g.V('1:ada').toList()`)).body.result.data,
       ).toEqual([]);
+    }
+  });
+
+  test('a name that is used again and again is bound each time, although servers keep its old schema', async () => {
+    const { name } = fresh();
+    for (let round = 0; round < 6; round++) {
+      const made = await put(name, round % 2 ? undefined : SOCIAL);
+      expect(made.status, made.body.detail).toBe(201);
+      expect((await http('DELETE', `${cluster.graphUrl(name)}?timeout=2m`)).status).toBe(200);
     }
   });
 
@@ -158,8 +168,6 @@ test('up --observe adopts what exists, shows a stale server and one with no agen
     '--without-agent',
     servers[2].url,
     '--observe',
-    '--markers',
-    'all',
   ];
   const up = await startUp([...flags, '--data-dir', await preparedDataDir()], {
     env: { GRAPHWARDEN_ENGINE_PASSWORD: password() },
@@ -199,7 +207,7 @@ test('up --observe adopts what exists, shows a stale server and one with no agen
     await expect(
       up.api.createGraph({ params: { ...params, name: 'unasked' }, body: {} }),
     ).rejects.toThrow('only observed');
-    // A marker would have refreshed it.
+    // A refresh would have healed it.
     await untilStates('READY,STALE,UNKNOWN');
   } finally {
     await up.stop();

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { newMarkerName } from '../../server/engines/hugegraph/schema/markers.ts';
+
 import type { Cluster } from '../support/cluster.ts';
 import { freshGraph, nativeDrop, onEachServer, startStockCluster } from '../support/hugegraph.ts';
 import { runCli } from '../support/part.ts';
@@ -25,8 +25,8 @@ test('a detach removes a marker from storage and from every cache, and the graph
         JSON.stringify(await one.ok('GET', '/schema')).includes('marker'),
       ),
     );
-  // As an agent leaves it that dies in the middle of a refresh.
-  const marker = newMarkerName();
+  // As an agent of the first release left it, that died in the middle of a refresh.
+  const marker = 'graphwarden_marker_0123456789ab';
   await onServers[0].ok('POST', '/schema/propertykeys', { name: marker, data_type: 'BOOLEAN' });
   for (const one of onServers) await one.ok('GET', `/schema/propertykeys/${marker}`);
   expect(await listing()).toEqual([true, true, true]);

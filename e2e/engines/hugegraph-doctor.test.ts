@@ -50,7 +50,11 @@ const bindEverywhere = (graph: GraphRef) =>
 
 beforeAll(async () => {
   await up();
-  admins = stockSettings().map(hugegraphAdmin);
+  // Through REST alone they would cure crossed answers as they found them.
+  admins = stockSettings().map((settings, place) =>
+    hugegraphAdmin({ ...settings, gremlinUrl: servers[place].gremlinUrl }),
+  );
+  await Promise.all(admins.map((admin) => admin.describe(signal)));
   master = admins[0];
   await nativeCreate(theirs);
   for (const graph of [ours, dropped, reborn]) await master.create(graph, {}, signal);
@@ -139,7 +143,7 @@ it('finds crossed answers', async () => {
   expect(findings(null)).toMatchObject([{ kind: 'answersCrossed', servers: [THIRD] }]);
 });
 
-it('reports stopped servers, which afterwards bind our graphs and explain the rest', async () => {
+it('reports stopped servers, which afterwards bind every graph', async () => {
   const before = await admins[2].describe(signal);
   await Promise.all([kill('server2'), kill('server3')]);
   await expect(admins[2].describe(signal)).rejects.toMatchObject({ failure: 'unavailable' });
@@ -159,5 +163,6 @@ it('reports stopped servers, which afterwards bind our graphs and explain the re
   expect(after.bootId).not.toBe(before.bootId);
   expect((await admins[2].prove(ours, signal)).schema.properties).toEqual({ age: 'int' });
   expect(await admins[2].diagnose(signal)).toEqual([]);
-  await expect(admins[2].bind(theirs, signal)).rejects.toThrow(/gremlin-server\.yaml/);
+  await expect(admins[2].prove(theirs, signal)).rejects.toThrow(/Could not rebind/);
+  expect((await admins[2].bind(theirs, signal))?.done).toContain('have every server open it again');
 });

@@ -69,7 +69,7 @@ afterAll(async () => {
 test('vertices that are added at once under automatic ids are all kept', async () => {
   const graph = await created();
   await graph.ok('POST', '/schema/vertexlabels', { name: 'item', id_strategy: 'AUTOMATIC' });
-  // The graph's own replica takes over as soon as it has proven the schema.
+
   const { status } = await cluster.untilGraph(graph.name, 'READY');
   const proven = ({ replicas }: typeof status) =>
     replicas.map(({ state, generation }) => [state, generation]);
@@ -79,7 +79,7 @@ test('vertices that are added at once under automatic ids are all kept', async (
     const insert = () => graph.call('POST', '/graph/vertices', { label: 'item', properties: {} });
     answers.push(...(await Promise.all([insert(), insert(), graph.gremlin("g.addV('item')")])));
   }
-  expect(new Set(answers.map(replicaOf)).size).toBe(1);
+  expect(new Set(answers.map(replicaOf)).size).toBe(3);
   expect(await results(graph, 'g.V().count()')).toEqual([answers.length]);
 });
 
@@ -358,9 +358,7 @@ test('a label is changed and at once written with, 50 times, and every server li
   await cluster.untilGraph(graph.name, 'READY');
   for (const server of direct(graph)) {
     const { propertykeys, vertexlabels } = await server.ok('GET', '/schema');
-    const keys = propertykeys
-      .map(({ name }: { name: string }) => name)
-      .filter((name: string) => !name.startsWith('graphwarden_marker'));
+    const keys = propertykeys.map(({ name }: { name: string }) => name);
     expect([keys.sort(), vertexlabels[0].properties.sort()]).toEqual([
       names.toSorted(),
       names.toSorted(),

@@ -7,8 +7,11 @@ import {
   asAdmin,
   freshGraph,
   native,
+  nativeCreate,
   nativeDrop,
   onEachServer,
+  restartCommand,
+  shippedFlags,
   startStockCluster,
 } from '../support/hugegraph.ts';
 import { graphClient, replicaOf } from '../support/native.ts';
@@ -23,11 +26,10 @@ const create = (name: string, body?: object) =>
   http('PUT', `${cluster.graphUrl(name)}?timeout=2m`, body);
 const configure = (settings: object) =>
   cluster.api.declareCluster({ params: cluster.params, body: { engine: 'hugegraph', settings } });
-const openAlert = (kind: string, provoke = async () => {}) =>
+const openAlert = (kind: string) =>
   until(
     `${kind} is raised`,
     async () => {
-      await provoke();
       return (await cluster.api.listAlerts({ query: { kind, state: 'open' } })).items[0];
     },
     90_000,
@@ -45,7 +47,7 @@ const readyAt = (generation: number) =>
   );
 
 beforeAll(async () => {
-  cluster = await startStockCluster();
+  cluster = await startStockCluster({}, ['--restart-command', restartCommand(), ...shippedFlags]);
   await create(shared.name, {
     template: 'social',
     schema: { properties: { email: 'text', phone: 'text' } },
@@ -53,25 +55,21 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await cluster.stop();
-  // They are deaf, and one is crossed.
-  await Promise.all(['server2', 'server3'].map(kill));
+  // It is deaf.
+  await kill('server2');
   await up();
 });
 
-test('a change made directly on a worker is found and healed everywhere, and leaves no marker', async () => {
+test('a change made directly on a worker is found and healed everywhere', async () => {
   await appendOn(1, 'email');
   await readyAt(2);
   for (const graph of onEachServer(shared.name)) {
     expect((await graph.addPerson({ name: 'ada', email: 'a@example.org' })).status).toBe(201);
-    await until(
-      'no marker is listed',
-      async () => !JSON.stringify(await graph.ok('GET', '/schema')).includes('marker'),
-    );
   }
 });
 
-test('where markers are not allowed, stale servers are routed around, and the alert says what would heal them', async () => {
-  await configure({ markers: 'none' });
+test('where the cluster is only observed, stale servers are routed around, and the alert says what would heal them', async () => {
+  await configure({ observe: true });
   const { revision } = await cluster.untilGraph(shared.name, 'READY');
   await until('the agents have the setting', async () =>
     (await cluster.api.listReplicas({ params: cluster.params })).items.every(
@@ -79,7 +77,7 @@ test('where markers are not allowed, stale servers are routed around, and the al
     ),
   );
   await appendOn(2, 'phone');
-  expect((await openAlert('schemaDiverged')).advice).toMatch(/markers/);
+  expect((await openAlert('schemaDiverged')).advice).toMatch(/observe/);
   const { items: stale } = await cluster.api.listBindings({
     params: cluster.params,
     query: { state: 'STALE' },
@@ -95,7 +93,7 @@ test('where markers are not allowed, stale servers are routed around, and the al
     expect([answer.status, replicaOf(answer)]).toEqual([201, ids[2]]);
   }
 
-  await configure({ markers: 'created' });
+  await configure({ observe: false });
   await readyAt(3);
   await until(
     'the alert resolves',
@@ -121,6 +119,25 @@ test('a change through the API keeps one that was made behind its back a moment 
       'since',
     ]);
   }
+});
+
+test('while the store is down no scan is answered with too little, and the replicas say why', async () => {
+  const count = async () =>
+    (await viaGateway(shared.name).gremlin('g.V().count()')).body.result?.data[0];
+  const before = await count();
+  expect(before).toBeGreaterThan(0);
+  await kill('store');
+  for (const id of ids) await cluster.untilReplica(id, 'lost');
+  const { items } = await cluster.api.listReplicas({ params: cluster.params });
+  expect(items.map(({ error }) => error)).toEqual(
+    Array(3).fill(expect.stringContaining('cannot reach a store')),
+  );
+  const counts = Promise.all(Array.from({ length: 40 }, count));
+  await start('store');
+  // One that is held for too long gets 503.
+  expect((await counts).filter((one) => one !== undefined && one !== before)).toEqual([]);
+  await expect.poll(count, { timeout: 90_000 }).toBe(before);
+  for (const id of ids) await cluster.untilReplica(id, 'live');
 });
 
 test('after PD is killed and restarted, a new graph is READY on all three servers with no restart of theirs', async () => {
@@ -159,21 +176,57 @@ test('a drop behind our back that the deaf servers missed is noticed, and the gr
   expect((await onEachServer(graph.name)[0].call('GET', '')).status).toBe(404);
 });
 
-test("a server whose answers are crossed raises an alert, and the gateway's callers still get their own", async () => {
-  // The agent's echo takes the connection that was used last. If one overlaps this call, that is a sound one.
-  let againAt = 0;
-  async function cross() {
-    if (Date.now() < againAt) return;
-    againAt = Date.now() + 15_000;
+test("callers of the gateway never get another's answer from a server that is crossed, and it is cured", async () => {
+  const outcomes = new Set<string>();
+  const echo = async (value: string) => {
+    const { status, body } = await viaGateway(shared.name).gremlin(`g.inject('${value}')`);
+    outcomes.add(status === 200 ? String(body.result.data[0] === value) : String(status));
+  };
+  for (let round = 0; round < 3; round++) {
     await native(2, 'POST', '/gremlin', { gremlin: '1', aliases: { g: '__g_DEFAULT-absent' } });
+    await Promise.all(Array.from({ length: 12 }, (_, place) => echo(`echo ${round} ${place}`)));
   }
-  expect(await openAlert('answersCrossed', cross)).toMatchObject({
-    replica: ids[2],
-    advice: expect.stringMatching(/restart/i),
-  });
-  const echoes = Array.from({ length: 30 }, (_, place) => `echo${place}`);
-  const answers = await Promise.all(
-    echoes.map((echo) => viaGateway(shared.name).gremlin(`g.inject('${echo}')`)),
+  expect([...outcomes].sort()).toEqual(['502', 'true']);
+  await until(
+    'all are answered again',
+    async () => {
+      outcomes.clear();
+      await Promise.all(Array.from({ length: 12 }, (_, place) => echo(`later ${place}`)));
+      return String([...outcomes]) === 'true';
+    },
+    120_000,
   );
-  expect(answers.map(({ body }) => body.result.data[0])).toEqual(echoes);
+});
+
+test('a deaf server that cannot bind a graph is drained, restarted and back in service, with no operator', async () => {
+  const graph = freshGraph('heal');
+  await kill('server3');
+  await cluster.untilReplica(ids[2], 'lost');
+  await configure({ markers: 'none' });
+  const agent = cluster.agents.find(({ args }) => args.at(-3) === servers[2].url)!;
+  await agent.stop();
+  expect((await nativeCreate(graph)).status).toBe(201);
+  await start('server3');
+  await kill('pd');
+  await start('pd');
+  await until(
+    'the master reaches PD',
+    async () => (await native(0, 'GET', '/graphspaces/DEFAULT/graphs')).status === 200,
+    90_000,
+  );
+  await configure({ markers: 'all' });
+  await agent.start();
+
+  await until(
+    'it is ready on three',
+    async () => (await cluster.untilGraph(graph.name, 'READY')).status.ready === 3,
+    120_000,
+  );
+  const { items } = await cluster.api.listEvents({ query: { kind: 'replica', limit: 200 } });
+  expect(
+    items
+      .map(({ message }) => message)
+      .filter((message) => message.includes('restarts the server')),
+  ).toEqual([expect.stringContaining(ids[2])]);
+  await nativeDrop(graph);
 });

@@ -1,33 +1,38 @@
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { password, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
 import { startCluster } from '../support/cluster.ts';
 import { driverCases } from '../support/gremlin-drivers.ts';
 import type { DriverRig } from '../support/gremlin-drivers.ts';
-import { freshGraph, nativeDrop } from '../support/hugegraph.ts';
+import { Server } from '../../server/engines/hugegraph/client/server.ts';
+import { http } from '../support/http.ts';
+import { freshGraph, native, nativeDrop } from '../support/hugegraph.ts';
 import { startProxy } from '../support/proxy.ts';
 
 const graph = freshGraph('sockets');
 let rig: DriverRig;
+let fronts: Awaited<ReturnType<typeof startProxy>>[];
 
 beforeAll(async () => {
   await up();
   const cluster = await startCluster({ servers: 0 });
   const proxies = await Promise.all(servers.map(({ gremlinUrl }) => startProxy(gremlinUrl)));
+  // A Gremlin port is on its server's host, so that must be the proxies' too.
+  fronts = await Promise.all(servers.map(({ url }) => startProxy(url)));
   rig = {
     cluster,
     graph: graph.name,
     credentials: { username, password: password() },
-    proxies: Object.fromEntries(servers.map(({ url }, at) => [new URL(url).host, proxies[at]])),
+    proxies: Object.fromEntries(fronts.map(({ url }, at) => [new URL(url).host, proxies[at]])),
     sourceOf: (name) => `__g_DEFAULT-${name}`,
     addKey: (name) => `g.getGraph().schema().propertyKey('${name}').asText().create(); 0`,
   };
-  const flags = servers.flatMap(({ url }, at) => [
+  const flags = fronts.flatMap(({ url }, at) => [
     ...['--server', url],
     ...['--gremlin-port', new URL(proxies[at].url).port],
   ]);
   const env = { GRAPHWARDEN_ENGINE_PASSWORD: password() };
   await Promise.all([
-    ...servers.map(({ url }) =>
+    ...fronts.map(({ url }) =>
       cluster.addAgent({ flags: ['--engine', 'hugegraph', ...flags, '--for', url], env }),
     ),
     cluster.addGateway({ engine: 'hugegraph', flags: ['--hold', '3m'] }),
@@ -37,8 +42,33 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await rig.cluster.stop();
-  await Promise.all(Object.values(rig.proxies).map((proxy) => proxy.stop()));
+  await Promise.all([...fronts, ...Object.values(rig.proxies)].map((proxy) => proxy.stop()));
   await nativeDrop(graph);
 });
 
 driverCases(() => rig);
+
+test('a password whose Base64 holds a plus works on the Gremlin port, for callers and for agents', async () => {
+  const user = { username: freshGraph('u').name.slice(-6).padStart(6, 'u'), password: 'a>>>cd' };
+  const authorization = `Basic ${btoa(`${user.username}:${user.password}`)}`;
+  expect(authorization).toContain('+');
+  const made = await native(0, 'POST', '/graphspaces/DEFAULT/auth/users', {
+    user_name: user.username,
+    user_password: user.password,
+  });
+  expect(made.status, made.body.message).toBe(201);
+
+  const answer = await http(
+    'POST',
+    `${rig.cluster.gateways[0].url}/gremlin`,
+    { gremlin: '7' },
+    { authorization },
+  );
+  expect(answer.body.result?.data ?? answer.body).toEqual([7]);
+  const started = (gremlinUrl: string | null) =>
+    new Server({ ...servers[0], gremlinUrl, credentials: user }).started(
+      AbortSignal.timeout(30_000),
+    );
+  await started(servers[0].gremlinUrl);
+  await expect(started(null)).rejects.toThrow('cannot take this password');
+});

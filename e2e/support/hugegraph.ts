@@ -3,14 +3,22 @@ import type { GraphRef, ServerSettings } from '../../server/engines/engine.ts';
 import { startCluster } from './cluster.ts';
 import type { ClusterOptions } from './cluster.ts';
 import { graphClient } from './native.ts';
+import { root } from './scratch.ts';
 
-/** The flags that name the launcher's servers. */
+/** The flags that name the launcher's servers, as they are shipped: with only their REST ports. */
+export const shippedFlags = servers.flatMap(({ url }) => ['--server', url]);
+
+/** With their Gremlin ports too. */
 export const serverFlags = servers.flatMap(({ url, gremlinUrl }) => [
   '--server',
   url,
   '--gremlin-port',
   new URL(gremlinUrl).port,
 ]);
+
+/** For an agent's `--restart-command`. With no name, it restarts the server that the agent names. */
+export const restartCommand = (name = '"$GRAPHWARDEN_SERVER"') =>
+  `node ${root}/scripts/engines/hugegraph.mjs restart ${name}`;
 
 export const asAdmin = () => ({ authorization: `Basic ${btoa(`${username}:${password()}`)}` });
 
@@ -22,6 +30,7 @@ export const onEachServer = (name: string) =>
 export function stockSettings(): ServerSettings[] {
   return servers.map((server) => ({
     ...server,
+    gremlinUrl: null,
     id: server.name,
     credentials: { username, password: password() },
     peers: servers.filter((other) => other !== server),
@@ -48,15 +57,11 @@ export async function native(server: number, method: string, path: string, body?
   return { status: response.status, body: text.startsWith('{') ? JSON.parse(text) : text };
 }
 
-/** A create that goes round Graphwarden, and so has HugeGraph's own cache settings. */
+/** A create that goes round Graphwarden, and so has HugeGraph's own settings. */
 export function nativeCreate(graph: GraphRef, config: object = {}) {
   const { name } = graph;
   const required = { backend: 'hstore', serializer: 'binary', store: name, nickname: name };
-  return native(0, 'POST', routeOf(graph), {
-    ...required,
-    'task.scheduler_type': 'distributed',
-    ...config,
-  });
+  return native(0, 'POST', routeOf(graph), { ...required, ...config });
 }
 
 export function nativeDrop(graph: GraphRef, server = 0) {
@@ -64,14 +69,14 @@ export function nativeDrop(graph: GraphRef, server = 0) {
 }
 
 /** The launcher's servers as the cluster `local`: a coordinator, an agent for each, and a gateway. */
-export async function startStockCluster(options: ClusterOptions = {}) {
+export async function startStockCluster(options: ClusterOptions = {}, agentFlags = shippedFlags) {
   await up();
   const cluster = await startCluster({ ...options, servers: 0 });
   const env = { GRAPHWARDEN_ENGINE_PASSWORD: password() };
   await Promise.all(
     servers.map(async ({ url }) => {
       await cluster.addAgent({
-        flags: ['--engine', 'hugegraph', ...serverFlags, '--for', url],
+        flags: ['--engine', 'hugegraph', ...agentFlags, '--for', url],
         env,
       });
       await cluster.untilReplica(new URL(url).host, 'live');

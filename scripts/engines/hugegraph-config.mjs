@@ -1,10 +1,12 @@
 // What to download for stock HugeGraph, and how each of its processes is configured.
 import {
   appendFileSync,
+  chmodSync,
   cpSync,
   mkdirSync,
   readdirSync,
   readFileSync,
+  renameSync,
   writeFileSync,
 } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -12,10 +14,9 @@ import { delimiter, join } from 'node:path';
 export const VERSION = '1.7.0';
 /** The newest PD and store whose jars are on Maven Central. */
 const STORAGE_VERSION = '1.5.0';
-export const HOST = '127.0.0.1';
 export const PD = { http: 8620, grpc: 8686, raft: 8610 };
 export const STORE = { http: 8520, grpc: 8500, raft: 8510 };
-export const serverPorts = (n) => ({ rest: 8080 + n, gremlin: 8180 + n });
+export const SHIPPED = { rest: 8080, gremlin: 8182 };
 
 const artifact = (name, version) =>
   `<groupId>org.apache.hugegraph</groupId><artifactId>${name}</artifactId>` +
@@ -61,38 +62,38 @@ const properties = (settings) =>
     .map(([key, value]) => `${key}=${value}\n`)
     .join('');
 
-function configureStorage(dir, ports, settings) {
+function configureStorage(dir, host, ports, settings) {
   mkdirSync(dir, { recursive: true });
   const addresses = {
-    'server.address': HOST,
+    'server.address': host,
     'server.port': ports.http,
-    'grpc.host': HOST,
+    'grpc.host': host,
     'grpc.port': ports.grpc,
-    'raft.address': `${HOST}:${ports.raft}`,
+    'raft.address': `${host}:${ports.raft}`,
   };
   writeFileSync(join(dir, 'application.properties'), properties({ ...addresses, ...settings }));
 }
 
-export function configurePd(dir) {
-  configureStorage(dir, PD, {
+export function configurePd(dir, hostOf) {
+  configureStorage(dir, hostOf('pd'), PD, {
     'spring.application.name': 'hugegraph-pd',
     'license.verify-path': './none',
     'license.license-path': './none',
-    'raft.peers-list': `${HOST}:${PD.raft}`,
+    'raft.peers-list': `${hostOf('pd')}:${PD.raft}`,
     'pd.data-path': './data',
     'pd.patrol-interval': 1800,
     'pd.initial-store-count': 1,
-    'pd.initial-store-list': `${HOST}:${STORE.grpc}`,
+    'pd.initial-store-list': `${hostOf('store')}:${STORE.grpc}`,
     'store.max-down-time': 172800,
     'partition.default-shard-count': 1,
     'partition.store-max-shard-count': 4,
   });
 }
 
-export function configureStore(dir) {
-  configureStorage(dir, STORE, {
+export function configureStore(dir, hostOf) {
+  configureStorage(dir, hostOf('store'), STORE, {
     'spring.application.name': 'store-node-grpc-server',
-    'pdserver.address': `${HOST}:${PD.grpc}`,
+    'pdserver.address': `${hostOf('pd')}:${PD.grpc}`,
     'grpc.netty-server.max-inbound-message-size': '100MB',
     'raft.disruptorBufferSize': 1024,
     'raft.max-log-file-size': 600_000_000_000,
@@ -103,17 +104,25 @@ export function configureStore(dir) {
   });
 }
 
-/** The makers' own configuration, with this server's ports, PD and authentication added. */
-export function configureServer(dir, { n, jars, password, tokenSecret }) {
-  const { rest, gremlin } = serverPorts(n);
+/** Gives a properties file these settings, in place of any that it has. */
+function amend(file, settings) {
+  const kept = readFileSync(file, 'utf8')
+    .split('\n')
+    .filter((line) => !Object.hasOwn(settings, line.split('=')[0]));
+  writeFileSync(file, `${kept.join('\n')}\n${properties(settings)}`);
+  chmodSync(file, 0o600);
+}
+
+/**
+ * The shipped configuration, changed as the makers' HStore image changes it when it is given a password, and with
+ * what any cluster must add: PD, and each server's id and role. With `ports` it listens there, on loopback.
+ */
+export function configureServer(dir, { n, jars, password, tokenSecret, pdHost, ports }) {
   const conf = (file) => join(dir, 'conf', file);
   const authenticator = 'org.apache.hugegraph.auth.StandardAuthenticator';
-  const pdPeers = `${HOST}:${PD.grpc}`;
+  const pdPeers = `${pdHost}:${PD.grpc}`;
   cpSync(join(jars, 'defaults'), dir, { recursive: true });
-
-  // The Cypher route reaches the Gremlin port through this file.
-  const remote = readFileSync(conf('remote-objects.yaml'), 'utf8');
-  writeFileSync(conf('remote-objects.yaml'), remote.replace(/^port:.*$/m, `port: ${gremlin}`));
+  renameSync(conf('graphs/hstore.properties.template'), conf('graphs/hugegraph.properties'));
 
   const authentication = {
     authenticator,
@@ -122,39 +131,36 @@ export function configureServer(dir, { n, jars, password, tokenSecret }) {
   };
   appendFileSync(
     conf('gremlin-server.yaml'),
-    `\nhost: ${HOST}\nport: ${gremlin}\nauthentication: ${JSON.stringify(authentication, null, 2)}\n`,
+    `\nauthentication: ${JSON.stringify(authentication, null, 2)}\n`,
   );
+  amend(conf('rest-server.properties'), {
+    'restserver.url': `http://0.0.0.0:${SHIPPED.rest}`,
+    'server.id': `server-${n}`,
+    'server.role': n === 1 ? 'master' : 'worker',
+    usePD: true,
+    'pd.peers': pdPeers,
+    'auth.authenticator': authenticator,
+    'auth.admin_pa': password.replaceAll('\\', '\\\\'),
+    'auth.graph_store': 'hugegraph',
+  });
+  amend(conf('graphs/hugegraph.properties'), {
+    'gremlin.graph': 'org.apache.hugegraph.auth.HugeFactoryAuthProxy',
+    'pd.peers': pdPeers,
+    // Each server would otherwise make up its own, and refuse the others' tokens.
+    'auth.token_secret': tokenSecret,
+  });
+  if (!ports) return;
+
+  amend(conf('rest-server.properties'), {
+    'restserver.url': `http://127.0.0.1:${ports.rest}`,
+    'gremlinserver.url': `http://127.0.0.1:${ports.gremlin}`,
+  });
+  appendFileSync(conf('gremlin-server.yaml'), `port: ${ports.gremlin}\n`);
+  // The Cypher route reaches the Gremlin port through this file.
+  const remote = readFileSync(conf('remote-objects.yaml'), 'utf8');
   writeFileSync(
-    conf('rest-server.properties'),
-    properties({
-      'restserver.url': `http://${HOST}:${rest}`,
-      // The default is two for each core, and a server answers 503 when they are all busy.
-      'restserver.max_worker_threads': 32,
-      'gremlinserver.url': `http://${HOST}:${gremlin}`,
-      'server.id': `server-${n}`,
-      'server.role': n === 1 ? 'master' : 'worker',
-      graphs: './conf/graphs',
-      usePD: true,
-      'pd.peers': pdPeers,
-      'auth.authenticator': authenticator,
-      'auth.admin_pa': password.replaceAll('\\', '\\\\'),
-      'auth.graph_store': 'hugegraph',
-    }),
-    { mode: 0o600 },
-  );
-  writeFileSync(
-    conf('graphs/hugegraph.properties'),
-    properties({
-      'gremlin.graph': 'org.apache.hugegraph.auth.HugeFactoryAuthProxy',
-      backend: 'hstore',
-      serializer: 'binary',
-      store: 'hugegraph',
-      'pd.peers': pdPeers,
-      'task.scheduler_type': 'distributed',
-      // Each server would otherwise make up its own, and refuse the others' tokens.
-      'auth.token_secret': tokenSecret,
-    }),
-    { mode: 0o600 },
+    conf('remote-objects.yaml'),
+    remote.replace(/^port:.*$/m, `port: ${ports.gremlin}`),
   );
 }
 
@@ -188,6 +194,8 @@ export function serverArgs(jars) {
   return [
     ...QUICK_START,
     '-Xmx1g',
+    // A server has two threads for each core, and answers 503 when they are all busy.
+    '-XX:ActiveProcessorCount=16',
     '-Dlog4j.configurationFile=conf/log4j2.xml',
     '-Djava.security.manager=org.apache.hugegraph.security.HugeSecurityManager',
     '--add-exports=java.base/jdk.internal.reflect=ALL-UNNAMED',

@@ -1,15 +1,35 @@
 // A stock HugeGraph cluster on this machine: PD, one store and three servers. A command, and a module for tests.
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import * as config from './hugegraph-config.mjs';
+import { hasNamespaces, network } from './network.mjs';
 import { firstTaken, killProcess, runAsCommand, runningPid, startProcess } from './processes.mjs';
 import { cacheDir, java11, mavenDownload } from './toolchain.mjs';
 
 const jars = join(cacheDir(), `hugegraph-${config.VERSION}`);
 const runDir = process.env.HUGEGRAPH_RUN_DIR ?? join(cacheDir(), 'hugegraph-run');
 const passwordFile = join(runDir, 'password');
-const address = (port) => `http://${config.HOST}:${port}`;
+const SERVERS = ['server1', 'server2', 'server3'];
+/** Where a server's Gremlin port, which is shipped on loopback, can be reached from outside its namespace. */
+const FORWARDED = 18182;
+
+/** A cluster in a folder of its own has a network of its own. Undefined where all listen on loopback. */
+const namespaces =
+  process.env.HUGEGRAPH_NETWORK !== 'loopback' && hasNamespaces()
+    ? network(process.env.HUGEGRAPH_RUN_DIR ? createHash('sha1').update(runDir).digest()[0] : 0, [
+        'pd',
+        'store',
+        ...SERVERS,
+      ])
+    : undefined;
+const hostOf = (name) => namespaces?.hostOf(name) ?? '127.0.0.1';
+const address = (name, port) => `http://${hostOf(name)}:${port}`;
+const portsOf = (n) =>
+  namespaces
+    ? { rest: config.SHIPPED.rest, gremlin: FORWARDED }
+    : { rest: 8080 + n, gremlin: 8180 + n };
 const silent = () => {};
 
 export const username = 'admin';
@@ -25,11 +45,11 @@ function tokenSecret() {
   return readFileSync(file, 'utf8');
 }
 
-export const servers = [1, 2, 3].map((n) => ({
-  name: `server${n}`,
-  url: address(config.serverPorts(n).rest),
-  gremlinUrl: address(config.serverPorts(n).gremlin),
-  master: n === 1,
+export const servers = SERVERS.map((name, place) => ({
+  name,
+  url: address(name, portsOf(place + 1).rest),
+  gremlinUrl: address(name, portsOf(place + 1).gremlin),
+  master: place === 0,
 }));
 
 /** The body of a successful answer, or undefined for as long as the process cannot give one. */
@@ -43,11 +63,11 @@ async function answer(url, init) {
   }
 }
 
-const pdStores = () => answer(`${address(config.PD.http)}/v1/stores`);
+const pdStores = () => answer(`${address('pd', config.PD.http)}/v1/stores`);
 
 async function serverAnswers({ gremlinUrl }) {
   const headers = {
-    authorization: `Basic ${btoa(`${username}:${password()}`)}`,
+    authorization: `Basic ${Buffer.from(`${username}:${password()}`).toString('base64url')}`,
     'content-type': 'application/json',
   };
   return (
@@ -68,20 +88,22 @@ const PROCESSES = {
     args: config.storeArgs,
     // The store registers with PD in the background, and a server that starts before then fails.
     ready: async () =>
-      (await firstTaken([config.STORE.http])) !== undefined &&
+      (await firstTaken([config.STORE.http], hostOf('store'))) !== undefined &&
       /"state":\s*"Up"/.test((await pdStores()) ?? ''),
   },
   ...Object.fromEntries(
     servers.map((server, index) => [
       server.name,
       {
-        ports: Object.values(config.serverPorts(index + 1)),
+        ports: namespaces ? [config.SHIPPED.rest] : Object.values(portsOf(index + 1)),
         configure: (dir) =>
           config.configureServer(dir, {
             n: index + 1,
             jars,
             password: password(),
             tokenSecret: tokenSecret(),
+            pdHost: hostOf('pd'),
+            ports: namespaces ? undefined : portsOf(index + 1),
           }),
         args: config.serverArgs,
         ready: () => serverAnswers(server),
@@ -108,17 +130,40 @@ export async function download({ log = silent } = {}) {
   return java;
 }
 
+/** It ends with its server, so that a connection to a server that is down is refused. */
+const forwarderDir = (name) => join(runDir, name, 'forwarder');
+
+function startForwarder(name) {
+  const [dir, host] = [forwarderDir(name), hostOf(name)];
+  const script = fileURLToPath(new URL('forward.mjs', import.meta.url));
+  const java = [
+    ...namespaces.enter(name),
+    process.execPath,
+    script,
+    host,
+    FORWARDED,
+    config.SHIPPED.gremlin,
+  ].map(String);
+  mkdirSync(dir, { recursive: true });
+  return startProcess({
+    ...{ name: `the forwarder of ${name}`, dir, host, ports: [FORWARDED], log: silent },
+    prepare: () => ({ java, args: [] }),
+    ready: () => firstTaken([FORWARDED], host),
+  });
+}
+
 /** Starts one process with the data that it had, unless it runs, and waits until it works. */
 export async function start(name, { log = silent } = {}) {
   const { dir, ports, configure, args, ready } = named(name);
   if (!existsSync(passwordFile))
     throw new Error(`There is no cluster to start ${name} in. Run \`up\` first.`);
-  async function prepare() {
-    const java = await download({ log });
-    if (!existsSync(dir)) configure(dir);
-    return { java, args: args(jars) };
-  }
-  await startProcess({ name, dir, ports, prepare, ready, log });
+  if (!existsSync(dir)) configure(dir, hostOf);
+  if (namespaces && SERVERS.includes(name)) await startForwarder(name);
+  const prepare = async () => ({
+    java: [...(namespaces?.enter(name) ?? []), await download({ log })],
+    args: args(jars),
+  });
+  await startProcess({ name, dir, host: hostOf(name), ports, prepare, ready, log });
 }
 
 /** Undefined while it does not run. */
@@ -127,7 +172,8 @@ export const pid = (name) => runningPid(named(name).dir);
 /** Kills one process as a crash would, and keeps its data. */
 export async function kill(name) {
   const { dir, ports } = named(name);
-  await killProcess(dir, ports);
+  await killProcess(dir, ports, { host: hostOf(name) });
+  await killProcess(forwarderDir(name), [FORWARDED], { host: hostOf(name) });
 }
 
 /** Starts whatever does not run yet. */
@@ -137,6 +183,7 @@ export async function up({ log = silent } = {}) {
   await download({ log });
   mkdirSync(runDir, { recursive: true });
   writeFileSync(passwordFile, password(), { mode: 0o600 });
+  namespaces?.create();
   await start('pd', { log });
   await start('store', { log });
   // The first server writes the admin user, the default graph space and the system graph; the others would race it.
@@ -149,6 +196,7 @@ export async function up({ log = silent } = {}) {
 /** Stops everything and deletes its data, so that the next `up` starts empty. Downloads are kept. */
 export async function down() {
   await Promise.all(Object.keys(PROCESSES).map(kill));
+  namespaces?.remove();
   rmSync(runDir, { recursive: true, force: true });
 }
 
@@ -170,8 +218,9 @@ const USAGE = `Usage: npm run hugegraph -- COMMAND
   status      show each process; exits with 1 unless all are up
   kill NAME   kill one process: ${Object.keys(PROCESSES).join(', ')}
   start NAME  start it again
+  restart NAME  both; a server may be named by its address
 
-Settings: JAVA11, HUGEGRAPH_PASSWORD, GRAPHWARDEN_CACHE`;
+Settings: JAVA11, HUGEGRAPH_PASSWORD, HUGEGRAPH_NETWORK=loopback, GRAPHWARDEN_CACHE`;
 
 async function main([command, name]) {
   const log = console.log;
@@ -181,9 +230,10 @@ async function main([command, name]) {
       for (const { url, gremlinUrl, master } of servers)
         log(`${url}  Gremlin ${gremlinUrl}${master ? '  master' : ''}`);
       log(`Sign in as ${username}, with HUGEGRAPH_PASSWORD (by default "graphwarden").`);
-      log(
-        'PD and the store open their gRPC and Raft ports on every interface: use a trusted network.',
-      );
+      if (!namespaces)
+        log(
+          'PD and the store open their gRPC and Raft ports on every interface: use a trusted network.',
+        );
       return 0;
     case 'down':
       await down();
@@ -194,6 +244,12 @@ async function main([command, name]) {
     case 'kill':
       await kill(name);
       return 0;
+    case 'restart': {
+      const named = servers.find(({ url }) => url === name)?.name ?? name;
+      await kill(named);
+      await start(named, { log });
+      return 0;
+    }
     case 'status': {
       const rows = await status();
       for (const row of rows) {

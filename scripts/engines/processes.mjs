@@ -42,7 +42,8 @@ function commandLine(pid) {
 async function spawnJava(dir, { java, args, account }) {
   const output = openSync(join(dir, 'out.log'), 'a');
   try {
-    const child = spawn(java, [tag(dir), ...args], {
+    const [program, ...before] = [java].flat();
+    const child = spawn(program, [...before, tag(dir), ...args], {
       cwd: dir,
       detached: true,
       stdio: ['ignore', output, output],
@@ -59,7 +60,7 @@ async function spawnJava(dir, { java, args, account }) {
 
 /**
  * Starts the process that lives in `dir`, unless it runs, and waits until it is `ready`. `prepare` readies
- * the folder, and gives `{java, args, account}`.
+ * the folder, and gives `{java, args, account}`. `java` may be several words, which end in that program.
  */
 export async function startProcess({ name, dir, host, ports, prepare, ready, log }) {
   const began = Date.now();

@@ -15,6 +15,7 @@ import { closer } from './closer.ts';
 import { discover } from './discovery.ts';
 import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
+import { Restarter } from './restarter.ts';
 import { probeServer } from './server-probe.ts';
 import { Session } from './session.ts';
 import type { Identity } from './session.ts';
@@ -27,6 +28,8 @@ export interface AgentOptions extends Identity {
   /** In place of the admin's own liveness probe. */
   describe?: Admin['describe'];
   log: Log;
+  /** What restarts the server, for a shell. */
+  restartCommand?: string | undefined;
   /** For a cache beside the agent: see `WatchOptions`. */
   onReconnect?: (info: { missed: boolean }) => void;
 }
@@ -48,6 +51,8 @@ export interface Agent {
   needed(): boolean;
   /** For a gateway that has lost its lease, and routes by the revision `after`. */
   schemaNews(after: number): SchemaNews;
+  /** Why the server is to be restarted now, or undefined. Asking says that someone would do so. */
+  restartDue(): string | undefined;
   figures(): Figures;
   stopped: Promise<void>;
 }
@@ -105,6 +110,13 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
   });
   const reporter = new Reporter(api, session, log);
   const reconciler = new Reconciler({ api, admin, mirror, session, reporter, log }, signal);
+  const restarter = new Restarter({
+    api,
+    session,
+    log,
+    url: options.url,
+    command: options.restartCommand,
+  });
   const closeAsked = closer({ api, admin, mirror, session });
 
   async function checkEach(): Promise<void> {
@@ -146,6 +158,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       await pause(mirror.state.graphs.size * LIST_MS_PER_GRAPH, signal);
     }),
     whileJoined('removing markers', () => unmarkWhenNext({ api, admin, mirror, session }, signal)),
+    whileJoined('restarting the server', () => restarter.cure(reconciler.stuck(), signal)),
     whileJoined('diagnosing the server', async () => {
       const { incarnation } = session.membership ?? {};
       const findings = await admin.diagnose(signal);
@@ -174,6 +187,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
           generation: graph.generation,
           provenOn: reconciler.hasProven(graph) ? id : null,
         })),
+    restartDue: () => restarter.probe(),
     figures: () => ({
       membership: session.membership !== undefined,
       watch: mirror.health,

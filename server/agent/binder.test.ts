@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../contract/cluster.ts';
 import type { Graph } from '../contract/graph.ts';
 import type { Report } from '../contract/routes/agents.ts';
-import { EngineError } from '../engines/engine.ts';
+import { EngineError, NeedsRestart } from '../engines/engine.ts';
 import type { Admin } from '../engines/engine.ts';
 import { Binder } from './binder.ts';
 import type { Pass } from './pass.ts';
@@ -54,7 +54,7 @@ function setUp({ settings = {}, graph = {}, cached = 'one' } = {}) {
     await binder.reconcile(pass);
     return log.splice(0).join(' ');
   }
-  return { server, check };
+  return { server, check, pass, binder };
 }
 
 test('a binding that stays ready is reported once', async () => {
@@ -74,12 +74,40 @@ test('a stale server is refreshed before it is ever called ready', async () => {
 });
 
 test.each([
-  [{ graph: { origin: 'adopted' } }, 'bind look STALE'],
-  [{ graph: { origin: 'adopted' }, settings: { markers: 'all' } }, 'bind refresh READY'],
-  [{ settings: { markers: 'none' } }, 'bind look STALE'],
-  [{ settings: { markers: 'all', observe: true } }, 'look STALE'],
+  [{ graph: { origin: 'adopted' } }, 'bind refresh READY'],
+  [{ settings: { markers: 'none' } }, 'bind refresh READY'],
+  [{ settings: { observe: true } }, 'look STALE'],
 ])('with %j a stale server gets: %s', async (sketch, expected) => {
   expect(await setUp({ ...sketch, cached: 'old' }).check()).toBe(expected);
+});
+
+test('a replica whose schema is overruled again and again stops claiming it', async () => {
+  const { server, check, pass } = setUp();
+  server.cached = server.stored = 'mine';
+  const reports = [];
+  for (; reports.length < 5; pass.graph.generation += 2)
+    reports.push((await check()).split(' ').at(-1));
+  expect(reports).toEqual(['STALE!', 'STALE!', 'STALE!', 'STALE', 'STALE']);
+});
+
+test('a restart is wanted at once where it is the known cure, and after a minute of silence', async () => {
+  const { server, check, binder } = setUp();
+  const after = async (ms: number, failure?: Error) => {
+    vi.advanceTimersByTime(ms);
+    server.failure = failure;
+    await check();
+    return binder.stuck?.certain;
+  };
+  const silence = new EngineError('unavailable', 'silent');
+  expect([await after(0, silence), await after(61_000, silence), await after(20_000)]).toEqual([
+    undefined,
+    false,
+    undefined,
+  ]);
+  expect([
+    await after(0, new NeedsRestart('unbound')),
+    await after(61_000, new EngineError('refused', 'gone')),
+  ]).toEqual([true, undefined]);
 });
 
 test('a refusal is reported at once, and tried again only after its backoff', async () => {

@@ -2,7 +2,8 @@ import type { Graph } from '../contract/graph.ts';
 import { asMessage } from '../contract/names.ts';
 import type { Proof, Report } from '../contract/routes/agents.ts';
 import { extendsSchema } from '../contract/schema/diff.ts';
-import { isRefusal } from '../engines/engine.ts';
+import { isRefusal, NeedsRestart } from '../engines/engine.ts';
+import type { Reading } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { Attempts } from './attempts.ts';
 import { bindAndProve, refreshSchema } from './pass.ts';
@@ -14,10 +15,29 @@ const QUIET_WHEN_READY_MS = 15_000;
 
 const UNHEALED = "Its schema differs from the graph's, and it could not be made to read it again.";
 
+/** A server that has not answered for a graph for this long may hang. */
+const HUNG_MS = 60_000;
+/** Replicas that cannot agree would otherwise each make their schema the graph's, again and again. */
+const MOST_CLAIMS = 3;
+const CLAIMS_WINDOW_MS = 600_000;
+const CONTESTED = 'The replicas keep reading different schemas from storage.';
+
+export interface Stuck {
+  graph: string;
+  /** A restart is known to be the cure. */
+  certain: boolean;
+}
+
 /** Keeps one graph bound and proven on this replica. */
 export class Binder {
   /** What was last reported. */
   state: Report['state'] = 'LOADING';
+  stuck: Stuck | undefined;
+  #pinned: boolean | null = null;
+  /** What binding has changed on the server, and is yet to be reported. */
+  #done: string[] = [];
+  /** The schemas that it has lately reported as the newest. */
+  #claims: { fingerprint: string; generation: number; at: number }[] = [];
   readonly #attempts = new Attempts();
   readonly #report: (incarnation: string, report: Report) => void;
   readonly #inTouch: () => boolean;
@@ -45,6 +65,7 @@ export class Binder {
 
   /** Makes the next pass prove and report, as the coordinator may have lost what it was told. */
   restate(): void {
+    this.stuck = undefined;
     this.#attempts.aimAt();
   }
 
@@ -65,9 +86,14 @@ export class Binder {
     }
   }
 
-  async #judge(pass: Pass, first: Proof): Promise<number | undefined> {
+  async #judge(pass: Pass, first: Reading): Promise<number | undefined> {
+    const pinned = first.pinned ?? null;
+    this.#done.push(...(first.done ?? []));
+    const news = pinned !== this.#pinned || this.#done.length > 0;
+    this.#pinned = pinned;
+    this.stuck = undefined;
     const { graph, admin, capabilities, incarnation, signal } = pass;
-    let proof = first;
+    let proof: Proof = { schema: first.schema, fingerprint: first.fingerprint };
     let authoritative = capabilities.coherentSchema;
     if (!authoritative && graph.fingerprint !== null && proof.fingerprint !== graph.fingerprint) {
       authoritative = this.#isAhead(pass, proof);
@@ -75,22 +101,42 @@ export class Binder {
       if (this.state === 'READY' && !this.#unreported)
         this.#say(pass, { state: 'STALE', ...proof });
       authoritative = (await refreshSchema(pass)) || authoritative;
-      proof = await admin.prove(graph, signal);
+      const { schema, fingerprint } = await admin.prove(graph, signal);
+      proof = { schema, fingerprint };
     }
     this.#lastProof = { incarnation, generation: graph.generation, fingerprint: proof.fingerprint };
 
     if (proof.fingerprint === graph.fingerprint) {
       this.#attempts.succeed();
-      if (this.#unreported || this.state !== 'READY')
+      if (news || this.#unreported || this.state !== 'READY')
         this.#say(pass, { state: 'READY', fingerprint: proof.fingerprint });
       return undefined;
     }
     // The coordinator answers news by changing the graph. Until it has, this is tried again like a failure.
     const waitMs = this.#attempts.fail();
-    if (authoritative || graph.fingerprint === null)
+    const contested =
+      authoritative && !capabilities.coherentSchema && !this.#mayClaim(proof, graph);
+    if ((authoritative && !contested) || graph.fingerprint === null)
       this.#say(pass, { state: 'STALE', ...proof, authoritative });
-    else this.#say(pass, { state: 'STALE', ...proof, error: UNHEALED, ...this.#retrying(waitMs) });
+    else
+      this.#say(pass, {
+        state: 'STALE',
+        ...proof,
+        error: contested ? CONTESTED : UNHEALED,
+        ...this.#retrying(waitMs),
+      });
     return waitMs;
+  }
+
+  #mayClaim({ fingerprint }: Proof, { generation }: Graph): boolean {
+    const at = performance.now();
+    this.#claims = this.#claims.filter(
+      (claim) => at - claim.at < CLAIMS_WINDOW_MS && claim.generation !== generation,
+    );
+    if (this.#claims.filter((claim) => claim.fingerprint === fingerprint).length >= MOST_CLAIMS)
+      return false;
+    this.#claims.push({ fingerprint, generation, at });
+    return true;
   }
 
   /** Whether a schema that differs is newer than the graph's, on evidence other than a refresh. */
@@ -108,6 +154,9 @@ export class Binder {
   #fail(pass: Pass, error: unknown): number {
     const attempts = this.#attempts;
     const waitMs = attempts.fail();
+    const certain = error instanceof NeedsRestart;
+    const hung = !isRefusal(error) && attempts.failingMs > HUNG_MS;
+    this.stuck = certain || hung ? { graph: pass.graph.uid, certain } : undefined;
     const serving = this.state === 'READY' && !this.#unreported;
     const lasting = serving
       ? attempts.failingMs > QUIET_WHEN_READY_MS
@@ -144,6 +193,8 @@ export class Binder {
       graph: graph.uid,
       generation: graph.generation,
       ...blank,
+      pinned: this.#pinned,
+      done: [...new Set(this.#done.splice(0))],
       ...word,
     });
   }

@@ -11,7 +11,7 @@ const LOOKUP_MS = 2000;
 
 export interface GroupOptions extends Pick<
   AgentOptions,
-  'coordinators' | 'token' | 'cluster' | 'engine' | 'log' | 'agentUrl'
+  'coordinators' | 'token' | 'cluster' | 'engine' | 'log' | 'agentUrl' | 'restartCommand'
 > {
   roster: Roster;
   /** Which of the roster's servers get an agent here; or the one that does, whether it is in DNS or not. */

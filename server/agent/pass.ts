@@ -1,31 +1,31 @@
 import type { ClusterSettings } from '../contract/cluster.ts';
 import type { Graph } from '../contract/graph.ts';
 import type { Operation } from '../contract/operation.ts';
-import type { Proof } from '../contract/routes/agents.ts';
+
 import { isRefusal } from '../engines/engine.ts';
-import type { Admin } from '../engines/engine.ts';
-import { engineNamed } from '../engines/list.ts';
+import type { Admin, GraphRef, Reading } from '../engines/engine.ts';
 import type { Membership } from './session.ts';
 
 /** One pass over one graph: the state that it began with, and the means to act. */
 export interface Pass extends Membership {
-  graph: Graph & { operation: Operation | undefined };
-  engine: string;
+  graph: Graph & Pick<GraphRef, 'ordinal' | 'mayMark'> & { operation: Operation | undefined };
   settings: ClusterSettings;
   admin: Admin;
   signal: AbortSignal;
 }
 
 /** Has the server read the graph's schema from storage again. */
-export function refreshSchema({ graph, engine, settings, admin, signal }: Pass): Promise<boolean> {
-  const mayWrite = !settings.observe && !engineNamed(engine)?.whyNoWrite?.(settings, graph);
-  return admin.refresh(graph, { expected: graph.schema, mayWrite }, signal);
+export function refreshSchema({ graph, settings, admin, signal }: Pass): Promise<boolean> {
+  const { schema, fingerprint } = graph;
+  const expected = schema && fingerprint !== null ? { schema, fingerprint } : null;
+  return admin.refresh(graph, { expected, mayWrite: !settings.observe }, signal);
 }
 
-/** A server has often bound the graph by itself, so it is asked to only when the proof is refused. */
-export async function bindAndProve({ graph, admin, settings, signal }: Pass): Promise<Proof> {
+/** A server has often bound the graph by itself, so it is asked to only when the proof shows a need. */
+export async function bindAndProve({ graph, admin, settings, signal }: Pass): Promise<Reading> {
   try {
-    return await admin.prove(graph, signal);
+    const reading = await admin.prove(graph, signal);
+    if (settings.observe || !reading.pending?.length) return reading;
   } catch (error) {
     if (!isRefusal(error) || settings.observe) throw error;
   }

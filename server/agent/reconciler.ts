@@ -9,7 +9,9 @@ import { messageOf } from '../runtime/errors.ts';
 import { KeyedQueue } from '../runtime/keyed-queue.ts';
 import type { Log } from '../runtime/log.ts';
 import { Attempts } from './attempts.ts';
+import { engineNamed } from '../engines/list.ts';
 import { Binder } from './binder.ts';
+import type { Stuck } from './binder.ts';
 import { OperationRunner } from './operation-runner.ts';
 import type { TakeStep } from './operation-runner.ts';
 import type { Pass } from './pass.ts';
@@ -61,6 +63,14 @@ export class Reconciler {
       .map(({ binder }) => binder.state);
   }
 
+  /** A binding that a restart of the server may cure. */
+  stuck(): Stuck | undefined {
+    const all = [...this.#tracked.values()].flatMap(
+      ({ graph, binder }) => (graph.phase === 'published' && binder.stuck) || [],
+    );
+    return all.find(({ certain }) => certain) ?? all[0];
+  }
+
   hasProven(graph: Graph): boolean {
     const incarnation = this.#parts.session.membership?.incarnation;
     return this.#tracked.get(graphPath(graph))?.binder.hasProven(graph, incarnation) ?? false;
@@ -97,8 +107,12 @@ export class Reconciler {
     const graph = mirror.state.graphNamed({ space, name });
     const passOver = (graph: Graph): Pass => ({
       ...membership,
-      graph: { ...graph, operation: mirror.state.underWayOn(graph.uid) },
-      engine,
+      graph: {
+        ...graph,
+        operation: mirror.state.underWayOn(graph.uid),
+        ordinal: membership.ordinal,
+        mayMark: engineNamed(engine)?.mayMark?.(settings, graph),
+      },
       settings,
       admin,
       signal: this.#signal,

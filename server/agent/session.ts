@@ -36,6 +36,7 @@ export interface Membership {
   incarnation: string;
   capabilities: Capabilities;
   rebooted: boolean;
+  ordinal: number | null;
 }
 
 /** A heartbeat that takes longer is sent again, to the next coordinator if there is one. */
@@ -54,6 +55,7 @@ export class Session {
   /** Aborts when `#observed` is replaced: that news must not wait behind a heartbeat. */
   #outdated = new AbortController();
   #joined: Incarnation | undefined;
+  #ordinal: number | null = null;
   /** False after another agent has taken this id. Two that kept displacing each other would bind nothing. */
   #mayDisplace = true;
 
@@ -83,6 +85,7 @@ export class Session {
       incarnation: joined.id,
       capabilities: joined.info.capabilities,
       rebooted: joined.rebooted,
+      ordinal: this.#ordinal,
     };
   }
 
@@ -204,7 +207,8 @@ export class Session {
       watch: mirror.health,
     };
     const sentAt = performance.now();
-    await api.joinReplica({ params: this.params, body, ...call });
+    const { ordinal = null } = await api.joinReplica({ params: this.params, body, ...call });
+    this.#ordinal = ordinal;
     this.#renewedAt(sentAt);
     this.#joined = incarnation;
     this.#options.onJoined();

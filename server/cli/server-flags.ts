@@ -78,12 +78,19 @@ export function serverEntries(flags: ServerFlags): ServerSettings[] {
     throw new UsageError('A server is named twice with --server.');
   }
   // Proofs sent to one server's Gremlin port would otherwise pass for another's.
-  if (new Set(servers.map(({ gremlinUrl }) => gremlinUrl)).size < servers.length) {
+  const shares = (server: ServerSettings): boolean =>
+    servers.some((other) => other !== server && other.gremlinUrl === server.gremlinUrl);
+  // Servers on one host cannot all have the usual port, and can do without one.
+  if (
+    servers.some(
+      (server) => shares(server) && !server.gremlinUrl.endsWith(`:${DEFAULT_GREMLIN_PORT}`),
+    )
+  ) {
     throw new UsageError(
       'Servers on one host cannot share a Gremlin port. Give --gremlin-port for each server.',
     );
   }
-  return servers;
+  return servers.map((server) => (shares(server) ? { ...server, gremlinUrl: null } : server));
 }
 
 /** The servers that are listed. Those of a `dns+` name are known only once it is looked up. */

@@ -56,6 +56,13 @@ export const bindingReport = z.object({
   generation,
   fingerprint: fingerprint.nullable(),
   schema: graphSchema.nullable().describe("Given only where it differs from the graph's."),
+  pinned: z
+    .boolean()
+    .nullable()
+    .default(null)
+    .describe(
+      "The graph's requests must keep to one replica, as this one caches its data or draws another's ids.",
+    ),
   error: message.nullable(),
   attempts: z.int32().nonnegative(),
   nextTryAt: timestamp.nullable(),

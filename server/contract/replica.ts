@@ -19,6 +19,10 @@ export const capabilities = z.object({
   provisions: z.boolean().describe('It may create, drop and change schema, and runs the tasks.'),
   coherentSchema: z.boolean().describe('It never answers from a stale schema.'),
   fencedDeletes: z.boolean().describe('It deletes by uid, so a late delete harms no newer graph.'),
+  gremlinPort: z
+    .boolean()
+    .optional()
+    .describe('Its agent reaches its Gremlin port. Absent means true.'),
   needsCoordinator: z
     .boolean()
     .optional()
@@ -59,6 +63,11 @@ export const replica = replicaAddress.extend({
     .nullable()
     .default(null)
     .describe('Where a gateway without a lease asks its agent about schemas.'),
+  ordinal: z
+    .int()
+    .nullable()
+    .default(null)
+    .describe('The lowest number that no other replica had when its agent first joined.'),
   bootId: text(200).nullable().describe('Tells one run of its server from another.'),
   incarnation: uid.nullable(),
   predecessor: uid

@@ -36,6 +36,8 @@ export interface Engine {
     hasGremlinPort: boolean;
     /** One server is set apart from the others, and the user says which. */
     hasMaster: boolean;
+    /** As shipped its servers cannot share a graph's requests, so those to servers with no agent keep to one. */
+    pinsUnknown?: boolean;
   };
   /**
    * Who writes its search indexes, if it has any. With `indexer` it needs the role `source`. With `engine` it
@@ -44,6 +46,6 @@ export interface Engine {
   indexedBy?: 'indexer' | 'engine';
   settings: Record<string, EngineSetting>;
   findings: Record<string, EngineFinding>;
-  /** Why its settings forbid a refresh to write to this graph, as advice. */
-  whyNoWrite?(settings: Record<string, unknown>, graph: { origin: string }): string | undefined;
+  /** Whether its settings let an agent store something of ours with this graph. */
+  mayMark?(settings: Record<string, unknown>, graph: { origin: string }): boolean;
 }

@@ -22,6 +22,13 @@ export class EngineError extends Error {
   }
 }
 
+/** A refusal that lasts until the server is restarted. */
+export class NeedsRestart extends EngineError {
+  constructor(message: string) {
+    super('refused', message);
+  }
+}
+
 export function isRefusal(error: unknown): error is EngineError {
   return error instanceof EngineError && error.failure === 'refused';
 }
@@ -59,6 +66,20 @@ export interface GraphRef extends GraphName {
   spec?: GraphSpec;
   /** The attempt that a change belongs to, for an engine that can fence it in storage. */
   operation?: { id: string; attempt: number } | null;
+  /** A small number that no other replica has. Null where the coordinator gives none. */
+  ordinal?: number | null;
+  /** Whether something of ours may be stored with the graph. */
+  mayMark?: boolean;
+}
+
+/** A proof, with what else its query showed of the graph on that server. */
+export interface Reading extends Proof {
+  /** The graph's requests must keep to one replica, as where each caches data by itself. */
+  pinned?: boolean;
+  /** What `bind` would change on the server, each as words that follow "to". */
+  pending?: string[];
+  /** What `bind` has just changed, in the same words. */
+  done?: string[];
 }
 
 export interface ServerInfo {
@@ -66,6 +87,8 @@ export interface ServerInfo {
   capabilities: Capabilities;
   /** Differs after each start of the server. Null where the engine cannot tell. */
   bootId: string | null;
+  /** What an operator may want to know, and is no fault. */
+  notes?: string[];
 }
 
 export interface Listing {
@@ -120,25 +143,25 @@ export interface Admin {
    * Makes this server serve an existing graph, and returns when it does. It never makes one. Gives what
    * `prove` would, if it has run that query anyway.
    */
-  bind(graph: GraphRef, signal: AbortSignal): Promise<Proof | void>;
+  bind(graph: GraphRef, signal: AbortSignal): Promise<Reading | void>;
 
   /** After a drop, returns when this server no longer serves the graph. */
   release(graph: GraphRef, signal: AbortSignal): Promise<void>;
 
   /** Runs a real query, and gives the schema as this server sees it. It writes and binds nothing. */
-  prove(graph: GraphRef, signal: AbortSignal): Promise<Proof>;
+  prove(graph: GraphRef, signal: AbortSignal): Promise<Reading>;
 
   /**
    * Makes this server read the schema from storage again, and says whether it provably did. `expected`
-   * is the schema that it should have. Without `mayWrite` it writes nothing.
+   * is what it should then prove. Without `mayWrite` it only reads.
    */
   refresh(
     graph: GraphRef,
-    options: { expected: GraphSchema | null; mayWrite: boolean },
+    options: { expected: Proof | null; mayWrite: boolean },
     signal: AbortSignal,
   ): Promise<boolean>;
 
-  /** For a detach: removes whatever a refresh has left in the graph or in this server's caches. */
+  /** For a detach: undoes whatever was changed in the graph or on this server. */
   unmark?(graph: GraphRef, signal: AbortSignal): Promise<void>;
 
   /** What is wrong with the server as a whole. It writes nothing, and is called every few seconds. */

@@ -33,8 +33,6 @@ export interface Need {
   /** Only a replica with the capability `provisions` will do. */
   provisioner: boolean;
   port: 'rest' | 'gremlin';
-  /** It may add vertices, and two replicas that draw automatic ids at once can draw the same one. */
-  drawsIds?: boolean;
 }
 
 /** How a port's ways differ from those of the address that the client believes it is calling. */
@@ -43,17 +41,23 @@ export interface Dialect {
   requestHeaders?(headers: IncomingHttpHeaders): string[];
   /** Set on an answer that is not an error. */
   responseHeaders: Record<string, string>;
+  /** Any other answer, as the client expects it. With this, answers are read whole. */
+  unwrap?(reply: Reply): Reply;
   /** An error, as the client expects it. */
   translate(error: Reply): Reply;
   /** Whether the error proves that nothing ran because this replica lacks the graph. */
   unbound(error: Reply): boolean;
 }
 
-interface Sending extends Need {
+export interface Sending extends Need {
   /** The path and query to send: the form that was classified, which the engine cannot read otherwise. */
   target: string;
-  /** Sent in place of the caller's body. */
+  /** Each is sent in place of the caller's. */
+  method?: string;
   body?: Buffer;
+  contentType?: string;
+  /** How to send it where not every Gremlin port can be reached. `somePort`: one that could take it can. */
+  overRest?(somePort: boolean): Partial<Sending>;
   dialect?: Dialect;
   /** See `Aim`. */
   unlisted?: readonly GraphName[];
@@ -72,8 +76,6 @@ export interface Aim {
   unlisted: readonly GraphName[];
   /** The graph whose schema the script changes. */
   changes: GraphName | undefined;
-  /** See `Need`. */
-  drawsIds?: boolean;
 }
 
 /** Gremlin over WebSocket, on the replicas' Gremlin port. */
@@ -90,12 +92,19 @@ export interface SocketProtocol {
   aliasOf(query: Query, graph: GraphName): [alias: string, target: string];
 }
 
-/** A request that leaves the set of graphs and their schemas as they are. */
+export interface SpaceDrop {
+  space: string;
+  /** Whether the engine would delete this graph with it. */
+  takes(this: void, graph: GraphName): boolean;
+}
+
+/** A request that is about no one graph's existence or schema. */
 export interface PlainRoute extends Sending {
   /** `describe` is the native GET of a graph. `other` names no graph. */
   kind: 'data' | 'script' | 'task' | 'describe' | 'other';
   /** It changes nothing, and so may be sent twice. */
   read: boolean;
+  drops?: SpaceDrop;
 }
 
 /** A request that runs as an operation on `graph`. */

@@ -1,4 +1,6 @@
+import { parse } from 'lossless-json';
 import { jsonObject } from '../runtime/json.ts';
+import type { JsonObject } from '../runtime/json.ts';
 import type { Query } from './aliases.ts';
 import { NO_ARGS, readJsonArgs, readRequest } from './request.ts';
 
@@ -11,16 +13,24 @@ const BACKSLASH = 0x5c;
  * The query of a GET, as Netty reads it for the server: a semicolon separates too, `#` ends it, and
  * a second `?` is part of a name. Of a parameter that is repeated, the server takes the first.
  */
-export function queryOfParameters(search: string): Query {
+export function requestOfParameters(
+  search: string,
+): { gremlin?: string; language?: string } & Record<'aliases' | 'bindings', JsonObject> {
   const parameters = new URLSearchParams(`?${search.replace(/#.*/s, '').replaceAll(';', '&')}`);
-  const aliases = new Map<string, string>();
-  const bindings = new Set<string>();
-  for (const [key, value] of parameters) {
-    const [, group, name = ''] = /^(aliases|bindings)\.(.*)/s.exec(key) ?? [];
-    if (group === 'bindings') bindings.add(name);
-    if (group === 'aliases' && !aliases.has(name)) aliases.set(name, value);
-  }
-  return { script: parameters.get('gremlin') ?? undefined, aliases, bindings };
+  const group = (prefix: string): JsonObject =>
+    Object.fromEntries(
+      [...parameters.keys()]
+        .filter((key) => key.startsWith(prefix))
+        .map((key) => [key.slice(prefix.length), parameters.get(key)]),
+    );
+  const [gremlin, language] = ['gremlin', 'language'].map(
+    (key) => parameters.get(key) ?? undefined,
+  );
+  return { gremlin, language, aliases: group('aliases.'), bindings: group('bindings.') };
+}
+
+export function queryOfParameters(search: string): Query {
+  return readJsonArgs(requestOfParameters(search));
 }
 
 /** Up to the brace that closes the first: the server reads one JSON value, and ignores what follows. */
@@ -36,6 +46,19 @@ function firstValue(body: Buffer): Buffer {
     else if (byte === CLOSE_BRACE && --depth === 0) return body.subarray(0, at + 1);
   }
   return body;
+}
+
+/** A POST of plain JSON, to be written again: each number keeps its digits. An unreadable one is empty. */
+export function requestOfBody(body: Buffer): JsonObject {
+  try {
+    return {
+      ...(parse(firstValue(body).toString(), null, {
+        onDuplicateKey: ({ newValue }) => newValue,
+      }) as object),
+    };
+  } catch {
+    return {};
+  }
 }
 
 /** The query of a POST: plain JSON, or a whole request as drivers send it. An unreadable one is empty. */

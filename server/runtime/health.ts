@@ -15,6 +15,8 @@ export interface Health<Metrics extends Exposition = Registry> {
   metrics: Metrics;
   /** Why the part cannot do its job now, or undefined when it can. */
   unready(): string | undefined | Promise<string | undefined>;
+  /** Further probes on its own port, by path. Each gives why it fails, or undefined. */
+  probes?: Record<string, (query: URLSearchParams) => string | undefined>;
   /** What else its own port answers, as JSON, by path. It is open to whoever reaches the port. */
   pages?: Record<string, (query: URLSearchParams) => unknown>;
 }
@@ -83,6 +85,15 @@ export async function listenForHealth(
     }
     if (!forbidden && serveHealth(request, response, health)) return;
     const [path = '', query] = (request.url ?? '').split('?');
+    const probe = path.startsWith('/') ? health.probes?.[path] : undefined;
+    if (!forbidden && probe) {
+      const reason = probe(new URLSearchParams(query));
+      response.writeHead(reason === undefined ? 200 : 503, {
+        'content-type': 'text/plain; charset=utf-8',
+      });
+      response.end(`${reason ?? 'ok'}\n`);
+      return;
+    }
     const page = path.startsWith('/') ? health.pages?.[path] : undefined;
     if (!forbidden && page) {
       response.writeHead(200, { 'content-type': 'application/json' });

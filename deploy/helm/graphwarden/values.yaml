@@ -72,7 +72,7 @@ clusterDefaults:
     routeToUnknown: false
     routing: balanced
     # For HugeGraph alone.
-    markers: created
+    markers: all
   agent:
     # True runs no agent here, and renders a patch that adds one to each of the engine's pods.
     sidecar: false

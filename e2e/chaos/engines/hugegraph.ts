@@ -1,14 +1,12 @@
 import { kill, password, pid, servers, start, up } from '../../../scripts/engines/hugegraph.mjs';
-import { hugegraphAdmin } from '../../../server/engines/hugegraph/admin.ts';
-import { withCreateDefaults } from '../../../server/engines/hugegraph/graphs/graph-config.ts';
 import {
   asAdmin,
   freshGraph,
   native,
   nativeCreate,
-  stockSettings,
+  onEachServer,
+  restartCommand,
 } from '../../support/hugegraph.ts';
-import { until } from '../../support/until.ts';
 import { KEY, SCHEMA } from '../engine.ts';
 import type { Dialect, Engine } from '../engine.ts';
 import { stockTarget } from '../nemesis.ts';
@@ -17,12 +15,8 @@ import { restDialect, send } from './rest.ts';
 
 const PATIENCE_MS = 300_000;
 
-/** Two servers can give one automatic id to two vertices, so the server that runs a write draws a UUID. */
-const WITH_UUIDS = {
-  ...SCHEMA,
-  vertices: { item: { ...SCHEMA.vertices.item, id: 'uuid' as const } },
-};
-const WRITE = `g.addV('item').property(T.id, UUID.randomUUID()).property(added, mine).property('${KEY}', mine).values('${KEY}')`;
+const WRITE = `g.addV('item').property(added, mine).property('${KEY}', mine).values('${KEY}')`;
+const CLEAR = encodeURI("clear?confirm_message=I'm sure to delete all data");
 
 function hugegraphDialect(): Dialect {
   const headers = asAdmin();
@@ -32,35 +26,40 @@ function hugegraphDialect(): Dialect {
       body: { gremlin, bindings, aliases: { g: `__g_DEFAULT-${graph}` } },
       saw: ({ result }) => result.data.map(String),
     });
+  const rest = restDialect({ headers, changeMs: 45_000 });
+  const at = (url: string, graph: string, path: string) =>
+    `${url}/graphspaces/DEFAULT/graphs/${graph}/${path}`;
   return {
-    ...restDialect({
-      headers,
-      config: { 'task.scheduler_type': 'distributed' },
-      idStrategy: 'CUSTOMIZE_UUID',
-      changeMs: 45_000,
-    }),
+    ...rest,
+    counter: {
+      set: (url, graph, id, key) =>
+        send('POST', at(url, graph, 'graph/vertices'), {
+          headers,
+          body: { id, label: 'counter', properties: { [KEY]: key } },
+        }),
+      get: (url, graph, id) => run(url, graph, `g.V(vertex).values('${KEY}')`, { vertex: id }),
+      clear: (url, graph) => send('DELETE', at(url, graph, CLEAR), { headers, patienceMs: 45_000 }),
+    },
     search: undefined,
     edit: undefined,
-    write: (url, graph, mine, added) => run(url, graph, WRITE, { mine, added }),
+    write: (url, graph, mine, added) =>
+      /[02468]$/.test(mine)
+        ? run(url, graph, WRITE, { mine, added })
+        : rest.write(url, graph, mine, added),
     echo: (url, graph, mine) => run(url, graph, 'mine', { mine }),
   };
 }
 
-/** Starts the launcher's cluster unless it runs, and gives each server's REST and Gremlin address. */
+/** Starts the launcher's cluster unless it runs, and gives each server's REST address. */
 async function startServers(rig: Rig) {
   await up();
-  const target = (name: string, restarts: boolean) =>
-    stockTarget(
-      name,
-      () => pid(name),
-      restarts ? [() => kill(name), () => start(name)] : undefined,
-    );
-  rig.targets.push(target('pd', true), target('store', false));
-  const addresses: string[][] = [];
-  for (const { name, url, gremlinUrl, master } of servers) {
-    // A master that was killed does not start again without an operator.
-    rig.targets.push({ ...target(name, !master), weight: 2 });
-    addresses.push(await rig.links(`the connections to ${name}`, [url, gremlinUrl]));
+  const target = (name: string) =>
+    stockTarget(name, () => pid(name), [() => kill(name), () => start(name)]);
+  rig.targets.push(target('pd'), target('store'));
+  const addresses: string[] = [];
+  for (const { name, url } of servers) {
+    rig.targets.push({ ...target(name), weight: 2 });
+    addresses.push(await rig.link(`the connections to ${name}`, url));
   }
   return addresses;
 }
@@ -77,24 +76,6 @@ const storedGraphs = async (): Promise<string[]> =>
 const openGraphs = async (server: number) =>
   Object.keys(await read(server, '/metrics/backend')).map((key) => key.replace('DEFAULT-', ''));
 
-/** Whether the server opened a graph while it was starting, and so can never bind it. */
-async function openedTooEarly(server: number) {
-  const admin = hugegraphAdmin(stockSettings()[server]);
-  const stored = await until('PD answers', storedGraphs, PATIENCE_MS);
-  const open = await until('the server answers', () => openGraphs(server), PATIENCE_MS);
-  for (const name of open.filter((name) => stored.includes(name))) {
-    const bound = admin.bind({ ...freshGraph(name), name }, AbortSignal.timeout(PATIENCE_MS));
-    if (
-      await bound.then(
-        () => false,
-        ({ message }) => message.includes('not in Gremlin'),
-      )
-    )
-      return true;
-  }
-  return false;
-}
-
 /** The launcher's three servers, PD and store, with an agent for each server. */
 export function hugegraphEngine(): Engine {
   const dialect = hugegraphDialect();
@@ -106,49 +87,37 @@ export function hugegraphEngine(): Engine {
     owners: 3,
     reusesNames: true,
     userPauseMs: 600,
-    faultPauseMs: 10_000,
-    spec: () => ({ schema: WITH_UUIDS }),
+    faultPauseMs: 7000,
+    spec: () => ({ schema: SCHEMA }),
     doomedSpec: {
       schema: {
-        ...WITH_UUIDS,
+        ...SCHEMA,
         indexes: { ofText: { on: 'item', kind: 'range', properties: [KEY] } },
       },
     },
 
-    startAlone: async (rig) => (await startServers(rig)).map(([url]) => url),
+    startAlone: startServers,
 
     async start(stage) {
       const addresses = await startServers(stage);
-      const flags = addresses.flatMap(([url, gremlinUrl]) => [
-        '--server',
-        url,
-        '--gremlin-port',
-        new URL(gremlinUrl).port,
-      ]);
-      for (const [place, [url]] of addresses.entries()) {
+      const flags = addresses.flatMap((url) => ['--server', url]);
+      for (const [place, url] of addresses.entries()) {
         const id = `agent-${place + 1}`;
         const own = ['--engine', 'hugegraph', ...flags, '--for', url];
         await stage.addPart(id, ['agent', ...own, ...(await stage.coordinatorsFor(id))], {
           GRAPHWARDEN_ENGINE_PASSWORD: password(),
+          GRAPHWARDEN_RESTART_COMMAND: restartCommand(servers[place].name),
         });
       }
     },
 
-    async afterFaults() {
-      for (const [place, { name, master }] of servers.entries()) {
-        if (master || !(await openedTooEarly(place))) continue;
-        console.log(`${name} opened a graph while it started, and is restarted as its alert asks.`);
-        await kill(name);
-        await start(name);
-      }
-    },
-
     async makeBystander(name) {
-      // With HugeGraph's own settings, a restarted server would need an operator to bind it.
-      const made = await nativeCreate({ ...freshGraph(name), name }, withCreateDefaults(name, {}));
+      const made = await nativeCreate({ ...freshGraph(name), name });
       if (made.status !== 201) throw new Error(`No bystander: ${made.body.message}`);
       const { outcome, note } = await dialect.addProperty(servers[0].url, name, KEY);
       if (outcome !== 'ok') throw new Error(`The bystander has no schema: ${note}`);
+      const label = { name: 'counter', id_strategy: 'CUSTOMIZE_STRING', properties: [KEY] };
+      await onEachServer(name)[0].ok('POST', '/schema/vertexlabels', label);
     },
 
     async inspect(_, prefix) {

@@ -62,19 +62,11 @@ const okIf = (words: RegExp, result: Result): Result =>
 
 interface Manner {
   headers?: object;
-  /** Added to each create's settings. */
-  config?: object;
-  idStrategy?: string;
   /** How long a create or a drop may take. */
   changeMs?: number;
 }
 
-export function restDialect({
-  headers,
-  config,
-  idStrategy = 'AUTOMATIC',
-  changeMs: patienceMs,
-}: Manner = {}): Dialect {
+export function restDialect({ headers, changeMs: patienceMs }: Manner = {}): Dialect {
   const call = (method: string, url: string, graph: string, path: string, more: object = {}) =>
     send(method, `${url}/graphspaces/DEFAULT/graphs/${graph}${path}`, { headers, ...more });
 
@@ -112,7 +104,7 @@ export function restDialect({
     },
     create: (url, graph) =>
       call('POST', url, graph, '', {
-        body: { backend: 'hstore', serializer: 'binary', store: graph, nickname: graph, ...config },
+        body: { backend: 'hstore', serializer: 'binary', store: graph, nickname: graph },
         patienceMs,
       }),
     async addProperty(url, graph, property) {
@@ -122,7 +114,7 @@ export function restDialect({
       const label = { name: 'item', properties: [property], nullable_keys: [property] };
       return property === KEY
         ? call('POST', url, graph, '/schema/vertexlabels', {
-            body: { ...label, id_strategy: idStrategy, check_exist: false },
+            body: { ...label, id_strategy: 'AUTOMATIC', check_exist: false },
           })
         : call('PUT', url, graph, '/schema/vertexlabels/item?action=append', { body: label });
     },

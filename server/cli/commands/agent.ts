@@ -24,6 +24,7 @@ interface Flags extends ServerFlags, ListenFlags, TokenFlags {
   coordinator: string[];
   cluster: string;
   for?: string;
+  restartCommand?: string;
 }
 
 type Shared = Omit<GroupOptions, 'roster' | 'duty'>;
@@ -101,9 +102,32 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
   const news = (query: URLSearchParams): SchemaNews | undefined =>
     group?.agents().flatMap((agent) => agent.schemaNews(Number(query.get('after'))));
   const pages = { [SCHEMA_NEWS_PATH]: news };
-  const health = await listenForHealth(listener, { metrics, unready, pages }, halting.signal);
-
-  const shared = { coordinators, token, cluster, engine, adminOf, log, agentUrl: health.url };
+  // It is one server's probe, so a process with several agents must be told which.
+  const restartDue = (query: URLSearchParams): string | undefined =>
+    group
+      ?.agents()
+      .find(
+        ({ id }, _, all) =>
+          id === query.get('replica') || (all.length === 1 && !query.has('replica')),
+      )
+      ?.restartDue();
+  const probes = { '/server/healthz': restartDue };
+  const health = await listenForHealth(
+    listener,
+    { metrics, unready, pages, probes },
+    halting.signal,
+  );
+  const { restartCommand } = flags;
+  const shared = {
+    coordinators,
+    token,
+    cluster,
+    engine,
+    adminOf,
+    log,
+    restartCommand,
+    agentUrl: health.url,
+  };
   const run = flags.server.some(isLookedUp) ? forFound : forListed;
   group = await run(flags, shared, metrics, signal);
   void group.stopped.then(() => halting.abort());
@@ -113,7 +137,7 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
 export function agentCommand(): Command {
   const command = withListenOptions(new Command('agent'))
     .description(
-      "Run the agent of one stock server, or one for each address of a dns+ name. Name all the cluster's servers: a refresh needs a second one",
+      "Run the agent of one stock server, or one for each address of a dns+ name. Name all the cluster's servers",
     )
     .addOption(coordinatorOption())
     .addOption(clusterOption())
@@ -125,6 +149,12 @@ export function agentCommand(): Command {
       ).argParser(checkedBy(serverAddress)),
     )
     .addOption(portOption('--port <port>', 'for gateways, /healthz, /readyz and /metrics', 0))
+    .addOption(
+      new Option(
+        '--restart-command <command>',
+        'restarts the server at $GRAPHWARDEN_SERVER, where nothing else cures it',
+      ).env('GRAPHWARDEN_RESTART_COMMAND'),
+    )
     .addOption(tokenFileOption());
   for (const option of serverOptions()) command.addOption(option);
   return command.action((flags: Flags) => runPart('agent', (context) => start(flags, context)));

@@ -76,7 +76,10 @@ export function clusterMistakes(form: ClusterForm, at: Path): Mistake[] {
     const earlier = servers.slice(0, place);
     if (earlier.some(({ url }) => idOfServer(plainUrl(url)) === idOfServer(plainUrl(server.url))))
       mistakes.push({ path, rule: 'is listed twice' });
-    else if (server.gremlinPort && earlier.some((one) => gremlinOf(one) === gremlinOf(server)))
+    else if (
+      (server.gremlinPort ?? DEFAULT_GREMLIN_PORT) !== DEFAULT_GREMLIN_PORT &&
+      earlier.some((one) => gremlinOf(one) === gremlinOf(server))
+    )
       mistakes.push({
         path,
         rule: 'shares a host with another, so needs a gremlinPort of its own',

@@ -184,7 +184,7 @@ test.for<[string, ...string[]]>([
     '5:5: clusters.a.metricsPort: gives port 7400 to both the coordinator and the metrics of the agent of a:8080',
   ],
   [
-    `${ONE.replace(']', ', http://a:8080/, http://a:8081]')}    master: http://b:1`,
+    `${ONE.replace(']', ', http://a:8080/, http://a:8081]')}    master: http://b:1\n    gremlinPort: 8183`,
     '4:30: clusters.a.servers[1]: is listed twice',
     '4:46: clusters.a.servers[2]: shares a host with another, so needs a gremlinPort of its own',
     '5:5: clusters.a.master: is not among the servers',

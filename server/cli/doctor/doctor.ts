@@ -24,7 +24,9 @@ export interface Patient {
 }
 
 export interface DoctorReport {
-  servers: { id: string; version: string | null }[];
+  servers: { id: string; version: string | null; notes: string[] }[];
+  /** What agents will change when they adopt the graphs, and in which. A detach undoes it. */
+  adoption: { change: string; graphs: string[] }[];
   /** The server that listed the graphs, if its engine opens them in order to list them. */
   listedBy: string | null;
   graphs: number;
@@ -85,7 +87,12 @@ export async function doctor(patients: Patient[], signal: AbortSignal): Promise<
   findings.push(...faults.flatMap((fault) => fault.findings));
 
   return {
-    servers: described.map(({ id, info }) => ({ id, version: info?.version ?? null })),
+    servers: described.map(({ id, info }) => ({
+      id,
+      version: info?.version ?? null,
+      notes: info?.notes ?? [],
+    })),
+    adoption: [...first.pending].map(([change, paths]) => ({ change, graphs: [...paths].sort() })),
     listedBy: listing?.passive ? null : (lister?.id ?? null),
     graphs: graphs.length,
     unchecked: first.unchecked,
@@ -108,8 +115,12 @@ async function examine(
   patients: Patient[],
   graphs: GraphName[],
   signal: AbortSignal,
-): Promise<{ faults: Fault[]; unchecked: number }> {
-  const result = { faults: [] as Fault[], unchecked: graphs.length };
+): Promise<{ faults: Fault[]; unchecked: number; pending: Map<string, Set<string>> }> {
+  const result = {
+    faults: [] as Fault[],
+    unchecked: graphs.length,
+    pending: new Map<string, Set<string>>(),
+  };
   const queue = graphs.values();
   const work = async (): Promise<void> => {
     for (const { space, name } of queue) {
@@ -125,6 +136,10 @@ async function examine(
       );
       if (signal.aborted) return;
       result.unchecked--;
+      for (const change of readings.flatMap(
+        (reading) => ('proof' in reading && reading.proof.pending) || [],
+      ))
+        result.pending.set(change, (result.pending.get(change) ?? new Set()).add(graphPath(graph)));
       const findings = findingsOfGraph(graph, readings);
       if (findings.length > 0) result.faults.push({ graph, findings });
     }

@@ -12,7 +12,7 @@ export interface DoctorFinding extends Finding {
 
 interface Proven {
   server: string;
-  proof: Proof;
+  proof: Proof & { pending?: string[] };
 }
 
 /** What one server answered to a query on one graph. */

@@ -9,7 +9,7 @@ const SHOWN_OF_A_KIND = 10;
 const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
 export function renderReport(report: DoctorReport): string[] {
-  const { servers, graphs, unchecked, findings, listedBy } = report;
+  const { servers, graphs, unchecked, findings, listedBy, adoption } = report;
   const byAdvice = new Map<string, DoctorFinding[]>();
   for (const finding of findings)
     byAdvice.set(finding.advice, [...(byAdvice.get(finding.advice) ?? []), finding]);
@@ -27,6 +27,20 @@ export function renderReport(report: DoctorReport): string[] {
     `  To do:  ${advice}`,
     '',
   ]);
+  for (const note of new Set(servers.flatMap(({ notes }) => notes))) {
+    const ids = servers.filter(({ notes }) => notes.includes(note)).map(({ id }) => id);
+    lines.push(`NOTE      ${ids.join(', ')}`, `          ${note}`, '');
+  }
+  if (adoption.length > 0) {
+    const changes = adoption.map(
+      ({ change, graphs }) => `  ${change} (${count(graphs.length, 'graph')})`,
+    );
+    lines.push(
+      'Unless it only observes, Graphwarden will do this for a graph, and a detach undoes it:',
+      ...changes,
+      '',
+    );
+  }
   if (unchecked > 0)
     lines.push(`Time ran out before ${count(unchecked, 'graph')}. Give a longer --timeout.`);
   const verdict = isHealthy(report) ? 'Healthy' : count(findings.length, 'finding');

@@ -13,6 +13,11 @@ export const proof = z.object({ schema: graphSchema, fingerprint });
 export type Proof = z.infer<typeof proof>;
 
 const report = bindingReport.extend({
+  done: z
+    .array(text(200))
+    .max(10)
+    .optional()
+    .describe('What the agent changed on the server to bind it, for the history.'),
   authoritative: z
     .boolean()
     .describe(
@@ -58,7 +63,7 @@ export const agentRoutes = {
         .nullable()
         .describe('Why the server cannot be used. The replica is then lost.'),
     }),
-    response: done,
+    response: z.object({ ordinal: z.int().nullish() }),
   },
   renewReplica: {
     method: 'POST',

@@ -19,6 +19,29 @@ export const rolloutRoutes = {
       returns: z.boolean().describe('False when it was drained before, until that is undone.'),
     }),
   },
+  askRestart: {
+    method: 'POST',
+    path: `${REPLICA}/restart`,
+    summary:
+      'Ask leave to restart a server that cannot serve a graph. With leave, it is drained until it has started again',
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({
+      incarnation: uid,
+      graph: uid,
+      certain: z.boolean().describe('It is known that a restart is the cure.'),
+    }),
+    response: z.object({ granted: z.boolean() }),
+  },
+  cancelRestart: {
+    method: 'POST',
+    path: `${REPLICA}/restart/cancel`,
+    summary: 'Put a replica back in service whose server could not be restarted',
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({ incarnation: uid }),
+    response: done,
+  },
   leaveReplica: {
     method: 'POST',
     path: `${REPLICA}/leave`,

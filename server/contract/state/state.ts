@@ -97,6 +97,7 @@ export class ClusterState {
       incarnation: shared(binding.incarnation, replica?.incarnation),
       state: shared(binding.state, 'READY'),
       generation: binding.generation,
+      pinned: binding.pinned,
       fingerprint: shared(binding.fingerprint, graph?.fingerprint),
       schema: binding.schema,
       error: shared(binding.error, last?.error),

@@ -525,9 +525,7 @@ describe('the words', () => {
     ],
     [/No room\./, (s) => s.binding('g1', 'r1', FAILED)],
     [/only observed/, stale({ observe: true }, 'created')],
-    [/"markers" to "all"/, stale({}, 'adopted')],
-    [/"markers" to "created"/, stale({ markers: 'none' }, 'created')],
-    [/Refreshing it has not worked/, stale({ markers: 'all' }, 'adopted')],
+    [/Refreshing it has not helped/, stale({}, 'adopted')],
     [/waits for an operator.*only then retry/, (s) => s.operation('g1', 'drop')],
   ])('say %s', (words, cause) => {
     const scene = new Scene({ replicas: 1 });

@@ -19,8 +19,10 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     const { watch, ...body } = request.body;
     await call.ledger.read(cluster);
     await call.leases.renew({ cluster, role: 'replica', id }, watch);
-    await decideIfWanted(call, cluster, (draft) => joinReplica(draft, id, body));
-    return {};
+    return decideIfWanted(call, cluster, (draft) => {
+      joinReplica(draft, id, body);
+      return { ordinal: draft.state.replicas.get(id)?.ordinal };
+    });
   },
 
   async renewReplica(request, call) {

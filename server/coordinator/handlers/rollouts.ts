@@ -12,6 +12,8 @@ import {
   vacateReplica,
 } from '../rules/rollouts.ts';
 
+import { cancelRestart, grantRestart } from '../rules/restarts.ts';
+
 /** Gateways' heartbeats are not events, and may arrive at another coordinator. */
 const POLL_MS = 50;
 
@@ -37,6 +39,17 @@ export const rolloutHandlers: Handlers<typeof rolloutRoutes> = {
         throw new ProblemError('timeout', detail);
       }
     }
+  },
+
+  async askRestart({ params: { cluster, replica }, body }, call) {
+    return {
+      granted: await decideIfWanted(call, cluster, (draft) => grantRestart(draft, replica, body)),
+    };
+  },
+
+  async cancelRestart({ params: { cluster, replica }, body }, { ledger, actor }) {
+    await ledger.decide(cluster, actor, (draft) => cancelRestart(draft, replica, body.incarnation));
+    return {};
   },
 
   async leaveReplica({ params, body }, { ledger, actor }) {

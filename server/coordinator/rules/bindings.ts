@@ -12,37 +12,52 @@ const WORDS: Record<Binding['state'], string> = {
   FAILED: 'cannot be bound',
 };
 
-function putBinding(draft: Draft, graph: Graph, report: Omit<Binding, 'cluster' | 'since'>): void {
+function putBinding(
+  draft: Draft,
+  graph: Graph,
+  report: Omit<Binding, 'cluster' | 'since'>,
+  done: string[] = [],
+): void {
   const was = draft.state.bindingsOf(graph).get(report.replica);
   const continues = was?.state === report.state && was.incarnation === report.incarnation;
   const binding = { ...report, cluster: draft.name, since: continues ? was.since : draft.at };
-  if (isDeepStrictEqual(binding, was)) return;
+  if (isDeepStrictEqual(binding, was) && done.length === 0) return;
   const generation =
     binding.state === 'READY' && binding.generation > 1
       ? ` at generation ${binding.generation}`
       : '';
   const ending = binding.error === null ? '.' : `: ${binding.error}`;
-  const message = `${graphPath(graph)} ${WORDS[binding.state]} on ${binding.replica}${generation}${ending}`;
+  const changes =
+    done.length > 0 ? ` Its agent had to ${new Intl.ListFormat('en').format(done)}.` : '';
+  const message = `${graphPath(graph)} ${WORDS[binding.state]} on ${binding.replica}${generation}${ending}${changes}`;
   const again = continues && binding.attempts > 1 && binding.error === was.error;
   draft.put(again ? 'binding.retried' : 'binding.reported', 'binding', binding, message);
 }
 
+/** What a report says besides its proof. An operation's proof says none of it. */
+type Seen = Pick<Report, 'pinned' | 'done'>;
+
 /** Records that a replica has proven the graph's current schema. */
-function putProven(draft: Draft, graph: Graph, reporter: Runner): void {
+function putProven(draft: Draft, graph: Graph, reporter: Runner, seen?: Seen): void {
   const { uid, generation, fingerprint } = graph;
+  const pinned = (seen ?? draft.state.bindingsOf(graph).get(reporter.replica))?.pinned ?? null;
   const healthy = { schema: null, error: null, attempts: 0, nextTryAt: null };
-  putBinding(draft, graph, {
-    graph: uid,
-    ...reporter,
-    state: 'READY',
-    generation,
-    fingerprint,
-    ...healthy,
-  });
+  putBinding(
+    draft,
+    graph,
+    { graph: uid, ...reporter, state: 'READY', generation, fingerprint, pinned, ...healthy },
+    seen?.done,
+  );
 }
 
 /** Makes `proof` the graph's schema. A graph's first proof is no change. */
-export function raiseGeneration(draft: Draft, graph: Graph, proof: Proof, reporter: Runner): void {
+export function raiseGeneration(
+  draft: Draft,
+  graph: Graph,
+  proof: Proof,
+  reporter: Runner,
+  seen?: Seen,
+): void {
   const first = graph.fingerprint === null;
   const generation = graph.generation + (first ? 0 : 1);
   const message = first
@@ -57,17 +72,18 @@ export function raiseGeneration(draft: Draft, graph: Graph, proof: Proof, report
       message,
     ),
     reporter,
+    seen,
   );
 }
 
 export function reportBinding(
   draft: Draft,
   reporter: Runner,
-  { authoritative, ...report }: Report,
+  { authoritative, done, ...report }: Report,
 ): void {
   const graph = draft.state.graphs.get(report.graph);
   if (!graph?.publishedAt || graph.phase === 'releasing') return;
-  const { schema } = report;
+  const { schema, pinned } = report;
   const proven = report.state === 'READY' || report.state === 'STALE';
   const fingerprint = proven ? report.fingerprint : null;
   const current = report.generation === graph.generation;
@@ -76,13 +92,14 @@ export function reportBinding(
   // While a change is under way, its own result says what the schema is.
   const changing = draft.state.underWayOn(graph.uid);
   if (differs && schema && !changing && (authoritative || graph.fingerprint === null)) {
-    raiseGeneration(draft, graph, { fingerprint, schema }, reporter);
-  } else if (current && fingerprint !== null && !differs) putProven(draft, graph, reporter);
+    raiseGeneration(draft, graph, { fingerprint, schema }, reporter, { pinned, done });
+  } else if (current && fingerprint !== null && !differs)
+    putProven(draft, graph, reporter, { pinned, done });
   else if (
     report.generation >= (draft.state.bindingsOf(graph).get(reporter.replica)?.generation ?? 0)
   ) {
     const state = differs && report.state === 'READY' ? 'STALE' : report.state;
-    putBinding(draft, graph, { ...report, ...reporter, state });
+    putBinding(draft, graph, { ...report, ...reporter, state }, done);
   }
 }
 

@@ -21,6 +21,7 @@ function declared(draft: Draft, { id, url, gremlinUrl }: Address): Replica {
     planned: null,
     dnsName: null,
     agentUrl: null,
+    ordinal: null,
     bootId: null,
     incarnation: null,
     predecessor: null,
@@ -59,6 +60,13 @@ function plansAfter(was: Replica, asked: Joining): Pick<Replica, 'draining' | 'p
   return { draining, planned: asked.error !== null && asked.starting && expected ? 'start' : null };
 }
 
+function freeOrdinal({ state }: Draft): number {
+  const taken = new Set(state.replicaList().map(({ ordinal }) => ordinal));
+  let ordinal = 1;
+  while (taken.has(ordinal)) ordinal++;
+  return ordinal;
+}
+
 export function joinReplica(draft: Draft, id: string, asked: Joining): void {
   const { url, gremlinUrl, incarnation, error, dnsName, agentUrl } = asked;
   const was = draft.state.replicas.get(id) ?? declared(draft, { id, ...asked });
@@ -70,6 +78,7 @@ export function joinReplica(draft: Draft, id: string, asked: Joining): void {
     predecessor: sameRun ? was.incarnation : null,
     ...{ url, gremlinUrl, incarnation, error, dnsName, agentUrl },
     ...plansAfter(was, asked),
+    ordinal: was.ordinal ?? freeOrdinal(draft),
     bootId: asked.bootId ?? was.bootId,
     cluster: draft.cluster.name,
     version: asked.version ?? was.version,

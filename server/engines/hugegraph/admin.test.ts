@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { hugegraphAdmin } from './admin.ts';
 import { restartedBetween } from './graphs/boot.ts';
@@ -13,12 +14,17 @@ const HEALTHY = {
   '/versions': { versions: { core: '1.7.0' } },
   '/metrics/system': { basic: { uptime: 1e9 } },
   '/graphspaces': { graphSpaces: ['DEFAULT'] },
-  '/': { result: { data: [''] } },
 };
 
 async function adminOf(answers: Record<string, object>, first: [number, object][] = []) {
-  const server = createServer((request, response) => {
-    const [status, body] = first.shift() ?? [200, { ...HEALTHY, ...answers }[request.url!]];
+  const server = createServer(async (request, response) => {
+    const script = request.method === 'POST' && {
+      result: { data: [((await json(request)) as any).bindings] },
+    };
+    const [status, body] = first.shift() ?? [
+      200,
+      script || { ...HEALTHY, '/metrics/backend': {}, ...answers }[request.url!],
+    ];
     response.writeHead(status).end(JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -49,6 +55,7 @@ describe('describe', () => {
       [503, {}],
     ]);
     expect((await admin.describe(signal)).version).toBe('1.10.0');
+    expect(await admin.diagnose(signal)).toMatchObject([{ kind: 'untestedVersion' }]);
   });
 
   it('gives probes that overlap one boot id', async () => {
@@ -128,7 +135,7 @@ it.each([
   ).toBe(failure);
 });
 
-it("keeps a caller's settings, and the engine's expiry for a cache that was asked for", () => {
+it("keeps a caller's settings", () => {
   const config = withCreateDefaults('sales', { nickname: 'Sales', 'vertex.cache_capacity': 100 });
   expect(config).toMatchObject({
     store: 'sales',
@@ -136,5 +143,4 @@ it("keeps a caller's settings, and the engine's expiry for a cache that was aske
     'vertex.cache_capacity': 100,
     'edge.cache_capacity': '0',
   });
-  expect(config).not.toHaveProperty(['vertex.cache_expire']);
 });

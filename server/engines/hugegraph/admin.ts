@@ -1,15 +1,23 @@
 import type { GraphName } from '../../contract/names.ts';
-import type { Admin, Listing, ServerSettings } from '../engine.ts';
+import type { Admin, Listing, Reading, ServerSettings } from '../engine.ts';
 import { bind, prove, release } from './graphs/binding.ts';
 import { bootProbe } from './graphs/boot.ts';
 import { diagnosis } from './findings/diagnose.ts';
 import { isAbsent, succeeds } from './client/failures.ts';
 import { allSpaces, openGraphs, storedIn, unstoredGraphs } from './graphs/inventory.ts';
 import { acceptCreated, create, drop, exists } from './graphs/lifecycle.ts';
-import { refresh, sweepMarkers } from './schema/refresh.ts';
+import { StoreWatch } from './graphs/store-watch.ts';
+import { untune } from './graphs/tuning.ts';
+import { modesIn } from './schema/fingerprint.ts';
+import { reload, reloadByName } from './schema/refresh.ts';
 import { graphRoute, Server } from './client/server.ts';
 import type { Servers } from './client/server.ts';
 import { applySchema } from './schema/write-schema.ts';
+
+const NO_PORT =
+  'Its Gremlin port cannot be reached, which only WebSocket clients need. For them, set "host: 0.0.0.0" in ' +
+  'conf/gremlin-server.yaml, and give --gremlin-port unless it is 8182.';
+const PORT_RETRY_MS = 30_000;
 
 /** What holds for one run of the server, and is forgotten when it restarts. */
 interface Run {
@@ -17,6 +25,8 @@ interface Run {
   diagnose: Admin['diagnose'];
   /** Local files are read only at the start. */
   localGraphs?: GraphName[];
+  reopened: Map<string, number>;
+  stores: StoreWatch;
 }
 
 /** The Admin role for one stock HugeGraph server, 1.7.0 or later, with PD. */
@@ -26,18 +36,28 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     self,
     get peers() {
       const { peers, credentials } = settings;
-      // Markers are written on the master where there is a choice, as all other schema is.
-      const masterFirst = peers?.toSorted((a, b) => Number(b.master) - Number(a.master));
-      return masterFirst?.map((peer) => new Server({ ...peer, credentials })) ?? null;
+      return peers?.map((peer) => new Server({ ...peer, credentials })) ?? null;
     },
   };
   const probe = bootProbe(self);
   let run: Run | undefined;
+  let portTriedAt = performance.now();
 
   async function currentRun(signal: AbortSignal): Promise<Run> {
-    const { id } = await probe(signal);
-    if (run?.bootId !== id) run = { bootId: id, diagnose: diagnosis(servers) };
+    const { id, version } = await probe(signal);
+    if (run?.bootId !== id)
+      run = {
+        bootId: id,
+        diagnose: diagnosis(servers, version),
+        reopened: new Map(),
+        stores: new StoreWatch(self),
+      };
     return run;
+  }
+
+  function watching(graph: GraphName, reading: Reading): Reading {
+    if (run) run.stores.graph ??= graph;
+    return reading;
   }
 
   async function list(signal: AbortSignal): Promise<Listing> {
@@ -59,8 +79,19 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
   return {
     async describe(signal) {
       const { id, version } = await probe(signal);
-      const capabilities = { provisions: self.master, coherentSchema: false, fencedDeletes: false };
-      return { version, capabilities, bootId: id };
+      if (run?.bootId === id) await run.stores.requireStores(signal);
+      const gremlinPort = self.gremlin.hasPort;
+      if (!gremlinPort && performance.now() - portTriedAt > PORT_RETRY_MS) {
+        portTriedAt = performance.now();
+        void self.gremlin.findPort(signal);
+      }
+      const capabilities = {
+        provisions: self.master,
+        coherentSchema: false,
+        fencedDeletes: false,
+        gremlinPort,
+      };
+      return { version, capabilities, bootId: id, notes: gremlinPort ? [] : [NO_PORT] };
     },
     list,
     exists: (graph, signal) => exists(servers, graph, signal),
@@ -68,12 +99,23 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     acceptCreated: (graph, fence, signal) => acceptCreated(servers, graph, fence, signal),
     applySchema: (graph, schema, signal) => applySchema(self, graph, schema, signal),
     drop: (graph, signal) => drop(servers, graph, signal),
-    bind: (graph, signal) => bind(self, graph, signal),
+    bind: async (graph, signal) =>
+      watching(graph, await bind(servers, graph, (await currentRun(signal)).reopened, signal)),
     release: (graph, signal) => release(servers, graph, signal),
-    prove: (graph, signal) => prove(self, graph, signal),
-    refresh: (graph, options, signal) => refresh(servers, graph, options, signal),
+    prove: async (graph, signal) => watching(graph, await prove(self, graph, signal)),
+    async refresh(graph, { expected, mayWrite }, signal) {
+      if (!mayWrite) return expected !== null && reloadByName(self, graph, expected.schema, signal);
+      // Modes are set on the master, and the others follow it.
+      await reload(
+        self,
+        graph,
+        signal,
+        expected && !self.master ? modesIn(expected.fingerprint) : null,
+      );
+      return true;
+    },
     async unmark(graph, signal) {
-      await succeeds(sweepMarkers(self, graph, signal), isAbsent);
+      await succeeds(untune(self, graph, signal), isAbsent);
     },
     diagnose: async (signal) => (await currentRun(signal)).diagnose(signal),
   };

@@ -4,21 +4,17 @@ import type { Engine } from '../descriptor.ts';
 export const hugegraph = {
   name: 'hugegraph',
   title: 'HugeGraph',
-  stock: { hasGremlinPort: true, hasMaster: true },
+  stock: { hasGremlinPort: true, hasMaster: true, pinsUnknown: true },
   settings: {
     markers: {
       schema: z
         .enum(['none', 'created', 'all'])
-        .describe('The graphs in which a refresh may write a marker key.'),
-      fallback: 'created',
+        .describe('The graphs whose settings may be marked, so that a restart binds them.'),
+      fallback: 'all',
       flag: '--markers <graphs>',
-      help: "the graphs in which HugeGraph's schema refresh may write a marker key",
+      help: "the graphs whose settings in HugeGraph's PD may be marked",
     },
   },
   findings: { answersCrossed: { severity: 'critical', remedy: 'drainReplica' } },
-  whyNoWrite({ markers }, { origin }) {
-    if (markers === 'all' || markers === origin) return undefined;
-    const allowing = origin === 'created' ? 'created' : 'all';
-    return `A refresh needs a marker key, which this graph does not allow: set the cluster's "markers" to "${allowing}", or restart the server.`;
-  },
+  mayMark: ({ markers }, { origin }) => markers === 'all' || markers === origin,
 } as const satisfies Engine;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { builtinProtocol } from '../builtin/protocol.ts';
@@ -14,7 +15,10 @@ const headers = { 'content-type': 'application/json' };
 
 function classify(line: string, body: unknown = {}, protocol: Protocol = hugegraphProtocol) {
   const [method, target] = line.split(' ');
-  return protocol.classify({ method, target, headers, body: Buffer.from(JSON.stringify(body)) });
+  return protocol.classify(
+    { method, target, headers, body: Buffer.from(JSON.stringify(body)) },
+    ({ name }) => name === 'known',
+  );
 }
 
 /** A route in a few words: its kind, its graphs, and what else is true of it. */
@@ -34,18 +38,78 @@ function summary(line: string, body?: unknown, protocol?: Protocol) {
 }
 
 test.each([
-  [`POST ${G}/graph/vertices`, '', true],
-  [`POST ${G}/graph/vertices/batch`, '', true],
-  [`POST ${G}/graph/%76ertices`, '', true],
-  [`GET ${G}/cypher?cypher=CREATE(n:v)`, '', true],
-  ['POST /gremlin', "g.addV('v')", true],
-  ['POST /gremlin', "graph.addVertex(T.label, 'v')", true],
-  ['POST /gremlin', 'g.V().count()', false],
-  [`GET ${G}/graph/vertices`, '', false],
-  [`POST ${G}/graph/edges`, '', false],
-])('knows whether %s %s may draw a vertex id', (line, gremlin, draws) => {
-  const body = { gremlin, aliases: { g: '__g_s-g' } };
-  expect((classify(line, body) as Route).drawsIds ?? false).toBe(draws);
+  [
+    { graph: 'new', g: '__g_new' },
+    { graph: 'DEFAULT-new', g: '__g_DEFAULT-new' },
+  ],
+  [
+    { graph: 'known', t: 'g' },
+    { graph: 'DEFAULT-known', t: 'g' },
+  ],
+])('the aliases %j are sent as %j', (aliases, sent) => {
+  const { body, graphs } = classify('POST /gremlin', { gremlin: '1', aliases }) as Route;
+  expect([JSON.parse(String(body)).aliases, graphs.length]).toEqual([sent, 1]);
+});
+
+test.each(['# sales\r\nbackend = hstore\r\nnickname=Sales\r\n', '{"nickname":"Sales"}'])(
+  'a create in the plain text %j is sent as JSON',
+  (text) => {
+    const request = {
+      method: 'POST',
+      target: G,
+      headers: { 'content-type': 'text/plain; charset=UTF-8' },
+      body: Buffer.from(text),
+    };
+    const { contentType, body } = hugegraphProtocol.classify(request, () => false) as Route;
+    expect([contentType, JSON.parse(String(body))]).toMatchObject([
+      'application/json',
+      { backend: 'hstore', nickname: 'Sales' },
+    ]);
+  },
+);
+
+describe('through REST /gremlin', () => {
+  const route = classify('POST /gremlin', { gremlin: '1', aliases: { g: '__g_s-g' } }) as Route;
+  const { body, dialect } = route.overRest!();
+  const sent = JSON.parse(String(body));
+  const [own, other] = [sent.bindings.graphwardenNonce, `graphwarden-${randomUUID()}`];
+  const reply = (status: number, content: object) => ({
+    status,
+    headers: {},
+    body: Buffer.from(JSON.stringify(content)),
+  });
+
+  test('a request has no aliases', () => {
+    expect(sent.aliases).toEqual({});
+  });
+
+  test.each([
+    [[own, 'secret'], 200],
+    [[other, 'secret'], 502],
+    [['secret'], 502],
+  ])("only the caller's own result is given: %#", (data, status) => {
+    const answer = dialect!.unwrap!(reply(200, { result: { data } }));
+    expect([answer.status, JSON.parse(String(answer.body)).result?.data]).toEqual([
+      status,
+      status === 200 ? ['secret'] : undefined,
+    ]);
+  });
+
+  test.each([
+    [{ message: 'no', trace: [own] }, 400, false],
+    [{ message: 'no', trace: [other] }, 502, false],
+    [{ message: 'refCnt: 0' }, 502, false],
+    [{ message: 'Could not rebind [g]' }, 502, false],
+    [{ message: `Could not rebind [g] ${own}` }, 400, true],
+  ])(
+    "only the caller's own error is given, or is a reason to try again: %#",
+    (error, status, again) => {
+      expect([
+        dialect!.translate(reply(400, error)).status,
+        dialect!.unbound(reply(400, error)),
+      ]).toEqual([status, again]);
+    },
+  );
 });
 
 test.each([
@@ -66,7 +130,9 @@ test.each([
   [`PUT ${G}/jobs/rebuild/indexlabels/i`, 'schema s/g master'],
   [`POST ${G}/jobs/gremlin`, 'task s/g master'],
   [`GET ${G}/tasks/1`, 'task s/g master read'],
-  [`PUT ${G}/mode`, 'data s/g master'],
+  [`PUT ${G}/mode`, 'schema s/g master'],
+  ['GET /graphspaces/s/graphs/profile', 'other read'],
+  ['GET /graphspaces/s/graphs/default', 'other read'],
   [`POST ${G}/graph/vertices/batch`, 'data s/g'],
   [`GET ${G}/cypher?cypher=CREATE`, 'script s/g'],
   [`GET ${G}/a_route_of_the_future`, 'data s/g read'],
@@ -127,7 +193,9 @@ describe('for any path', () => {
     (path) => {
       fc.assert(
         fc.property(fc.tuple(...path.slice(1).split('/').map(disguised)), (segments) => {
-          expect(classify(`POST ${segments.join('')}`)).toEqual(classify(`POST ${path}`));
+          expect(JSON.stringify(classify(`POST ${segments.join('')}`))).toBe(
+            JSON.stringify(classify(`POST ${path}`)),
+          );
         }),
         seeded,
       );
@@ -147,7 +215,7 @@ describe('for any path', () => {
         (method, pieces) => {
           const route = classify(`${method} /${pieces.join('')}`);
           if (!('port' in route) || route.port === 'gremlin') return;
-          expect(classify(`${method} ${route.target}`)).toEqual(route);
+          expect(JSON.stringify(classify(`${method} ${route.target}`))).toBe(JSON.stringify(route));
           const asEngineMightRead = new URL(
             unescape(route.target.split('?')[0]).replace(/;[^/]*/g, ''),
             'http://engine',
@@ -198,7 +266,7 @@ describe('a script', () => {
   test.each([
     [{ gremlin: 'g.V()', aliases }, 'script s/g gremlin'],
     [{ gremlin: 'g.V()', aliases: { ...aliases, h: '__g_s-h' } }, 'script s/g s/h gremlin'],
-    [{ gremlin: '1', aliases: { g: '__g_nospace', h: 7 } }, 'script gremlin'],
+    [{ gremlin: '1', aliases: { g: '__g_nospace', h: 7 } }, 'script DEFAULT/nospace gremlin'],
     ['not an object', 'script gremlin'],
     [{ gremlin: 'graph.schema().getPropertyKeys()', aliases }, 'script s/g gremlin'],
     [

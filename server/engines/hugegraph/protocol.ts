@@ -5,15 +5,21 @@ import { badInput, fieldErrors } from '../../contract/api/problem.ts';
 import { graphConfig } from '../../contract/schema/spec.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { complaint } from '../json-reply.ts';
-import type { Classified, ClientRequest, Protocol } from '../protocol.ts';
+import type { Classified, ClientRequest, Listed, Protocol } from '../protocol.ts';
 import { withCreateDefaults } from './graphs/graph-config.ts';
 import { classifyGremlin, gremlinSocket } from './requests/gremlin.ts';
 import { graphTarget, readPath } from './requests/path.ts';
 import type { Path } from './requests/path.ts';
 import * as replies from './requests/replies.ts';
-import { changeRoute, classifyRest } from './requests/rest.ts';
+import { changeRoute, classifyRest, plainRoute } from './requests/rest.ts';
 
 const CONFIRM_DROP = "I'm sure to drop the graph";
+
+/** Each server keeps its own, so they are set as a schema is. */
+const MODES = new Set(['mode', 'graph_read_mode']);
+
+/** Servers after 1.7.0 have lists at these places, where a graph's name would be. */
+const LISTS = new Set(['profile', 'default']);
 
 const create = z.object({
   graphspace: spaceName,
@@ -22,11 +28,20 @@ const create = z.object({
   body: graphConfig,
 });
 
+function readProperties(text: string): Record<string, string> {
+  const lines = text.matchAll(/^\s*([^#!\s=:][^\s=:]*)[ \t]*[=:][ \t]*(.*?)[ \t]*$/gm);
+  return Object.fromEntries([...lines].map(([, key = '', value = '']) => [key, value]));
+}
+
 function classifyCreate(request: ClientRequest, graph: GraphName, path: Path): Classified {
-  const notJson = replies.unlessJson(request.headers['content-type']);
+  // The makers' client sends settings as text, which servers after 1.7.0 take.
+  const type = request.headers['content-type'];
+  const plain = /^\s*text\/plain\s*(;|$)/i.test(type ?? '');
+  const notJson = !plain && replies.unlessJson(type);
   if (notJson) return notJson;
   if (!request.body) return { kind: 'needsBody' };
-  const body = jsonObject(request.body);
+  const body =
+    jsonObject(request.body) ?? (plain ? readProperties(request.body.toString()) : undefined);
   if (!body) return replies.badRequest('body: must be a JSON object of settings');
   const { data, error } = create.safeParse({
     graphspace: graph.space,
@@ -43,14 +58,35 @@ function classifyCreate(request: ClientRequest, graph: GraphName, path: Path): C
     graphs: source ? [{ space: graph.space, name: source }] : [],
     target: graphTarget(graph) + (source ? `?clone_graph_name=${source}` : ''),
     body: Buffer.from(JSON.stringify(withCreateDefaults(graph.name, data.body))),
+    contentType: 'application/json',
     config: data.body,
   };
 }
 
-function classify(request: ClientRequest): Classified {
+function classify(request: ClientRequest, listed: Listed): Classified {
   const path = readPath(request.target);
   if (typeof path === 'string') return replies.badRequest(`path: ${path}`);
-  if (path.root === 'gremlin') return classifyGremlin(request, path);
+  if (path.root === 'gremlin') return classifyGremlin(request, path, listed);
+  const space =
+    request.method === 'DELETE'
+      ? /^\/graphspaces\/([^/?]+)\/?(\?|$)/.exec(path.target)?.[1]
+      : undefined;
+  // The server drops each graph whose space and name begin with that of the space.
+  if (space)
+    return {
+      ...plainRoute('other', request.method, path, true),
+      drops: { space, takes: (graph) => graph.space.startsWith(space) },
+    };
+  if (
+    path.graph &&
+    LISTS.has(path.graph.name) &&
+    !path.area &&
+    request.method === 'GET' &&
+    !listed(path.graph)
+  )
+    return plainRoute('other', request.method, path);
+  if (path.graph && request.method === 'PUT' && MODES.has(path.area ?? ''))
+    return changeRoute('schema', path.graph, path);
   if (path.graph && path.area === undefined) {
     if (request.method === 'POST') return classifyCreate(request, path.graph, path);
     if (request.method === 'DELETE') {
@@ -60,10 +96,7 @@ function classify(request: ClientRequest): Classified {
         : replies.badRequest(`Please take the message: ${CONFIRM_DROP}`);
     }
   }
-  const route = classifyRest(request.method, path);
-  const inserts =
-    request.method === 'POST' && path.area === 'graph' && !path.part?.startsWith('edges');
-  return inserts || path.area === 'cypher' ? { ...route, drawsIds: true } : route;
+  return classifyRest(request.method, path);
 }
 
 export const hugegraphProtocol: Protocol = {

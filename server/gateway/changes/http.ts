@@ -1,6 +1,6 @@
 import { graphPath } from '../../contract/names.ts';
 import { isProblem, ProblemError } from '../../contract/api/problem.ts';
-import type { ChangeRoute, Need, Reply } from '../../engines/protocol.ts';
+import type { ChangeRoute, Need, PlainRoute, Reply, SpaceDrop } from '../../engines/protocol.ts';
 import { bounds } from '../bounds.ts';
 import { questionOf, Refusal } from '../http/caller.ts';
 import type { Caller } from '../http/caller.ts';
@@ -12,6 +12,7 @@ import type { Upstream } from '../upstream/upstream.ts';
 import type { Failure } from '../upstream/exchange.ts';
 import { notRun, runChange } from './loop.ts';
 import type { Sent } from './loop.ts';
+import { dropSpace } from './space.ts';
 import type { Tasks } from './tasks.ts';
 
 /** Native creates, drops and schema writes: the caller's own call, made as an operation. */
@@ -28,13 +29,16 @@ export class Changes {
   }
 
   async run(caller: Caller, route: ChangeRoute): Promise<Reply> {
-    const change = this.#run(caller, route);
+    return translated(route, await this.#whileOpen(this.#run(caller, route)));
+  }
+
+  dropSpace(caller: Caller, route: PlainRoute, drop: SpaceDrop): Promise<Reply> {
+    return this.#whileOpen(dropSpace(this.#context, this.#forwarder, caller, route, drop));
+  }
+
+  #whileOpen(change: Promise<Reply>): Promise<Reply> {
     this.#open.add(change);
-    try {
-      return translated(route, await change);
-    } finally {
-      this.#open.delete(change);
-    }
+    return change.finally(() => this.#open.delete(change));
   }
 
   /** Returns when every operation has been ended. */

@@ -28,7 +28,10 @@ export function notRun(why: string): ProblemError {
   return new ProblemError('unavailable', `${why} The change was not run: try again.`);
 }
 
-async function requireCoordinator({ mirror, holds }: Context, waiter: Waiter): Promise<void> {
+export async function requireCoordinator(
+  { mirror, holds }: Context,
+  waiter: Waiter,
+): Promise<void> {
   const connected = (): true | undefined => mirror.health.connected || undefined;
   if (connected()) return;
   if (await holds.hold(waiter, (signal) => mirror.changed.until(connected, RECONNECT_MS, signal)))
@@ -37,7 +40,7 @@ async function requireCoordinator({ mirror, holds }: Context, waiter: Waiter): P
 }
 
 /** Holds a request until its operation is granted. An observed cluster grants none, and needs none. */
-async function awaitGrant(
+export async function awaitGrant(
   context: Context,
   waiter: Waiter,
   change: ChangeRequest,

@@ -118,11 +118,18 @@ export class Caller implements Waiter {
   /** The caller's request, as a replica gets it. */
   call(route: Route): Call {
     const { headers: given } = this.request;
-    const headers = route.dialect?.requestHeaders?.(given) ?? headersForServer(given);
+    const headers =
+      route.dialect?.requestHeaders?.(given) ??
+      headersForServer(route.contentType ? { ...given, 'content-type': route.contentType } : given);
     const body = this.streams ? upload(this.request) : this.body;
     if (this.streams && this.#length < Infinity)
       headers.push('content-length', String(this.#length));
-    return { method: this.method, path: route.target, headers, body: route.body ?? body };
+    return {
+      method: route.method ?? this.method,
+      path: route.target,
+      headers,
+      body: route.body ?? body,
+    };
   }
 
   answer({ status, headers, body }: Reply): void {

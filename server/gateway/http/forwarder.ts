@@ -21,12 +21,11 @@ export function outcomeUnknown(replica: string, { ending, reason }: Failure): Pr
 /** An answer, as the caller expects it. */
 export function translated(route: Route, reply: Reply): Reply {
   if (!route.dialect) return reply;
-  if (reply.status < 400) {
-    return { ...reply, headers: { ...reply.headers, ...route.dialect.responseHeaders } };
-  }
-  const error = route.dialect.translate(reply);
-  error.headers[REPLICA_HEADER] = reply.headers[REPLICA_HEADER];
-  return error;
+  const { dialect } = route;
+  const usual = { ...reply, headers: { ...reply.headers, ...dialect.responseHeaders } };
+  const answer = reply.status < 400 ? (dialect.unwrap?.(usual) ?? usual) : dialect.translate(reply);
+  answer.headers[REPLICA_HEADER] = reply.headers[REPLICA_HEADER];
+  return answer;
 }
 
 interface Delivery {

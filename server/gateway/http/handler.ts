@@ -43,7 +43,10 @@ export function createHandler(
     if (forbidden) throw new ProblemError('forbidden', forbidden);
     // Any other offer, such as h2c, may be ignored.
     if (!protocol.socket && asksForSocket(request)) throw NO_WEBSOCKET;
-    return protocol.classify({ method, target, headers, body }, listed);
+    const route = protocol.classify({ method, target, headers, body }, listed);
+    return 'overRest' in route && !router.hasGremlinPorts
+      ? { ...route, ...route.overRest?.(router.pick(route) !== undefined) }
+      : route;
   }
 
   function whole(caller: Caller, route: PlainRoute, need = route): Promise<Reply> {
@@ -74,6 +77,7 @@ export function createHandler(
   function serve(caller: Caller, route: Route): Promise<void> {
     const answer = (reply: Reply): void => caller.answer(reply);
     if ('graph' in route) return changes.run(caller, route).then(answer);
+    if (route.drops) return changes.dropSpace(caller, route, route.drops).then(answer);
     const name = route.graphs[0];
     if (name && route.kind === 'describe') return describe(caller, route, name).then(answer);
     if (name && route.kind === 'task' && route.read) return readTasks(caller, route, name);

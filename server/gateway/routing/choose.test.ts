@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { tableOf } from '../../../e2e/support/table.ts';
 import type { TableSketch } from '../../../e2e/support/table.ts';
 import type { Finding } from '../../contract/finding.ts';
-import type { Graph } from '../../contract/graph.ts';
+
 import { ClusterState } from '../../contract/state/state.ts';
 import type { Need } from '../../engines/protocol.ts';
 import { candidates, choose, obstacle } from './choose.ts';
@@ -182,19 +182,24 @@ test('whatever the table, a chosen replica has proven the current schema and is 
   );
 });
 
-test.each<[string, Graph['schema'], boolean, number]>([
-  ['an insert under automatic ids', { vertices: { a: { key: ['k'] }, b: {} } }, true, 1],
-  ['an insert while the schema is unknown', null, true, 1],
+const pinned = { binding: { pinned: true } };
+
+test.each<[string, TableSketch, number]>([
+  ['no replica needs pinning', { replicas: { a: {}, b: {}, c: {} } }, 3],
+  ['one replica needs pinning', { replicas: { a: {}, b: pinned, c: {} } }, 1],
   [
-    'an insert under keys or given ids',
-    { vertices: { a: { key: ['k'] }, b: { id: 'uuid' } } },
-    true,
-    3,
+    'the one that needs it is drained',
+    { replicas: { a: {}, b: { ...pinned, draining: true }, c: {} } },
+    2,
   ],
-  ['any other request', { vertices: { b: {} } }, false, 3],
-])('keeps to one replica only what could draw an id twice: %s', (_, schema, drawsIds, count) => {
-  const state = stateOf({ replicas: { a: {}, b: {}, c: {} }, graphs: { g: { schema } } });
-  const chosen = [0, 1, 2].map((turn) => choose(state, { ...data, drawsIds }, idle, turn)!.address);
+  [
+    'nothing is known of the servers',
+    { settings: { routeToUnknown: true }, replicas: { a: declared, b: declared } },
+    1,
+  ],
+])('where %s, a graph is spread as far as is safe', (_, sketch, count) => {
+  const state = stateOf(sketch);
+  const chosen = [0, 1, 2].map((tiebreak) => choose(state, data, idle, tiebreak)!.address);
   expect(new Set(chosen).size).toBe(count);
 });
 

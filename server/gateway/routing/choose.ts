@@ -4,6 +4,7 @@ import type { GraphName } from '../../contract/names.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { ClusterState } from '../../contract/state/state.ts';
 import { provedReady } from '../../contract/state/status.ts';
+import { engineNamed } from '../../engines/list.ts';
 import type { Need } from '../../engines/protocol.ts';
 
 /** What the gateway itself has seen of the replicas' addresses. */
@@ -26,7 +27,8 @@ const CROSSED = 1;
 const LAST_KNOWN_GOOD = 2;
 
 export function addressOf(replica: Replica, port: Need['port']): string | null {
-  return port === 'rest' ? replica.url : replica.gremlinUrl;
+  if (port === 'rest') return replica.url;
+  return replica.capabilities?.gremlinPort === false ? null : replica.gremlinUrl;
 }
 
 function wasReady(
@@ -56,9 +58,10 @@ function rankOf(
     return replica.predecessor && graphs.every(once) ? LAST_KNOWN_GOOD : undefined;
   }
   if (replica.presence === 'silent') return LAST_KNOWN_GOOD;
-  // The Gremlin port bypasses the path that crosses answers, but such a server is due for a restart.
+  // Such a server's answers to scripts may have to be withheld.
   const crossed =
-    need.port === 'gremlin' && replica.findings.some(({ kind }) => kind === 'answersCrossed');
+    (need.port === 'gremlin' || 'dialect' in need) &&
+    replica.findings.some(({ kind }) => kind === 'answersCrossed');
   return crossed ? CROSSED : KNOWN_GOOD;
 }
 
@@ -128,17 +131,17 @@ function lowest(
   return best;
 }
 
-function mayHaveAutomaticIds(graph: Graph | undefined): boolean {
-  if (!graph?.schema) return true;
-  return Object.values(graph.schema.vertices ?? {}).some(
-    ({ key, id = 'auto' }) => id === 'auto' && !key?.length,
-  );
-}
-
 /** The graph whose one replica must take the request, if any. */
-function pinnedBy(state: ClusterState, { graphs, drawsIds }: Need): GraphName | undefined {
-  if (state.cluster?.settings.routing === 'pinned') return graphs[0];
-  return drawsIds ? graphs.find((name) => mayHaveAutomaticIds(state.graphNamed(name))) : undefined;
+function pinnedBy(state: ClusterState, { graphs }: Need, choices: Choice[]): GraphName | undefined {
+  const { settings, engine = '' } = state.cluster ?? {};
+  const unknown =
+    settings?.routeToUnknown && choices.some(({ replica }) => replica.presence === 'declared');
+  if (settings?.routing === 'pinned' || (unknown && engineNamed(engine)?.stock?.pinsUnknown))
+    return graphs[0];
+  return graphs.find((name) => {
+    const graph = state.graphNamed(name);
+    return graph && choices.some(({ replica }) => state.bindingsOf(graph).get(replica.id)?.pinned);
+  });
 }
 
 /** Where a request goes. `tiebreak` says where to start among replicas that are equally loaded. */
@@ -149,7 +152,7 @@ export function choose(
   tiebreak: number,
 ): Choice | undefined {
   const choices = candidates(state, need, view.reachable);
-  const graph = pinnedBy(state, need);
+  const graph = pinnedBy(state, need, choices);
   if (graph) {
     return lowest(choices, 0, ({ replica }) => weight(`${graphPath(graph)} ${replica.id}`));
   }
@@ -171,5 +174,7 @@ export function obstacle(state: ClusterState, need: Need): string {
     return 'No replica that could take this request is accepting connections.';
   }
   if (need.provisioner) return 'The replica that runs changes and tasks (the master) is not ready.';
-  return need.port === 'gremlin' ? 'No ready replica has a Gremlin port.' : 'No replica is ready.';
+  return need.port === 'gremlin'
+    ? 'No ready replica has a Gremlin port that can be reached. `graphwarden doctor` says how to open it.'
+    : 'No replica is ready.';
 }

@@ -31,6 +31,17 @@ export class Router {
     return sharedNow() < this.#mirror.assurance.until;
   }
 
+  /** Whether every replica that is in use can be reached on its Gremlin port, as far as is known. */
+  get hasGremlinPorts(): boolean {
+    return this.#mirror.state.replicaList().every((replica) => {
+      if (replica.presence === 'down' || !this.reachable(replica.url)) return true;
+      if (replica.presence === 'declared' && !this.#mirror.state.cluster?.settings.routeToUnknown)
+        return true;
+      const address = addressOf(replica, 'gremlin');
+      return address !== null && this.reachable(address);
+    });
+  }
+
   reachable(address: string): boolean {
     return this.#upstreams.get(address)?.reachable ?? true;
   }

@@ -43,7 +43,7 @@ export class Dispatcher {
       throw new Rejection(STATUS.invalidArguments, message);
     }
     const provisioner = aim.changes !== undefined;
-    let need: Need = { graphs: aim.graphs, provisioner, port: 'gremlin', drawsIds: aim.drawsIds };
+    let need: Need = { graphs: aim.graphs, provisioner, port: 'gremlin' };
     if (aim.unlisted.length) need = await admission.complete(need, aim.unlisted);
 
     const link = session === undefined ? undefined : this.sessions.linkOf(session);

@@ -23,21 +23,22 @@ test('a table is read as it was written', async () => {
   expect(await read()).toEqual({ saved: table, warnings: [] });
 });
 
-test('inserts under primary keys are still balanced by a table that was saved', async () => {
-  const schema = { vertices: { person: { properties: ['name'], key: ['name'] } } };
-  await writeTable(file, tableOf({ replicas: { a: {}, b: {} }, graphs: { g: { schema } } }));
+test.each([
+  [false, 2],
+  [true, 1],
+])('a table that was saved with pinned %s spreads a graph over %i', async (pinned, count) => {
+  await writeTable(file, tableOf({ replicas: { a: { binding: { pinned } }, b: {} } }));
   const state = new ClusterState();
   for (const change of (await read()).saved!.changes) state.apply(change);
   const need = {
     graphs: [{ space: 'DEFAULT', name: 'g' }],
     provisioner: false,
     port: 'rest',
-    drawsIds: true,
   } as const;
   const chosen = [0, 1].map((tiebreak) =>
     choose(state, need, { reachable: () => true, load: () => 1 }, tiebreak),
   );
-  expect(chosen.map((choice) => choice?.replica.id)).toEqual(['a', 'b']);
+  expect(new Set(chosen.map((choice) => choice!.replica.id)).size).toBe(count);
 });
 
 test("a graph's configuration is not saved", async () => {

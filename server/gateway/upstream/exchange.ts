@@ -74,7 +74,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const headers = headersForClient(given);
     headers[REPLICA_HEADER] = this.#replica;
     this.#status = status;
-    if (!relay || status === 404 || (relay.dialect && status >= 400))
+    if (!relay || status === 404 || relay.dialect?.unwrap || (relay.dialect && status >= 400))
       this.#kept = { headers, chunks: [], size: 0 };
     else relay.response.writeHead(status, Object.assign(headers, relay.dialect?.responseHeaders));
   }

@@ -1,7 +1,7 @@
-import type { Binding, Graph } from '../../../contract/graph.ts';
+import type { Binding } from '../../../contract/graph.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Replica } from '../../../contract/replica.ts';
-import { engineNamed } from '../../../engines/list.ts';
+
 import type { Draft } from '../../draft.ts';
 import { patience, patienceWith } from '../condition.ts';
 import type { Condition, Evidence } from '../condition.ts';
@@ -12,7 +12,7 @@ interface Fault {
   state: Binding['state'];
   patienceMs: number;
   summary(graphs: string, replicas: string): string;
-  advice(draft: Draft, graph: Graph): string;
+  advice(draft: Draft): string;
 }
 
 const FAILED: Fault = {
@@ -30,15 +30,13 @@ const STALE: Fault = {
   state: 'STALE',
   patienceMs: patience.staleMs,
   summary: (graphs, replicas) => `The schema of ${graphs} is stale on ${replicas}.`,
-  advice(draft, graph) {
-    const { engine, settings } = draft.cluster;
+  advice(draft) {
+    const { settings } = draft.cluster;
     const around = 'Gateways route around a stale replica.';
     if (settings.observe) {
       return `${around} The cluster is only observed, so nothing refreshes it: restart the server, or turn "observe" off.`;
     }
-    const failed =
-      'Refreshing it has not worked, and needs another server to be up. Retry, or restart the server.';
-    return `${around} ${engineNamed(engine)?.whyNoWrite?.(settings, graph) ?? failed}`;
+    return `${around} Refreshing it has not helped. Retry, or restart the server.`;
   },
 };
 
@@ -58,7 +56,7 @@ function faultsOn(draft: Draft, evidence: Evidence, fault: Fault, replica: Repli
       ...subject,
       summary: fault.summary(graphPath(graph), replica.id),
       detail: binding.error,
-      advice: fault.advice(draft, graph),
+      advice: fault.advice(draft),
       action: 'retryGraph',
       since: binding.since,
     };

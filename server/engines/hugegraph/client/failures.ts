@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { asMessage } from '../../../contract/names.ts';
-import { codeOf, messageOf } from '../../../runtime/errors.ts';
+import { messageOf } from '../../../runtime/errors.ts';
 import { neverSent } from '../../../runtime/never-sent.ts';
 import { EngineError } from '../../engine.ts';
 import type { EngineFailure } from '../../engine.ts';
@@ -26,7 +26,7 @@ const errorBody = z
 
 /** HugeGraph answers 400 or 500 both for a bad request and for trouble with PD or a store. */
 const PASSING_TROUBLE =
-  /PDException|PD unreachable|StatusRuntimeException|HgStoreClientException|TimeoutException|UNAVAILABLE|DEADLINE_EXCEEDED|Lock \[.*\] is locked|has been closed|Failed to remove graph config|Failed to .* (from|to|in) pd\b/;
+  /ProcessingException|PDException|PD unreachable|StatusRuntimeException|HgStoreClientException|TimeoutException|UNAVAILABLE|DEADLINE_EXCEEDED|Lock \[.*\] is locked|has been closed|Failed to remove graph config|Failed to .* (from|to|in) pd\b/;
 /** PD's client gives null when its connection breaks, and its caller fails on that with no word of PD. */
 const PD_CALL = /^org\.apache\.hugegraph\.(pd\.client\.|meta\.PdMetaDriver)/;
 
@@ -39,10 +39,8 @@ export function failureOfAnswer(status: number, body: unknown, writes: boolean):
 
   if (status === 401)
     return answer('refused', `The server did not take the credentials (${said}).`);
-  if (said.includes('on non-master server')) {
-    const causes = 'Either this is not the master, or it did not make the graph in its present run';
-    return answer('refused', `${said}. ${causes}: see "After a restart" in docs/hugegraph.md.`);
-  }
+  if (said.includes('on non-master server'))
+    return answer('refused', `${said}. Name the server whose server.role is master with --master.`);
   if (status === 503 || status === 429) return answer('unavailable');
   const lostPd = exception === 'NullPointerException' && PD_CALL.test(parsed.trace[0] ?? '');
   if (status > 500 || lostPd || PASSING_TROUBLE.test(`${exception} ${said} ${parsed.cause}`)) {
@@ -60,10 +58,6 @@ export function failureOfCall(origin: string, error: unknown, writes: boolean): 
       cause: error,
     },
   );
-}
-
-export function isNotListening(error: unknown): boolean {
-  return error instanceof EngineError && codeOf(error.cause) === 'ECONNREFUSED';
 }
 
 /** The graph, its graph space or the element is not there. Some routes say so with a 400. */

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Agent } from 'undici';
@@ -9,7 +8,10 @@ import { tryJson } from '../../../runtime/json.ts';
 import { pause, withDeadline } from '../../../runtime/pause.ts';
 import { EngineError } from '../../engine.ts';
 import type { ServerSettings } from '../../engine.ts';
+import { SCRIPTS } from '../scripts/scripts.ts';
+import type { Call } from './call.ts';
 import { failureOfAnswer, failureOfCall, lostRaceToOpen } from './failures.ts';
+import { Gremlin } from './gremlin.ts';
 
 const READ_MS = 15_000;
 const WRITE_MS = 45_000;
@@ -17,32 +19,10 @@ const OPEN_ATTEMPTS = 10;
 const BUSY_ATTEMPTS = 12;
 const BUSY_BACKOFF = { firstMs: 20, maxMs: 500 };
 
-const script = (name: string): string =>
-  readFileSync(new URL(`${name}.groovy`, import.meta.url), 'utf8');
-export const SCRIPTS = {
-  read: script('read'),
-  echo: script('echo'),
-  createdAt: script('created-at'),
-  addMarker: script('add-marker'),
-  renewIds: script('renew-ids'),
-};
-
-const gremlinAnswer = z.object({ result: z.object({ data: z.array(z.unknown()) }) });
-
 const dispatcher = new Agent();
 
 export function graphRoute({ space, name }: GraphName): string {
   return `/graphspaces/${encodeURIComponent(space)}/graphs/${encodeURIComponent(name)}`;
-}
-
-interface Call {
-  origin: string;
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
-  path: string;
-  body?: unknown;
-  writes: boolean;
-  /** Close the connection afterwards. */
-  reset?: boolean;
 }
 
 interface Answer {
@@ -53,22 +33,21 @@ interface Answer {
 /** The calls to one HugeGraph server. Each has a deadline, and fails with an `EngineError`. */
 export class Server {
   readonly url: string;
+  readonly gremlin: Gremlin;
+  /** Its version is one whose private fields are known. */
+  tested = false;
   readonly #settings: Omit<ServerSettings, 'id'>;
-  readonly #gremlinUrl: string | null;
-  readonly #headers: Record<string, string> = {
-    accept: 'application/json',
-    'content-type': 'application/json',
-  };
+  readonly #authorization: string | undefined;
 
   constructor(settings: Omit<ServerSettings, 'id'>) {
     const { url, gremlinUrl, credentials } = settings;
+    const pair = credentials && Buffer.from(`${credentials.username}:${credentials.password}`);
     this.url = new URL(url).origin;
     this.#settings = settings;
-    this.#gremlinUrl = gremlinUrl && new URL(gremlinUrl).origin;
-    if (credentials) {
-      const pair = Buffer.from(`${credentials.username}:${credentials.password}`);
-      this.#headers.authorization = `Basic ${pair.toString('base64')}`;
-    }
+    this.#authorization = pair ? `Basic ${pair.toString('base64')}` : undefined;
+    this.gremlin = new Gremlin(this.url, gremlinUrl, this.#authorization, (...call) =>
+      this.#call(...call),
+    );
   }
 
   get master(): boolean {
@@ -102,42 +81,14 @@ export class Server {
   }
 
   /**
-   * Runs a script that may be repeated on the Gremlin port. An unknown alias is answered twice there, so no connection is used
-   * again. This never opens a graph.
-   */
-  async gremlin(
-    gremlin: string,
-    { graph, bindings }: { graph?: GraphName; bindings?: Record<string, string> },
-    signal: AbortSignal,
-  ): Promise<unknown[]> {
-    const origin = this.#gremlinUrl;
-    if (!origin)
-      throw new EngineError('refused', `Give the address of the Gremlin port of ${this.url}.`);
-    const key = graph && `${graph.space}-${graph.name}`;
-    const body = { gremlin, bindings, aliases: key && { g: `__g_${key}`, graph: key } };
-    const call = { origin, method: 'POST', path: '/', body, writes: false, reset: true } as const;
-    return (await this.#call(call, gremlinAnswer, signal)).result.data;
-  }
-
-  /**
    * Fails until the server has finished starting. REST answers earlier, but a graph that is opened then
    * can never be bound, so this comes before any call that may open one.
    */
   async started(signal: AbortSignal): Promise<void> {
-    await this.gremlin(SCRIPTS.echo, { bindings: { echoed: '' } }, signal);
-  }
-
-  /** An echo through REST `/gremlin`. It takes no alias, because an unknown one would cross its answers. */
-  async restEcho(value: string, signal: AbortSignal): Promise<unknown[]> {
-    const body = { gremlin: SCRIPTS.echo, bindings: { echoed: value } };
-    const call = {
-      origin: this.url,
-      method: 'POST',
-      path: '/gremlin',
-      body,
-      writes: false,
-    } as const;
-    return (await this.#call(call, gremlinAnswer, signal)).result.data;
+    // Where REST cannot pass the password on, the port may be the only way.
+    await this.gremlin.run(SCRIPTS.nothing, {}, signal).catch(async (error: unknown) => {
+      if (this.gremlin.hasPort || !(await this.gremlin.findPort(signal))) throw error;
+    });
   }
 
   async #call<T>(call: Call, shape: z.ZodType<T>, signal: AbortSignal): Promise<T> {
@@ -177,8 +128,11 @@ export class Server {
       origin: call.origin,
       path: call.path,
       method: call.method,
-      reset: call.reset,
-      headers: this.#headers,
+      headers: {
+        accept: 'application/json',
+        'content-type': 'application/json',
+        authorization: call.authorization ?? this.#authorization,
+      },
       body: call.body === undefined ? null : JSON.stringify(call.body),
       signal,
       // undici checks the certificate against this, though its types do not say so.

@@ -1,9 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import type { Finding } from '../../../contract/finding.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { GraphName } from '../../../contract/names.ts';
 import { pause } from '../../../runtime/pause.ts';
-import { ErrorAnswer, isUnbound } from '../client/failures.ts';
+import { isRefusal } from '../../engine.ts';
+import { succeeds } from '../client/failures.ts';
+import { CrossedAnswer } from '../client/gremlin.ts';
+import { TESTED_VERSIONS } from '../graphs/boot.ts';
+import { SCRIPTS } from '../scripts/scripts.ts';
 import { openGraphs, storedIn, unstoredGraphs } from '../graphs/inventory.ts';
 import type { Server, Servers } from '../client/server.ts';
 
@@ -25,7 +28,8 @@ const MAX_DROPS_REPORTED = 50;
 type Check = (signal: AbortSignal) => Promise<Finding[]>;
 
 /** The checks for one run of a server. */
-export function diagnosis(servers: Servers): Check {
+export function diagnosis(servers: Servers, version: string): Check {
+  const untested = TESTED_VERSIONS.includes(version) ? [] : [untestedVersion(version)];
   let clean = false;
   const crossed = resting(
     async (signal) => {
@@ -47,7 +51,19 @@ export function diagnosis(servers: Servers): Check {
     // A check that failed must neither hide the other's findings nor pass for good health.
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
     if (failed && findings.length === 0) throw failed.reason;
-    return findings;
+    return [...untested, ...findings];
+  };
+}
+
+function untestedVersion(version: string): Finding {
+  return {
+    kind: 'untestedVersion',
+    severity: 'warning',
+    summary: `HugeGraph ${version} is not tested with Graphwarden.`,
+    detail:
+      'Its caches, worker ids and stored settings are left as they are, so each graph is kept to one replica.',
+    advice: `Run HugeGraph ${TESTED_VERSIONS.join(' or ')}, or a release of Graphwarden that knows this version.`,
+    graph: null,
   };
 }
 
@@ -67,40 +83,33 @@ async function crossedAnswers(
   { rounds, echoes }: typeof SEARCH,
   signal: AbortSignal,
 ): Promise<Finding[]> {
-  let detail: string | undefined;
-  for (let round = 0; round < rounds && !detail; round++) {
-    const faults = await Promise.all(
-      Array.from({ length: echoes }, () => echoFault(server, signal)),
-    );
-    detail = faults.find((fault) => fault !== null);
-  }
-  if (!detail) return [];
+  let own = true;
+  for (let round = 0; round < rounds && own; round++)
+    own = (
+      await Promise.all(Array.from({ length: echoes }, () => getsOwnAnswer(server, signal)))
+    ).every(Boolean);
+  if (own) return [];
   return [
     {
       kind: 'answersCrossed',
       severity: 'critical',
       summary: `REST /gremlin on ${server.url} hands callers each other's results.`,
-      detail,
+      detail: "An echo was answered with another request's result.",
       advice:
-        'Restart this server. Until then send nothing to its REST /gremlin; the gateway uses the Gremlin ' +
-        'port, which is not affected. One query there for a graph that is not bound causes this.',
+        'Send scripts through the gateway, which never causes this and withholds such an answer. One query straight ' +
+        'to the server for a graph that is not bound causes it. It ends a minute after the last one, or with a restart.',
       graph: null,
     },
   ];
 }
 
-/** What came back is someone else's data, so it is never quoted. */
-async function echoFault(server: Server, signal: AbortSignal): Promise<string | null> {
-  const value = randomUUID();
-  try {
-    const [echoed] = await server.restEcho(value, signal);
-    return echoed === value ? null : "An echo was answered with another request's result.";
-  } catch (error) {
-    const stray =
-      isUnbound(error) || (error instanceof ErrorAnswer && error.message.includes('refCnt'));
-    if (stray) return "An echo was answered with another request's error.";
-    throw error;
-  }
+/** Where REST cannot pass our password on, there is no telling. */
+async function getsOwnAnswer(server: Server, signal: AbortSignal): Promise<boolean> {
+  const echo = succeeds(
+    server.gremlin.overRest(SCRIPTS.nothing, {}, signal),
+    (error) => server.gremlin.hasPort && isRefusal(error),
+  );
+  return succeeds(echo, (error) => error instanceof CrossedAnswer);
 }
 
 async function missedDrops(servers: Servers, signal: AbortSignal): Promise<Finding[]> {

@@ -2,7 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { graphPath } from '../../../contract/names.ts';
 import type { GraphName } from '../../../contract/names.ts';
 import type { Proof } from '../../../contract/routes/agents.ts';
-import { EngineError } from '../../engine.ts';
+import { EngineError, NeedsRestart } from '../../engine.ts';
+import type { GraphRef, Reading } from '../../engine.ts';
+import { SCRIPTS } from '../scripts/scripts.ts';
+import { reopen } from './reopen.ts';
+import { needsPinning, observe, pendingChanges, tune } from './tuning.ts';
+import type { Observation } from './tuning.ts';
+import type { Modes } from '../schema/fingerprint.ts';
 import { isAbsent, isUnbound, succeeds } from '../client/failures.ts';
 import { fingerprintOf } from '../schema/fingerprint.ts';
 import { fromNative } from '../schema/from-native.ts';
@@ -10,7 +16,7 @@ import { isFromLocalFile, isStored, opens } from './inventory.ts';
 import { elementsOf, readSchema } from '../schema/native-schema.ts';
 import type { NativeSchema } from '../schema/native-schema.ts';
 import { holdsWithin } from '../client/poll.ts';
-import { graphRoute, SCRIPTS } from '../client/server.ts';
+import { graphRoute } from '../client/server.ts';
 import type { Server, Servers } from '../client/server.ts';
 
 /** The server's own watch is probably opening the graph, and a second opening would only slow it. */
@@ -19,42 +25,81 @@ const BIND_MS = 3000;
 /** A server whose watch works lets go well within this. */
 const WATCH_MS = 2000;
 const TASK_MS = 2000;
+const MOST_REOPENS = 2;
 const MID_TASK = ['CREATING', 'REBUILDING', 'DELETING'];
 
 function isBound(server: Server, graph: GraphName, signal: AbortSignal): Promise<boolean> {
-  return succeeds(
-    server.gremlin(SCRIPTS.echo, { graph, bindings: { echoed: '' } }, signal),
-    isUnbound,
-  );
+  return succeeds(server.gremlin.run(SCRIPTS.nothing, { graph }, signal), isUnbound);
 }
 
-/** No cache holds a new id, so this reaches storage. */
-function readStorage(server: Server, graph: GraphName, signal: AbortSignal): Promise<unknown> {
-  return server.gremlin(SCRIPTS.read, { graph, bindings: { vertexId: randomUUID() } }, signal);
-}
-
-/** It waits by trying the proof's own query, so the first success is half of the proof. */
-export async function bind(server: Server, graph: GraphName, signal: AbortSignal): Promise<Proof> {
-  const bound = (): Promise<boolean> => succeeds(readStorage(server, graph, signal), isUnbound);
-  if (await holdsWithin(HEAD_START_MS, signal, bound)) return proveSchema(server, graph, signal);
+/** Opens the graph, and says whether the server then binds it. */
+export async function opensBound(
+  server: Server,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const bound = (): Promise<boolean> => isBound(server, graph, signal);
+  if (await holdsWithin(HEAD_START_MS, signal, bound)) return true;
   await server.touch(graphRoute(graph), signal);
-  if (await holdsWithin(BIND_MS, signal, bound)) return proveSchema(server, graph, signal);
-  throw new EngineError(
-    'refused',
-    `Could not rebind [g] to [__g_${graph.space}-${graph.name}]: the server has the graph open, but not in ` +
-      'Gremlin. HugeGraph does not bind a graph that it loaded from PD while starting. Restart this server. ' +
-      "If Graphwarden did not create the graph, first name it under `graphs` in the server's " +
-      'gremlin-server.yaml: see docs/hugegraph.md.',
-  );
+  return holdsWithin(BIND_MS, signal, bound);
 }
 
-export async function prove(server: Server, graph: GraphName, signal: AbortSignal): Promise<Proof> {
+/** `reopened` counts how often each graph was opened again for this run of the server. */
+export async function bind(
+  servers: Servers,
+  graph: GraphRef,
+  reopened: Map<string, number>,
+  signal: AbortSignal,
+): Promise<Reading> {
+  const { self } = servers;
+
+  while (!(await opensBound(self, graph, signal))) {
+    const tries = reopened.get(graph.uid) ?? 0;
+    if (tries === MOST_REOPENS) {
+      throw new NeedsRestart(
+        `Could not rebind [g] to [__g_${graph.space}-${graph.name}]: the server opened the graph while it was ` +
+          'starting, and does not hear when PD tells it to close it. Only a restart of this server binds it.',
+      );
+    }
+    await reopen(servers, graph, signal);
+    reopened.set(graph.uid, tries + 1);
+  }
+
+  let seen = await observe(self, graph, signal);
+  const changes = pendingChanges(self, graph, seen);
+  if (changes.length > 0 || seen.outlived) {
+    await tune(self, graph, seen, signal);
+    seen = await observe(self, graph, signal);
+  }
+  const reading = await proveSchema(self, graph, seen, signal);
+  return {
+    ...reading,
+    done: reopened.delete(graph.uid) ? ['have every server open it again', ...changes] : changes,
+  };
+}
+
+export async function prove(
+  server: Server,
+  graph: GraphRef,
+  signal: AbortSignal,
+): Promise<Reading> {
   // This comes first because REST would open the graph.
-  await readStorage(server, graph, signal);
-  return proveSchema(server, graph, signal);
+  return proveSchema(server, graph, await observe(server, graph, signal), signal);
 }
 
-async function proveSchema(server: Server, graph: GraphName, signal: AbortSignal): Promise<Proof> {
+async function proveSchema(
+  server: Server,
+  graph: GraphRef,
+  seen: Observation,
+  signal: AbortSignal,
+): Promise<Reading> {
+  if (seen.outlived)
+    throw new EngineError(
+      'refused',
+      'The server still caches the schema of an earlier opening of the graph, which is closed.',
+    );
+  // No cache holds a new id, so this reaches storage.
+  await server.touch(`${graphRoute(graph)}/traversers/vertices?ids=%22${randomUUID()}%22`, signal);
   let schema = await readSchema(server, graph, signal);
   // A passing status would be copied by the other servers, which never hear that the task has ended.
   const settled = (): boolean =>
@@ -65,11 +110,12 @@ async function proveSchema(server: Server, graph: GraphName, signal: AbortSignal
       return settled();
     });
   }
-  return proofOf(schema);
+  const pending = pendingChanges(server, graph, seen);
+  return { ...proofOf(schema, seen.modes), pinned: needsPinning(seen), pending };
 }
 
-export function proofOf(schema: NativeSchema): Proof {
-  return { schema: fromNative(schema), fingerprint: fingerprintOf(schema) };
+export function proofOf(schema: NativeSchema, modes?: Modes): Proof {
+  return { schema: fromNative(schema), fingerprint: fingerprintOf(schema, modes) };
 }
 
 /** Deletes by name: the configuration and the data, but neither the schema nor other servers' caches. */

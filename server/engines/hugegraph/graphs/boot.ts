@@ -6,6 +6,7 @@ import { spacesOf } from './inventory.ts';
 import type { Server } from '../client/server.ts';
 
 const PROBE_MS = 5000;
+export const TESTED_VERSIONS = ['1.7.0'];
 
 /** One run of a server's process. */
 export interface Boot {
@@ -43,6 +44,7 @@ export function bootProbe(server: Server): (signal: AbortSignal) => Promise<Boot
       version: before ? await supportedVersion(server, signal) : version,
     };
     await checkUsable(server, signal);
+    server.tested = TESTED_VERSIONS.includes(boot.version);
     if (!last || last.boot === before?.boot) last = { boot, reading };
     return last.boot;
   };
@@ -78,5 +80,5 @@ async function checkUsable(server: Server, signal: AbortSignal): Promise<void> {
         'clear the backend. Set usePD=true and pd.peers in its rest-server.properties.',
     );
   }
-  await server.started(signal);
+  if (!(await server.gremlin.findPort(signal))) await server.started(signal);
 }

@@ -3,17 +3,33 @@ import type { Proof } from '../../../contract/routes/agents.ts';
 import type { GraphConfig } from '../../../contract/schema/spec.ts';
 import { EngineError, isRefusal } from '../../engine.ts';
 import type { GraphRef } from '../../engine.ts';
-import { bind, deleteGraph, proofOf, refuseLocalFile, release } from './binding.ts';
-import { clearOnMaster, makeEmpty, reuseRefused } from './emptiness.ts';
+import { graphPath } from '../../../contract/names.ts';
+import { reload } from '../schema/refresh.ts';
+import { SCRIPTS } from '../scripts/scripts.ts';
+import { deleteGraph, opensBound, proofOf, refuseLocalFile, release } from './binding.ts';
+import { makeEmpty } from './emptiness.ts';
+import { observe } from './tuning.ts';
+import type { NativeSchema } from '../schema/native-schema.ts';
 import { isException, succeeds } from '../client/failures.ts';
 import { withCreateDefaults } from './graph-config.ts';
 import { isFromLocalFile, isStored, opens } from './inventory.ts';
 import { isMarker } from '../schema/markers.ts';
 import { elementsOf, readSchema } from '../schema/native-schema.ts';
-import { graphRoute, SCRIPTS } from '../client/server.ts';
+import { graphRoute } from '../client/server.ts';
 import type { Server, Servers } from '../client/server.ts';
 import { NO_SEARCH } from '../schema/to-native.ts';
-import { purgeSchema } from '../schema/write-schema.ts';
+
+/** The schema as storage has it, on a master that can then run the tasks which delete it. */
+async function storedSchema(
+  master: Server,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<NativeSchema> {
+  if (!(await opensBound(master, graph, signal))) return readSchema(master, graph, signal);
+  if (!(await observe(master, graph, signal)).runsTasks)
+    await master.gremlin.run(SCRIPTS.runTasks, { graph }, signal);
+  return reload(master, graph, signal);
+}
 
 export async function exists(
   servers: Servers,
@@ -53,9 +69,9 @@ export async function create(
     }
   }
   // Whatever held data had a schema, and a drop that was not ours leaves that behind.
-  const schema = await readSchema(self, graph, signal);
+  const schema = await storedSchema(self, graph, signal);
   if (elementsOf(schema).length === 0 && graph.nameDroppedAt === null) return proofOf(schema);
-  await makeEmpty(servers, graph, signal);
+  await makeEmpty(self, graph, signal);
   return null;
 }
 
@@ -92,24 +108,23 @@ export async function acceptCreated(
   signal: AbortSignal,
 ): Promise<Proof | null> {
   const { self } = servers;
-  const schema = await readSchema(self, graph, signal);
+  const schema = await storedSchema(self, graph, signal);
   const elements = elementsOf(schema);
   if (elements.length === 0 && graph.nameDroppedAt === null) return proofOf(schema);
 
-  await bind(self, graph, signal);
   // Both times are this server's, in a form that sorts as text.
-  const [createdAt] = await self.gremlin(SCRIPTS.createdAt, { graph }, signal);
+  const createdAt = await self.gremlin.run(SCRIPTS.createdAt, { graph }, signal);
   const own = elements.filter((element) => {
     const madeAt = element.user_data['~create_time'];
     return !isMarker(element) && typeof madeAt === 'string' && madeAt >= String(createdAt);
   });
   if (own.length === 0) {
     await fence();
-    await makeEmpty(servers, graph, signal);
+    await makeEmpty(self, graph, signal);
   } else if (own.length < elements.length || graph.nameDroppedAt !== null) {
-    throw reuseRefused(
-      graph,
-      'it has a schema of its own already, so it cannot be emptied. Create it without one.',
+    throw new EngineError(
+      'refused',
+      `An earlier graph named ${graphPath(graph)} could show through in this one: it has a schema of its own already, so it cannot be emptied. Create it without one.`,
     );
   }
   return null;
@@ -122,15 +137,8 @@ export async function drop(
 ): Promise<void> {
   if (!(await opens(self, graph, signal))) return;
   await refuseLocalFile(self, graph, signal);
-  // A master refuses tasks for a graph that it did not make. The next create of the name purges it then.
-  await succeeds(dropSchema(self, graph, signal), isRefusal);
+  // Where that is refused, the next create of the name purges it.
+  if (elementsOf(await storedSchema(self, graph, signal)).length > 0)
+    await succeeds(makeEmpty(self, graph, signal), isRefusal);
   await deleteGraph(self, graph, signal);
-}
-
-async function dropSchema(master: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
-  const schema = await readSchema(master, graph, signal);
-  if (elementsOf(schema).length === 0) return;
-  // Deleting a label deletes its elements one by one, which a clear makes needless.
-  if (schema.vertexlabels.length > 0) await clearOnMaster(master, graph, signal);
-  await purgeSchema(master, graph, signal);
 }

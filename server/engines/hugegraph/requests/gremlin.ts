@@ -1,8 +1,17 @@
-import { graphPath } from '../../../contract/names.ts';
+import { stringify } from 'lossless-json';
+import { DEFAULT_SPACE, graphName, graphPath } from '../../../contract/names.ts';
 import type { GraphName } from '../../../contract/names.ts';
 import type { Query } from '../../../gremlin/aliases.ts';
-import { queryOfBody, queryOfParameters } from '../../../gremlin/http-query.ts';
+import { forGremlinPort, needsGremlinPort } from '../client/basic.ts';
+import { overRest } from './over-rest.ts';
+import {
+  queryOfBody,
+  queryOfParameters,
+  requestOfBody,
+  requestOfParameters,
+} from '../../../gremlin/http-query.ts';
 import { jsonObject } from '../../../runtime/json.ts';
+import type { JsonObject } from '../../../runtime/json.ts';
 import { jsonReply } from '../../json-reply.ts';
 import { MOST_GRAPHS } from '../../protocol.ts';
 import type {
@@ -10,6 +19,7 @@ import type {
   Classified,
   ClientRequest,
   Dialect,
+  Listed,
   Reply,
   SocketProtocol,
 } from '../../protocol.ts';
@@ -19,7 +29,6 @@ import { badRequest, errorReply, unlessJson } from './replies.ts';
 const ALIAS = /^(?:__g_)?(\w+)-([\w.-]+)$/;
 const OPENS_SCHEMA = /\bschema\s*\(\s*\)/;
 const CHANGES_SCHEMA = /\.\s*(create|append|eliminate|remove|rebuild)\s*\(\s*\)/;
-const ADDS_VERTICES = /\b(addV|addVertex|mergeV)\b/;
 
 // The classes of error whose status REST /gremlin changes.
 const FORBIDDEN = /^(java\.lang\.SecurityException|jakarta\.ws\.rs\.ForbiddenException)$/;
@@ -52,7 +61,7 @@ function translate({ status, body }: Reply): Reply {
 export const gremlinDialect: Dialect = {
   requestHeaders: ({ authorization }) => [
     ...['content-type', 'application/json', 'accept', 'application/json'],
-    ...(authorization === undefined ? [] : ['authorization', authorization]),
+    ...(authorization === undefined ? [] : ['authorization', forGremlinPort(authorization)]),
   ],
   responseHeaders: { 'content-type': 'application/json;charset=UTF-8' },
   translate,
@@ -78,9 +87,21 @@ function aim({ script, aliases }: Query): Aim {
   const graphs = [...byPath.values()];
   const changes =
     graphs.length === 1 && [OPENS_SCHEMA, CHANGES_SCHEMA].every((sign) => sign.test(script ?? ''));
-  // Bytecode is not read, so any may.
-  const drawsIds = script === undefined || ADDS_VERTICES.test(script);
-  return { graphs, unlisted: [], changes: changes ? graphs[0] : undefined, drawsIds };
+  return { graphs, unlisted: [], changes: changes ? graphs[0] : undefined };
+}
+
+/** The makers' Java client names a graph without its space. A bare name may also be a binding of the server's own. */
+function inDefaultSpace(aliases: Query['aliases'], listed: Listed): Query['aliases'] {
+  const targets = new Set(aliases.values());
+  const full = (target: string): string => {
+    const name = target.replace(/^__g_/, '');
+    const isGraph =
+      !ALIAS.test(target) &&
+      graphName.safeParse(name).success &&
+      (targets.has(`__g_${name}`) || listed({ space: DEFAULT_SPACE, name }));
+    return isGraph ? `${target.slice(0, -name.length)}${DEFAULT_SPACE}-${name}` : target;
+  };
+  return new Map([...aliases].map(([alias, target]) => [alias, full(target)]));
 }
 
 export const gremlinSocket: SocketProtocol = {
@@ -98,7 +119,11 @@ export const gremlinSocket: SocketProtocol = {
 };
 
 /** Whatever is not understood here goes to the port too, which refuses it in its own words. */
-export function classifyGremlin({ method, headers, body }: ClientRequest, path: Path): Classified {
+export function classifyGremlin(
+  { method, headers, body }: ClientRequest,
+  path: Path,
+  listed: Listed,
+): Classified {
   if (method !== 'GET' && method !== 'POST') {
     const exception = 'class jakarta.ws.rs.NotAllowedException';
     const reply = errorReply(405, exception, 'HTTP 405 Method Not Allowed');
@@ -109,14 +134,34 @@ export function classifyGremlin({ method, headers, body }: ClientRequest, path: 
   if (notJson) return notJson;
   if (method === 'POST' && !body) return { kind: 'needsBody' };
 
-  const query = body && method === 'POST' ? queryOfBody(body) : queryOfParameters(path.query);
-  const { graphs, changes, drawsIds } = aim(query);
+  const posted = method === 'POST' ? body : undefined;
+  const query = posted ? queryOfBody(posted) : queryOfParameters(path.query);
+  const aliases = inDefaultSpace(query.aliases, listed);
+  const { graphs, changes } = aim({ ...query, aliases });
   if (graphs.length > MOST_GRAPHS) {
     return badRequest(`aliases: must name at most ${MOST_GRAPHS} graphs`);
   }
-  const target = method === 'GET' ? `/?${path.query}` : '/';
-  const sending = { graphs, port: 'gremlin', target, dialect: gremlinDialect } as const;
+
+  const request = (): JsonObject =>
+    posted ? requestOfBody(posted) : requestOfParameters(path.query);
+  const renamed = [...aliases].some(([alias, target]) => query.aliases.get(alias) !== target);
+  const call = renamed
+    ? {
+        method: 'POST',
+        target: '/',
+        body: Buffer.from(stringify({ ...request(), aliases: Object.fromEntries(aliases) }) ?? ''),
+      }
+    : { target: posted ? '/' : `/?${path.query}` };
+  const needsPort = needsGremlinPort(headers.authorization);
+  const sending = {
+    graphs,
+    port: 'gremlin',
+    ...call,
+    dialect: gremlinDialect,
+    overRest: (somePort: boolean) =>
+      needsPort && somePort ? {} : overRest(request(), aliases, needsPort),
+  } as const;
   return changes
     ? { kind: 'schema', graph: changes, provisioner: true, ...sending }
-    : { kind: 'script', read: false, provisioner: false, drawsIds, ...sending };
+    : { kind: 'script', read: false, provisioner: false, ...sending };
 }

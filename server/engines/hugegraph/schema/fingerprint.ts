@@ -6,6 +6,10 @@ import type { NativeSchema } from './native-schema.ts';
 /** These come in no fixed order. The order of keys and of an index's fields has a meaning. */
 const SETS = new Set<string>([...KINDS, 'properties', 'nullable_keys', 'index_labels', 'links']);
 
+/** A graph's `mode` and `graph_read_mode`, which each server keeps in its own memory. */
+export type Modes = [string, string];
+const USUAL_MODES: Modes = ['NONE', 'OLTP_ONLY'];
+
 function canonical(value: unknown, field = ''): string {
   if (Array.isArray(value)) {
     const items = value.map((item) => canonical(item));
@@ -23,9 +27,15 @@ function canonical(value: unknown, field = ''): string {
  * Equal on two servers when they would treat every request alike. Ids count, since an element that was
  * deleted and made again is another one, and so does status, since an unfinished index is not used.
  */
-export function fingerprintOf(schema: NativeSchema): string {
-  return createHash('sha256')
+export function fingerprintOf(schema: NativeSchema, modes = USUAL_MODES): string {
+  const hash = createHash('sha256')
     .update(canonical(withoutMarkers(schema)))
     .digest('hex')
     .slice(0, 32);
+  return String(modes) === String(USUAL_MODES) ? hash : [hash, ...modes].join(' ');
+}
+
+export function modesIn(fingerprint: string): Modes {
+  const [, mode, readMode] = fingerprint.split(' ');
+  return mode && readMode ? [mode, readMode] : USUAL_MODES;
 }

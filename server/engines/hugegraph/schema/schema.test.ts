@@ -2,7 +2,6 @@ import { describe, expect, it } from 'vitest';
 import type { GraphSchema } from '../../../contract/schema/schema.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { fromNative } from './from-native.ts';
-import { newMarkerName } from './markers.ts';
 import { nativeSchema } from './native-schema.ts';
 import { inStages, schemaWrites } from './to-native.ts';
 
@@ -38,7 +37,10 @@ describe('fingerprint', () => {
       "the server's time zone",
       native({ user_data: { '~create_time': '2026-01-01 08:00:00.000' } }),
     ],
-    ['a marker', native({}, { propertykeys: [...KEYS, key(9, newMarkerName())] })],
+    [
+      'a marker',
+      native({}, { propertykeys: [...KEYS, key(9, 'graphwarden_marker_0123456789ab')] }),
+    ],
   ])('ignores %s', (_, schema) => expect(fingerprintOf(schema)).toBe(fingerprintOf(native())));
 
   it.each([
@@ -61,7 +63,10 @@ describe('fromNative', () => {
   });
 
   it("hides markers, but not a user's key that resembles one", () => {
-    const propertykeys = [key(1, newMarkerName()), key(2, 'graphwarden_marker_notes')];
+    const propertykeys = [
+      key(1, 'graphwarden_marker_0123456789ab'),
+      key(2, 'graphwarden_marker_notes'),
+    ];
     expect(fromNative(native({}, { propertykeys })).properties).toEqual({
       graphwarden_marker_notes: 'text',
     });
@@ -108,11 +113,14 @@ describe('schemaWrites', () => {
     );
   });
 
-  it.each(['a:b', 'a/b', '..', newMarkerName()])('refuses the name %s before any write', (name) => {
-    expect(() => schemaWrites({}, { properties: { [name]: 'text' } })).toThrow(
-      `schema.properties.${name}: `,
-    );
-  });
+  it.each(['a:b', 'a/b', '..', 'graphwarden_marker_0123456789ab'])(
+    'refuses the name %s before any write',
+    (name) => {
+      expect(() => schemaWrites({}, { properties: { [name]: 'text' } })).toThrow(
+        `schema.properties.${name}: `,
+      );
+    },
+  );
 });
 
 it('refuses a search index by name', () => {

@@ -3,7 +3,7 @@ import type { GraphSchema } from '../../../contract/schema/schema.ts';
 import { EngineError } from '../../engine.ts';
 import { concerning, isAbsent, succeeds } from '../client/failures.ts';
 import { fromNative } from './from-native.ts';
-import { isMarker, removeMarker } from './markers.ts';
+
 import { readSchema, schemaRoute } from './native-schema.ts';
 import type { Kind } from './native-schema.ts';
 import type { Server } from '../client/server.ts';
@@ -72,11 +72,5 @@ export async function purgeSchema(
   );
   await removeAll('edgelabels', parents);
   await removeAll('vertexlabels', vertexlabels);
-  await removeAll(
-    'propertykeys',
-    propertykeys.filter((key) => !isMarker(key)),
-  );
-  await inBatches(propertykeys.filter(isMarker), ({ name }) =>
-    removeMarker(master, graph, name, signal),
-  );
+  await removeAll('propertykeys', propertykeys);
 }

@@ -1,0 +1,2 @@
+ALTER TABLE "replicas" ADD COLUMN "ordinal" INTEGER;
+ALTER TABLE "bindings" ADD COLUMN "pinned" BOOLEAN;

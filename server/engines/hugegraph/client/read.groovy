@@ -1,1 +1,0 @@
-g.V(vertexId).count()

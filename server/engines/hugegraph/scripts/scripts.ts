@@ -1,0 +1,25 @@
+import { readFileSync } from 'node:fs';
+
+export const read = (name: string): string =>
+  readFileSync(new URL(`${name}.groovy`, import.meta.url), 'utf8');
+
+/** Imports cannot stand inside the frame's closure. */
+function framed(script: string): string {
+  const imports = /^import .*\n/gm;
+  const body = script.replace(imports, '');
+  return (script.match(imports)?.join('') ?? '') + read('frame').replace('BODY', () => `\n${body}`);
+}
+
+/** Each sees `graph`, if it is run on one, and may be repeated. */
+export const SCRIPTS = {
+  nothing: framed('true'),
+  observe: framed(read('caches') + read('observe')),
+  tune: framed(read('caches') + read('tune')),
+  runTasks: framed(read('run-tasks')),
+  forgetSchema: framed(read('caches') + read('forget-schema')),
+  skipUsedIds: framed(read('skip-used-ids')),
+  mark: framed(read('mark')),
+  close: framed(read('close')),
+  disown: framed(read('disown')),
+  createdAt: framed(read('created-at')),
+};
