@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { uid } from '../server/contract/names.ts';
 import { build } from '../server/indexer/build.ts';
 import { Catalog } from '../server/indexer/engine/catalog.ts';
+import { repairAfterShields } from '../server/indexer/engine/upkeep.ts';
 import { verify } from '../server/indexer/verify.ts';
 import { Queue } from '../server/shield/queue.ts';
 import type { Database } from '../server/store/database.ts';
@@ -136,7 +137,10 @@ test('graphs that share an index are refused from the first moment, until one is
     },
     identify: async () => ['uuid'],
   };
-  const indexes = { describe: async (name: string) => [{ name, uuid: 'uuid', mappings: {} }] };
+  const indexes = {
+    describe: async (name: string) => [{ name, uuid: 'uuid', mappings: {} }],
+    whyUnusable: async () => undefined,
+  };
   const stop = new AbortController();
   const catalogs: Promise<void>[] = [];
   const startCatalog = (signal: AbortSignal) =>
@@ -319,7 +323,7 @@ describe('a write that a shield refused', () => {
     expect(await readOpenVerify(sql, id)).toMatchObject({ repair: true });
   });
 
-  test('is repaired by the next shield, if that one was killed', async () => {
+  test('is repaired by an indexer, if the shield was killed', async () => {
     const { cluster, id } = await refusedBy('deferred');
     await sql.query(
       `UPDATE shields SET "expiresAt" = now() - interval '1 day' WHERE cluster = $1`,
@@ -330,7 +334,7 @@ describe('a write that a shield refused', () => {
          "createdAt" = now() - interval '2 days' WHERE id = $1`,
       [id],
     );
-    await new Queue(sql, cluster).renew();
+    await repairAfterShields({ sql, cluster });
     expect(await readOpenVerify(sql, id)).toMatchObject({ repair: true });
   });
 

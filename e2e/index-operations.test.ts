@@ -159,7 +159,7 @@ it.concurrent(
     await untilIndex('drift', 'current');
     const again = await cli('verify', 'drift', '--json');
     expect(again.code).toBe(0);
-    expect(JSON.parse(again.stdout)).toMatchObject([{ verify: { checked: 4, missing: 0 } }]);
+    expect(JSON.parse(again.stdout)).toMatchObject([{ verify: { checked: 2, missing: 0 } }]);
     await untilResolved(cluster, alert);
   },
 );

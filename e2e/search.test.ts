@@ -292,7 +292,7 @@ test('a token is met while its element keeps changing', async () => {
     await Promise.all(writers);
   }
   await graph.settled();
-  expect(await graph.verify(false)).toMatchObject({ checked: 2, missing: 0, stale: 0 });
+  expect(await graph.verify(false)).toMatchObject({ checked: 1, missing: 0, stale: 0 });
 });
 
 test('past the backlog, a write is refused before its commit and leaves no work', async () => {
@@ -322,7 +322,7 @@ test('documents too large to read at once are written in several batches', async
     [...'abcde'].map((name) => person(name, { city })),
   );
   expect(await graph.names({ text: 'rome' })).toEqual([...'abcde']);
-  expect(await graph.verify(false)).toMatchObject({ checked: 10, examples: [] });
+  expect(await graph.verify(false)).toMatchObject({ checked: 5, examples: [] });
 });
 
 test('a graph without a search index makes no work', async () => {
@@ -362,7 +362,7 @@ test('verify finds each kind of damage, and repair mends it', async () => {
   await graph.settled();
   expect(await graph.documents()).toEqual([0, 1, 2, 3, 4].map((place) => `S1:p${place}`));
   expect(await graph.names({ where: { age: 2 } })).toEqual(['p2']);
-  expect(await graph.verify(false)).toMatchObject({ checked: 10, examples: [] });
+  expect(await graph.verify(false)).toMatchObject({ checked: 5, examples: [] });
 });
 
 test('an index that has gone missing is rebuilt, whether a write or a search finds it so', async () => {

@@ -78,6 +78,7 @@ export function Remedy({
     case 'resumeIndex':
     case 'retryIndex':
     case 'repairIndex':
+    case 'protectIndex':
       return graph && <IndexRemedy action={action} graph={graph} />;
     case 'closeInstances':
       return <CloseInstances />;

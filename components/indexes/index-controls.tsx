@@ -1,4 +1,12 @@
-import { ArrowLeftRight, Pause, Play, RotateCw, ScanSearch, Wrench } from 'lucide-react';
+import {
+  ArrowLeftRight,
+  Pause,
+  Play,
+  RotateCw,
+  ScanSearch,
+  ShieldCheck,
+  Wrench,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { driftOf, indexParams } from '../../server/contract/indexes/status.ts';
 import type { IndexView } from '../../server/contract/indexes/status.ts';
@@ -18,6 +26,7 @@ const ACTIONS = {
   retryIndex: { label: 'Retry all', icon: RotateCw, done: 'Retrying the dead letters of' },
   verifyIndex: { label: 'Verify', icon: ScanSearch, done: 'Verifying' },
   repairIndex: { label: 'Repair', icon: Wrench, done: 'Repairing' },
+  protectIndex: { label: 'Turn the log on', icon: ShieldCheck, done: 'Turning the log on for' },
 };
 type Action = keyof typeof ACTIONS;
 
@@ -71,6 +80,7 @@ const NEEDS = {
   resumeIndex: (index: IndexView) => index.paused,
   retryIndex: (index: IndexView) => index.deadLetters > 0,
   repairIndex: (index: IndexView) => driftOf(index) > 0,
+  protectIndex: (index: IndexView) => index.unprotected?.reason === 'logDisabled',
 };
 
 /** An alert is about a graph, so its cure goes to each of the graph's indexes that needs it. */

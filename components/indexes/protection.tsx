@@ -2,9 +2,11 @@ import type { ReactNode } from 'react';
 import type { IndexView } from '../../server/contract/indexes/status.ts';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { Ago } from '../ui/time.tsx';
+import { IndexAction } from './index-controls.tsx';
 
 /** Why a lost write would stay lost, and what to change. */
-export function Protection({ index: { unprotected } }: { index: IndexView }): ReactNode {
+export function Protection({ index }: { index: IndexView }): ReactNode {
+  const { unprotected } = index;
   if (!unprotected) return null;
   const { message, advice, setting, detail, since } = unprotected;
   return (
@@ -18,6 +20,11 @@ export function Protection({ index: { unprotected } }: { index: IndexView }): Re
         </p>
       )}
       {detail && <EngineMessage>{detail}</EngineMessage>}
+      {unprotected.reason === 'logDisabled' && (
+        <div>
+          <IndexAction index={index} action="protectIndex" look="primary" />
+        </div>
+      )}
     </Callout>
   );
 }

@@ -40,7 +40,7 @@ function Verdict({
   const { repair, checked, total, missing, stale, orphaned, spared, error, finishedAt } = verify;
   const found = `${formatCount(missing)} missing, ${formatCount(stale)} stale, ${formatCount(orphaned)} orphaned`;
   if (verify.state !== 'done') {
-    const doing = repair ? 'Repairing' : 'Verifying';
+    const doing = verify.routine ? 'Checking by the schedule' : repair ? 'Repairing' : 'Verifying';
     const waits = verify.state === 'waiting' || !indexers;
     return (
       <Callout
@@ -49,7 +49,11 @@ function Verdict({
       >
         <Progress label={doing} done={checked} total={total} />
         <p className="tabular-nums">
-          Checked {progressWords(checked, total)}. So far {found}.
+          Checked{' '}
+          {verify.side === 'graph'
+            ? progressWords(checked, total)
+            : `${formatCount(checked)}, and looking for orphans`}
+          . So far {found}.
         </p>
         {error && <EngineMessage>{error}</EngineMessage>}
       </Callout>
@@ -63,7 +67,7 @@ function Verdict({
       title={differences ? title : 'The index matched the graph'}
     >
       <p>
-        {differences > 0 && `${found}. `}Checked {formatCount(checked)} elements and documents{' '}
+        {differences > 0 && `${found}. `}Checked {formatCount(checked)} elements{' '}
         {finishedAt && <Ago at={finishedAt} />}.
       </p>
       {spared > 0 && <p>This repair was automatic, so it spared {countOf(spared, 'orphan')}.</p>}
@@ -74,7 +78,8 @@ function Verdict({
 
 export function VerifyPanel({ index }: { index: IndexView }): ReactNode {
   const { verify } = index;
-  const busy = verify && verify.state !== 'done' ? 'One is under way.' : undefined;
+  const busy =
+    verify && verify.state !== 'done' && !verify.routine ? 'One is under way.' : undefined;
   return (
     <Panel
       title="Verify"

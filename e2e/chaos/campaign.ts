@@ -61,7 +61,6 @@ export async function runCampaign({ engine, front: via, seed, faults: count }: C
       await workload.start();
       const random = randomStream(seed, 'faults');
       await injectFaults(rig.targets, count, { random, now, faults, pauseMs: engine.faultPauseMs });
-      await engine.afterFaults?.();
       await workload.finish();
       for (const deadline = now() + front.patienceMs; now() < deadline; await sleep(1000)) {
         const history = await look().catch(() => undefined);

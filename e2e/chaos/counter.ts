@@ -23,7 +23,7 @@ export async function count({ engine, recorder, nextKey }: Clients, graph: strin
     await sleep(random.between(10, userPauseMs))
   ) {
     const key = nextKey();
-    const clears = random.chance(0.03);
+    const clears = clear && random.chance(0.03);
     const { outcome } = await (clears
       ? call({ kind: 'clear' }, (url) => clear(url, graph))
       : call({ kind: 'set', vertex, key }, (url) => set(url, graph, vertex, key)));

@@ -34,7 +34,7 @@ export interface Dialect {
   counter?: {
     set(this: void, url: string, graph: string, vertex: string, key: string): Promise<Result>;
     get(this: void, url: string, graph: string, vertex: string): Promise<Result>;
-    clear(this: void, url: string, graph: string): Promise<Result>;
+    clear?(this: void, url: string, graph: string): Promise<Result>;
   };
   echo?(url: string, graph: string, key: string): Promise<Result>;
   /** With no schema. A name that is taken is `failed`, with "existed" in the note. */
@@ -62,14 +62,13 @@ export interface Engine {
   /** How many graphs are made and dropped at once, and whether a name is used again. */
   owners: number;
   reusesNames: boolean;
-  /** Graphwarden adopts a graph that is made natively, and has no part in a native drop. */
-  uncoordinated?: boolean;
+  /** The dialect's create is no operation, so Graphwarden adopts the graph. */
+  adoptsCreates?: boolean;
   /** The longest pause between a user's calls. */
   userPauseMs: number;
   /** The longest pause before a fault, by default a second. A slow engine needs more to get work done. */
   faultPauseMs?: number;
-  /** Does, once the faults have stopped, what the engine's docs ask of an operator. */
-  afterFaults?(): Promise<void>;
+
   /** Makes a graph with SCHEMA behind Graphwarden's back. */
   makeBystander(name: string): Promise<void>;
   /** Reads the engine's stores directly. The name of every graph of this campaign begins with `prefix`. */

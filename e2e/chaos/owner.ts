@@ -75,7 +75,7 @@ async function live(clients: Clients, client: string, graph: string, life: numbe
   const isUnknown = async () =>
     (await resultOf(api!.getGraph({ params: asked.params }), { outcome: 'failed' })).outcome !==
     'ok';
-  if (api && bare && engine.uncoordinated)
+  if (api && bare && engine.adoptsCreates)
     while (recorder.phase !== 'abandoned' && (await isUnknown())) await sleep(250);
 
   for (let n = bare ? 0 : 1, last = random.between(1, 4); n <= last; n++) {
@@ -103,7 +103,6 @@ async function live(clients: Clients, client: string, graph: string, life: numbe
     { kind: 'drop' },
     (url) => dialect.drop(url, graph),
     () => dropThrough(api!, graph),
-    api && engine.uncoordinated ? false : undefined,
   );
 }
 

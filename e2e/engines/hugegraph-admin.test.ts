@@ -57,8 +57,9 @@ async function created(prefix: string, schema: GraphSchema) {
 
 const onEach = (path: string) =>
   Promise.all([0, 1, 2].map((server) => native(server, 'GET', path)));
-const fingerprints = async (graph: GraphRef) =>
-  (await proveEverywhere(graph)).map((proof) => proof.fingerprint);
+/** With no `bind`, which would heal a stale server. */
+const fingerprints = (graph: GraphRef) =>
+  Promise.all(admins.map(async (admin) => (await admin.prove(graph, signal)).fingerprint));
 
 describe('describe and list', () => {
   it('keeps its boot id while the server runs, and lets only the master provision', async () => {

@@ -11,7 +11,7 @@ import {
   query,
   stockCreate,
 } from '../support/janus-cluster.ts';
-import { groovy, openSearchUrl, servers } from '../support/janusgraph.ts';
+import { groovy, openSearchUrl, REREAD, servers } from '../support/janusgraph.ts';
 import { until } from '../support/until.ts';
 
 const { signal } = new AbortController();
@@ -87,6 +87,7 @@ test('a rollback waits for a create that still runs on another server, and leave
   for (const go of held) go();
 
   await Promise.all([creating, dropping]);
-  expect(await groovy(0, 'ConfiguredGraphFactory.getConfiguration(input)', graph.name)).toBeNull();
+  const stored = `${REREAD}; ConfiguredGraphFactory.getConfiguration(input)`;
+  expect(await groovy(0, stored, graph.name)).toBeNull();
   expect(await keyspaces()).not.toContain(graph.name);
 });

@@ -66,15 +66,36 @@ test('the instance of a running server is not closed, though its agent is dead o
   await cluster.agents[1].start();
 });
 
-test("a killed server's instance is named and closed, which frees the index and the drop that it held up", async () => {
+test("a killed server's instances are closed with no operator, once it has started again", async () => {
+  await cluster.untilReplica(new URL(servers[1].url).host, 'live');
   const id = await instanceOn(1);
   await kill('server2');
+  await start('server2');
+  await until(
+    'it is closed',
+    async () => !(await managing(0, 'system.openInstances')).includes(id),
+    120_000,
+  );
+  await expect
+    .poll(
+      async () =>
+        (await cluster.api.listEvents({ query: { type: 'replica.closedInstances' } })).items.length,
+    )
+    .toBeGreaterThan(0);
+  await until('no alert is open', async () => (await openAlerts()).length === 0, 120_000);
+});
+
+test('an instance of a program that no agent saw is named, and closing it frees the index and the drop that it held up', async () => {
+  const id = 'embedded-1';
+  await groovy(
+    0,
+    `ConfiguredGraphFactory.open(input).backend.globalSystemConfig.set('system-registration.${id}.startup-time', java.time.Instant.now()); null`,
+    name,
+  );
   await managing(
     0,
     "system.buildIndex('byAge', Vertex).addKey(system.getPropertyKey('age')).buildCompositeIndex(); system.commit()",
   );
-  await start('server2');
-  await cluster.untilGraph(name, 'READY');
 
   const alert = await until(
     'the alert names the instance and the index',

@@ -10,7 +10,14 @@ import {
   startJanusCluster,
   stockCreate,
 } from '../support/janus-cluster.ts';
-import { engineEnv, groovy, openSearch, serverFlags, servers } from '../support/janusgraph.ts';
+import {
+  engineEnv,
+  groovy,
+  openSearch,
+  REREAD,
+  serverFlags,
+  servers,
+} from '../support/janusgraph.ts';
 import { runCli } from '../support/part.ts';
 
 const { signal } = new AbortController();
@@ -40,7 +47,9 @@ async function traces(name: string) {
     groovy(
       on,
       `def manager = org.janusgraph.graphdb.management.JanusGraphManager.instance
-       [configuration: ConfiguredGraphFactory.getConfiguration(input), graph: manager.getGraph(input),
+       def remembered = ConfiguredGraphFactory.getConfiguration(input)?.get('storage.backend')
+       ${REREAD}
+       [remembered: remembered, configuration: ConfiguredGraphFactory.getConfiguration(input), graph: manager.getGraph(input),
         traversal: manager.getTraversalSource(input + '_traversal')].findAll { it.value != null }.keySet()`,
       name,
     ),

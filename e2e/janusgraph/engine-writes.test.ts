@@ -39,7 +39,7 @@ async function race(held: Value, first: Value, meanwhile?: { commits: Value } | 
         await (typeof step === 'object' ? write((graph = step.commits)) : step?.());
         return [read === null ? null : engineDocument(`{"n":${read}}`, [])];
       },
-      swap: (swaps) => indexes.swap(uid, swaps, signal),
+      swap: (swaps) => indexes.swap(name, uid, swaps, signal),
       attach: async () => false,
     },
     [id],

@@ -2,7 +2,15 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { discardGraph, startJanusCluster, stockCreate } from '../support/janus-cluster.ts';
-import { engineEnv, groovy, openSearch, openSearchUrl, servers } from '../support/janusgraph.ts';
+import {
+  deleteDocuments,
+  engineEnv,
+  groovy,
+  openSearch,
+  openSearchUrl,
+  REREAD,
+  servers,
+} from '../support/janusgraph.ts';
 import { scrape } from '../support/metrics.ts';
 import { Part, runCli } from '../support/part.ts';
 import { startPostgres } from '../support/postgres.ts';
@@ -43,7 +51,7 @@ async function reconfigure(settings: object) {
        input.name, new org.apache.commons.configuration2.MapConfiguration(input.settings))`,
     { name, settings },
   );
-  const reopen = 'ConfiguredGraphFactory.close(input); ConfiguredGraphFactory.open(input); null';
+  const reopen = `${REREAD}; ConfiguredGraphFactory.close(input); ConfiguredGraphFactory.open(input); null`;
   await Promise.all([0, 1].map((server) => groovy(server, reopen, name)));
 }
 
@@ -98,8 +106,7 @@ afterAll(async () => {
 });
 
 test('a drifted index is verified and repaired with no log, and is shown as unprotected', async () => {
-  await openSearch('POST', `${INDEX}/_refresh`);
-  await openSearch('POST', `${INDEX}/_delete_by_query?q=name:renamed&refresh=true`);
+  await deleteDocuments(INDEX.slice(1), 'name:renamed');
   await untilIndex(
     'the log is seen to be off',
     ({ unprotected }) => unprotected?.reason === 'logDisabled',
@@ -112,13 +119,11 @@ test('a drifted index is verified and repaired with no log, and is shown as unpr
 
 test('deferred is refused until the log is on, and then until every server uses the shield', async () => {
   await untilIndex('the log is named', ({ whyNotDeferred }) => /tx\.log-tx/.test(whyNotDeferred));
-  await expect(setMode('deferred')).rejects.toThrow(/Set tx\.log-tx=true/);
-
-  await onGraph(
-    0,
-    `def system = graph.openManagement(); system.set('tx.log-tx', true); system.commit()`,
-  );
-  await reconfigure(straight);
+  await expect(setMode('deferred')).rejects.toThrow(/index protect/);
+  expect(await cli('index', 'protect', name)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('is protected'),
+  });
   await untilIndex(
     'it is protected',
     ({ unprotected, whyNotDeferred }) => !unprotected && /hostname/.test(whyNotDeferred),

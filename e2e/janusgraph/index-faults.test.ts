@@ -145,8 +145,8 @@ it('loses nothing when the mode changes either way during a fault', async () => 
 });
 
 it('repairs what was committed while OpenSearch restarted', async () => {
-  await kill('opensearch');
-  await changeAll().finally(() => start('opensearch'));
+  await kill('search');
+  await changeAll().finally(() => start('search'));
   await expectRepairedButForControl();
 });
 

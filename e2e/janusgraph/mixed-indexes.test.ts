@@ -1,7 +1,14 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Server } from '../../server/engines/janusgraph/client/server.ts';
 import { janusgraphSource } from '../../server/engines/janusgraph/indexes/source.ts';
-import { credentials, engineEnv, openSearch, serverFlags, servers } from '../support/janusgraph.ts';
+import {
+  credentials,
+  deleteDocuments,
+  engineEnv,
+  openSearch,
+  serverFlags,
+  servers,
+} from '../support/janusgraph.ts';
 import { AWKWARD, createMixedGraph, STORES, STRING_ID } from '../support/mixed-graph.ts';
 import type { MixedGraph } from '../support/mixed-graph.ts';
 import { runCli } from '../support/part.ts';
@@ -153,9 +160,7 @@ describe('while managing', () => {
 
   test('our documents equal those that JanusGraph wrote, and its queries find them', async () => {
     for (const store of STORES) {
-      await openSearch('POST', `/${graph.indexOf(store)}/_delete_by_query?refresh=true`, {
-        query: { match_all: {} },
-      });
+      await deleteDocuments(graph.indexOf(store), '*');
       expect(await graph.documents(store)).toEqual({});
     }
     await Promise.all(STORES.map((store) => check('repair', store)));
@@ -250,14 +255,10 @@ describe('while managing', () => {
     expect((await graph.documents('everything')).Sfine).toEqual({ int_single: '#1' });
   });
 
-  test('a write does not bring a deleted index back, and one that is made again is repaired', async () => {
-    const index = `/${graph.indexOf('origins')}`;
-    const { uid } = await view('origins');
+  test('a deleted index is not brought back by our writes while it is paused, and is then rebuilt', async () => {
+    const [index, params] = [`/${graph.indexOf('origins')}`, paramsOf('origins')];
+    await up.api.pauseIndex({ params });
     await openSearch('DELETE', index);
-    await database.query(
-      `INSERT INTO index_work (index, element, state, token) VALUES ($1, $2, 0, 0) ON CONFLICT (index, element) DO UPDATE SET state = 0`,
-      [uid, Object.keys(written.origins)[0]],
-    );
     await expect
       .poll(() => view('origins'))
       .toMatchObject({
@@ -266,12 +267,16 @@ describe('while managing', () => {
       });
     expect((await openSearch('GET', index)).status).toBe(404);
 
-    await graph.run(`
-      def m = graph.openManagement()
-      def index = m.getGraphIndexDirect('origins', m.wrappedTx)
-      index.fieldKeys.each { graph.indexSerializer.register(index, it.fieldKey, m.wrappedTx.txHandle) }
-      m.rollback()`);
-    await expect.poll(() => graph.documents('origins')).toEqual(written.origins);
+    await up.api.resumeIndex({ params });
+    await until(
+      'it has no refusal and no fill',
+      async () => {
+        const { refusal, fill } = await view('origins');
+        return !refusal && !fill;
+      },
+      60_000,
+    );
+    expect(await graph.documents('origins')).toEqual(written.origins);
   });
 
   test('an index that is added to a graph with data is filled', async () => {

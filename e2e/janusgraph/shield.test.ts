@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { repairAfterShields } from '../../server/indexer/engine/upkeep.ts';
 import { createLog } from '../../server/runtime/log.ts';
 import { openDatabase } from '../../server/store/open.ts';
 import { never, pass, startHttpProxy } from '../support/http-proxy.ts';
@@ -152,7 +153,8 @@ it('starts with no database, passes writes on, and has a deferred index repaired
   await expect.poll(repairs).toEqual([deferred.id]);
 });
 
-it('has the deferred indexes repaired after a shield was killed, and not after one was stopped', async () => {
+it('has the deferred indexes repaired by an indexer after a shield was killed, and not after one was stopped', async () => {
+  const upkeep = { sql: postgres, cluster: 'local' };
   const ids = () => postgres.query('SELECT id FROM shields');
   await (await startShield()).stop();
   expect(await ids()).toHaveLength(1);
@@ -162,9 +164,9 @@ it('has the deferred indexes repaired after a shield was killed, and not after o
   await (await startShield()).kill();
   // At each look, as the killed shield's last renewal may still be on its way.
   const expire = () =>
-    postgres.query(`UPDATE shields SET "expiresAt" = least("expiresAt", now()) WHERE id <> $1`, [
-      id,
-    ]);
+    postgres
+      .query(`UPDATE shields SET "expiresAt" = least("expiresAt", now()) WHERE id <> $1`, [id])
+      .then(() => repairAfterShields(upkeep));
   await expect.poll(() => expire().then(repairs)).toEqual([deferred.id]);
   await expect.poll(() => expire().then(ids)).toEqual([{ id }]);
 });

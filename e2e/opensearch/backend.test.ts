@@ -151,7 +151,7 @@ test('credentials go only to a trusted certificate, and never into an error', as
   expect(await create({ PASSWORD })).toContain('self-signed certificate');
   expect(heard).toBe(0);
   expect(await create({ PASSWORD: 'mistaken', CA_FILE })).toBe(
-    'OpenSearch answered 401: check the user name and password',
+    'OpenSearch answered 401: check the credentials',
   );
   expect(await create({ PASSWORD, CA_FILE })).toBeUndefined();
   expect((await http('DELETE', `${url}/graphwarden-${index.uid}`)).status).toBe(200);

@@ -1,5 +1,5 @@
 import gremlin from 'gremlin';
-import { STORAGE } from '../../scripts/engines/janusgraph-config.mjs';
+import { SHIPPED_CACHE, STORAGE } from '../../scripts/engines/janusgraph-config.mjs';
 import { up } from '../../scripts/engines/janusgraph.mjs';
 import { janusgraphAdmin } from '../../server/engines/janusgraph/admin.ts';
 import { startCluster } from './cluster.ts';
@@ -62,6 +62,7 @@ export function stockCreation(name: string, indexes: string[] = [], more: object
   const settings = {
     'graph.graphname': name,
     ...STORAGE,
+    ...SHIPPED_CACHE,
     // With it on, the driver waits a second after each table.
     'storage.cql.metadata-schema-enabled': 'false',
     'index.search.backend': 'elasticsearch',

@@ -40,3 +40,24 @@ export async function openSearch(method: string, path: string, body?: unknown) {
   });
   return { status: response.status, body: (await response.json()) as any };
 }
+
+/** The tests' Elasticsearch lacks the module that deletes by a query. */
+export async function deleteDocuments(index: string, query: string) {
+  await openSearch('POST', `/${index}/_refresh`);
+  const { body } = await openSearch('GET', `/${index}/_search?size=10000&q=${query}`);
+  const lines = body.hits.hits.map(
+    ({ _id }: { _id: string }) => `${JSON.stringify({ delete: { _id } })}\n`,
+  );
+  const headers = { 'content-type': 'application/x-ndjson' };
+  await (
+    await fetch(`${openSearchUrl}/${index}/_bulk?refresh=true`, {
+      method: 'POST',
+      headers,
+      body: lines.join(''),
+    })
+  ).text();
+}
+
+/** Groovy after which a server sees the settings that another has stored, though its database cache is on. */
+export const REREAD =
+  'org.janusgraph.graphdb.management.ConfigurationManagementGraph.instance.@graph.getDBCacheInvalidationService().clearDBCache()';

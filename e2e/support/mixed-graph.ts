@@ -86,7 +86,7 @@ export async function createMixedGraph() {
     'graph.allow-custom-vid-types': true,
     'cache.db-cache': true,
     'cache.db-cache-time': 0,
-    'cache.db-cache-size': 1_000_000,
+    'cache.db-cache-size': '1000000',
     'index.search.elasticsearch.create.ext.number_of_shards': 2,
   });
   const texts = { awkward: AWKWARD, awkwardKey: `it's $x`, stringId: STRING_ID };

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
 import type { WebSocket } from 'ws';
+import { janusgraphProtocol } from '../../server/engines/janusgraph/protocol.ts';
 
 export interface Arrival {
   replica: string;
@@ -56,7 +57,9 @@ export async function startStandInGremlin(
         challenged = request;
         return void answer(user ? 401 : 407);
       }
-      if (op === 'close') return void answer(204);
+      // These are the gateway's own.
+      if (op === 'close' || args.gremlin === janusgraphProtocol.socket!.endSession)
+        return void answer(204);
       arrive({ ...args, gremlin: op === 'eval' ? args.gremlin : op, user }, socket, answer);
     });
   });

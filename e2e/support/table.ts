@@ -76,6 +76,7 @@ export function tableOf({
       dnsName: null,
       agentUrl: null,
       ordinal: null,
+      formerBoots: [],
       bootId: null,
       predecessor: null,
       incarnation,

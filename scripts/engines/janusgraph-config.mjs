@@ -135,6 +135,15 @@ export const STORAGE = {
   'storage.lock.retries': '30',
 };
 
+/** As in the makers' files for Cassandra with Elasticsearch, which leave the transaction log off. */
+export const SHIPPED_CACHE = {
+  'cache.db-cache': true,
+  'cache.db-cache-clean-wait': 20,
+  'cache.db-cache-time': 180_000,
+  // As text, since the first value that a setting is given fixes its type for every graph.
+  'cache.db-cache-size': '0.25',
+};
+
 export function configureServer(dir, { host, port }) {
   const gremlin = 'org.apache.tinkerpop.gremlin';
   write(dir, {
@@ -147,7 +156,7 @@ export function configureServer(dir, { host, port }) {
     'graph.properties': {
       'gremlin.graph': 'org.janusgraph.core.JanusGraphFactory',
       ...STORAGE,
-      'tx.log-tx': true,
+      ...SHIPPED_CACHE,
       'index.search.backend': 'elasticsearch',
       'index.search.hostname': `${HOST}:${OPENSEARCH.port}`,
     },
@@ -155,6 +164,7 @@ export function configureServer(dir, { host, port }) {
       'gremlin.graph': 'org.janusgraph.core.ConfiguredGraphFactory',
       'graph.graphname': 'ConfigurationManagementGraph',
       ...STORAGE,
+      ...SHIPPED_CACHE,
     },
     'globals.groovy': '[g: graph.traversal()]\n',
     'server.yaml': {

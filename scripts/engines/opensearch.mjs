@@ -1,8 +1,9 @@
-// One stock OpenSearch node on this machine. A command, and a module for tests.
+// One stock OpenSearch or Elasticsearch node on this machine. A command, and a module for tests.
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { downloadElasticsearch } from './elasticsearch.mjs';
 import { killProcess, runAsCommand, runningPid, startProcess } from './processes.mjs';
 import { cacheDir, condaPackages } from './toolchain.mjs';
 
@@ -19,17 +20,49 @@ rootLogger.level = info
 rootLogger.appenderRef.console.ref = console
 `;
 
-/** The package asks for a newer Java, on which it does not start. */
-async function download(log) {
+const conda = (log, name, ...packages) => condaPackages({ name, packages, log });
+
+const ENGINES = {
+  opensearch: {
+    title: 'OpenSearch',
+    version: VERSION,
+    prefix: 'opensearch',
+    async download(version, log) {
+      // The package asks for a newer Java, on which it does not start.
+      const folder = await conda(
+        log,
+        `opensearch-${version}`,
+        '--no-deps',
+        `opensearch=${version}`,
+      );
+      return { home: join(folder, 'libexec/opensearch'), modules: MODULES };
+    },
+  },
+  elasticsearch: {
+    title: 'Elasticsearch',
+    version: '7.10.2',
+    prefix: 'es',
+    download: downloadElasticsearch,
+  },
+};
+
+/** `words` is such as `opensearch` or `opensearch@2.19.1`. */
+export function searchEngine(words) {
+  const [name, version] = words.split('@');
+  if (!Object.hasOwn(ENGINES, name))
+    throw new Error(
+      `No search engine is named "${name}". Choose ${Object.keys(ENGINES).join(' or ')}.`,
+    );
+  return { ...ENGINES[name], name, ...(version && { version }) };
+}
+
+async function download(engine, log) {
   const setting = process.env.OPENSEARCH_JAVA_HOME;
-  const conda = (name, ...packages) => condaPackages({ name, packages, log });
-  const prefix = await conda(`opensearch-${VERSION}`, '--no-deps', `opensearch=${VERSION}`);
+
   if (setting && !fs.existsSync(join(setting, 'bin/java')))
     throw new Error(`OPENSEARCH_JAVA_HOME is ${setting}, which has no bin/java.`);
-  return {
-    home: join(prefix, 'libexec/opensearch'),
-    java: setting ? resolve(setting) : await conda('java17', 'openjdk=17'),
-  };
+  const java = setting ? resolve(setting) : await conda(log, 'java17', 'openjdk=17');
+  return { ...(await engine.download(engine.version, log, java)), java };
 }
 
 /** OpenSearch refuses to run as root. */
@@ -49,13 +82,13 @@ function provide(from, to) {
   }
 }
 
-async function install(dir, log) {
-  const { home, java } = await download(log);
+async function install(dir, engine, log) {
+  const { home, modules, java } = await download(engine, log);
   const { uid, gid } = account();
   const own = ['.', 'config', 'data', 'logs', 'tmp'];
   for (const folder of [...own, 'bin', 'modules', 'plugins'])
     fs.mkdirSync(join(dir, folder), { recursive: true });
-  for (const part of ['lib', ...MODULES.map((name) => `modules/${name}`)])
+  for (const part of ['lib', ...modules.map((name) => `modules/${name}`)])
     provide(join(home, part), join(dir, part));
   if (uid === undefined || process.env.OPENSEARCH_JAVA_HOME)
     fs.symlinkSync(java, join(dir, 'java'));
@@ -64,7 +97,11 @@ async function install(dir, log) {
   if (uid !== undefined) for (const folder of own) fs.chownSync(join(dir, folder), uid, gid);
 }
 
-function javaArgs(dir, { port, transportPort, heap, quick, more }) {
+function javaArgs(
+  dir,
+  { name: engine, title, prefix },
+  { port, transportPort, heap, quick, more },
+) {
   const settings = {
     'discovery.type': 'single-node',
     'network.host': '127.0.0.1',
@@ -86,13 +123,13 @@ function javaArgs(dir, { port, transportPort, heap, quick, more }) {
     '-Dio.netty.noKeySetOptimization=true',
     '-Dlog4j2.disable.jmx=true',
     '-Dlog4j.shutdownHookEnabled=false',
-    `-Dopensearch.path.home=${dir}`,
-    `-Dopensearch.path.conf=${join(dir, 'config')}`,
-    '-Dopensearch.distribution.type=tar',
-    '-Dopensearch.bundled_jdk=false',
+    `-D${prefix}.path.home=${dir}`,
+    `-D${prefix}.path.conf=${join(dir, 'config')}`,
+    `-D${prefix}.distribution.type=tar`,
+    `-D${prefix}.bundled_jdk=false`,
     '-cp',
     join(dir, 'lib/*'),
-    'org.opensearch.bootstrap.OpenSearch',
+    `org.${engine}.bootstrap.${title}`,
     ...Object.entries(settings).map(([name, value]) => `-E${name}=${value}`),
   ];
 }
@@ -101,7 +138,10 @@ function javaArgs(dir, { port, transportPort, heap, quick, more }) {
  * The node that lives in the empty or earlier used folder `dir`. `quick` gives up Java's optimising compiler
  * for a faster start, so it is not for benchmarks. `more` has further settings.
  */
-export function openSearchNode(dir, { port, transportPort, heap = '512m', quick = true, more }) {
+export function openSearchNode(
+  dir,
+  { port, transportPort, heap = '512m', quick = true, more, engine = searchEngine('opensearch') },
+) {
   const url = `http://127.0.0.1:${port}`;
   const ports = [port, transportPort];
   const answers = () =>
@@ -118,12 +158,13 @@ export function openSearchNode(dir, { port, transportPort, heap = '512m', quick 
     /** Starts it with the data that it had, unless it runs, and waits until it works. */
     start: ({ log = silent } = {}) =>
       startProcess({
-        name: 'OpenSearch',
+        name: engine.title,
         dir,
         ports,
         async prepare() {
-          if (!fs.existsSync(join(dir, 'config/log4j2.properties'))) await install(dir, log);
-          const args = javaArgs(dir, { port, transportPort, heap, quick, more });
+          if (!fs.existsSync(join(dir, 'config/log4j2.properties')))
+            await install(dir, engine, log);
+          const args = javaArgs(dir, engine, { port, transportPort, heap, quick, more });
           return { java: join(dir, 'java/bin/java'), args, account: account() };
         },
         ready: answers,

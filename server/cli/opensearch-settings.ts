@@ -33,10 +33,11 @@ function certificates(file: string): string {
 
 /** These are not flags, as other users can read command lines. */
 export function openSearchSettings(env: NodeJS.ProcessEnv): OpenSearchSettings | undefined {
-  const [url, username, password, caFile, timeout] = [
+  const [url, username, password, apiKey, caFile, timeout] = [
     'URL',
     'USERNAME',
     'PASSWORD',
+    'API_KEY',
     'CA_FILE',
     'TIMEOUT',
   ].map((name) => env[PREFIX + name] || undefined);
@@ -44,6 +45,14 @@ export function openSearchSettings(env: NodeJS.ProcessEnv): OpenSearchSettings |
   const urls = url.split(',').map((one) => nodeUrl(one.trim()));
   if (!username !== !password)
     throw new UsageError(`Set both ${PREFIX}USERNAME and ${PREFIX}PASSWORD, or neither.`);
+  if (apiKey && username)
+    throw new UsageError(
+      `${PREFIX}API_KEY takes the place of a user name and password. Set only one.`,
+    );
+  if (apiKey && !/^[\w+/=-]+$/.test(apiKey))
+    throw new UsageError(
+      `${PREFIX}API_KEY must be the key in Base64, which Elasticsearch calls "encoded".`,
+    );
   if (caFile && urls.some((one) => one.startsWith('http:')))
     throw new UsageError(`${PREFIX}CA_FILE is set, so ${PREFIX}URL must begin with https://.`);
   const timeoutMs = parseDuration(timeout ?? '20s');
@@ -52,6 +61,7 @@ export function openSearchSettings(env: NodeJS.ProcessEnv): OpenSearchSettings |
   return {
     urls,
     credentials: username && password ? { username, password } : undefined,
+    apiKey,
     ca: caFile && certificates(caFile),
     timeoutMs,
   };

@@ -27,6 +27,7 @@ export const alert = finding
         'resumeIndex',
         'retryIndex',
         'repairIndex',
+        'protectIndex',
         ...REMEDIES,
       ])
       .nullable()

@@ -70,6 +70,8 @@ export const eventType = z.enum([
   'index.retried',
   'index.verifying',
   'index.repairing',
+  'index.verified',
+  'index.protecting',
   'binding.reported',
   'binding.retried',
   'binding.removed',

@@ -11,6 +11,10 @@ export const deadInstance = z.object({
   id: instanceId,
   graph: text(300).describe("The engine's name for the graph, which may be one of its own."),
   openedAt: timestamp,
+  proven: z
+    .boolean()
+    .optional()
+    .describe('Its process is known to have been replaced, so it is closed unasked.'),
   stuckIndexes: z.array(text(300)).describe('The indexes of that graph that are INSTALLED.'),
 });
 export type DeadInstance = z.infer<typeof deadInstance>;
@@ -55,7 +59,10 @@ export function deadInstances(replicas: readonly Witness[]): DeadInstance[] {
   // The other replicas go on reporting what one has closed, until they next look.
   const closings = replicas.flatMap(({ closing }) => closing ?? []);
   const isClosed = ({ id, openedAt }: DeadInstance): boolean =>
-    closings.some(({ outcome, askedAt }) => openedAt < askedAt && outcome?.closed.includes(id));
+    closings.some(
+      ({ outcome, askedAt, instances }) =>
+        openedAt < askedAt && outcome?.error === null && instances.includes(id),
+    );
   return [...found]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([, instance]) => (isClosed(instance) ? [] : [instance]));

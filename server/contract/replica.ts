@@ -69,6 +69,10 @@ export const replica = replicaAddress.extend({
     .default(null)
     .describe('The lowest number that no other replica had when its agent first joined.'),
   bootId: text(200).nullable().describe('Tells one run of its server from another.'),
+  formerBoots: z
+    .array(text(200))
+    .default([])
+    .describe('The last runs of its server that another has replaced, the newest first.'),
   incarnation: uid.nullable(),
   predecessor: uid
     .nullable()

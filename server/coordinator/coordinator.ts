@@ -24,6 +24,7 @@ import { operationHandlers } from './handlers/operations.ts';
 import { rolloutHandlers } from './handlers/rollouts.ts';
 import { trialHandlers } from './handlers/trial.ts';
 import { createHttpServer } from './http/server.ts';
+import { tellOfVerifies } from './indexes/history.ts';
 import { exposeIndexes } from './indexes/metrics.ts';
 import { IndexMonitor } from './indexes/monitor.ts';
 import { Leases } from './leases.ts';
@@ -109,6 +110,7 @@ export async function startCoordinator(
   const stopped = Promise.all([
     keepSweeping(context, settings, log, signal),
     indexes.run(log, signal),
+    tellOfVerifies(context, log, signal),
     access.run(signal),
     ...senders.map((sender) => sender.run(signal)),
     listenFor(databaseUrl, EVENTS_CHANNEL, onCommit, signal),

@@ -55,6 +55,9 @@ export interface Peer {
   dnsName?: string | null;
   /** An agent reaches it now. */
   live?: boolean;
+  /** The `bootId` of its server's run, and of those that were replaced, the newest first. */
+  bootId?: string | null;
+  formerBoots?: string[];
 }
 
 export interface GraphRef extends GraphName {

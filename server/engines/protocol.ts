@@ -61,8 +61,27 @@ export interface Sending extends Need {
   dialect?: Dialect;
   /** See `Aim`. */
   unlisted?: readonly GraphName[];
+  delegates?: Delegation | undefined;
   /** For the words of a refusal. */
   query?: Query;
+}
+
+/** A create or a drop that an agent runs in place of the call in a caller's script, which would not be safe. */
+export interface Delegation {
+  kind: 'create' | 'drop';
+  graph: GraphName;
+  /** Sent first, in place of the script. It does nothing, and succeeds only if the caller may run that. */
+  trial: string;
+  /** Sent once the operation is done, for the caller's answer. */
+  then: string;
+}
+
+/** What the earlier scripts of a session have left. */
+export interface SessionMemory {
+  /** The graph that each variable came from. */
+  variables: Map<string, GraphName>;
+  /** The paths of the graphs with a schema change that is not committed yet. */
+  defining: Set<string>;
 }
 
 /** The graphs that a Gremlin request is for. */
@@ -76,6 +95,9 @@ export interface Aim {
   unlisted: readonly GraphName[];
   /** The graph whose schema the script changes. */
   changes: GraphName | undefined;
+  delegates?: Delegation;
+  /** Why it must not be run. */
+  refusal?: string;
 }
 
 /** Gremlin over WebSocket, on the replicas' Gremlin port. */
@@ -86,8 +108,10 @@ export interface SocketProtocol {
    * if it is the one that drew the challenge.
    */
   forgetsUser: boolean;
-  /** It never throws, whatever the query. */
-  aim(query: Query, listed: Listed): Aim;
+  /** A script that rolls back what a session has open, for a server that does not do so as the session ends. */
+  endSession?: string;
+  /** It never throws, whatever the query. It keeps a session's `memory` up to date. */
+  aim(query: Query, listed: Listed, memory?: SessionMemory): Aim;
   /** How the query named this graph. */
   aliasOf(query: Query, graph: GraphName): [alias: string, target: string];
 }

@@ -17,6 +17,8 @@ export interface IndexReaders {
   source: EngineSource;
   follow: Follow;
   readWrites: ReadIndexWrites;
+  /** Turns a graph's log on for good, and at once on every live server. It can be repeated. */
+  turnLogOn(this: void, graph: string, signal: AbortSignal): Promise<void>;
   close(): void;
 }
 

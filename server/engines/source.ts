@@ -59,7 +59,13 @@ export interface EngineSource {
   /** The uuids of what a server itself finds under the index's name. */
   identify(index: EngineDefinition, signal: AbortSignal): Promise<string[]>;
 
-  /** As `Source.read`. An id that no element could have wants no document. */
+  /**
+   * Makes the index again, empty and with the engine's mappings, if what is under its name still has the uuid
+   * `broken`, or is still absent.
+   */
+  remake(index: EngineDefinition, broken: string | null, signal: AbortSignal): Promise<void>;
+
+  /** As `Source.read`. An id that no element could have wants no document. Only the last may be `passing`. */
   read(index: EngineDefinition, ids: readonly string[], signal: AbortSignal): Promise<Wanted[]>;
 
   /** Ids, among them all that the index covers. A page may be empty or above `limit`, and still have a `next`. */

@@ -90,7 +90,7 @@ export class Front {
     const measure = registerFrontMetrics(parts.metrics, context, this.tasks, socketCount);
     const tasks = parts.allTasks ?? this.tasks;
     const handle = this.#drain.around(
-      createHandler(context, { forwarder, changes, tasks, measure, allowedHosts }),
+      createHandler(context, { forwarder, admission, changes, tasks, measure, allowedHosts }),
     );
     const { socket } = protocol;
     const sockets = (this.#sockets =

@@ -4,8 +4,8 @@ export interface Query {
   script: string | undefined;
   /** From the name that the request uses to the server's name for a graph or a traversal source. */
   aliases: ReadonlyMap<string, string>;
-  /** The names of its parameters, which hide the server's own. */
-  bindings: ReadonlySet<string>;
+  /** Its parameters, which hide the server's own names. Only text has its value here. */
+  bindings: ReadonlyMap<string, string | undefined>;
 }
 
 /** Whether an error's words are Gremlin Server's for an alias that it lacks. It runs nothing then. */

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import type { Format, Frame } from './frame.ts';
 import { intBytes, stringBytes, uuidBytes } from './graph-binary.ts';
 import { queryOfBody } from './http-query.ts';
-import { readRequest, writeRequest } from './request.ts';
+import { readRequest, withScript, writeRequest } from './request.ts';
 import type { GremlinRequest } from './request.ts';
 import { readStatus, writeStatus } from './response.ts';
 import { basicOfSasl } from './sasl.ts';
@@ -114,12 +114,23 @@ test("whatever the makers' driver writes is read as it was meant, in a frame or 
         format: formatOf(mime),
         script: typeof args.gremlin === 'string' ? args.gremlin : undefined,
         aliases: new Map(Object.entries(args.aliases ?? {})),
-        bindings: new Set(Object.keys(args.bindings ?? {})),
+        bindings: new Map(
+          Object.entries(args.bindings ?? {}).map(([name, value]) => [
+            name,
+            typeof value === 'string' ? value : undefined,
+          ]),
+        ),
         session: args.session,
         endsTransaction: false,
       };
       expect(readRequest(frameOf(request))).toEqual(expected);
       expect(queryOfBody(frameOf(request).data, mime)).toEqual(expected);
+      const [was, script] = ['drop("é\\")', 'open(\n"ü")'];
+      const { data } = frameOf({ ...request, args: { ...args, gremlin: was } });
+      expect(readRequest({ data: withScript(data, was, script), binary: true })).toEqual({
+        ...expected,
+        script,
+      });
     }),
     seeded,
   );

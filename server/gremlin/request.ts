@@ -1,4 +1,4 @@
-import { isJsonObject, jsonObject } from '../runtime/json.ts';
+import { isJsonObject, jsonObject, tryJson } from '../runtime/json.ts';
 import type { Query } from './aliases.ts';
 import type { Format, Frame } from './frame.ts';
 import { Cursor, Malformed, Opaque, TYPE, VERSION } from './graph-binary.ts';
@@ -38,7 +38,7 @@ const ERROR_BYTES = 128;
 export const NO_ARGS: Readonly<Args> = {
   script: undefined,
   aliases: new Map(),
-  bindings: new Set(),
+  bindings: new Map(),
   session: undefined,
   sasl: undefined,
   endsTransaction: false,
@@ -56,7 +56,12 @@ export function readJsonArgs(value: unknown): Args {
   return {
     script: typeof gremlin === 'string' ? gremlin : undefined,
     aliases,
-    bindings: new Set(mapOf(args.get('bindings')).keys()),
+    bindings: new Map(
+      [...mapOf(args.get('bindings'))].map(([name, given]) => [
+        name,
+        typeof given === 'string' ? given : undefined,
+      ]),
+    ),
     session: textOf(args.get('session')),
     sasl: textOf(args.get('sasl')),
     endsTransaction: Array.isArray(sources) && Array.isArray(sources[0]) && sources[0][0] === 'tx',
@@ -95,11 +100,12 @@ function readArg(cursor: Cursor, args: Args): void {
       if (alias !== undefined && target !== undefined) aliases.set(alias, target);
     }
   } else if (key === 'bindings' && cursor.enters(TYPE.map)) {
-    const bindings = (args.bindings = new Set<string>());
-    for (let left = cursor.count(); left > 0; left--) {
-      bindings.add(cursor.text() ?? '');
-      cursor.skip();
-    }
+    const bindings = (args.bindings = new Map<string, string | undefined>());
+    for (let left = cursor.count(); left > 0; left--)
+      bindings.set(
+        cursor.text() ?? '',
+        cursor.enters(TYPE.string) ? cursor.string() : void cursor.skip(),
+      );
   } else {
     cursor.skip();
   }
@@ -176,6 +182,19 @@ export function readRequest({ data, binary }: Frame): GremlinRequest | Unreadabl
   }
   const format = { mime: 'application/json', encoding: 'graphson' } as const;
   return { unreadable: 'it does not start with a MIME type', id: undefined, format };
+}
+
+/** A frame or an HTTP body, in any encoding, with another script in place of its own. */
+export function withScript(data: Buffer, was: string, now: string): Buffer {
+  const own = stringBytes(was);
+  const at = data.indexOf(own);
+  if (at >= 0)
+    return Buffer.concat([data.subarray(0, at), stringBytes(now), data.subarray(at + own.length)]);
+  // A binary frame's MIME type comes after its length, which may be the code of a quote.
+  const start = data.indexOf('{');
+  const swap = (token: string): string => (tryJson(token) === was ? JSON.stringify(now) : token);
+  const json = data.toString('utf8', start).replace(/"[^"\\]*(?:\\.[^"\\]*)*"/g, swap);
+  return Buffer.concat([data.subarray(0, start), Buffer.from(json)]);
 }
 
 interface OwnRequest {

@@ -15,6 +15,8 @@ export interface IndexerSettings {
   recheckMs: number;
   /** Items a second, for each verify. */
   verifyRate: number;
+  /** The same, for one that began by the schedule. */
+  routineRate: number;
 }
 
 /** What the work on one index needs. */

@@ -41,12 +41,10 @@ async function checkPage(
   context: Context,
   index: AnyIndex,
   { side, after }: OpenVerify,
-): Promise<{ checked: number; drift: Drift[]; next: VerifyPlace | undefined }> {
-  const { documents, settings, signal } = context;
-  const page = {
-    limit: Math.min(documents.verifyPage, settings.verifyRate),
-    after: after ?? undefined,
-  };
+  limit: number,
+): Promise<{ read: number; checked: number; drift: Drift[]; next: VerifyPlace | undefined }> {
+  const { documents, signal } = context;
+  const page = { limit, after: after ?? undefined };
   const { ids, next } = await (side === 'graph'
     ? documents.scanGraph(index, page, signal)
     : documents.scanIndex(index, page, signal));
@@ -64,7 +62,8 @@ async function checkPage(
   }
   const otherSide = side === 'graph' ? ({ side: 'index', after: null } as const) : undefined;
   return {
-    checked: ids.length,
+    read: ids.length,
+    checked: side === 'graph' ? ids.length : 0,
     drift,
     next: next === undefined ? otherSide : { side, after: next },
   };
@@ -81,10 +80,11 @@ export async function verify(context: Context, id: string): Promise<void> {
     if (index?.phase !== 'ready' || index.refusal !== null || !open) return;
     try {
       if (open.total === null)
-        await startVerify(sql, id, open.id, 2 * (await documents.count(index, signal)));
-      const page = await checkPage(context, index, open);
+        await startVerify(sql, id, open.id, await documents.count(index, signal));
+      const rate = Math.min(settings.verifyRate, open.routine ? settings.routineRate : Infinity);
+      const page = await checkPage(context, index, open, Math.min(documents.verifyPage, rate));
       const counted = await advanceVerify(sql, index, open, page);
-      const dueAt = began + (1000 * page.checked) / settings.verifyRate;
+      const dueAt = began + (1000 * page.read) / rate;
       await pause(Math.max(0, dueAt - performance.now()), signal);
       if (!counted) return;
     } catch (error) {

@@ -4,13 +4,11 @@ import { messageOf } from '../runtime/errors.ts';
 import type { Sql } from '../store/database.ts';
 import {
   forgetShields,
-  lostShields,
   queueDeferred,
   renewShield,
+  SHIELD_LIVE_MS,
 } from '../store/index-work/shields.ts';
 import { SuspectIndexes } from './suspects.ts';
-
-const LIVE_MS = 30_000;
 
 export interface Identity {
   /** The index's name in the search engine. */
@@ -82,7 +80,7 @@ export class Queue {
   async renew(): Promise<void> {
     try {
       const askedAt = performance.now();
-      const deferred = await renewShield(this.#sql, this.#self, LIVE_MS);
+      const deferred = await renewShield(this.#sql, this.#self, SHIELD_LIVE_MS);
       this.#deferred = new Map(deferred.map(({ id, name }) => [name, id]));
       this.#modesAt = askedAt;
       this.#away = undefined;
@@ -90,19 +88,10 @@ export class Queue {
       this.#away = messageOf(error);
       throw error;
     }
-    const lost = await lostShields(this.#sql, this.#self.cluster);
-    // Its last renewal was one life before its time ran out, and it may have had suspects from before that.
-    for (const { lostMs } of lost)
-      this.#suspects.add('all', performance.now() - lostMs - 2 * LIVE_MS);
     await this.#suspects.repair(this.#sql, this.#self.cluster);
-    if (lost.length > 0)
-      await forgetShields(
-        this.#sql,
-        lost.map(({ id }) => id),
-      );
   }
 
-  /** If this fails, the row that stays makes the next shield suspect every index. */
+  /** If this fails, the row that stays makes an indexer repair every deferred index. */
   async leave(): Promise<void> {
     await this.renew();
     await forgetShields(this.#sql, [this.#self.id]);

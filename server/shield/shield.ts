@@ -75,7 +75,7 @@ export async function startShield(
     drained.abort();
     await Promise.all([renewing, health.stopped, upstream.close()]);
     await queue.leave().catch((error: unknown) => {
-      log.warn(`the next shield will have the deferred indexes repaired: ${messageOf(error)}`);
+      log.warn(`an indexer will repair the deferred indexes: ${messageOf(error)}`);
     });
     await database.close();
   }

@@ -8,6 +8,8 @@ export interface PublishedGraph extends Pick<
 > {
   /** Its schema is being changed. */
   busy: boolean;
+  /** Its cluster may only be looked at. */
+  observed: boolean;
 }
 
 /** All of a cluster's, or those among `uids`. */
@@ -18,7 +20,8 @@ export function publishedGraphs(
 ): Promise<PublishedGraph[]> {
   return sql.query(
     `SELECT uid, cluster, name, origin, generation, spec::jsonb - 'schema' AS spec, uid IN (
-       SELECT graph FROM operations WHERE attempt > 0 AND status->>'outcome' IS NULL) AS busy
+       SELECT graph FROM operations WHERE attempt > 0 AND status->>'outcome' IS NULL) AS busy,
+            EXISTS (SELECT FROM clusters WHERE name = $1 AND (settings -> 'observe')::boolean) AS observed
      FROM graphs WHERE cluster = $1 AND phase = 'published' AND ($2::uuid[] IS NULL OR uid = ANY($2))`,
     [cluster, uids ?? null],
   );
@@ -32,7 +35,9 @@ export async function graphsChangedSince(
 ): Promise<{ revision: number; uids: string[] }> {
   const [row] = await sql.query<{ revision: number; uids: string[] }>(
     `SELECT revision::float8, ARRAY(
-       SELECT DISTINCT graph::text FROM events WHERE revision > $2 AND cluster = $1 AND kind = 'graph') AS uids
+       SELECT DISTINCT graph::text FROM events WHERE revision > $2 AND cluster = $1 AND kind = 'graph'
+       UNION SELECT uid::text FROM graphs WHERE cluster = $1 AND EXISTS (
+         SELECT FROM events WHERE revision > $2 AND cluster = $1 AND kind = 'cluster')) AS uids
      FROM head`,
     [cluster, revision ?? null],
   );

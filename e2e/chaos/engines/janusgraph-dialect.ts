@@ -128,6 +128,17 @@ export function janusgraphDialect(takesSockets: () => boolean): Dialect {
         : `g.V(vertex as long).${text ? `property('${KEY}', text)` : 'drop()'}.iterate()`;
       return run(url, graph, script, { vertex, text });
     },
+    counter: {
+      set: (url, graph, vertex, text) =>
+        run(
+          url,
+          graph,
+          `g.V().has('${KEY}', vertex).fold().coalesce(unfold(), addV('item').property('${KEY}', vertex)).property('count', text).iterate()`,
+          { vertex, text },
+        ),
+      get: (url, graph, vertex) =>
+        run(url, graph, `g.V().has('${KEY}', vertex).values('count')`, { vertex }),
+    },
     echo: (url, graph, text) => run(url, graph, 'g.inject(text)', { text }),
     addProperty: (url, graph, field) =>
       run(url, graph, ADD_PROPERTY, { field }, PATIENCE_MS.change),

@@ -15,13 +15,8 @@ import { searchPaths, storesOf } from './janusgraph-stores.ts';
 const SERVERS = ['server1', 'server2', 'server3'].map(serverNamed);
 const OPERATOR_PAUSE_MS = 2000;
 
-/** Does what the docs ask of an operator: closes a killed server's instances, and defers each index that can be. */
-function playOperator({ api, params, onStop }: Stage) {
-  async function closeDead() {
-    const { items } = await api.listDeadInstances({ params, query: { limit: 200 } });
-    const instances = items.map(({ id }) => id);
-    if (instances.length) await api.closeInstances({ params, body: { instances } });
-  }
+/** It cures nothing: this is so that the faults meet both modes. */
+function deferWherePossible({ api, params, onStop }: Stage) {
   async function defer() {
     const { items } = await api.listIndexes({ params });
     for (const { graph, name: index, mode, whyNotDeferred } of items) {
@@ -32,11 +27,11 @@ function playOperator({ api, params, onStop }: Stage) {
   }
   let stopped = false;
   onStop(() => (stopped = true));
-  for (const duty of [closeDead, defer])
-    void (async () => {
-      for (; !stopped; await sleep(OPERATOR_PAUSE_MS))
-        await duty().catch((error) => isProblem(error) || Promise.reject(error));
-    })();
+
+  void (async () => {
+    for (; !stopped; await sleep(OPERATOR_PAUSE_MS))
+      await defer().catch((error) => isProblem(error) || Promise.reject(error));
+  })();
 }
 
 /** The launcher's cluster with a third server, an agent for each server, two indexers and two shields. */
@@ -62,7 +57,7 @@ export function janusgraphEngine(): Engine {
         () => pidOf(name),
         restarts ? [() => kill(name), () => start(name)] : undefined,
       );
-    rig.targets.push({ ...target('opensearch'), weight: 2 });
+    rig.targets.push({ ...target('search'), weight: 2 }, target('cassandra'));
     const addresses: string[] = [];
     for (const { name, url } of SERVERS) {
       rig.targets.push({ ...target(name), weight: 2 });
@@ -79,7 +74,8 @@ export function janusgraphEngine(): Engine {
     dialect,
     owners: 3,
     reusesNames: true,
-    uncoordinated: true,
+    adoptsCreates: true,
+
     userPauseMs: 600,
     faultPauseMs: 8000,
     spec: () => ({
@@ -120,13 +116,15 @@ export function janusgraphEngine(): Engine {
         const own = ['--engine', 'janusgraph', '--id', id, '--lease', '15s', '--recheck', '40s'];
         await stage.addPart(id, ['indexer', ...own], await envOf(id));
       }
-      playOperator(stage);
+      deferWherePossible(stage);
     },
 
     async makeBystander(name) {
       await stockCreate(0, name, [], STRICT);
-      const { outcome, note } = await dialect.addProperty(SERVERS[0].url, name, KEY);
-      if (outcome !== 'ok') throw new Error(`The bystander has no schema: ${note}`);
+      for (const key of [KEY, 'count']) {
+        const { outcome, note } = await dialect.addProperty(SERVERS[0].url, name, key);
+        if (outcome !== 'ok') throw new Error(`The bystander has no schema: ${note}`);
+      }
     },
 
     inspect: (expected, prefix) => stores.inspect(expected, (inspected = prefix)),

@@ -7,6 +7,7 @@ import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
 import { indexMode } from '../../contract/schema/spec.ts';
 import { UsageError } from '../../runtime/errors.ts';
+import { pause } from '../../runtime/pause.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
 import { indexNotes, indexTable, titleOf } from '../operate/index-lines.ts';
@@ -21,6 +22,7 @@ interface Flags extends VerifyFlags {
 }
 
 const DEAD_LETTERS_SHOWN = 10;
+const PROTECT_MS = 60_000;
 
 /** The named index, or else every index of the graph. */
 async function chosen(
@@ -104,6 +106,18 @@ async function retry(api: Api, indexes: IndexView[], { element }: Flags): Promis
   };
 }
 
+async function untilProtected(api: Api, index: IndexView): Promise<IndexView> {
+  for (const deadline = performance.now() + PROTECT_MS; ; await pause(500)) {
+    const now = await api.getIndex({ params: indexParams(index) });
+    if (!now.unprotected) return now;
+    if (performance.now() > deadline)
+      throw new ProblemError(
+        'timeout',
+        `${titleOf(index)} is not protected yet. ${now.unprotected.message} The indexers go on trying.`,
+      );
+  }
+}
+
 export function indexCommand(): Command {
   const index = new Command('index').description('Inspect, verify and control search indexes');
   const verb = (name: string, description: string): Command =>
@@ -137,6 +151,19 @@ export function indexCommand(): Command {
       },
     );
   }
+  about(
+    verb(
+      'protect',
+      "Turn the engine's log on, so that each write that an index loses is mended at once",
+    ),
+    async (api, indexes) => {
+      await Promise.all(indexes.map((one) => api.protectIndex({ params: indexParams(one) })));
+      return changed(
+        indexes.map((one) => untilProtected(api, one)),
+        () => 'is protected.',
+      );
+    },
+  );
   about(verb('pause', 'Stop writing documents; writes are still queued'), (api, indexes) =>
     changed(
       indexes.map((one) => api.pauseIndex({ params: indexParams(one) })),

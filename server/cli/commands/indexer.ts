@@ -27,6 +27,7 @@ interface Flags extends ListenFlags, WiringFlags {
   poll: number;
   recheck: number;
   verifyRate: number;
+  routineRate: number;
 }
 
 async function start(flags: Flags, { signal, log }: PartContext): Promise<Running> {
@@ -36,7 +37,7 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
 
   // A drain makes garbage fast, and V8 would answer that by letting the heap grow to four times what is live.
   setFlagsFromString('--heap-growing-percent=50');
-  const { cluster, connections, batch, concurrency, verifyRate } = flags;
+  const { cluster, connections, batch, concurrency, verifyRate, routineRate } = flags;
   const wiring =
     engineNamed(flags.engine)?.indexedBy === 'engine'
       ? (await import('../indexer/engine-indexes.ts')).wireEngineIndexes
@@ -60,6 +61,7 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
         batch,
         concurrency,
         verifyRate,
+        routineRate,
       },
       metrics,
       log,
@@ -119,6 +121,23 @@ export function indexerCommand(): Command {
         '--verify-rate <count>',
         'the items a second that a verify checks',
         5000,
+        1_000_000,
+      ),
+    )
+    .addOption(
+      durationOption(
+        '--routine-every <duration>',
+        "how often each of an engine's own indexes is verified and repaired",
+        '4m',
+        '1s',
+        '30d',
+      ),
+    )
+    .addOption(
+      countOption(
+        '--routine-rate <count>',
+        'the items a second that such a verify checks',
+        100,
         1_000_000,
       ),
     )

@@ -27,7 +27,17 @@ export const TUNING = {
   ),
   indexer: optionsNamed(
     indexerCommand(),
-    ...['lease', 'batch', 'concurrency', 'poll', 'recheck', 'verifyRate', 'connections'],
+    ...[
+      'lease',
+      'batch',
+      'concurrency',
+      'poll',
+      'recheck',
+      'verifyRate',
+      'routineEvery',
+      'routineRate',
+      'connections',
+    ],
   ),
   shield: optionsNamed(shieldCommand(), 'queueTimeout'),
   server: optionsNamed(serverCommand(), 'maxGraphs', 'connections', 'maxBacklog', 'indexWait'),
@@ -60,6 +70,7 @@ const openSearch = z
     urls: z.array(z.string()).min(1).describe("Its nodes' addresses."),
     username: name.optional(),
     password: secret.optional(),
+    apiKey: secret.optional().describe("Elasticsearch's, in place of a user name and password."),
     caFile: name.optional().describe('The certificates to trust, in PEM.'),
     timeout: duration(60_000).optional().describe('For each call. The default is 20s.'),
   })

@@ -113,6 +113,8 @@ function openSearchEnv(form: OpenSearchForm, at: Path, reading: Reading): Env {
   };
   if (!form.username !== !form.password)
     mistakes.push({ path: at, rule: 'needs both username and password, or neither' });
+  if (form.apiKey && form.username)
+    mistakes.push({ path: [...at, 'apiKey'], rule: 'takes the place of username and password' });
   try {
     const absent = secrets.skipped && { GRAPHWARDEN_OPENSEARCH_CA_FILE: undefined };
     if (!openSearchSettings({ ...open, ...absent }))
@@ -130,6 +132,7 @@ function openSearchEnv(form: OpenSearchForm, at: Path, reading: Reading): Env {
   }
   return {
     ...open,
+    GRAPHWARDEN_OPENSEARCH_API_KEY: secrets.read(form.apiKey, [...at, 'apiKey']),
     GRAPHWARDEN_OPENSEARCH_USERNAME: form.username,
     GRAPHWARDEN_OPENSEARCH_PASSWORD: secrets.read(form.password, [...at, 'password']),
   };

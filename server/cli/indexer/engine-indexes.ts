@@ -3,6 +3,7 @@ import { loadRole } from '../../engines/roles.ts';
 import { reviewDeferrals } from '../../indexer/deferral/review.ts';
 import { Catalog } from '../../indexer/engine/catalog.ts';
 import { engineDocuments } from '../../indexer/engine/documents.ts';
+import { keepUp } from '../../indexer/engine/upkeep.ts';
 import { followLogs } from '../../indexer/follow/follower.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
@@ -23,13 +24,15 @@ export const wireEngineIndexes: Wiring = async (flags, { signal, log }) => {
   const readersOf = await loadRole(engine, 'indexes');
   return (sql) => {
     const readers = readersOf({ sql, cluster, credentials }, signal);
-    const { source, follow, readWrites } = readers;
+    const { source, follow, readWrites, turnLogOn } = readers;
     const indexes = new EngineIndexes(openSearch);
     const catalog = new Catalog({ sql, source, indexes, signal }, cluster, log);
     return {
       backends: { engine: engineDocuments(source, indexes, (graph) => catalog.lookAgain(graph)) },
       tasks: [
         (): Promise<void> => catalog.run(),
+        (): Promise<void> =>
+          keepUp({ sql, cluster, turnLogOn, log, everyMs: flags.routineEvery }, signal),
         (): Promise<void> => reviewDeferrals({ sql, cluster, readWrites, log }, signal),
         (): Promise<void> => followLogs({ sql, follow, log, signal }, cluster),
       ],

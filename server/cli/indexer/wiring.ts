@@ -8,6 +8,7 @@ export interface WiringFlags extends LoginFlags {
   cluster: string;
   engine: string;
   connections: number;
+  routineEvery: number;
 }
 
 /** Checks the settings at once, so that a mistake shows even while the database is away. */

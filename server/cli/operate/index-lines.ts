@@ -43,13 +43,15 @@ export function verifyWords(verify: IndexVerify, indexers: number): string {
   const { state, repair, missing, stale, orphaned, spared, checked, total, error } = verify;
   const found = `${missing} missing, ${stale} stale, ${orphaned} orphaned`;
   if (state === 'done') {
-    if (!differencesOf(verify)) return `no drift in ${checked} elements and documents`;
+    if (!differencesOf(verify)) return `no drift in ${checked} elements`;
     if (spared) return `${found}; ${spared} spared, and the rest queued`;
     return repair ? `${found}, all queued` : found;
   }
   if (!indexers) return 'waiting, as no indexer is running';
   if (state === 'waiting') return 'waiting for an indexer to begin';
-  return `checked ${progress(checked, total)}: ${found}${error ? `; retrying after: ${error}` : ''}`;
+  const stage =
+    verify.side === 'graph' ? progress(checked, total) : `${checked}, and looking for orphans`;
+  return `checked ${stage}: ${found}${error ? `; retrying after: ${error}` : ''}`;
 }
 
 export function exampleLines({ examples }: IndexVerify): string[] {

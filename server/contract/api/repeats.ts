@@ -26,6 +26,7 @@ const WRITES: Partial<Record<RouteName, Repeat>> = {
   resumeIndex: 'always',
   retryIndex: 'always',
   setIndexMode: 'always',
+  protectIndex: 'always',
   detachCluster: 'always',
   attachCluster: 'always',
   forgetCluster: 'guarded',

@@ -27,7 +27,11 @@ const indexVerify = z.object({
   id: uid,
   repair: z.boolean().describe('It also queues each difference that it finds.'),
   state: z.enum(['waiting', 'running', 'done']),
-  checked: z.int().describe('Elements, and then documents.'),
+  routine: z.boolean().describe('It began by the schedule, and goes slowly.'),
+  side: z
+    .enum(['graph', 'index'])
+    .describe('It reads the graph, and then looks for orphans in the index.'),
+  checked: z.int().describe("The graph's elements."),
   total: z.int().nullable().describe('An estimate.'),
   missing: z.int(),
   stale: z.int(),

@@ -54,6 +54,17 @@ export const gatewayRoutes = {
       graph: graphView,
     }),
   },
+  delegateChange: {
+    method: 'POST',
+    path: `${GRAPH}/delegations`,
+    summary:
+      "Have an agent create or drop a graph in place of a caller's own call, and wait for the outcome",
+    role: 'agent',
+    params: ofGraph,
+    query: z.strictObject({ timeout }),
+    body: z.object({ kind: z.enum(['create', 'drop']) }),
+    response: done,
+  },
   renewOperation: {
     method: 'POST',
     path: `${CLUSTER}/operations/:id/heartbeat`,

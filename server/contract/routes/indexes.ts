@@ -78,6 +78,12 @@ export const indexRoutes = {
     summary: 'Choose whether writes wait for an index',
     body: z.strictObject({ mode: indexMode }),
   },
+  protectIndex: {
+    ...control,
+    path: `${INDEX}/protect`,
+    summary: "Have the engine's log turned on for an index's graph, on every server",
+    statuses: [202],
+  },
   verifyIndex: {
     ...control,
     path: `${INDEX}/verify`,

@@ -8,6 +8,7 @@ import type { Handlers } from '../context.ts';
 import { reportStep } from '../operations/reports.ts';
 import { adoptFound } from '../rules/adoption.ts';
 import { reportBinding } from '../rules/bindings.ts';
+import { closeProvenDead } from '../rules/instances.ts';
 import { requireIncarnation } from '../rules/lookup.ts';
 import { noteReleased } from '../rules/removal.ts';
 import { hearReplica, joinReplica } from '../rules/replicas.ts';
@@ -40,7 +41,10 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     // A finding can steer traffic, so it does not wait for other heartbeats.
     if (!isDeepStrictEqual(body.findings, known?.findings)) await leases.renew(holder, body.watch);
     else await leases.renewSoon(holder, body.watch, call.signal);
-    const hear = ifWanted(call, (draft) => hearReplica(draft, id, body.incarnation, body.findings));
+    const hear = ifWanted(call, (draft) => {
+      hearReplica(draft, id, body.incarnation, body.findings);
+      if (body.findings.length > 0) closeProvenDead(draft);
+    });
     await ledger.review(cluster, call.actor, hear);
     return {};
   },

@@ -68,6 +68,24 @@ export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
     return { replica: await wait.untilGranted(operation), graph: wait.view() };
   },
 
+  async delegateChange({ params, query, body }, call) {
+    const { operation, graph } = await decideIfWanted(call, params.cluster, (draft) => {
+      const taken = body.kind === 'create' && draft.state.graphNamed(params);
+      if (taken)
+        throw new ProblemError(
+          'conflict',
+          `Configuration for graph ${params.name} already exists.`,
+        );
+      const operation =
+        body.kind === 'drop'
+          ? beginDrop(draft, params)
+          : (beginCreate(draft, params, randomUUID(), {}).operation as Operation);
+      return { operation, graph: subjectOf(draft, operation) };
+    });
+    await new GraphWait(call, graph, query.timeout).untilEnded(operation);
+    return {};
+  },
+
   async renewOperation({ params }, call) {
     await decideIfWanted(call, params.cluster, (draft) => renewCall(draft, params.id));
     return {};

@@ -8,6 +8,7 @@ import type { RouteRequest } from '../../contract/routes.ts';
 import type { indexRoutes } from '../../contract/routes/indexes.ts';
 import type { Sql } from '../../store/database.ts';
 import { retryDeadLetters, setMode, setPaused } from '../../store/index-work/controls.ts';
+import { askForLog } from '../../store/index-work/followers.ts';
 import { readSamples } from '../../store/index-work/samples.ts';
 import { listDeadLetters } from '../../store/index-work/status.ts';
 import { requestVerify } from '../../store/index-work/verifies.ts';
@@ -145,6 +146,24 @@ export const indexHandlers: Handlers<typeof indexRoutes> = {
 
   pauseIndex: ({ params }, call) => pause(call, params, true),
   resumeIndex: ({ params }, call) => pause(call, params, false),
+  async protectIndex({ params }, call) {
+    const index = await requireChangeable(call, params);
+    if (index.backend !== 'engine')
+      throw new ProblemError(
+        'conflict',
+        `The ${titleOf(index)} needs no log: each commit queues its work.`,
+      );
+    await change(
+      call,
+      index,
+      'index.protecting',
+      (sql) => askForLog(sql, index.cluster, index.graph.uid),
+      (asked) => (asked ? `The log of ${graphPath(index.graph)} is being turned on.` : undefined),
+    );
+    call.reply.code(202);
+    return index;
+  },
+
   verifyIndex: ({ params }, call) => verify(call, params, false),
   repairIndex: ({ params }, call) => verify(call, params, true),
 

@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { ProblemError } from '../../contract/api/problem.ts';
-import { CLOSING_MS } from '../../contract/instance.ts';
+import { CLOSING_MS, deadInstances, INSTANCES_SHOWN } from '../../contract/instance.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { Draft } from '../draft.ts';
@@ -30,6 +31,25 @@ export function beginClosing(draft: Draft, id: string, instances: string[]): str
   const message = `${replica.id} was asked to close ${counted(instances)}.`;
   draft.put('replica.closingInstances', 'replica', { ...replica, closing }, message);
   return replica.id;
+}
+
+const CLOSE_AGAIN_MS = 15_000;
+
+/** Has the instances closed whose processes are known to have been replaced. */
+export function closeProvenDead(draft: Draft): void {
+  const replicas = draft.state.replicaList();
+  const live = replicas.filter(({ presence }) => presence === 'live');
+  const ids = deadInstances(replicas).flatMap(({ id, proven }) => (proven ? id : []));
+  const waits = (one: Replica): boolean =>
+    isBusy(draft, one) ||
+    (!!one.closing?.outcome?.error && draft.age(one.closing.askedAt) < CLOSE_AGAIN_MS);
+  if (
+    ids.length > 0 &&
+    !draft.cluster.settings.observe &&
+    !draft.cluster.detachment &&
+    !live.some(waits)
+  )
+    beginClosing(draft, randomUUID(), [...new Set(ids)].slice(0, INSTANCES_SHOWN));
 }
 
 function counted(instances: string[]): string {

@@ -23,6 +23,7 @@ function declared(draft: Draft, { id, url, gremlinUrl }: Address): Replica {
     agentUrl: null,
     ordinal: null,
     bootId: null,
+    formerBoots: [],
     incarnation: null,
     predecessor: null,
     version: null,
@@ -67,6 +68,13 @@ function freeOrdinal({ state }: Draft): number {
   return ordinal;
 }
 
+const BOOTS_KEPT = 10;
+
+function formerBoots({ formerBoots: earlier, bootId }: Replica, asked: Joining): string[] {
+  if (asked.bootId === null || bootId === null || bootId === asked.bootId) return earlier;
+  return [bootId, ...earlier.filter((one) => one !== asked.bootId)].slice(0, BOOTS_KEPT);
+}
+
 export function joinReplica(draft: Draft, id: string, asked: Joining): void {
   const { url, gremlinUrl, incarnation, error, dnsName, agentUrl } = asked;
   const was = draft.state.replicas.get(id) ?? declared(draft, { id, ...asked });
@@ -80,6 +88,7 @@ export function joinReplica(draft: Draft, id: string, asked: Joining): void {
     ...plansAfter(was, asked),
     ordinal: was.ordinal ?? freeOrdinal(draft),
     bootId: asked.bootId ?? was.bootId,
+    formerBoots: formerBoots(was, asked),
     cluster: draft.cluster.name,
     version: asked.version ?? was.version,
     capabilities: asked.capabilities ?? was.capabilities,

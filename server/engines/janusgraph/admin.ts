@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
-import { engineAliasName } from '../../search/opensearch/layout.ts';
+import { engineAliasPattern } from '../../search/opensearch/layout.ts';
 import type { Admin, ServerInfo, ServerSettings } from '../engine.ts';
+import { Pulse } from './client/pulse.ts';
 import { bind, prove, release } from './graphs/binding.ts';
 import { Diagnosis } from './findings/diagnose.ts';
 import { closeInstances } from './instances/instances.ts';
@@ -11,10 +12,8 @@ import { Roster } from './client/roster.ts';
 import { isTested, requireTested } from './client/version.ts';
 import { applySchema } from './schema/write-schema.ts';
 
-const run = z.object({ version: z.string(), bootId: z.string() });
-const readRun = scriptCall<null, z.infer<typeof run>>(['graphs/describe'], run, {
-  deadlineMs: 10_000,
-});
+/** A label that gains a property or a connection round the gateway shows only after a refresh. */
+const REFRESH_MS = 30_000;
 
 // A uid is whatever the configuration holds, and anyone can edit that.
 const listed = z.array(z.object({ name: z.string(), uid: z.uuid().nullable().catch(null) }));
@@ -22,7 +21,7 @@ const readGraphs = scriptCall<null, z.infer<typeof listed>>(['graphs/list'], lis
 const exists = scriptCall<{ name: string }, boolean>(['graphs/exists'], z.boolean());
 
 const unmark = scriptCall<{ name: string; aliases: string }, null>(
-  ['indexes/mixed', 'indexes/remove-aliases'],
+  ['graphs/caches', 'indexes/mixed', 'graphs/unmark'],
   z.null(),
   {
     writes: true,
@@ -34,10 +33,12 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
   const roster = new Roster(settings);
   const { self } = roster;
   const diagnosis = new Diagnosis(roster);
+  const pulse = new Pulse(self);
+  const refreshedAt = new Map<string, number>();
   let lastVersion: string | undefined;
 
   async function describe(signal: AbortSignal): Promise<ServerInfo> {
-    const { version, bootId } = await readRun(self, null, signal);
+    const { version, bootId } = await pulse.take(signal);
     lastVersion = version;
     const capabilities = {
       provisions: true,
@@ -69,7 +70,7 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
       requireTested(await version(signal), 'Creating a graph');
       return create(roster, graph, config, signal);
     },
-    // The gateway passes ConfiguredGraphFactory's own creates through, and they are adopted.
+    // A caller's own create is left to an agent, or else adopted.
     acceptCreated: () => Promise.resolve(null),
     async applySchema(graph, schema, signal) {
       await applySchema(self, graph, { schema, tested: isTested(await version(signal)) }, signal);
@@ -82,18 +83,28 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
       requireTested(found, 'Dropping a graph');
       await drop(roster, graph, signal);
     },
-    bind: (graph, signal) => bind(self, graph, signal),
-    release: (graph, signal) => release(self, graph, signal),
+    async bind(graph, signal) {
+      const tested = isTested(await version(signal));
+      const done = await bind(self, graph, { tested }, signal);
+      return { ...(await prove(self, graph, { tested, refresh: false }, signal)), done };
+    },
+    release(graph, signal) {
+      refreshedAt.delete(graph.name);
+      return release(self, graph, signal);
+    },
     async prove(graph, signal) {
+      const [tested, now] = [isTested(await version(signal)), performance.now()];
+      const due = now - (refreshedAt.get(graph.name) ?? now) > REFRESH_MS;
+      if (due || !refreshedAt.has(graph.name)) refreshedAt.set(graph.name, now);
       // Even the server that ran a client's script does not see that a label has gained a property or a connection.
-      const refresh = Boolean(graph.operation) && isTested(await version(signal));
-      return prove(self, graph, { refresh }, signal);
+      return prove(self, graph, { tested, refresh: tested && (due || !!graph.operation) }, signal);
     },
     async refresh(graph, _, signal) {
       if (!isTested(await version(signal))) return false;
-      await prove(self, graph, { refresh: true }, signal);
+      await prove(self, graph, { tested: true, refresh: true }, signal);
       return true;
     },
+
     diagnose: async (signal) => diagnosis.run(await version(signal), signal),
     async closeInstances(ids, signal) {
       requireTested(await version(signal), 'Closing an instance');
@@ -101,7 +112,7 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
     },
     async unmark({ name }, signal) {
       if (isTested(await version(signal)))
-        await unmark(self, { name, aliases: engineAliasName('*') }, signal);
+        await unmark(self, { name, aliases: engineAliasPattern('*') }, signal);
     },
   };
 }

@@ -67,11 +67,51 @@ test('no text in a string changes where a script goes', () => {
 test.each([
   ['m = people.openManagement(); m.makePropertyKey("a").make(); m.commit()', 'schema'],
   ['m = people.openManagement(); m.printSchema()', 'script'],
-  ['m = people.openManagement(); m.addIndexKey(i, k); m.updateIndex(i, a); m.commit()', 'script'],
+  ['m = people.openManagement(); m.addIndexKey(i, k); m.updateIndex(i, a); m.commit()', 'schema'],
+  ['people.openManagement().updateIndex(i, SchemaAction.REINDEX).get()', 'schema'],
   ['m = people.openManagement(); m.makeEdgeLabel("a").make(); m.commit(); g.V()', 'script'],
   ['people_traversal.inject(".openManagement().makeEdgeLabel().commit()")', 'script'],
 ])('%s is of the kind %s', (script, kind) => {
   expect(post(script).kind).toBe(kind);
+});
+
+test("a session's schema change is that of the graph which its variables came from, and is made at the commit", () => {
+  const memory = { variables: new Map(), defining: new Set<string>() };
+  const changed = (script: string) =>
+    protocol.socket!.aim(
+      { script, aliases: new Map([['g', 'g']]), bindings: new Map() },
+      listed,
+      memory,
+    ).changes?.name;
+  expect(
+    [
+      "graph = ConfiguredGraphFactory.open('people')",
+      'm = graph.openManagement()',
+      "key = m.makePropertyKey('a').make()",
+      'm.commit()',
+      'graph.tx().commit()',
+    ].map(changed),
+  ).toEqual([undefined, undefined, undefined, 'people', undefined]);
+});
+
+test.each([
+  ["ConfiguredGraphFactory.create('fresh')", "create fresh: ConfiguredGraphFactory.open('fresh')"],
+  [
+    'def x = ConfiguredGraphFactory.create(name); 1',
+    'create bound: def x = ConfiguredGraphFactory.open(name); 1',
+  ],
+  [
+    "ConfiguredGraphFactory.drop('people'); null",
+    "drop people: ConfiguredGraphFactory.getConfiguration('people'); null",
+  ],
+  ["ConfiguredGraphFactory.create('people')", 'script'],
+  ["if (x) ConfiguredGraphFactory.create('fresh')", 'script'],
+  ["'ConfiguredGraphFactory.drop(name)'", 'script'],
+  ['names.each { ConfiguredGraphFactory.drop(it) }', 'refused'],
+  ["ConfiguredGraphFactory.drop('a' + name)", 'refused'],
+])('%s comes to %s', (script, outcome) => {
+  const { kind, delegates: one } = post(script, { bindings: { name: 'bound' } });
+  expect(one ? `${one.kind} ${one.graph.name}: ${one.then}` : kind).toBe(outcome);
 });
 
 test('a missing graph is refused by the alias that named it, as the engine does', () => {

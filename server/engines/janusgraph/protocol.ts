@@ -6,6 +6,7 @@ import { jsonObject } from '../../runtime/json.ts';
 import { complaint, jsonReply } from '../json-reply.ts';
 import { MOST_GRAPHS } from '../protocol.ts';
 import type { Classified, ClientRequest, Dialect, Listed, Protocol, Reply } from '../protocol.ts';
+import { groovy } from './client/script.ts';
 import { aim, graphOf } from './request-names.ts';
 
 function unbound({ status, body }: Reply): boolean {
@@ -35,13 +36,17 @@ function classify({ method, target, headers, body }: ClientRequest, listed: List
       ? queryOfBody(body, headers['content-type'])
       : queryOfParameters(/^[^#?]*\?(.*)/s.exec(target)?.[1] ?? '');
 
-  const { graphs, unlisted, changes } = aim(query, listed);
+  const { graphs, unlisted, changes, delegates, refusal } = aim(query, listed);
+  if (refusal) return { kind: 'refused', reply: jsonReply(400, { message: refusal }) };
   if (graphs.length + unlisted.length > MOST_GRAPHS) {
     const message = `A request may name at most ${MOST_GRAPHS} graphs.`;
     return { kind: 'refused', reply: jsonReply(400, { message }) };
   }
   const sending = { graphs, unlisted, query, port: 'gremlin', target, dialect } as const;
-  return changes && (method === 'GET' || method === 'POST')
+  const runs = method === 'GET' || method === 'POST';
+  if (delegates && runs)
+    return { kind: 'script', read: false, provisioner: false, ...sending, delegates };
+  return changes && runs
     ? { kind: 'schema', graph: changes, provisioner: true, ...sending }
     : { kind: 'script', read: false, provisioner: false, ...sending };
 }
@@ -50,7 +55,7 @@ export const janusgraphProtocol: Protocol = {
   coordinated: false,
   // A server that takes only WebSockets answers at this path, and at no other.
   ping: '/gremlin',
-  socket: { path: '/gremlin', forgetsUser: false, aim, aliasOf },
+  socket: { path: '/gremlin', forgetsUser: false, endSession: groovy('end-session'), aim, aliasOf },
   classify,
   refuse: ({ status, type, detail }) =>
     jsonReply(status, { message: detail, 'Exception-Class': type }),

@@ -30,7 +30,12 @@ export function wordsOfDead(instances: DeadInstance[]): { summary: string; detai
 
 /** One alert for the cluster, as one killed server leaves an instance in every graph. */
 export const alertOfDead: EngineFinding['merge'] = (replicas) => {
-  const instances = deadInstances(replicas);
+  const beingClosed = replicas.flatMap(({ closing }) =>
+    closing?.outcome === null ? closing.instances : [],
+  );
+  const instances = deadInstances(replicas).filter(
+    ({ id, proven }) => !proven || !beingClosed.includes(id),
+  );
   const advice =
     'A server that is killed leaves its instances open. If no other program has these graphs open, close them.';
   return instances.length ? { ...wordsOfDead(instances), advice } : undefined;

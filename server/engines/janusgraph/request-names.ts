@@ -1,12 +1,13 @@
-import { DEFAULT_SPACE, graphName } from '../../contract/names.ts';
+import { DEFAULT_SPACE, graphName, graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import type { Query } from '../../gremlin/aliases.ts';
 import { freeVariables, readScript } from '../../gremlin/script.ts';
 import type { Script } from '../../gremlin/script.ts';
-import type { Aim, Listed } from '../protocol.ts';
+import type { Aim, Listed, SessionMemory } from '../protocol.ts';
+import { factoryCall } from './factory-calls.ts';
 
 const SUFFIX = '_traversal';
-const OPENS_GRAPH = /\bConfiguredGraphFactory\s*\.\s*open\s*\(\s*'(\d+)'\s*\)/g;
+const OPENS_GRAPH = /\bConfiguredGraphFactory\s*\.\s*open\s*\(\s*(?:'(\d+)'|(\w+))\s*\)/g;
 /** A script's `x.name` is more likely a session's variable than the graph `x`; `x.traversal()` is not. */
 const GRAPH_MEMBERS = [
   ...['traversal', 'tx', 'newTransaction', 'buildTransaction', 'openManagement', 'addVertex'],
@@ -15,10 +16,12 @@ const GRAPH_MEMBERS = [
 
 const MANAGES = /\.\s*openManagement\s*\(/;
 const DEFINES =
-  /\.\s*(make(PropertyKey|VertexLabel|EdgeLabel)|build(Edge|Property)?Index|add(IndexKey|Properties|Connection)|changeName|setConsistency|setTTL)\s*\(/;
+  /\.\s*(make(PropertyKey|VertexLabel|EdgeLabel)|build(Edge|Property)?Index|add(IndexKey|Properties|Connection)|changeName|setConsistency|setTTL|updateIndex)\s*\(/;
 const COMMITS = /\.\s*commit\s*\(/;
-/** These can outlast the lease of an operation. */
-const WAITS = /\b(await(Graph|Relation)IndexStatus|updateIndex)\s*\(/;
+/** Its job commits by itself. */
+const RUNS_JOB = /\.\s*updateIndex\s*\([^;\n]{0,500}\)\s*\.\s*get\s*\(/;
+const ASSIGNS = /(?<![\w$])([\w$]+)\s*=(?![=~])/g;
+const MOST_VARIABLES = 256;
 
 function named(name: string): GraphName {
   return { space: DEFAULT_SPACE, name };
@@ -38,17 +41,41 @@ function* namedInScript(
   variables: Map<string, Set<string>>,
   { aliases, bindings }: Query,
   listed: Listed,
+  memory: SessionMemory | undefined,
 ): Generator<GraphName> {
   for (const [name, members] of variables) {
     if (aliases.has(name) || bindings.has(name)) continue;
+    const remembered = memory?.variables.get(name);
+    if (remembered) {
+      if (listed(remembered)) yield remembered;
+      continue;
+    }
     const graph = graphOf(name, listed);
     const plausible = graph.name !== name || GRAPH_MEMBERS.some((member) => members.has(member));
     if (plausible && (listed(graph) || name.endsWith(SUFFIX))) yield graph;
   }
-  for (const [, index] of code.matchAll(OPENS_GRAPH)) yield named(strings[Number(index)] ?? '');
+  for (const [, index, binding = ''] of code.matchAll(OPENS_GRAPH))
+    yield named((index ? strings[Number(index)] : bindings.get(binding)) ?? '');
 }
 
-export function aim(query: Query, listed: Listed): Aim {
+/** Whether a script that uses only `graph` puts a change of its schema into effect. */
+function changesSchema(code: string, graph: GraphName, memory: SessionMemory | undefined): boolean {
+  const path = graphPath(graph);
+  const defines = DEFINES.test(code) && (MANAGES.test(code) || !!memory?.variables.size);
+  if (!memory) return defines && (COMMITS.test(code) || RUNS_JOB.test(code));
+  if (defines) memory.defining.add(path);
+  return COMMITS.test(code) ? memory.defining.delete(path) : defines && RUNS_JOB.test(code);
+}
+
+function remember(code: string, graph: GraphName | undefined, { variables }: SessionMemory): void {
+  for (const [, name = ''] of code.matchAll(ASSIGNS)) {
+    variables.delete(name);
+    if (graph) variables.set(name, graph);
+    if (variables.size > MOST_VARIABLES) variables.delete(variables.keys().next().value ?? '');
+  }
+}
+
+export function aim(query: Query, listed: Listed, memory?: SessionMemory): Aim {
   const script = readScript(query.script ?? '');
   const { code } = script;
   const variables = freeVariables(code);
@@ -64,14 +91,16 @@ export function aim(query: Query, listed: Listed): Aim {
     // Drivers send `g: g` unasked, and that graph's trouble must not hold a script for another.
     if (isUsed || alias !== 'g' || target !== 'g') add(graphOf(target, listed), isUsed);
   }
-  for (const graph of namedInScript(script, variables, query, listed)) add(graph, true);
+  for (const graph of namedInScript(script, variables, query, listed, memory)) add(graph, true);
 
   const graphs = [...all.values()].filter(listed);
-  const defines = [MANAGES, DEFINES, COMMITS].every((call) => call.test(code)) && !WAITS.test(code);
-  const only = used.size === 1 ? graphs.find(({ name }) => used.has(name)) : undefined;
+  const only = used.size === 1 ? all.get([...used].join()) : undefined;
+  const changes = only && listed(only) && changesSchema(code, only, memory) ? only : undefined;
+  if (memory) remember(code, only, memory);
   return {
     graphs,
     unlisted: [...all.values()].filter((graph) => !listed(graph)),
-    changes: defines ? only : undefined,
+    changes,
+    ...factoryCall(script, query, listed),
   };
 }

@@ -109,7 +109,11 @@ export class Changes {
     upstream: Upstream,
   ): Promise<Sent<Reply | Failure>> {
     const { protocol } = this.#context;
-    const deadlines = { headersTimeout: bounds.changeMs, bodyTimeout: bounds.checkMs };
+    // A script may wait for an index.
+    const deadlines = {
+      headersTimeout: route.query ? bounds.answerMs : bounds.changeMs,
+      bodyTimeout: bounds.checkMs,
+    };
     const result = await upstream.send({ ...caller.call(route), ...deadlines });
     if (result.ending === 'relayed') throw new Error('A call without a relay was relayed.');
     if (result.ending === 'unsent') return { unsent: result.reason };

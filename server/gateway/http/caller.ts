@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { Reply, Route } from '../../engines/protocol.ts';
+import { withScript } from '../../gremlin/request.ts';
 import { headersForServer } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
 import type { Waiter } from '../routing/holds.ts';
@@ -130,6 +131,16 @@ export class Caller implements Waiter {
       headers,
       body: route.body ?? body,
     };
+  }
+
+  /** Makes it a request for another script than the one that it has. */
+  swapScript(was: string, now: string): void {
+    const { request } = this;
+    if (this.method === 'POST' && this.body) this.body = withScript(this.body, was, now);
+    else
+      request.url = request.url?.replace(/(?<=[?&;]gremlin=)[^&;#]*/, () =>
+        encodeURIComponent(now),
+      );
   }
 
   answer({ status, headers, body }: Reply): void {

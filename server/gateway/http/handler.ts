@@ -1,10 +1,19 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { GraphName } from '../../contract/names.ts';
 import { isProblem, ProblemError } from '../../contract/api/problem.ts';
-import type { Classified, Listed, PlainRoute, Reply, Route } from '../../engines/protocol.ts';
+import type {
+  Classified,
+  Delegation,
+  Listed,
+  PlainRoute,
+  Reply,
+  Route,
+} from '../../engines/protocol.ts';
 import { guardRequest } from '../../runtime/guard.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { bounds } from '../bounds.ts';
+import { delegate } from '../changes/delegate.ts';
+import type { Admission } from '../routing/admission.ts';
 import { Caller, Refusal } from './caller.ts';
 import type { Changes } from '../changes/http.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';
@@ -19,6 +28,7 @@ export type Handler = (request: IncomingMessage, response: ServerResponse) => Pr
 
 export interface HandlerParts {
   forwarder: Forwarder;
+  admission: Admission;
   changes: Changes;
   tasks: FollowedTasks;
   measure: Measure;
@@ -31,9 +41,10 @@ const NO_WEBSOCKET = new ProblemError('bad-input', 'This engine takes no WebSock
 
 /** Takes each request from its guards to its answer. */
 export function createHandler(
-  { protocol, mirror, router, log }: Context,
-  { forwarder, changes, tasks, measure, allowedHosts }: HandlerParts,
+  context: Context,
+  { forwarder, admission, changes, tasks, measure, allowedHosts }: HandlerParts,
 ): Handler {
+  const { protocol, mirror, router, log } = context;
   const uploads = new Uploads();
   const listed: Listed = (graph) => mirror.state.graphNamed(graph) !== undefined;
 
@@ -74,9 +85,28 @@ export function createHandler(
     caller.answer(reply);
   }
 
+  async function serveDelegated(
+    caller: Caller,
+    route: PlainRoute,
+    delegation: Delegation,
+  ): Promise<void> {
+    const { trial, then } = delegation;
+    caller.swapScript(route.query?.script ?? '', trial);
+    const tried = await whole(caller, { ...route, target: caller.request.url ?? '' });
+    if (tried.status >= 300) return caller.answer(tried);
+    await delegate(context, admission, caller, delegation);
+    caller.swapScript(trial, then);
+    const next = classify(caller);
+    if (next.kind === 'refused') return caller.answer(next.reply);
+    if (next.kind === 'needsBody' || next.delegates)
+      throw new Error('A script could not be exchanged.');
+    return serve(caller, next);
+  }
+
   function serve(caller: Caller, route: Route): Promise<void> {
     const answer = (reply: Reply): void => caller.answer(reply);
     if ('graph' in route) return changes.run(caller, route).then(answer);
+    if (route.delegates) return serveDelegated(caller, route, route.delegates);
     if (route.drops) return changes.dropSpace(caller, route, route.drops).then(answer);
     const name = route.graphs[0];
     if (name && route.kind === 'describe') return describe(caller, route, name).then(answer);

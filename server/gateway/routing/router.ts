@@ -46,6 +46,10 @@ export class Router {
     return this.#upstreams.get(address)?.reachable ?? true;
   }
 
+  sessions(address: string): number {
+    return this.#upstreams.get(address)?.sessions ?? 0;
+  }
+
   inFlight(address: string): number {
     return this.#upstreams.get(address)?.inFlight ?? 0;
   }

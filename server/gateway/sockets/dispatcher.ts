@@ -3,6 +3,7 @@ import type { Aim, Need } from '../../engines/protocol.ts';
 import { STATUS } from '../../gremlin/frame.ts';
 import { Slots } from '../../runtime/slots.ts';
 import { bounds } from '../bounds.ts';
+import { delegate } from '../changes/delegate.ts';
 import { outcomeUnknown } from '../http/forwarder.ts';
 import { keepsSession } from '../routing/choose.ts';
 import { RequestSender, isUnbound } from './sender.ts';
@@ -37,42 +38,73 @@ export class Dispatcher {
     const { session } = request;
     if (session !== undefined && request.op === 'close') return this.#close(pending, session);
 
-    const aim = socket.aim(request, (graph) => !!context.mirror.state.graphNamed(graph));
+    const memory = session === undefined ? undefined : this.sessions.memoryOf(session);
+    const aim = socket.aim(request, (graph) => !!context.mirror.state.graphNamed(graph), memory);
+    if (aim.refusal) throw new Rejection(STATUS.invalidArguments, aim.refusal);
     if (aim.graphs.length + aim.unlisted.length > MOST_GRAPHS) {
       const message = `A request may name at most ${MOST_GRAPHS} graphs.`;
       throw new Rejection(STATUS.invalidArguments, message);
     }
-    const provisioner = aim.changes !== undefined;
-    let need: Need = { graphs: aim.graphs, provisioner, port: 'gremlin' };
+    const onLink = (link: Link): void => {
+      if (session === undefined || !memory) return;
+      // A schema change that could not be sent is placed again.
+      this.sessions.end(session);
+      this.sessions.begin(session, link, memory);
+    };
+    if (!aim.delegates) return this.#route(pending, aim, onLink);
+    const tried = await this.#route(
+      pending.running(aim.delegates.trial),
+      { ...aim, changes: undefined },
+      onLink,
+    );
+    if (tried.status.code >= 400) return tried;
+    await delegate(context, admission, pending, aim.delegates);
+    return this.serve(pending.running(aim.delegates.then));
+  }
+
+  async #route(pending: PendingRequest, aim: Aim, onLink: (link: Link) => void): Promise<Answer> {
+    const { context, socket, admission } = this.#parts;
+    const { session } = pending.request;
+    let need: Need = {
+      graphs: aim.graphs,
+      provisioner: aim.changes !== undefined,
+      port: 'gremlin',
+    };
     if (aim.unlisted.length) need = await admission.complete(need, aim.unlisted);
 
-    const link = session === undefined ? undefined : this.sessions.linkOf(session);
-    if (link) return this.#continue(pending, link, need);
-    if (aim.changes && session === undefined) {
-      const changed = await changeSchema(this.#parts, this.#sender, pending, aim.changes);
+    const own = session === undefined ? undefined : this.sessions.linkOf(session);
+    if (aim.changes) {
+      if (own) await this.#whenFresh(pending, own, need);
+      const changed = await changeSchema(this.#parts, this.#sender, pending, aim.changes, {
+        own,
+        onLink,
+      });
       if (changed?.answer instanceof Rejection) throw changed.answer;
       if (changed) return answerOf(changed.answer, changed.replica);
     }
-    if (!socket.forgetsUser) return this.#place(pending, need, aim);
+    if (own) return this.#continue(pending, own, need);
+    if (!socket.forgetsUser) return this.#place(pending, need, aim, onLink);
     // The time to hold it starts now, or a queue of held requests would wait for each in turn.
     context.holds.leftMs(pending);
-    return this.#loneLinks.use(() => this.#place(pending, need, aim));
+    return this.#loneLinks.use(() => this.#place(pending, need, aim, onLink));
   }
 
   /** A request outside a session, or the first of one. */
-  async #place(pending: PendingRequest, need: Need, { unlisted }: Aim): Promise<Answer> {
+  async #place(
+    pending: PendingRequest,
+    need: Need,
+    { unlisted }: Aim,
+    onLink: (link: Link) => void,
+  ): Promise<Answer> {
     const { context, admission } = this.#parts;
     const { session } = pending.request;
-    const onLink = (link: Link): void => {
-      if (session !== undefined) this.sessions.begin(session, link);
-    };
     const lacking = new Set<string>();
     let refusal: Answer | undefined;
     for (;;) {
       const tried = await this.#sender.withLink(pending, need, lacking, async (link) => {
         return {
           upstream: link.upstream,
-          landing: await this.#sender.place(pending, link, { onLink }),
+          landing: await this.#sender.place(pending, link, onLink),
         };
       });
       if (!tried) break;
@@ -98,7 +130,7 @@ export class Dispatcher {
   }
 
   /** A session stays where it began, on a draining replica too. It waits while that replica is stale. */
-  async #continue(pending: PendingRequest, link: Link, need: Need): Promise<Answer> {
+  async #whenFresh(pending: PendingRequest, link: Link, need: Need): Promise<void> {
     const { mirror, router } = this.#parts.context;
     const { replica } = link.upstream;
     // A commit reads no schema, and a change of schema may be waiting for it.
@@ -107,9 +139,13 @@ export class Dispatcher {
       pending.request.endsTransaction ||
       (router.isAssured && keepsSession(mirror.state, replica, need.graphs));
     while (!ready()) await this.#sender.holdUntil(pending, need, ready, ({ id }) => id === replica);
+  }
+
+  async #continue(pending: PendingRequest, link: Link, need: Need): Promise<Answer> {
+    await this.#whenFresh(pending, link, need);
     const landing = link.closed === undefined ? await this.#sender.send(pending, link) : undefined;
     if (!landing || landing.ending === 'unsent') throw sessionLost(link);
-    return answerOf(landing, replica);
+    return answerOf(landing, link.upstream.replica);
   }
 
   #end(session: string): void {
@@ -122,6 +158,8 @@ export class Dispatcher {
   async #close(pending: PendingRequest, session: string): Promise<Answer> {
     const link = this.sessions.linkOf(session);
     const open = link && link.closed === undefined;
+    const last = open ? link.lastCalls.get(session) : undefined;
+    if (last) await link?.send(last);
     const landing = open ? await this.#sender.send(pending, link) : undefined;
     this.#end(session);
     if (landing?.ending === 'answered') return landing;

@@ -46,6 +46,8 @@ export class Link {
   /** Why it has closed. */
   closed: string | undefined;
   sessions = 0;
+  /** By session, the call that must run before it ends. */
+  readonly lastCalls = new Map<string, Call>();
   usedAt = performance.now();
   readonly #socket: WebSocket;
   readonly #flights = new Map<string, Flight>();
@@ -131,7 +133,7 @@ export class Link {
     }
   }
 
-  /** The server ends the link's sessions, and rolls back their transactions. */
+  /** The server then ends the link's sessions. */
   close(reason: string, ending: Failure['ending'] = 'broken'): void {
     if (this.closed !== undefined) return;
     this.closed = reason;
@@ -140,7 +142,13 @@ export class Link {
     this.#strays.length = 0;
     const orderly = this.#flights.size === 0 && ending === 'broken' && !this.#socket.isPaused;
     for (const flight of this.#flights.values()) this.#land(flight, { ending, reason });
-    if (orderly) this.#socket.close();
+    if (
+      this.lastCalls.size > 0 &&
+      ending === 'broken' &&
+      this.#socket.readyState === WebSocket.OPEN
+    )
+      void this.#endSessions();
+    else if (orderly) this.#socket.close();
     else this.#socket.terminate();
   }
 
@@ -148,6 +156,14 @@ export class Link {
     if (this.closed !== undefined) return;
     this.sessions += change;
     this.upstream.sessions += change;
+  }
+
+  /** Each last call waits behind whatever its session is running. */
+  async #endSessions(): Promise<void> {
+    const giveUp = setTimeout(() => this.#socket.terminate(), bounds.answerMs).unref();
+    this.#socket.once('close', () => clearTimeout(giveUp)).resume();
+    await Promise.all([...this.lastCalls.values()].map((call) => this.send(call)));
+    this.#socket.close();
   }
 
   #fail(ending: Failure['ending'], reason: string): void {

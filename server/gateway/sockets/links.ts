@@ -12,6 +12,8 @@ import { signIn } from './sign-in.ts';
 
 /** A new link costs a handshake and a password check, so it is made only to get round this many requests. */
 const NEW_LINK_COST = 2.5;
+/** A session stays where it begins, so it counts for more than that. */
+const SESSION_COST = 4;
 const LAST_RESORT = 1e6;
 
 interface Entry {
@@ -57,7 +59,7 @@ export class Links {
 
   /** Where a request goes. `waitedFor` wins while it may take the request at all. */
   pick(
-    { format }: GremlinRequest,
+    { format, session }: GremlinRequest,
     need: Need,
     avoid?: ReadonlySet<string>,
     waitedFor?: Upstream,
@@ -66,11 +68,14 @@ export class Links {
     const untried = entries.length > 0 && entries.every(({ opening }) => opening !== undefined);
     const full = entries.length >= bounds.linksPerSocket || !this.#credentials.replayable;
     return this.#context.router.pick(need, avoid, (address) => {
-      if (address === waitedFor?.address) return -LAST_RESORT;
+      if (address === waitedFor?.address && session === undefined) return -LAST_RESORT;
       const entry = entries.find(
         ({ link, mime }) => link.upstream.address === address && mime === format.mime,
       );
-      return entry?.waiting ?? (full || untried ? LAST_RESORT : NEW_LINK_COST);
+      if (!entry && (full || untried)) return LAST_RESORT;
+      if (session !== undefined)
+        return SESSION_COST * this.#context.router.sessions(address) + (entry ? 0 : NEW_LINK_COST);
+      return entry?.waiting ?? NEW_LINK_COST;
     });
   }
 

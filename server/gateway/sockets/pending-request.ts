@@ -2,6 +2,7 @@ import { isProblem } from '../../contract/api/problem.ts';
 import { STATUS } from '../../gremlin/frame.ts';
 import type { Frame } from '../../gremlin/frame.ts';
 import type { GremlinRequest } from '../../gremlin/request.ts';
+import { withScript } from '../../gremlin/request.ts';
 import type { Waiter } from '../routing/holds.ts';
 
 /** Ends a request with one of Gremlin Server's status codes. */
@@ -54,6 +55,18 @@ export class PendingRequest implements Waiter {
 
   get authorization(): string | undefined {
     return this.#credentials.authorization;
+  }
+
+  /** The same request, with another script. */
+  running(script: string): PendingRequest {
+    const { request, frame } = this;
+    const data = withScript(frame.data, request.script ?? '', script);
+    return new PendingRequest(
+      { ...request, script },
+      { ...frame, data },
+      this.#left,
+      this.#credentials,
+    );
   }
 
   onLeave(listener: () => void): () => void {

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import type { GraphName } from '../../contract/names.ts';
 import type { Need, SocketProtocol } from '../../engines/protocol.ts';
 import { saysUnbound, unboundWords } from '../../gremlin/aliases.ts';
 import { STATUS } from '../../gremlin/frame.ts';
 import type { Frame } from '../../gremlin/frame.ts';
+import { writeRequest } from '../../gremlin/request.ts';
 import { writeStatus } from '../../gremlin/response.ts';
 import { pause } from '../../runtime/pause.ts';
 import { bounds } from '../bounds.ts';
@@ -93,13 +95,14 @@ export class RequestSender {
   async place(
     pending: PendingRequest,
     ready: Link,
-    { patienceMs, onLink }: { patienceMs?: number; onLink?: (link: Link) => void } = {},
+    onLink: (link: Link) => void,
   ): Promise<Landing> {
     const { socket, links, credentials } = this.#parts;
     const link = socket.forgetsUser && credentials.known ? links.lone(ready.upstream) : ready;
-    const call = this.#callOf(pending, patienceMs);
+    const call = this.#callOf(pending);
     try {
-      onLink?.(link);
+      onLink(link);
+      this.#noteSession(pending, link);
       const sending =
         link === ready ? link.send(call) : signInWith(link, call, pending.request, credentials);
       return await counted(link.upstream, sending);
@@ -110,12 +113,35 @@ export class RequestSender {
 
   /** Sends a later request of a session. */
   send(pending: PendingRequest, link: Link): Promise<Landing> {
+    this.#noteSession(pending, link);
     return counted(link.upstream, link.send(this.#callOf(pending)));
   }
 
+  /** Any request of a session but its commit or rollback may leave a transaction open. */
+  #noteSession({ request }: PendingRequest, { lastCalls }: Link): void {
+    const { session, format, op, endsTransaction } = request;
+    const gremlin = this.#parts.socket.endSession;
+    if (session === undefined || gremlin === undefined) return;
+    if (endsTransaction || op === 'close') return void lastCalls.delete(session);
+    if (lastCalls.has(session)) return;
+    const id = randomUUID();
+    const frame = writeRequest(format, {
+      id,
+      op: 'eval',
+      processor: 'session',
+      args: { session, gremlin },
+    });
+    lastCalls.set(session, { id, frame, patienceMs: bounds.checkMs });
+  }
+
   /** Partial results are relayed as they come. The last answer is left to whoever sends. */
-  #callOf({ request, frame }: PendingRequest, patienceMs: number = bounds.socketAnswerMs): Call {
-    return { id: request.id, frame, patienceMs, onPartial: this.#parts.relay };
+  #callOf({ request, frame }: PendingRequest): Call {
+    return {
+      id: request.id,
+      frame,
+      patienceMs: bounds.socketAnswerMs,
+      onPartial: this.#parts.relay,
+    };
   }
 
   /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */

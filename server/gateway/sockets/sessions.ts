@@ -1,3 +1,4 @@
+import type { SessionMemory } from '../../engines/protocol.ts';
 import { STATUS } from '../../gremlin/frame.ts';
 import { bounds } from '../bounds.ts';
 import { Rejection } from './pending-request.ts';
@@ -9,6 +10,7 @@ import type { Link } from './link.ts';
  */
 export class Sessions {
   readonly #links = new Map<string, Link>();
+  readonly #memories = new Map<string, SessionMemory>();
 
   /** How many still exist on a server. */
   get live(): number {
@@ -19,18 +21,26 @@ export class Sessions {
     return this.#links.get(session);
   }
 
-  begin(session: string, link: Link): void {
+  /** A new one is kept only if the session begins with it. */
+  memoryOf(session: string): SessionMemory {
+    return this.#memories.get(session) ?? { variables: new Map(), defining: new Set() };
+  }
+
+  begin(session: string, link: Link, memory: SessionMemory): void {
     if (this.#links.size >= bounds.sessionsPerSocket) {
       const message = `A connection may have at most ${bounds.sessionsPerSocket} sessions. Close some.`;
       throw new Rejection(STATUS.invalidArguments, message);
     }
     this.#links.set(session, link);
+    this.#memories.set(session, memory);
     link.countSession(1);
   }
 
   end(session: string): void {
     this.#links.get(session)?.countSession(-1);
+    this.#links.get(session)?.lastCalls.delete(session);
     this.#links.delete(session);
+    this.#memories.delete(session);
   }
 }
 

@@ -14,7 +14,7 @@ import type { Inspector } from './inspect.ts';
 const POLL_MS = 250;
 /** Mends what events cannot tell, as after a restore of the database. */
 const READ_ALL_MS = 60_000;
-const INSPECT_MS = { well: 30_000, refused: 5000 };
+const INSPECT_MS = { well: 10_000, refused: 5000 };
 /** How long it holds that the graph's servers use an index, as they may be given another address. */
 const PROOF_MS = 10 * 60_000;
 const RETRY = { firstMs: 250, maxMs: 30_000 };
@@ -103,7 +103,11 @@ export class Catalog {
     }
     const was = entry.graph;
     entry.graph = graph;
-    return graph.generation !== was.generation || graph.busy !== was.busy;
+    return (
+      graph.generation !== was.generation ||
+      graph.busy !== was.busy ||
+      graph.observed !== was.observed
+    );
   }
 
   #forget(uid: string): void {

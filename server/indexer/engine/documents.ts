@@ -37,6 +37,21 @@ export function engineDocuments(
     signal: AbortSignal,
   ): Promise<Wanted[]> => scripts.use(() => source.read(definition, ids, signal));
 
+  /** For the first of `ids`, at least one. An element that storage fails on, while it gives others, is unreadable. */
+  async function readPastFaults(
+    index: EngineIndex,
+    ids: string[],
+    signal: AbortSignal,
+  ): Promise<Wanted[]> {
+    for (let count = ids.length; ; count = Math.ceil(count / 8)) {
+      const some = await read(index, ids.slice(0, count), signal).catch((): Wanted[] => []);
+      const sound = some.filter((one) => !(one && 'reason' in one && one.passing));
+      if (sound.length > 0) return sound;
+      await scripts.use(() => source.scan(index.definition, { limit: 1 }, signal));
+      if (count === 1) return [{ reason: 'The storage fails to give it.', passing: false }];
+    }
+  }
+
   return {
     // Each page with a difference waits for writes to settle, so pages are large.
     verifyPage: 5000,
@@ -49,7 +64,8 @@ export function engineDocuments(
         {
           held: (ids, within) => indexes.get(index.definition.engine.index, ids, within),
           wanted: (ids, within) => read(index, ids, within),
-          swap: (swaps, within) => indexes.swap(index.id, swaps, within),
+          swap: (swaps, within) =>
+            indexes.swap(index.definition.engine.index, index.id, swaps, within),
           attach: (within) => attach(source, indexes, index, within),
         },
         elements,
@@ -61,14 +77,12 @@ export function engineDocuments(
     async wanted(index, ids, signal) {
       const all: Wanted[] = [];
       for (let room = PAGE_CHARACTERS; all.length < ids.length && room > 0;) {
-        for (const one of await read(
+        for (const one of await readPastFaults(
           index,
           ids.slice(all.length, all.length + IDS_AT_ONCE),
           signal,
         )) {
           if (one && 'json' in one) room -= one.json.length;
-          else if (one?.passing)
-            throw new Error(`${ids[all.length]} could not be read: ${one.reason}`);
           all.push(one);
         }
       }

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
-import { whyRefused } from './ownership.ts';
+import { wasDeleted, whyRefused } from './ownership.ts';
 
-function verdict({ index = {}, listed = {}, theirs = ['u1'], absent = false }) {
+function verdict(
+  { index = {}, listed = {}, theirs = ['u1'], absent = false },
+  judge: any = whyRefused,
+) {
   const engine = { graph: 'a_b', store: 'c', index: 'a_b_c', backing: 'search' };
   const mappings = { properties: { name: { type: 'text' } } };
   const facts = {
@@ -12,7 +15,7 @@ function verdict({ index = {}, listed = {}, theirs = ['u1'], absent = false }) {
     mappings,
     pipeline: undefined,
   };
-  return whyRefused(
+  return judge(
     {
       definition: { on: 'vertices', properties: ['name'], engine },
       fields: ['name'],
@@ -50,4 +53,16 @@ test.each([
   ['with no source', { index: { mappings: { _source: { enabled: false } } } }, /_source/],
 ])('an index %s is refused', (_, change, words) => {
   expect(verdict(change)).toMatch(words);
+});
+
+test.each([
+  ['is missing', { absent: true, theirs: [] }, true],
+  ['a write brought back', { index: { aliases: [], mappings: GUESSED } }, true],
+  ['is as the engine made it', {}, false],
+  ['was restored without its alias', { index: { aliases: [] } }, false],
+  ['only the servers have', { absent: true }, false],
+  ['an unknown graph made', { index: { aliases: ['a'], mappings: GUESSED } }, false],
+  ["has the operator's own mappings", { listed: { alias: null }, absent: true, theirs: [] }, false],
+])('whether an index that %s is made anew', (_, change, remade) => {
+  expect(verdict(change, wasDeleted)).toBe(remade);
 });

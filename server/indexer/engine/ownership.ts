@@ -15,7 +15,7 @@ export interface Evidence {
 
 const LEFT_ALONE = 'Graphwarden leaves it alone';
 const REMAKE =
-  'Restore it from a snapshot, or have the engine make it again as docs/mixed-indexes.md shows under "A missing index".';
+  'An indexer rebuilds it, unless it is paused, the cluster is only observed, or its mappings are external.';
 
 export function sharedWith({ index }: Names, other: Names): string {
   return `The OpenSearch index ${index} is also the index "${other.store}" of the graph ${other.graph}, so a repair of either would delete the other's documents. ${LEFT_ALONE}. Replace one of the two with an index of another name.`;
@@ -23,7 +23,7 @@ export function sharedWith({ index }: Names, other: Names): string {
 
 function whyUnproven(name: string, { ours, theirs }: Evidence): string | undefined {
   if (ours.length === 0 && theirs.length === 0)
-    return `The index ${name} is missing from OpenSearch, and Graphwarden never creates an engine's index. ${REMAKE}`;
+    return `The index ${name} is missing from OpenSearch. ${REMAKE}`;
   if (theirs.length > 1)
     return `${name} is an alias of ${theirs.length} indexes. ${LEFT_ALONE} until it stands for one.`;
   if (ours.length !== 1 || ours[0]?.uuid !== theirs[0])
@@ -31,19 +31,40 @@ function whyUnproven(name: string, { ours, theirs }: Evidence): string | undefin
   return undefined;
 }
 
-function whyForeign({ alias, fields }: ListedIndex, index: IndexFacts): string | undefined {
+/** The alias that an engine gave it as it made it. */
+function makerOf(index: IndexFacts): string | undefined {
+  return index.aliases.find((other) => index.name.startsWith(`${other}_`));
+}
+
+/** Whether the search engine made it for a write, and guessed its mappings. */
+function isGuessed({ fields }: ListedIndex, index: IndexFacts): boolean {
+  return (
+    makerOf(index) === undefined &&
+    fields.some((field) => {
+      const mapping = index.mappings.properties?.[field];
+      return mapping
+        ? isJsonObject(mapping.fields) && 'keyword' in mapping.fields
+        : !field.includes('.');
+    })
+  );
+}
+
+/** Whether the index was deleted, so that making it anew loses nothing that a query could rely on. */
+export function wasDeleted(listed: ListedIndex, { ours, theirs }: Evidence): boolean {
+  const [index] = ours;
+  if (listed.alias === null || ours.length > 1 || String(theirs) !== (index?.uuid ?? ''))
+    return false;
+  return !index || (index.name === listed.definition.engine.index && isGuessed(listed, index));
+}
+
+function whyForeign(listed: ListedIndex, index: IndexFacts): string | undefined {
+  const { alias } = listed;
   if (alias === null || index.aliases.includes(alias)) return undefined;
-  const maker = index.aliases.find((other) => index.name.startsWith(`${other}_`));
+  const maker = makerOf(index);
   if (maker !== undefined)
     return `The OpenSearch index ${index.name} was made by a graph whose index-name is ${maker}, and this graph's is ${alias}. ${LEFT_ALONE}. Replace this graph's index with one of another name.`;
-  const guessed = fields.some((field) => {
-    const mapping = index.mappings.properties?.[field];
-    return mapping
-      ? isJsonObject(mapping.fields) && 'keyword' in mapping.fields
-      : !field.includes('.');
-  });
-  return guessed
-    ? `The index ${index.name} lacks the engine's alias and mappings, as when a write has brought back a deleted index. Queries cannot rely on it. Delete it. ${REMAKE}`
+  return isGuessed(listed, index)
+    ? `The index ${index.name} lacks the engine's alias and mappings, as when a write has brought back a deleted index. Queries cannot rely on it. ${REMAKE}`
     : undefined;
 }
 

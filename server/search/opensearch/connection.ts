@@ -8,6 +8,8 @@ import { IndexMissingError, SearchUnavailableError } from '../backend.ts';
 export interface OpenSearchSettings {
   urls: string[];
   credentials?: { username: string; password: string };
+  /** Elasticsearch's, in the form that it calls `encoded`. */
+  apiKey?: string;
   /** The certificates to trust in place of Node's own, as PEM. */
   ca?: string;
   /** The deadline of each request. */
@@ -37,7 +39,7 @@ export interface Answer<Body> {
 
 /** Words for an operator. They never hold a request's headers, as the client's own errors do. */
 export function describeFailure(status: number, { type, reason, caused_by }: Failure): string {
-  const advice = status === 401 ? 'check the user name and password' : undefined;
+  const advice = status === 401 ? 'check the credentials' : undefined;
   const details = [type, reason, caused_by?.reason, advice].filter(Boolean);
   return [`OpenSearch answered ${status}`, ...details].join(': ').slice(0, 500);
 }
@@ -79,11 +81,12 @@ export class Connection {
         return readJson(json);
       }
     }
-    const { urls, credentials, ca, timeoutMs } = this.#settings;
+    const { urls, credentials, apiKey, ca, timeoutMs } = this.#settings;
     return new Client({
       Serializer: this.#exactNumbers ? ExactSerializer : Serializer,
       nodes: urls,
       auth: credentials,
+      headers: apiKey ? { authorization: `ApiKey ${apiKey}` } : {},
       ssl: { ca },
       requestTimeout: 2 * timeoutMs,
       // The caller repeats, with backoff and a newer document.

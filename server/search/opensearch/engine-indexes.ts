@@ -5,9 +5,9 @@ import type { Outcome, Page } from '../backend.ts';
 import type { Fields } from '../engine-document.ts';
 import { outcomeOf, writeBulk } from './bulk.ts';
 import type { Item } from './bulk.ts';
-import { Connection, errorOf, expect } from './connection.ts';
-import type { Failure, OpenSearchSettings } from './connection.ts';
-import { engineAliasName, LONGEST_ID } from './layout.ts';
+import { Connection, describeFailure, errorOf, expect } from './connection.ts';
+import type { Failure, OpenSearchSettings, Request } from './connection.ts';
+import { engineAliasName, engineAliasPattern, LONGEST_ID } from './layout.ts';
 
 export interface HeldDocument extends Fields {
   seqNo: number;
@@ -57,6 +57,16 @@ function swapOutcome(item: Item): Outcome {
     : outcomeOf(item);
 }
 
+/** The search engine's user lacks a privilege. */
+export class Denied extends SearchUnavailableError {}
+
+/** A block on writes is answered with 403 too. */
+const isDenial = (failure?: Failure): boolean => failure?.type === 'security_exception';
+
+function lacking(privilege: string, name: string, { reason = '' }: Failure): string {
+  return `The indexer's user needs the privilege "${privilege}" on ${name}*. The search engine said: ${reason.slice(0, 400)}`;
+}
+
 export class EngineIndexes {
   readonly #connection: Connection;
 
@@ -71,6 +81,8 @@ export class EngineIndexes {
       signal,
     );
     if (failure?.type === 'index_not_found_exception') return [];
+    if (failure && isDenial(failure))
+      throw new Denied(lacking('view_index_metadata', name, failure));
     if (failure) throw errorOf(status, failure);
     return Object.entries(body).map(([name, described]) => {
       const settings = described?.settings?.index;
@@ -93,8 +105,8 @@ export class EngineIndexes {
    * only this alias, which goes when the index does and which no index can be called.
    */
   async attach(uid: string, index: IndexFacts, signal: AbortSignal): Promise<void> {
-    const alias = engineAliasName(uid);
-    const path = pathOf(index.name, `/_alias/${alias}`);
+    const alias = engineAliasName(index.name, uid);
+    const path = pathOf(index.name, `/_alias${pathOf(alias)}`);
     expect(
       await this.#connection.send<{ acknowledged: boolean }>({ method: 'PUT', path }, signal),
       'acknowledged',
@@ -106,7 +118,7 @@ export class EngineIndexes {
 
   /** Later writes for `uid` are `missing`. */
   async detach(uid: string, signal: AbortSignal): Promise<void> {
-    const alias = engineAliasName(uid);
+    const alias = engineAliasPattern(uid);
     for (const { name } of await this.describe(alias, signal)) {
       const path = pathOf(name, `/_alias/${alias}`);
       const { status, failure } = await this.#connection.send({ method: 'DELETE', path }, signal);
@@ -114,14 +126,67 @@ export class EngineIndexes {
     }
   }
 
+  /**
+   * Makes each kind of call that work on the index needs, in a form that changes nothing. Gives the words of the
+   * first refusal that is no passing fault.
+   */
+  async whyUnusable(
+    name: string,
+    writes: boolean,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const absent = pathOf(engineAliasName(name, 'probe'));
+    const bulkBody = Buffer.from(
+      ['{}', null]
+        .map((json) =>
+          swapLines({ id: 'probe', held: { source: {}, seqNo: 0, primaryTerm: 1 }, json }),
+        )
+        .join(''),
+    );
+    const calls: Record<string, Request> = {
+      read: { method: 'POST', path: pathOf(name, '/_mget'), body: { ids: ['probe'] } },
+      ...(writes && {
+        write: {
+          method: 'POST',
+          path: `${absent}/_bulk`,
+          querystring: { require_alias: 'true' },
+          bulkBody,
+        },
+        manage: { method: 'DELETE', path: pathOf(name, `/_alias${absent}`) },
+      }),
+    };
+    for (const [privilege, request] of Object.entries(calls)) {
+      const { status, body, failure } = await this.#connection.send<{
+        docs: { error?: Failure }[];
+        items: Item[];
+      }>(request, signal);
+      const parts = [
+        ...(body.docs ?? []),
+        ...(body.items ?? []).flatMap((item) => Object.values(item)),
+      ];
+      if (failure && status === 401) throw errorOf(status, failure);
+      const denial = [failure, ...parts.map(({ error }) => error)].find(isDenial);
+      if (denial) return lacking(privilege, name, denial);
+      if (failure && status === 400 && failure.type === 'illegal_argument_exception')
+        return `The search engine must be Elasticsearch 7.10 or later, or OpenSearch. ${describeFailure(status, failure)}`;
+      if (failure && status !== 404 && status !== 403) throw errorOf(status, failure);
+    }
+    return undefined;
+  }
+
   /** As `SearchBackend.write`. It is `missing` until the index is attached. */
-  async swap(uid: string, swaps: readonly Swap[], signal: AbortSignal): Promise<Outcome[]> {
+  async swap(
+    name: string,
+    uid: string,
+    swaps: readonly Swap[],
+    signal: AbortSignal,
+  ): Promise<Outcome[]> {
     // OpenSearch refuses a whole request for one such id.
     const fit = ({ id }: Swap): boolean => Buffer.byteLength(id) <= LONGEST_ID;
     const items = swaps.filter(fit).map(swapLines);
     const outcomes = await writeBulk(
       this.#connection,
-      engineAliasName(uid),
+      encodeURIComponent(engineAliasName(name, uid)),
       items,
       signal,
       swapOutcome,
@@ -131,7 +196,10 @@ export class EngineIndexes {
     return swaps.map((swap) => (fit(swap) && outcomes[place++]) || tooLong);
   }
 
-  /** What the index holds now, from each shard's primary, in the order of `ids`. */
+  /**
+   * What the index holds now, in the order of `ids`. Any copy of a shard will do: each has every write that was
+   * acknowledged, and a swap that rests on an older document fails.
+   */
   async get(
     name: string,
     ids: readonly string[],
@@ -150,7 +218,7 @@ export class EngineIndexes {
       {
         method: 'POST',
         path: pathOf(name, '/_mget'),
-        querystring: { preference: '_primary', filter_path: '-docs._index,-docs._id' },
+        querystring: { filter_path: '-docs._index,-docs._id' },
         body: { ids },
       },
       signal,

@@ -13,8 +13,12 @@ export const indexName = (uid: string): string => `graphwarden-${uid}`;
  */
 export const aliasName = (uid: string): string => `${indexName(uid)}-LIVE`;
 
-/** The same for an index that an engine owns. */
-export const engineAliasName = (uid: string): string => `${indexName(uid)}-WRITE`;
+/** The same for an index that an engine owns. It begins with that index's name, so the same rights cover it. */
+export const engineAliasName = (index: string, uid: string): string =>
+  `${index}.${indexName(uid)}-WRITE`;
+
+/** Matches it, whatever the index. */
+export const engineAliasPattern = (uid: string): string => `*${indexName(uid)}-WRITE`;
 
 export const LONGEST_ID = 512;
 const HASHED = /^sha256:[\da-f]{64}$/;

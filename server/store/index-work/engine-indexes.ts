@@ -3,7 +3,8 @@ import { asMessage } from '../../contract/names.ts';
 import type { IndexMode } from '../../contract/schema/spec.ts';
 import type { Sql } from '../database.ts';
 import type { EngineDefinition, EngineIndex } from './rows.ts';
-import { INDEX_COLUMNS } from './sql.ts';
+import { INDEX_COLUMNS, MAY_WRITE } from './sql.ts';
+import { scheduleRepair } from './verifies.ts';
 
 export interface FoundIndex {
   definition: EngineDefinition;
@@ -68,6 +69,17 @@ export async function defineEngineIndexes(
      WHERE (i.definition, i.refusal, i."droppedAt") IS DISTINCT FROM (excluded.definition, excluded.refusal, NULL)`,
     [cluster, uid, generation, mode, JSON.stringify(given)],
   );
+}
+
+/** Has an index that was replaced filled from the start, and then repaired, as a restored one may have orphans. */
+export async function refill(sql: Sql, id: string): Promise<void> {
+  await sql.query(
+    `UPDATE search_indexes i
+     SET build = build + 1, phase = 'filling', "fillAfter" = NULL, "fillScanned" = 0, "fillTotal" = NULL
+     WHERE id = $1 AND ${MAY_WRITE}`,
+    [id],
+  );
+  await scheduleRepair(sql, [id]);
 }
 
 /** A cluster's, or those of one of its graphs. */

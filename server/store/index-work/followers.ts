@@ -49,6 +49,33 @@ export async function leaseFollowers(
   return rows.map(({ graph }) => graph);
 }
 
+/** Says whether that is new. */
+export async function askForLog(sql: Sql, cluster: string, graph: string): Promise<boolean> {
+  const asked = await sql.query(
+    `INSERT INTO index_followers AS f (graph, cluster, step, "logAsked") VALUES ($2, $1, gen_random_uuid(), true)
+     ON CONFLICT (graph) DO UPDATE SET "logAsked" = true WHERE NOT f."logAsked" RETURNING 1`,
+    [cluster, graph],
+  );
+  return asked.length > 0;
+}
+
+/** The graphs whose log is to be turned on. `off`: their follower still knows of a server without it. */
+export function logsAskedFor(
+  sql: Sql,
+  cluster: string,
+): Promise<{ uid: string; name: string; off: boolean }[]> {
+  return sql.query(
+    `SELECT uid, name, coalesce(gap ->> 'reason' = 'logDisabled', false) AS off
+     FROM index_followers f JOIN graphs g ON uid = graph WHERE f.cluster = $1 AND "logAsked" AND phase = 'published'
+       AND NOT EXISTS (SELECT FROM clusters WHERE name = $1 AND (settings -> 'observe')::boolean)`,
+    [cluster],
+  );
+}
+
+export async function noteLogOn(sql: Sql, graph: string): Promise<void> {
+  await sql.query('UPDATE index_followers SET "logAsked" = false WHERE graph = $1', [graph]);
+}
+
 export interface FollowedIndex extends EngineIndex {
   modeSetAt: number;
   shielded: boolean;

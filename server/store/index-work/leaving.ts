@@ -22,7 +22,7 @@ export function openWork(sql: Sql, cluster: string): Promise<OpenWork[]> {
     `SELECT graph, name, mode, ${count(IN_BACKLOG)} AS backlog,
             ${count(`state = ${STATE.parked}`)} AS parked, ${count(`state = ${STATE.dead}`)} AS "deadLetters",
             phase <> 'ready' OR EXISTS (
-              SELECT FROM index_verifies WHERE index = i.id AND (again OR repair AND state <> 'done')) AS queueing
+              SELECT FROM index_verifies WHERE index = i.id AND (again OR repair AND NOT routine AND state <> 'done')) AS queueing
      FROM search_indexes i WHERE cluster = $1 AND "droppedAt" IS NULL AND refusal IS NULL ORDER BY graph, name`,
     [cluster],
   );

@@ -3,6 +3,8 @@ import type { Sql } from '../database.ts';
 import { MERGE } from './enqueue.ts';
 import { later, MAY_WRITE, STATE } from './sql.ts';
 
+export const SHIELD_LIVE_MS = 30_000;
+
 export interface DeferredIndex {
   id: string;
   /** Its name in the search engine. */

@@ -50,7 +50,7 @@ export function indexStatuses(
        CASE WHEN i.backend = 'engine' THEN ${whyNotDeferredIndex('i')} END AS "whyNotDeferred",
        (SELECT count(*)::int FROM indexers
         WHERE cluster = i.cluster AND "expiresAt" > now() AND i.backend = ANY(backends)) AS indexers,
-       (SELECT to_jsonb(v) - '{index,side,after,again}'::text[] || jsonb_build_object(
+       (SELECT to_jsonb(v) - '{index,after,again,told}'::text[] || jsonb_build_object(
                  'requestedAt', ${isoText('"requestedAt"')}, 'startedAt', ${isoText('"startedAt"')},
                  'finishedAt', ${isoText('"finishedAt"')})
         FROM index_verifies v WHERE v.index = i.id) AS verify,

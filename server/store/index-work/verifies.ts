@@ -4,12 +4,12 @@ import { asMessage } from '../../contract/names.ts';
 import type { Sql } from '../database.ts';
 import { backgroundInsert } from './enqueue.ts';
 import type { AnyIndex, Drift, DriftKind } from './rows.ts';
-import { MAY_WRITE } from './sql.ts';
+import { later, MAY_WRITE } from './sql.ts';
 
 const EXAMPLES = 20;
 
 const FROM_THE_START = `state = DEFAULT, side = DEFAULT, after = NULL, checked = 0, total = NULL,
-  missing = 0, stale = 0, orphaned = 0, spared = 0, examples = DEFAULT, error = NULL,
+  told = false, missing = 0, stale = 0, orphaned = 0, spared = 0, examples = DEFAULT, error = NULL,
   "requestedAt" = now(), "startedAt" = NULL, "finishedAt" = NULL`;
 
 /**
@@ -22,15 +22,44 @@ export async function scheduleRepair(sql: Sql, indexes: readonly string[]): Prom
     `INSERT INTO index_verifies AS v (index, id, repair)
      SELECT id, gen_random_uuid(), true FROM search_indexes i
      WHERE id = ANY($1) AND "droppedAt" IS NULL AND ${MAY_WRITE} ORDER BY id
-     ON CONFLICT (index) DO UPDATE SET again = true WHERE NOT (v.state = 'waiting' AND v.repair)`,
+     ON CONFLICT (index) DO UPDATE
+     SET routine = v.routine AND v.state = 'done', again = v.again OR NOT (v.state = 'waiting' AND v.repair)`,
     [indexes],
   );
+}
+
+/** Begins a slow repair of each engine's index whose last verify was asked for over `everyMs` ago, and has ended. */
+export async function beginRoutineRepairs(
+  sql: Sql,
+  cluster: string,
+  everyMs: number,
+): Promise<void> {
+  await sql.query(
+    `INSERT INTO index_verifies AS v (index, id, repair, routine)
+     SELECT i.id, gen_random_uuid(), true, true FROM search_indexes i LEFT JOIN index_verifies last ON last.index = i.id
+     WHERE cluster = $1 AND backend = 'engine' AND "droppedAt" IS NULL AND refusal IS NULL AND NOT paused
+       AND phase = 'ready' AND ${MAY_WRITE} AND coalesce(last.state = 'done' AND NOT last.again, true)
+       AND ${later('$2')} > coalesce(last."requestedAt", i."createdAt")
+     ORDER BY i.id
+     ON CONFLICT (index) DO UPDATE SET id = excluded.id, repair = true, routine = true, ${FROM_THE_START}
+     WHERE v.state = 'done' AND NOT v.again AND ${later('$2')} > v."requestedAt"`,
+    [cluster, -everyMs],
+  );
+}
+
+/** Says whether this is the first call for a verify, so that one coordinator puts its result in the history. */
+export async function markTold(sql: Sql, index: string, id: string): Promise<boolean> {
+  const marked = await sql.query(
+    'UPDATE index_verifies SET told = true WHERE index = $1 AND id = $2 AND NOT told RETURNING 1',
+    [index, id],
+  );
+  return marked.length > 0;
 }
 
 /** Begins the repair that `scheduleRepair` left behind a verify, if that has ended. */
 export async function beginScheduledRepair(sql: Sql, index: string): Promise<void> {
   await sql.query(
-    `UPDATE index_verifies SET id = gen_random_uuid(), repair = true, again = false, ${FROM_THE_START}
+    `UPDATE index_verifies SET id = gen_random_uuid(), repair = true, routine = false, again = false, ${FROM_THE_START}
      WHERE index = $1 AND again AND state = 'done'`,
     [index],
   );
@@ -48,8 +77,8 @@ export async function requestVerify(sql: Sql, index: string, repair: boolean): P
        RETURNING 1)
      INSERT INTO index_verifies AS v (index, id, repair) VALUES ($1, $2, $3)
      ON CONFLICT (index) DO UPDATE
-     SET id = $2, repair = $3, again = v.again AND NOT $3, ${FROM_THE_START}
-     WHERE v.state = 'done' OR ($3 AND NOT v.repair) OR EXISTS (SELECT FROM vouched)`,
+     SET id = $2, repair = $3, routine = false, again = v.again AND NOT $3, ${FROM_THE_START}
+     WHERE v.state = 'done' OR v.routine OR ($3 AND NOT v.repair) OR EXISTS (SELECT FROM vouched)`,
     [index, id, repair],
   );
   const [row] = await sql.query<{ id: string }>('SELECT id FROM index_verifies WHERE index = $1', [
@@ -67,12 +96,13 @@ export interface VerifyPlace {
 export interface OpenVerify extends VerifyPlace {
   id: string;
   repair: boolean;
+  routine: boolean;
   total: number | null;
 }
 
 export async function readOpenVerify(sql: Sql, index: string): Promise<OpenVerify | undefined> {
   const [verify] = await sql.query<OpenVerify>(
-    `SELECT id, repair, side, after, total FROM index_verifies WHERE index = $1 AND state <> 'done'`,
+    `SELECT id, repair, routine, side, after, total FROM index_verifies WHERE index = $1 AND state <> 'done'`,
     [index],
   );
   return verify;

@@ -157,11 +157,19 @@ export const indexUnprotected = perGraph({
     Date.parse(at) - Date.parse(unprotected.since) >=
       patienceWith(evidence, STALLED_MS, subject, [{ kind: subject.kind }]),
   words(indexes, draft) {
-    const { message, advice, setting, detail, since = draft.at } = indexes[0].unprotected ?? {};
+    const {
+      reason,
+      message,
+      advice,
+      setting,
+      detail,
+      since = draft.at,
+    } = indexes[0].unprotected ?? {};
     return {
       summary: `The ${titleOf(indexes)} ${indexes.length > 1 ? 'are' : 'is'} unprotected: lost writes are not being repaired. ${message}`,
       detail,
       advice: `${setting ? `Set ${setting}. ` : ''}${advice}`,
+      action: reason === 'logDisabled' ? 'protectIndex' : null,
       since,
       sampled: true,
     };

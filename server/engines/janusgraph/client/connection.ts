@@ -25,7 +25,7 @@ const response = z.object({
 export type Response = z.infer<typeof response>;
 
 export function frameOf(id: string, op: string, args: Record<string, unknown>): Buffer {
-  const request = { requestId: id, op, processor: '', args };
+  const request = { requestId: id, op, processor: args.session ? 'session' : '', args };
   return Buffer.from(String.fromCharCode(MIME.length) + MIME + JSON.stringify(request));
 }
 
@@ -34,6 +34,8 @@ export function frameOf(id: string, op: string, args: Record<string, unknown>): 
  * give up neither a connect nor a request.
  */
 export class Connection {
+  /** For scripts that cannot wait for the server's threads: a session has one of its own. */
+  readonly session = randomUUID();
   readonly #socket: WebSocket;
   readonly #waiting = new Map<string, (answer: Response | Error) => void>();
   readonly #pinging = setInterval(() => this.#ping(), PING.everyMs).unref();
@@ -76,6 +78,12 @@ export class Connection {
         : '';
       throw new EngineError('unavailable', `${url} cannot be reached: ${reason}${cure}`);
     }
+  }
+
+  /** An unknown operation is answered without a script thread. */
+  async knock(signal: AbortSignal): Promise<void> {
+    const id = randomUUID();
+    await this.send(id, frameOf(id, 'graphwarden', {}), signal);
   }
 
   get open(): boolean {

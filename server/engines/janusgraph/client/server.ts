@@ -18,10 +18,19 @@ export interface RunOptions {
   deadlineMs?: number;
   /** It changes something, so a lost answer is `outcomeUnknown` and not `unavailable`. */
   writes?: boolean;
+  /** It waits for one of the server's script threads, however busy they are. */
+  pooled?: boolean;
 }
 
-function requestOf(id: string, { text }: Script, input: unknown, deadlineMs: number): Buffer {
+function requestOf(
+  id: string,
+  { text }: Script,
+  input: unknown,
+  deadlineMs: number,
+  session?: string,
+): Buffer {
   return frameOf(id, 'eval', {
+    ...(session && { session, manageTransaction: true }),
     gremlin: text,
     language: 'gremlin-groovy',
     bindings: { graphwardenInput: JSON.stringify([input]) },
@@ -31,7 +40,7 @@ function requestOf(id: string, { text }: Script, input: unknown, deadlineMs: num
 
 /** Whether a server would take this request. */
 export function fits(script: Script, input: unknown): boolean {
-  return requestOf(randomUUID(), script, input, 1e9).length <= REQUEST_BYTES;
+  return requestOf(randomUUID(), script, input, 1e9, randomUUID()).length <= REQUEST_BYTES;
 }
 
 /**
@@ -40,6 +49,8 @@ export function fits(script: Script, input: unknown): boolean {
  */
 export class Server {
   readonly url: string;
+  /** Clients have all its script threads, so ours run in sessions, at the cost of being compiled for each. */
+  busy = false;
   readonly #settings: Address;
   readonly #idle = new Map<Connection, NodeJS.Timeout>();
 
@@ -53,17 +64,23 @@ export class Server {
     script: Script,
     input: unknown,
     output: z.ZodType<T>,
-    { signal, deadlineMs = DEADLINE_MS, writes = false }: RunOptions,
+    { signal, deadlineMs = DEADLINE_MS, writes = false, pooled = !this.busy }: RunOptions,
   ): Promise<T> {
     const id = randomUUID();
-    const frame = requestOf(id, script, input, deadlineMs);
-    if (frame.length > REQUEST_BYTES)
+    if (!fits(script, input))
       throw new EngineError('refused', `The request is over JanusGraph's limit of 64 KB.`);
     const unanswered = (reason: string): EngineError =>
       new EngineError(writes ? 'outcomeUnknown' : 'unavailable', `${this.url}: ${reason}`);
 
     const { status, result } = await withDeadline(deadlineMs, signal, async (within) => {
-      const connection = this.#takeIdle() ?? (await Connection.open(this.#settings, within));
+      const connection = this.#takeIdle() ?? (await this.connect(within));
+      const frame = requestOf(
+        id,
+        script,
+        input,
+        deadlineMs,
+        pooled ? undefined : connection.session,
+      );
       let answer: Response;
       try {
         answer = await connection.send(id, frame, within);
@@ -88,6 +105,10 @@ export class Server {
       'refused',
       `${this.url} gave an unexpected answer to ${script.name}: ${issue?.path.join('.')} ${issue?.message}`,
     );
+  }
+
+  connect(signal: AbortSignal): Promise<Connection> {
+    return Connection.open(this.#settings, signal);
   }
 
   /** Ends the idle connections. It can be used again. */

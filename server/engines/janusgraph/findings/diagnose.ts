@@ -61,8 +61,7 @@ async function graphFaults(server: Server, signal: AbortSignal): Promise<Finding
       summary: `${name} has mixed indexes, and its transaction log is off.`,
       detail: 'A write that an index refuses is lost, and nothing records it.',
       advice:
-        "Set tx.log-tx to true with the graph's openManagement(), commit, and restart the servers one at a time. " +
-        'Then find what was lost with `graphwarden index verify`.',
+        'Run an indexer, which mends the index on a schedule. `graphwarden index protect` then sets tx.log-tx to true.',
     })),
     ...each(dropped, (name) => ({
       kind: 'dropMissed',

@@ -1,4 +1,4 @@
-def answer = judged { input ->
+def bound = { input ->
   String name = input.name
   def configured = configurationOf(name)
   if (configured == null && managementGraph != null) {
@@ -13,11 +13,16 @@ def answer = judged { input ->
     configured = configurationOf(name)
   }
   def opened = openGraph(name)
-  if (opened != null && !isConfigured(opened)) return null
+  if (opened != null && !isConfigured(opened)) return opened
   if (configured == null)
     refuse "No graph is configured as ${name}, and this server's YAML file does not name it."
   // The server missed the drop of an earlier graph of this name.
   if (opened != null && uidOf(opened) != configured['graphwarden.uid']) ConfiguredGraphFactory.close(name)
   ConfiguredGraphFactory.open(name)
-  null
+}
+
+// Says whether it switched the graph's cache off.
+def answer = judged { input ->
+  def opened = bound(input)
+  input.uncached && stopCaching(opened)
 }

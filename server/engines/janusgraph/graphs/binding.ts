@@ -1,32 +1,42 @@
 import { z } from 'zod';
-import type { Proof } from '../../../contract/routes/agents.ts';
-import type { GraphRef } from '../../engine.ts';
+import type { GraphRef, Reading } from '../../engine.ts';
 import { toGraphSchema } from '../schema/from-native.ts';
 import { fingerprintOf, nativeSchema } from '../schema/native-schema.ts';
-import type { NativeSchema } from '../schema/native-schema.ts';
 import { scriptCall } from '../client/script-call.ts';
 import type { Server } from '../client/server.ts';
 
 const WRITE = { writes: true, deadlineMs: 60_000 };
 
-const open = scriptCall<{ name: string; uid: string }, null>(
-  ['graphs/records', 'graphs/bind'],
-  z.null(),
+const open = scriptCall<{ name: string; uid: string; uncached: boolean }, boolean>(
+  ['graphs/records', 'graphs/caches', 'graphs/bind'],
+  z.boolean(),
   WRITE,
 );
 const close = scriptCall<{ name: string }, null>(['graphs/release'], z.null(), WRITE);
+const reading = z.object({ schema: nativeSchema, caches: z.boolean() });
 const read = scriptCall<
-  { name: string; uid: string; created: boolean; refresh: boolean },
-  NativeSchema
->(['schema/read-schema', 'graphs/prove'], nativeSchema);
+  { name: string; uid: string; created: boolean; tested: boolean; refresh: boolean },
+  z.infer<typeof reading>
+>(['schema/read-schema', 'graphs/caches', 'graphs/prove'], reading);
 
-/** The first bind of a graph that was just made publishes its configuration, schema and all. */
+const UNCACHE = 'switch off its database cache';
+
+/** Only a create that asks for the cache by name keeps it. */
+function keepsCache({ spec }: GraphRef): boolean {
+  return String(spec?.config?.['cache.db-cache']) === 'true';
+}
+
+/** The first bind of a graph that was just made publishes its configuration, schema and all. Gives what else it changed. */
 export async function bind(
   server: Server,
-  { name, uid }: GraphRef,
+  graph: GraphRef,
+  { tested }: { tested: boolean },
   signal: AbortSignal,
-): Promise<void> {
-  await open(server, { name, uid }, signal);
+): Promise<string[]> {
+  const { name, uid } = graph;
+  return (await open(server, { name, uid, uncached: tested && !keepsCache(graph) }, signal))
+    ? [UNCACHE]
+    : [];
 }
 
 /** Closes the graph, unless its name is configured: it is then a later graph's. */
@@ -41,10 +51,21 @@ export async function release(
 /** With `refresh`, the server first forgets the schema that it has cached. */
 export async function prove(
   server: Server,
-  { name, uid, origin }: GraphRef,
-  { refresh }: { refresh: boolean },
+  graph: GraphRef,
+  { tested, refresh }: { tested: boolean; refresh: boolean },
   signal: AbortSignal,
-): Promise<Proof> {
-  const native = await read(server, { name, uid, created: origin === 'created', refresh }, signal);
-  return { schema: toGraphSchema(native), fingerprint: fingerprintOf(native) };
+): Promise<Reading> {
+  const { name, uid, origin } = graph;
+  const { schema, caches } = await read(
+    server,
+    { name, uid, created: origin === 'created', tested, refresh },
+    signal,
+  );
+  const pending = caches && tested && !keepsCache(graph) ? [UNCACHE] : [];
+  return {
+    schema: toGraphSchema(schema),
+    fingerprint: fingerprintOf(schema),
+    pinned: caches,
+    pending,
+  };
 }

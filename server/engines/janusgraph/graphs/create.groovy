@@ -36,7 +36,7 @@ def asked = { Map config ->
 }
 
 def settingsFor = { input ->
-  def settings = ['tx.log-tx': 'true'] + inherited()
+  def settings = inherited() + ['tx.log-tx': 'true', 'cache.db-cache': 'false']
   // Each of these would make the new graph one with another.
   settings.keySet().removeAll(['storage.cql.keyspace', 'graph.unique-instance-id', 'schema.init.drop-before-startup'])
   settings += asked(input.config) + ['graph.graphname': input.name, 'graphwarden.uid': input.uid]

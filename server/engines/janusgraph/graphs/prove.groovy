@@ -12,6 +12,7 @@ def answer = judged { input ->
   managing(opened) { system ->
     // A lookup reads the storage as a scan would, and query.force-index allows it.
     system.wrappedTx.traversal().V(opened.getIDManager().toVertexId(1)).hasNext()
-    schemaIn(system)
+    def configuredToCache = { -> opened.configuration.configuration.get(org.janusgraph.graphdb.configuration.GraphDatabaseConfiguration.DB_CACHE) }
+    [schema: schemaIn(system), caches: input.tested ? cachesData(opened) : configuredToCache()]
   }
 }

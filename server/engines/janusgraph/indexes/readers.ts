@@ -1,6 +1,7 @@
 import type { IndexedCluster, IndexReaders } from '../../roles.ts';
 import { Servers } from '../client/servers.ts';
 import { janusgraphFollow } from '../log/follow.ts';
+import { turnLogOn } from '../log/turn-on.ts';
 import { janusgraphSource } from './source.ts';
 import { indexWritesReader } from './writes.ts';
 
@@ -13,6 +14,7 @@ export function indexReaders(
     source: janusgraphSource(servers),
     follow: janusgraphFollow(servers, signal),
     readWrites: indexWritesReader(servers),
+    turnLogOn: (graph, within) => turnLogOn(servers, graph, within),
     close: () => servers.close(),
   };
 }

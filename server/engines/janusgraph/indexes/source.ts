@@ -8,6 +8,7 @@ import type { Servers } from '../client/servers.ts';
 
 const LIST = script('indexes/mixed', 'indexes/list');
 const IDENTIFY = script('indexes/mixed', 'indexes/identify');
+const REMAKE = script('indexes/mixed', 'indexes/remake');
 const READ = script('indexes/mixed', 'indexes/read');
 const SCAN = script('indexes/mixed', 'indexes/scan');
 
@@ -70,6 +71,10 @@ export function janusgraphSource(servers: Servers): EngineSource {
         signal,
         deadlineMs: DEADLINE_MS,
       }),
+
+    async remake({ engine }, broken, signal) {
+      await servers.run(engine.graph, REMAKE, { ...engine, broken }, z.null(), { signal });
+    },
 
     async read({ engine: { graph, store } }, ids, signal): Promise<Wanted[]> {
       const input = { graph, store, ids, ...READ_BUDGET };

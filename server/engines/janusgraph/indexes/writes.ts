@@ -29,7 +29,7 @@ function writesOf({ graphs, answers }: z.infer<typeof reported>): Map<string, In
       name,
       {
         unlogged: !logged
-          ? 'has the transaction log off. Set tx.log-tx=true, and restart it'
+          ? 'has the transaction log off. `graphwarden index protect` sets tx.log-tx=true'
           : batchLoading
             ? 'is batch loading, which skips the log. Set storage.batch-loading=false, and restart it'
             : null,

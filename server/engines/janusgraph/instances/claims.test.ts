@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { whyAlive } from './claims.ts';
+import { endedRuns, isProvenDead, whyAlive } from './claims.ts';
 
 const HOUR = 3_600_000;
 const server = {
@@ -20,7 +20,9 @@ test.each([
   ],
   ['a server may be starting', { id: 'other', openedAt: 12 * HOUR - 5000 }, false, /starting/],
 ])('an instance is kept when %s', (_, instance, complete, reason) => {
-  expect(whyAlive({ graph: 'g', ...instance }, { servers: [server], complete })).toMatch(reason);
+  expect(whyAlive({ graph: 'g', ...instance }, { servers: [server], complete, ended: [] })).toMatch(
+    reason,
+  );
 });
 
 test.each([
@@ -29,5 +31,22 @@ test.each([
   ['it is new, and every server has answered', { id: 'other', openedAt: 12 * HOUR }, true],
   ['it is old, and a server is down', { id: 'other', openedAt: 11 * HOUR }, false],
 ])('an instance is dead when %s', (_, instance, complete) => {
-  expect(whyAlive({ graph: 'g', ...instance }, { servers: [server], complete })).toBeUndefined();
+  expect(
+    whyAlive({ graph: 'g', ...instance }, { servers: [server], complete, ended: [] }),
+  ).toBeUndefined();
+});
+
+test.each([
+  ["the container's last run opened it", '0a0000011-janus-07', 9, true],
+  ['the run that goes on opened it', '0a0000011-janus-07', 11, false],
+  ['a run from before any that was seen opened it', '0a0000011-janus-07', 7, false],
+  ['another process on that host opened it', '0a00000142-janus-07', 9, false],
+])('whether an instance is proven dead when %s', (_, id, hour, proven) => {
+  const ended = endedRuns([10, 8].map((start) => `${server.prefix} ${start * HOUR}`));
+  expect(
+    isProvenDead(
+      { graph: 'g', id, openedAt: hour * HOUR },
+      { servers: [server], complete: false, ended },
+    ),
+  ).toBe(proven);
 });

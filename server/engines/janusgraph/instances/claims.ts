@@ -18,6 +18,33 @@ export interface Census {
   servers: Claims[];
   /** Every known server answered. */
   complete: boolean;
+  /** The runs of servers that others have replaced. */
+  ended: { prefix: string; from: number; to: number }[];
+}
+
+/** `boots` has one replica's boot ids, the newest first. Each is the prefix of that run's instances, and its start. */
+export function endedRuns(boots: string[]): Census['ended'] {
+  const startOf = (boot = ''): number => Number(boot.slice(boot.lastIndexOf(' ') + 1));
+  return boots.slice(1).map((boot, newer) => ({
+    prefix: boot.slice(0, boot.lastIndexOf(' ')),
+    from: startOf(boot),
+    to: startOf(boots[newer]),
+  }));
+}
+
+/** Whether a process opened it that an agent has seen replaced. */
+export function isProvenDead(instance: Registered, census: Census): boolean {
+  const { id, openedAt } = instance;
+  return (
+    !claimantOf(instance, census) &&
+    census.ended.some(
+      ({ prefix, from, to }) =>
+        id.startsWith(prefix) &&
+        /^\d+$/.test(id.slice(prefix.length)) &&
+        from <= openedAt &&
+        openedAt < to,
+    )
+  );
 }
 
 /** A server opens its first graphs before its port, and cannot be asked meanwhile. */
@@ -43,7 +70,7 @@ export function whyAlive(instance: Registered, census: Census): string | undefin
   const claimant = claimantOf(instance, census);
   if (claimant) return `The instance ${instance.id} belongs to ${claimant.url}, which runs.`;
   const young = census.servers.some(({ now }) => now - instance.openedAt < START_MS);
-  return young && !census.complete
+  return young && !census.complete && !isProvenDead(instance, census)
     ? `The instance ${instance.id} is less than ${START_MS / 1000} s old, and may belong to a server that is starting.`
     : undefined;
 }

@@ -4,7 +4,7 @@ import { asMessage } from '../../../contract/names.ts';
 import { messageOf } from '../../../runtime/errors.ts';
 import { pause } from '../../../runtime/pause.ts';
 import { EngineError } from '../../engine.ts';
-import { claimantOf, whyAlive } from './claims.ts';
+import { claimantOf, endedRuns, isProvenDead, whyAlive } from './claims.ts';
 import type { Census, Claims, Registered } from './claims.ts';
 import { scriptCall } from '../client/script-call.ts';
 import type { Roster } from '../client/roster.ts';
@@ -30,7 +30,7 @@ const readRegistries = scriptCall<{ graphs: string[] | null }, Registries>(
   { deadlineMs: 60_000 },
 );
 const readClaims = scriptCall<null, Omit<Claims, 'url'>>(
-  ['instances/claims'],
+  ['instances/process', 'instances/claims'],
   z.object({
     prefix: z.string(),
     startedAt: z.number(),
@@ -70,7 +70,10 @@ async function takeCensus(roster: Roster, signal: AbortSignal): Promise<Census> 
       throw new EngineError('unavailable', words, { cause: error });
     }
   }, signal);
-  return { servers: answers, complete };
+  const ended = roster
+    .replicas()
+    .flatMap(({ bootId, formerBoots = [] }) => endedRuns([bootId ?? '', ...formerBoots]));
+  return { servers: answers, complete, ended };
 }
 
 export async function findDead(roster: Roster, signal: AbortSignal): Promise<DeadInstance[]> {
@@ -98,6 +101,7 @@ export async function findDead(roster: Roster, signal: AbortSignal): Promise<Dea
           id: short(id),
           graph: short(graph),
           openedAt: new Date(openedAt).toISOString(),
+          proven: isProvenDead({ graph, id, openedAt }, census),
           stuckIndexes: installed.toSorted().slice(0, STUCK_SHOWN).map(short),
         })),
     );
@@ -142,7 +146,9 @@ export async function requireNoStrangers(
 ): Promise<void> {
   const registered = flatten(await readRegistries(roster.self, { graphs: [graph] }, signal));
   const census = await takeCensus(roster, signal);
-  const ids = registered.filter((one) => !claimantOf(one, census)).map(({ id }) => id);
+  const ids = registered
+    .filter((one) => !claimantOf(one, census) && !isProvenDead(one, census))
+    .map(({ id }) => id);
   if (ids.length === 0) return;
   throw new EngineError(
     'refused',

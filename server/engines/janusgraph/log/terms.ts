@@ -60,7 +60,8 @@ function gapOf(servers: LoggingServer[], commitMs: number): LogGap | null {
     return {
       reason: 'logDisabled',
       message: `The graph's write-ahead log is off on ${unlogged}.`,
-      advice: "Turn it on with mgmt.set('tx.log-tx', true), commit, and restart each server.",
+      advice:
+        '`graphwarden index protect` does that, with no restart. Until then only the routine verify mends the index.',
       setting: 'tx.log-tx=true',
     };
   const loading = where(({ graph }) => graph?.batchLoading);

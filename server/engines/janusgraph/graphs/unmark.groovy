@@ -1,9 +1,11 @@
-// Removes the aliases that the indexer writes through. Only this server knows which search engine holds them.
+// Gives the graph its cache back, and removes the aliases that the indexer writes through.
+// Only this server knows which search engine holds them.
 import org.elasticsearch.client.Request
 
 def answer = judged { input ->
   def opened = openGraph(input.name)
   if (opened == null) return null
+  resumeCaching(opened)
   def indexes = managing(opened) { system ->
     [Vertex, Edge, JanusGraphVertexProperty].collectMany { system.getGraphIndexes(it).toList() }
       .findAll { it.isMixedIndex() }.collect { [store: it.name(), backing: it.backingIndex] }

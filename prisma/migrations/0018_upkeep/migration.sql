@@ -1,0 +1,4 @@
+ALTER TABLE "replicas" ADD COLUMN "formerBoots" JSONB NOT NULL DEFAULT '[]';
+ALTER TABLE "index_followers" ADD COLUMN "logAsked" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "index_verifies" ADD COLUMN "routine" BOOLEAN NOT NULL DEFAULT false,
+  ADD COLUMN "told" BOOLEAN NOT NULL DEFAULT false;
