@@ -56,6 +56,20 @@ describe.skipIf(!hasPostgres)('a statement that fails', () => {
     expect(await database.query('SELECT 1 AS one')).toEqual([{ one: 1 }]);
   });
 
+  test('right after the server has said farewell is', async () => {
+    const database = open();
+    const farewell = new Promise((heard) =>
+      database.pool.on('connect', (client) => client.once('error', heard)),
+    );
+    const work = database.transaction(async (sql) => {
+      const [{ pid }] = await sql.query('SELECT pg_backend_pid() AS pid');
+      const ending = postgres.query('SELECT pg_terminate_backend($1)', [pid]);
+      await farewell;
+      await Promise.all([sql.query('SELECT'), ending]);
+    });
+    expect(await isAway(work)).toBe(true);
+  });
+
   test.each(['cut', 'refused', 'silent'])('on a connection that is %s is', async (fault) => {
     const proxy = await startProxy(postgres.url);
     onTestFinished(proxy.stop);

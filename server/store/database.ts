@@ -34,9 +34,16 @@ export class DatabaseAwayError extends Error {
  */
 const AWAY = /^(08|28|3D|53|57|25006|25P0[34]|58030)/;
 
+/** The server's farewell breaks a connection some time before its socket closes. */
+const failed = new WeakSet<pg.ClientBase>();
+
 function isAway(error: unknown, client: pg.PoolClient): boolean {
   if (!(error instanceof pg.DatabaseError))
-    return client.connection.stream.destroyed || messageOf(error) === 'Query read timeout';
+    return (
+      failed.has(client) ||
+      client.connection.stream.destroyed ||
+      messageOf(error) === 'Query read timeout'
+    );
   // From PostgreSQL, which names a routine, this is a malformed call. A pooler gives it for all its failures.
   if (error.code === '08P01') return error.routine === undefined;
   return AWAY.test(String(codeOf(error)));
@@ -92,7 +99,7 @@ export class Database implements Sql {
     });
     // The pool discards a broken connection; a statement that was using it fails by itself.
     this.pool.on('error', (error) => log.debug(`a database connection ended: ${messageOf(error)}`));
-    this.pool.on('connect', (client) => client.on('error', () => undefined));
+    this.pool.on('connect', (client) => client.on('error', () => failed.add(client)));
   }
 
   async query<Row = unknown>(text: string, values: readonly unknown[] = []): Promise<Row[]> {
