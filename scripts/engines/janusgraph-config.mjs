@@ -56,6 +56,9 @@ function write(dir, files) {
   }
 }
 
+/** Otherwise Cassandra makes tables faster, and loses them when it is killed. */
+const isDurable = () => Boolean(process.env.JANUSGRAPH_DURABLE);
+
 export function configureCassandra(dir) {
   write(dir, {
     'logback.xml': '<configuration/>',
@@ -74,8 +77,9 @@ export function configureCassandra(dir) {
       endpoint_snitch: 'SimpleSnitch',
       partitioner: 'org.apache.cassandra.dht.Murmur3Partitioner',
       num_tokens: 1,
-      commitlog_sync: 'periodic',
-      commitlog_sync_period: '10000ms',
+      ...(isDurable()
+        ? { commitlog_sync: 'batch' }
+        : { commitlog_sync: 'periodic', commitlog_sync_period: '10000ms' }),
       auto_snapshot: false,
     },
   });
@@ -101,8 +105,8 @@ export function cassandraArgs(jars, dir) {
     config: `file://${join(dir, 'cassandra.yaml')}`,
     storagedir: 'data',
     skip_wait_for_gossip_to_settle: 0,
-    // Otherwise each of a new graph's nine tables flushes all the schema tables to disk.
-    'test.flush_local_schema_changes': false,
+    // Each of a new graph's nine tables then flushes all the schema tables to disk.
+    'test.flush_local_schema_changes': isDurable(),
   };
   return [
     '-Xmx1g',

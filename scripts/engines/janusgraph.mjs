@@ -122,7 +122,8 @@ const USAGE = `Usage: npm run janusgraph -- COMMAND
   stop NAME   stop a server cleanly
   start NAME  start it again, or add a server: server3 is at 127.0.0.3:8281, and so on
 
-Settings: JANUSGRAPH_SEARCH (elasticsearch, opensearch, or such as opensearch@2.19.1), JAVA11, OPENSEARCH_JAVA_HOME, GRAPHWARDEN_CACHE`;
+Settings: JANUSGRAPH_SEARCH (elasticsearch, opensearch, or such as opensearch@2.19.1),
+JANUSGRAPH_DURABLE (1: Cassandra keeps its data when it is killed), JAVA11, OPENSEARCH_JAVA_HOME, GRAPHWARDEN_CACHE`;
 
 async function main([command, name]) {
   const log = console.log;

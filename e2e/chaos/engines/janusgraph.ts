@@ -36,6 +36,7 @@ function deferWherePossible({ api, params, onStop }: Stage) {
 
 /** The launcher's cluster with a third server, an agent for each server, two indexers and two shields. */
 export function janusgraphEngine(): Engine {
+  process.env.JANUSGRAPH_DURABLE = '1';
   let behindGateways = false;
   const dialect = janusgraphDialect(() => behindGateways);
   /** Where a graph's servers write its index: at OpenSearch, or at the shields. */
