@@ -61,7 +61,7 @@ function gapOf(servers: LoggingServer[], commitMs: number): LogGap | null {
       reason: 'logDisabled',
       message: `The graph's write-ahead log is off on ${unlogged}.`,
       advice:
-        '`graphwarden index protect` does that, with no restart. Until then only the routine verify mends the index.',
+        '`graphwarden index protect` turns the log on, with no restart. Until then only the routine verify mends the index.',
       setting: 'tx.log-tx=true',
     };
   const loading = where(({ graph }) => graph?.batchLoading);
