@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { asMessage } from '../../../contract/names.ts';
+import { saysUnbound } from '../../../gremlin/aliases.ts';
 import { messageOf } from '../../../runtime/errors.ts';
 import { neverSent } from '../../../runtime/never-sent.ts';
 import { EngineError } from '../../engine.ts';
@@ -58,6 +59,11 @@ export function failureOfCall(origin: string, error: unknown, writes: boolean): 
       cause: error,
     },
   );
+}
+
+/** An error that REST /gremlin has left over from another request. */
+export function isStray(message: string): boolean {
+  return saysUnbound(message) || message.includes('refCnt');
 }
 
 /** The graph, its graph space or the element is not there. Some routes say so with a 400. */

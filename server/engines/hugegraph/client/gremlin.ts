@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { GraphName } from '../../../contract/names.ts';
-import { saysUnbound, unboundWords } from '../../../gremlin/aliases.ts';
+import { unboundWords } from '../../../gremlin/aliases.ts';
 import { withDeadline } from '../../../runtime/pause.ts';
 import { EngineError } from '../../engine.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
 import { forGremlinPort, needsGremlinPort, NOT_OVER_REST } from './basic.ts';
-import { ErrorAnswer, succeeds } from './failures.ts';
+import { ErrorAnswer, isStray, succeeds } from './failures.ts';
 import type { Call } from './call.ts';
 
 const PORT_PATIENCE_MS = 2000;
@@ -134,10 +134,7 @@ export class Gremlin {
       answer,
       signal,
     ).catch((error: unknown) => {
-      const stray =
-        error instanceof ErrorAnswer &&
-        (saysUnbound(error.message) || error.message.includes('refCnt'));
-      throw stray ? crossed() : error;
+      throw error instanceof ErrorAnswer && isStray(error.message) ? crossed() : error;
     });
     const own = framed.safeParse(result.data[0]).data;
     if (own?.nonce !== nonce) throw crossed();

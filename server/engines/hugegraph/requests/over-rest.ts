@@ -8,6 +8,7 @@ import type { JsonObject } from '../../../runtime/json.ts';
 import { complaint, jsonReply } from '../../json-reply.ts';
 import type { Dialect, Reply, Sending } from '../../protocol.ts';
 import { NOT_OVER_REST } from '../client/basic.ts';
+import { isStray } from '../client/failures.ts';
 import { read } from '../scripts/scripts.ts';
 import { errorReply } from './replies.ts';
 
@@ -43,8 +44,7 @@ function dialectOf(nonce: string, needsPort: boolean): Dialect {
       if (unbound(reply)) return errorReply(400, '', message.slice(0, -nonce.length).trim());
       // An error from before or after the script, such as a timeout, has no nonce.
       const signed = ANY_NONCE.exec(reply.body.toString())?.[0];
-      if (signed ? signed !== nonce : saysUnbound(message) || message.includes('refCnt'))
-        return notOwn();
+      if (signed ? signed !== nonce : isStray(message)) return notOwn();
       const error = jsonObject(reply.body);
       if (!signed || !error) return reply;
       return jsonReply(reply.status, {
