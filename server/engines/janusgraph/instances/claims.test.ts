@@ -38,6 +38,7 @@ test.each([
 
 test.each([
   ["the container's last run opened it", '0a0000011-janus-07', 9, true],
+  ['that run opened it as its tenth or later', '0a0000011-janus-0a', 9, true],
   ['the run that goes on opened it', '0a0000011-janus-07', 11, false],
   ['a run from before any that was seen opened it', '0a0000011-janus-07', 7, false],
   ['another process on that host opened it', '0a00000142-janus-07', 9, false],

@@ -32,6 +32,9 @@ export function endedRuns(boots: string[]): Census['ended'] {
   }));
 }
 
+/** JanusGraph counts a process's instances in base 36. */
+const COUNT = /^[0-9a-z]+$/;
+
 /** Whether a process opened it that an agent has seen replaced. */
 export function isProvenDead(instance: Registered, census: Census): boolean {
   const { id, openedAt } = instance;
@@ -40,7 +43,7 @@ export function isProvenDead(instance: Registered, census: Census): boolean {
     census.ended.some(
       ({ prefix, from, to }) =>
         id.startsWith(prefix) &&
-        /^\d+$/.test(id.slice(prefix.length)) &&
+        COUNT.test(id.slice(prefix.length)) &&
         from <= openedAt &&
         openedAt < to,
     )
