@@ -40,9 +40,11 @@ function* checkLife(ops: Op[], writes: Map<string, Op>, dropOf: (op: Op) => numb
   const dropping = dropOf(created);
   const added = ops.filter((op) => op.property && (isOk('addProperty')(op) || op === created));
   const written = ops.filter(isOk('write'));
-  const edited = new Set(
-    ops.filter(({ kind }) => kind === 'edit' || kind === 'set').map(({ key }) => key),
-  );
+  // A list may show the counter's vertices by their names.
+  const edited = new Set([
+    ...ops.filter(({ kind }) => kind === 'edit' || kind === 'set').map(({ key }) => key),
+    ...ops.filter(({ kind }) => kind === 'set').map(({ vertex }) => vertex),
+  ]);
   const reported = new Set<string>();
 
   for (const op of ops.filter(({ start, end }) => start > created.end && end < dropping)) {

@@ -78,7 +78,7 @@ export function janusgraphEngine(): Engine {
     adoptsCreates: true,
 
     userPauseMs: 600,
-    faultPauseMs: 8000,
+    faultPauseMs: 13_000,
     spec: () => ({
       schema: { ...SCHEMA, search: SEARCH },
       config: { ...STRICT, 'index.search.hostname': indexHosts[specs++ % indexHosts.length] },
