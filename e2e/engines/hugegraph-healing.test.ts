@@ -138,6 +138,9 @@ test('while the store is down no scan is answered with too little, and the repli
   expect((await counts).filter((one) => one !== undefined && one !== before)).toEqual([]);
   await expect.poll(count, { timeout: 90_000 }).toBe(before);
   for (const id of ids) await cluster.untilReplica(id, 'live');
+  // The sandbox would not let a script open the connection for these again.
+  for (const graph of onEachServer(shared.name))
+    expect((await graph.gremlin("g.V('1:a', '1:b')")).body).toHaveProperty('result');
 });
 
 test('after PD is killed and restarted, a new graph is READY on all three servers with no restart of theirs', async () => {

@@ -11,15 +11,28 @@ const WAIT_MS = 300;
 const SCANS_TO_RECOVER = 8;
 const STORE_LOST = /StatusRuntimeException: UNAVAILABLE/;
 
+const BROKEN = /Panic! This is a bug|Not allowed to access .* via Gremlin/;
+/** Enough ids that each store has one. */
+const SOME_IDS = Array.from({ length: 16 }, (_, n) => `ids=%22graphwarden-${n}%22`).join('&');
+
+const WORDS = {
+  lost: 'It cannot reach a store, and would answer some scans with too little. Start the store.',
+  broken:
+    "HugeGraph's sandbox has broken one of its connections to a store, and reads of several elements fail. Restart the server.",
+};
+
 /**
  * While a store is down, some scans end as if they had found all there is: KvPageScanner.onError closes its buffer
  * before it sets the error. Nothing in such an answer shows that, so the server must get no requests meanwhile.
+ *
+ * Reads of several ids have a connection of their own. If a script is the first to use it, the sandbox may refuse to
+ * open it, and gRPC then gives it up for good. So REST, which has no sandbox, keeps it open.
  */
 export class StoreWatch {
   /** One that the server has open. */
   graph: GraphName | undefined;
   readonly #server: Server;
-  #lost = false;
+  #fault: keyof typeof WORDS | undefined;
   #looking: Promise<void> | undefined;
 
   constructor(server: Server) {
@@ -29,22 +42,28 @@ export class StoreWatch {
   async requireStores(signal: AbortSignal): Promise<void> {
     this.#looking ??= this.#look(signal).finally(() => (this.#looking = undefined));
     await Promise.race([this.#looking, pause(WAIT_MS, signal)]);
-    if (this.#lost)
-      throw new EngineError(
-        'refused',
-        'It cannot reach a store, and would answer some scans with too little. Start the store.',
-      );
+    if (this.#fault) throw new EngineError('refused', WORDS[this.#fault]);
   }
 
   async #look(signal: AbortSignal): Promise<void> {
     try {
-      for (let left = this.#lost ? SCANS_TO_RECOVER : 2; left > 0 && this.graph; left--)
+      for (let left = this.#fault ? SCANS_TO_RECOVER : 2; left > 0 && this.graph; left--)
         await this.#server.touch(`${graphRoute(this.graph)}/graph/vertices?limit=1`, signal);
-      this.#lost = false;
+      if (this.graph)
+        await this.#server.touch(
+          `${graphRoute(this.graph)}/traversers/vertices?${SOME_IDS}`,
+          signal,
+        );
+      this.#fault = undefined;
     } catch (error) {
       if (isAbsent(error)) this.graph = undefined;
       // Any other failure is for the proofs to report.
-      if (error instanceof ErrorAnswer) this.#lost = STORE_LOST.test(error.message);
+      if (error instanceof ErrorAnswer)
+        this.#fault = BROKEN.test(error.message)
+          ? 'broken'
+          : STORE_LOST.test(error.message)
+            ? 'lost'
+            : undefined;
     }
   }
 }
