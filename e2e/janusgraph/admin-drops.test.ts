@@ -1,5 +1,6 @@
 // Drops that overlap other work on the same keyspace. An index that does not answer decides where each waits.
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { indexPrefix } from '../../server/engines/janusgraph/graphs/lifecycle.ts';
 import { pass, startHttpProxy } from '../support/http-proxy.ts';
 import type { HttpProxy } from '../support/http-proxy.ts';
 import {
@@ -11,7 +12,7 @@ import {
   query,
   stockCreate,
 } from '../support/janus-cluster.ts';
-import { groovy, openSearchUrl, REREAD, servers } from '../support/janusgraph.ts';
+import { groovy, openSearch, openSearchUrl, REREAD, servers } from '../support/janusgraph.ts';
 import { until } from '../support/until.ts';
 
 const { signal } = new AbortController();
@@ -68,6 +69,28 @@ test('nor does it take one that an unknown program has made in place of its own'
   await admins[1].drop(graph, signal);
   expect(await recordOf(graph.name)).toBeNull();
   expect(await keyspaces()).toContain(graph.name);
+});
+
+test('a rollback leaves neither the scripts of an open that failed, nor the twin of a claim that was made twice', async () => {
+  const graph = freshGraph('twice');
+  await create(graph);
+  const records = `org.janusgraph.graphdb.management.ConfigurationManagementGraph.instance.@graph.newTransaction().with { tx ->
+    def found = tx.traversal().V().has('graphwarden.record').toList().findAll { it.value('graph.graphname') == input }
+    BODY
+  }`;
+  const twin = `def record = found[0].value('graphwarden.record').replace('"opened"', '"claimed"')
+    def again = tx.graph.buildTransaction().enableBatchLoading().start()
+    again.addVertex(T.label, 'Configuration', 'graph.graphname', input, 'graphwarden.record', record)
+    again.commit()
+    tx.rollback()`;
+  const count = () =>
+    groovy(0, `${REREAD}; ${records.replace('BODY', 'tx.rollback(); found.size()')}`, graph.name);
+  const script = async () =>
+    (await openSearch('GET', `/_scripts/${indexPrefix(graph.uid)}-add`)).status;
+  await groovy(0, records.replace('BODY', twin), graph.name);
+  expect([await count(), await script()]).toEqual([2, 200]);
+  await admins[0].drop(graph, signal);
+  expect([await count(), await script()]).toEqual([0, 404]);
 });
 
 test('a rollback waits for a create that still runs on another server, and leaves nothing', async () => {

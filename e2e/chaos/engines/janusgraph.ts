@@ -73,7 +73,7 @@ export function janusgraphEngine(): Engine {
     // A killed server's locks last five minutes.
     patienceMs: 360_000,
     dialect,
-    owners: 3,
+    owners: 5,
     reusesNames: true,
     adoptsCreates: true,
 

@@ -34,16 +34,26 @@ def answer = judged(announced { input ->
       def isOurs = { -> isOwnedBy(stored, record.uid) && keyspaceSharer(optionsOf(record.settings), input.name) == null }
       if (!isOurs()) return
       def options = new org.janusgraph.diskstorage.configuration.MixedConfiguration(Options.ROOT_NS, stored.asReadConfiguration(), commonsOf(record.settings))
-      // A graph that never opened has no index, and perhaps no index backend that answers.
-      if (record.stage != 'claimed') {
-        options.getContainedNamespaces(Options.INDEX_NS).findAll { options.get(Options.INDEX_BACKEND, it) in ['elasticsearch', 'es'] }
-          .each { eraseIndexes(options, it, record, input) }
+      options.getContainedNamespaces(Options.INDEX_NS).findAll { options.get(Options.INDEX_BACKEND, it) in ['elasticsearch', 'es'] }.each {
+        try {
+          eraseIndexes(options, it, record, input)
+        } catch (Exception failure) {
+          // An open that failed has left at most two scripts there, and may have failed for want of that backend.
+          if (record.stage != 'claimed') throw failure
+        }
       }
       // The indexes may have taken long, and another attempt have finished meanwhile.
       if (recordOf(input.name)?.uid != input.uid || !isOurs()) return
       session.execute('DROP KEYSPACE IF EXISTS ' + CqlIdentifier.fromInternal(keyspaceOf(options)).asCql(false))
     }
   }
-  onVertex(input.name) { vertex, transaction -> if (recordIn(vertex)?.uid == input.uid) vertex.remove() }
+  onVertex(input.name) { vertex, transaction ->
+    if (recordIn(vertex)?.uid != input.uid) return
+    // The index of names takes no lock, so an attempt that overlapped another may have left a twin that it does not list.
+    def twins = managementGraph.configuration.hasForceIndexUsage() ? [] :
+      transaction.traversal().V().has('graphwarden.record').toList().findAll { it != vertex && recordIn(it)?.uid == input.uid }
+    twins*.remove()
+    vertex.remove()
+  }
   null
 })
