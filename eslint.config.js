@@ -78,9 +78,13 @@ export default defineConfig(
   { files: TESTS, rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   ...layerRules,
   {
-    files: ['server/engines/{list,descriptor}.ts', 'server/engines/*/{descriptor,remedies}.ts'],
+    files: [
+      'server/engines/{list,descriptor}.ts',
+      'server/engines/*/{descriptor,remedies,dialect,json-format}.ts',
+    ],
     rules: forbid({
-      regex: '^(?!zod$|(\\.\\./)+contract/|[./\\w]+/(descriptor|remedies)\\.ts$)',
+      regex:
+        '^(?!zod$|(\\.\\./)+contract/|[./\\w]+/(descriptor|remedies|dialect|json-format)\\.ts$)',
       message: 'A descriptor must run in a browser: it imports only zod and server/contract.',
     }),
   },

@@ -14,7 +14,7 @@ COPY package.json package-lock.json .npmrc ./
 # Optional peers of the database client would bring the whole toolchain back.
 RUN npm ci --omit=dev --omit=optional --ignore-scripts --no-audit --no-fund \
     && npm cache clean --force
-COPY LICENSE config.schema.json ./
+COPY LICENSE config.schema.json graphs.schema.json ./
 COPY bin bin
 COPY docs docs
 COPY prisma/migrations prisma/migrations

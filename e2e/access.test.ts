@@ -102,7 +102,8 @@ describe('the route table', () => {
 
   test('a viewer can change nothing but its own session', () => {
     const open = table.filter(([, { role, method }]) => role === 'viewer' && method !== 'GET');
-    expect(open.map(([name]) => name)).toEqual(['signIn', 'signOut']);
+    // A plan is a POST for its body's sake.
+    expect(open.map(([name]) => name)).toEqual(['planGraphs', 'signIn', 'signOut']);
   });
 
   test('each change that an operator can ask for is in the audit trail, allowed or denied', async () => {

@@ -91,7 +91,7 @@ test.each<[string, string, unknown, number, string, RegExp]>([
   ],
   ['broken JSON', 'g', '{"schema": ', 400, 'body', /valid JSON/],
   ['a body that is no object', 'g', '[]', 400, 'body', /object/],
-  ['an oversize body', 'g', { config: { nickname: 'x'.repeat(300_000) } }, 413, 'body', /256 KiB/],
+  ['an oversize body', 'g', { config: { nickname: 'x'.repeat(4_300_000) } }, 413, 'body', /4 MiB/],
 ])(
   '%s gets a problem that names the field and the rule, and changes nothing',
   async (_, path, body, status, field, rule) => {

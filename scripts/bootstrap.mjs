@@ -85,6 +85,10 @@ const tasks = {
         ...(args.length ? ['--passWithNoTests', ...args] : []),
       ]);
   },
+  'test:large'(args) {
+    process.env.GRAPHWARDEN_TEST_SIZE = 'large';
+    return tasks['test:engines'](args.length ? args : ['schemas']);
+  },
   chaos: (args) => runTool('tsx', 'tsx', ['e2e/chaos/main.ts', ...args]),
   bench: (args) => runTool('tsx', 'tsx', ['bench/main.ts', ...args]),
 };

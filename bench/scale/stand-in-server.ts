@@ -25,6 +25,7 @@ export function standInServer(storage: Set<string>): Admin {
     create,
     acceptCreated: (graph, _, signal) => create(graph, {}, signal),
     applySchema: () => answer(),
+    measure: () => Promise.resolve({ vertices: 0, edges: 0 }),
     drop: ({ name }) => (storage.delete(name), answer()),
     bind: () => answer(),
     release: () => answer(),

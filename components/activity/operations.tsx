@@ -2,9 +2,11 @@ import type { ReactNode } from 'react';
 import type { GraphName } from '../../server/contract/names.ts';
 import { resultOf } from '../../server/contract/operation.ts';
 import type { OperationKind } from '../../server/contract/operation.ts';
+import { stateOf, stepInWords } from '../../server/contract/state/operation-words.ts';
 import type { OperationView } from '../../server/contract/state/views.ts';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged } from '../data/use-read.ts';
+import { inWords } from '../ui/format.ts';
 import { GraphLink } from '../ui/links.tsx';
 import { Empty } from '../ui/loaded.tsx';
 import { Absent } from '../ui/panel.tsx';
@@ -17,17 +19,24 @@ const KINDS: Record<OperationKind, string> = {
   create: 'Create',
   rollback: 'Rollback',
   schema: 'Schema change',
+  index: 'Index',
   drop: 'Drop',
 };
 
 function Why({ operation }: { operation: OperationView }): ReactNode {
   const { waitsFor } = operation;
+  if (operation.index && operation.status.state === 'running' && !operation.error)
+    return `It is ${stepInWords(operation)}.`;
   if (waitsFor) return `Waits, as ${waitsFor}.`;
   return resultOf(operation)?.problem?.detail ?? <Absent />;
 }
 
 const COLUMNS: Column<OperationView>[] = [
-  { name: 'Change', className: 'w-36 whitespace-nowrap', cell: ({ kind }) => KINDS[kind] },
+  {
+    name: 'Change',
+    className: 'w-36 whitespace-nowrap',
+    cell: ({ kind, index }) => (index ? `${inWords(index.goal)} ${index.name}` : KINDS[kind]),
+  },
   {
     name: 'Graph',
     className: 'w-36 whitespace-nowrap',
@@ -36,9 +45,7 @@ const COLUMNS: Column<OperationView>[] = [
   {
     name: 'State',
     className: 'w-32',
-    cell: ({ status }) => (
-      <StateBadge state={status.state === 'ended' ? status.outcome : status.state} />
-    ),
+    cell: (operation) => <StateBadge state={stateOf(operation)} />,
   },
   {
     name: 'Why',

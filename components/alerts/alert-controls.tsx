@@ -8,6 +8,7 @@ import { IndexRemedy } from '../indexes/index-controls.tsx';
 import { CloseInstances } from '../replicas/close-instances.tsx';
 import { Forget } from '../replicas/forget.tsx';
 import { DrainReplica } from '../replicas/replica-controls.tsx';
+import { FinishIndexes } from '../schema/builds.tsx';
 import { Button } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -80,6 +81,8 @@ export function Remedy({
     case 'repairIndex':
     case 'protectIndex':
       return graph && <IndexRemedy action={action} graph={graph} />;
+    case 'finishIndexes':
+      return graph && <FinishIndexes graph={graph} />;
     case 'closeInstances':
       return <CloseInstances />;
     case null:

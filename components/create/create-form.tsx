@@ -1,17 +1,21 @@
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { ReactNode } from 'react';
 import { HIDDEN } from '../../server/contract/schema/spec.ts';
 import { templateName, templates } from '../../server/contract/schema/templates.ts';
 import type { WaitLevel } from '../../server/contract/state/wait.ts';
+import { dialectOf } from '../../server/engines/list.ts';
 import { useSession } from '../access/session.tsx';
 import { origin } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
-import { SchemaView } from '../graphs/schema-view.tsx';
+import { SchemaDiagram } from '../schema/diagram.tsx';
+import { SchemaEditor } from '../schema/schema-editor.tsx';
+import { PlanSteps } from '../schema/steps.tsx';
 import { Button } from '../ui/button.tsx';
 import { CodeBlock, CopyButton } from '../ui/copy.tsx';
 import { Field } from '../ui/field.tsx';
 import { inWords } from '../ui/format.ts';
+import { Empty } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { ChoiceCards } from './choice-cards.tsx';
 import { curlFor } from './curl.ts';
@@ -35,11 +39,12 @@ const WAITS: { value: WaitLevel; label: string; description: string }[] = [
   { value: 'none', label: 'Nothing', description: 'Answer once the name is reserved' },
 ];
 
-const SCHEMA_EXAMPLE = `{
-  "properties": { "name": "text" },
-  "vertices": { "person": { "properties": ["name"], "key": ["name"] } },
-  "edges": { "knows": { "from": "person", "to": "person" } }
-}`;
+const SCHEMA_EXAMPLE = `properties:
+  name: text
+vertices:
+  person: {properties: [name], key: [name]}
+edges:
+  knows: {from: person, to: person}`;
 
 function Curl({ call }: { call: CreateCall }): ReactNode {
   const curl = curlFor(
@@ -69,10 +74,16 @@ interface Props {
 }
 
 export function CreateForm({ draft, onChange, onSend }: Props): ReactNode {
-  const cluster = useCluster().name;
+  const { name: cluster, engine } = useCluster();
   const blocked = useObserveReason();
   const [tried, setTried] = useState(false);
-  const { errors, call, schema } = checkDraft(cluster, draft);
+  const { errors, mistakes, call, schema, steps } = useMemo(
+    () => checkDraft(cluster, dialectOf(engine), draft),
+    [cluster, engine, draft],
+  );
+  // The picture stays as it was while the text has a mistake.
+  const [drawn, setDrawn] = useState(schema);
+  if (!mistakes.length && drawn !== schema) setDrawn(schema);
   const spaces = useRead('listSpaces', { params: { cluster } }).data?.items.map(({ name }) => name);
   const wellNamed = !errors.name.length && !errors.space.length;
   const namesake = useRead('getGraph', { params: call.params }, { enabled: wellNamed });
@@ -122,13 +133,13 @@ export function CreateForm({ draft, onChange, onSend }: Props): ReactNode {
             />
           </div>
           <ChoiceCards legend="Template" {...bind('template')} choices={TEMPLATES} />
-          <Field
-            label="Schema"
-            rows={6}
-            placeholder={SCHEMA_EXAMPLE}
+          <SchemaEditor
             {...bind('schema')}
-            errors={errors.schema}
-            hint="Optional JSON, added to the template and applied before any replica serves the graph."
+            mistakes={mistakes}
+            schema={schema}
+            example={SCHEMA_EXAMPLE}
+            height="h-56"
+            hint="Optional YAML or JSON, added to the template and applied before any replica serves the graph."
           />
           <Field
             label="Engine settings"
@@ -136,7 +147,7 @@ export function CreateForm({ draft, onChange, onSend }: Props): ReactNode {
             placeholder={'{ "name": "value" }'}
             {...bind('config')}
             errors={errors.config}
-            hint="Optional JSON, passed to the engine as the graph’s configuration."
+            hint="Optional YAML or JSON, passed to the engine as the graph’s configuration."
           />
           <IndexChoices backend={bind('backend')} mode={bind('mode')} />
           <ChoiceCards legend="Wait for" {...bind('wait')} choices={WAITS} />
@@ -159,9 +170,20 @@ export function CreateForm({ draft, onChange, onSend }: Props): ReactNode {
       </form>
       <div className="min-w-0 space-y-4 lg:sticky lg:top-4">
         <Panel title="It will start with">
-          <SchemaView schema={schema} />
+          <SchemaDiagram schema={drawn} />
+          {steps.length ? (
+            <PlanSteps steps={steps} prune={false} />
+          ) : (
+            <Empty title={mistakes.length ? 'The schema has a mistake' : 'The schema is empty'} />
+          )}
         </Panel>
-        <Curl call={call} />
+        {errors.schema.length + errors.config.length ? (
+          <Panel title="The same call with curl">
+            <Empty title="It is shown once the mistakes are mended" />
+          </Panel>
+        ) : (
+          <Curl call={call} />
+        )}
       </div>
     </div>
   );

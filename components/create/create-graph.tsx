@@ -7,10 +7,11 @@ import { api } from '../data/api.ts';
 import { useCluster } from '../data/cluster.ts';
 import { Page } from '../shell/page.tsx';
 import { Empty } from '../ui/loaded.tsx';
+import { useDraft } from '../ui/use-draft.ts';
 import { CreateForm } from './create-form.tsx';
 import { Creation } from './creation.tsx';
 import { BLANK_DRAFT } from './draft.ts';
-import type { CreateCall } from './draft.ts';
+import type { CreateCall, Draft } from './draft.ts';
 
 const NOT_FOR_VIEWERS = (
   <div className="card">
@@ -21,8 +22,17 @@ const NOT_FOR_VIEWERS = (
 /** The form, and then the create that it sent. The draft outlives a refusal. */
 export function CreateGraph(): ReactNode {
   const cluster = useCluster().name;
-  const [draft, setDraft] = useState(BLANK_DRAFT);
-  const create = useMutation({ mutationFn: (call: CreateCall) => api.createGraph(call) });
+  // Settings may hold secrets.
+  const [kept, keep] = useDraft<Draft>(`create ${cluster}`, (one) => ({ ...one, config: '' }));
+  const [draft, setShown] = useState(kept ?? BLANK_DRAFT);
+  const create = useMutation({
+    mutationFn: (call: CreateCall) => api.createGraph(call),
+    onSuccess: () => keep(undefined),
+  });
+  function setDraft(next: Draft): void {
+    setShown(next);
+    keep(next);
+  }
   return (
     <Page title="New graph" parent={{ label: 'Graphs', href: addressOf.page('/graphs/', cluster) }}>
       {create.variables ? (

@@ -1,15 +1,20 @@
 import { expect, test } from 'vitest';
+import { dialectOf } from '../../server/engines/list.ts';
 import { BLANK_DRAFT, checkDraft } from './draft.ts';
 
-const check = (fields = {}) => checkDraft('local', { ...BLANK_DRAFT, name: 'shop', ...fields });
+const check = (fields = {}) =>
+  checkDraft('local', dialectOf('builtin'), { ...BLANK_DRAFT, name: 'shop', ...fields });
 
 test.each([
   ['name', '', /Give the graph a name/],
   ['name', 'Shop', /lower-case letter/],
   ['space', 'a b', /or be DEFAULT/],
-  ['schema', '{"properties":', /Not valid JSON/],
-  ['schema', 'null', /^schema: /],
-  ['schema', '{"vertexes":{}}', /vertexes: is not a known field/],
+  ['schema', '{"properties":', /^Line 1: .*bracket/],
+  ['schema', '{\n"properties": {"a": "text"},,\n}', /^Line 2: /],
+  ['schema', 'vertices:\n  a: {}\n  a: {}', /^Line 3: vertices.a: is already set on line 2/],
+  ['schema', 'properties:\n  a: text\n  b: geoshape', /^Line 3: .* has no type geoshape/],
+  ['schema', 'null', /must hold a map/],
+  ['schema', '{"vertexes":{}}', /vertexes: is not a known key. Did you mean vertices/],
   ['schema', '{"edges":{"e":{"from":"a","to":"a"}}}', /edges.e.from: refers to "a"/],
   ['config', '{"a":{}}', /a: must be text, a number or a boolean/],
   ['timeout', '30', /with a unit/],

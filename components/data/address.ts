@@ -18,6 +18,8 @@ export const addressOf = {
     withParams(path, { cluster, ...filters }),
   graph: (cluster: string, { space, name }: GraphName): string =>
     withParams('/graph/', { cluster, space, name }),
+  schema: (cluster: string, { space, name }: GraphName): string =>
+    withParams('/schema/', { cluster, space, name }),
   index: (cluster: string, { space, name }: GraphName, index: string): string =>
     withParams('/search-index/', { cluster, space, name, index }),
   replica: (cluster: string, id: string): string => withParams('/replica/', { cluster, id }),

@@ -21,6 +21,8 @@ const MADE_FROM = {
   listGraphSummaries: STATUS,
   getGraph: STATUS,
   listOperations: [...STATUS, 'operation', 'gateway'],
+  listGenerations: ['graph'],
+  getGeneration: ['graph'],
   listReplicas: STATUS,
   getReplica: STATUS,
   listBindings: STATUS,

@@ -11,6 +11,8 @@ import { Old } from '../data/age.tsx';
 import { useCluster } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
 import { GraphIndexes } from '../indexes/graph-indexes.tsx';
+import { Builds } from '../schema/builds.tsx';
+import { Generations } from '../schema/generations.tsx';
 import { Page } from '../shell/page.tsx';
 import { CodeBlock } from '../ui/copy.tsx';
 import { countOf, inWords } from '../ui/format.ts';
@@ -22,7 +24,7 @@ import { GraphBindings } from './graph-bindings.tsx';
 import { readyOn } from './graph-columns.tsx';
 import { DropGraph } from './graph-controls.tsx';
 import { RetryNow } from './retry-now.tsx';
-import { SchemaPanel } from './schema-panel.tsx';
+import { SchemaPanel } from '../schema/schema-panel.tsx';
 
 function GraphBody({ graph }: { graph: GraphView }): ReactNode {
   const { space, name, status, spec } = graph;
@@ -39,6 +41,7 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
         }}
       />
       <RelatedAlerts about={{ space, name }} />
+      <Builds graph={graph} />
       <Panel
         title="Bindings"
         aside={
@@ -64,7 +67,10 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
             </Panel>
           )}
         </div>
-        <History about={{ space, name }} uid={graph.uid} />
+        <div className="min-w-0 space-y-4">
+          <Generations graph={graph} />
+          <History about={{ space, name }} uid={graph.uid} />
+        </div>
       </div>
     </div>
   );

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { BindingView } from '../../server/contract/state/views.ts';
 import { useCluster } from '../data/cluster.ts';
 import { usePaged, useRead } from '../data/use-read.ts';
-import { SchemaDiff } from '../graphs/schema-view.tsx';
+import { SchemaDiff } from '../schema/schema-view.tsx';
 import { GraphLink } from '../ui/links.tsx';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { PagedList } from '../ui/paged-list.tsx';

@@ -31,7 +31,7 @@ export const REFERENCE: Section = {
 export const SECTIONS: Section[] = [
   { label: 'Overview', path: '/', owns: /^\/$/, icon: LayoutGrid, key: 'o' },
   { label: 'Alerts', path: '/alerts/', owns: /^\/alerts\b/, icon: Bell, key: 'a' },
-  { label: 'Graphs', path: '/graphs/', owns: /^\/graphs?\b/, icon: Waypoints, key: 'g' },
+  { label: 'Graphs', path: '/graphs/', owns: /^\/(graphs?|schema)\b/, icon: Waypoints, key: 'g' },
   { label: 'Replicas', path: '/replicas/', owns: /^\/replicas?\b/, icon: Server, key: 'r' },
   {
     label: 'Indexes',

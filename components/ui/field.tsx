@@ -63,16 +63,30 @@ export function Field({
           ))}
         </datalist>
       )}
-      <div id={`${id}-notes`} aria-live="polite" className="space-y-1 text-xs text-muted">
-        {errors.slice(0, ERRORS_SHOWN).map((error, place) => (
-          <p key={place} className="flex gap-1.5 text-bad wrap-anywhere">
-            <CircleX className="mt-px" />
-            {error}
-          </p>
-        ))}
-        {errors.length > ERRORS_SHOWN && <p>and {errors.length - ERRORS_SHOWN} more</p>}
-        {!errors.length && hint}
-      </div>
+      <FieldNotes id={`${id}-notes`} errors={errors} hint={hint} />
+    </div>
+  );
+}
+
+export function FieldNotes({
+  id,
+  errors,
+  hint,
+}: {
+  id: string;
+  errors: string[];
+  hint: ReactNode;
+}): ReactNode {
+  return (
+    <div id={id} aria-live="polite" className="space-y-1 text-xs text-muted">
+      {errors.slice(0, ERRORS_SHOWN).map((error, place) => (
+        <p key={place} className="flex gap-1.5 text-bad wrap-anywhere">
+          <CircleX className="mt-px" />
+          {error}
+        </p>
+      ))}
+      {errors.length > ERRORS_SHOWN && <p>and {errors.length - ERRORS_SHOWN} more</p>}
+      {!errors.length && hint}
     </div>
   );
 }

@@ -108,7 +108,7 @@ test('in an observed cluster, controls that change the engine are off and say wh
 }) => {
   await open(page, '/graph/?cluster=stock&space=DEFAULT&name=tenant_00');
   const button = (name: string) => page.getByRole('button', { name });
-  for (const name of ['Drop', 'Add to schema']) {
+  for (const name of ['Drop', 'Edit schema']) {
     await expect(button(name)).toBeDisabled();
     await button(name).press('Enter');
     await expect(page.getByRole('dialog')).toHaveCount(0);

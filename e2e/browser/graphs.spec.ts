@@ -78,48 +78,22 @@ test("a refused create shows the engine's words, and can be edited and sent agai
   page,
 }) => {
   await open(page, '/graphs/new/');
-  const schema = page.getByLabel('Schema', { exact: true });
-  const indexed =
-    '{"indexes": {"by_city": {"on": "person", "kind": "search", "properties": ["city"]}}}';
+  const settings = page.getByLabel('Engine settings');
   await page.getByLabel('Name', { exact: true }).fill('second_try');
   await page.getByRole('radio', { name: 'Social' }).check();
-  await schema.fill(indexed);
+  await settings.fill('colour: red');
   await page.getByRole('button', { name: 'Create graph' }).click();
   await expect(
     page.getByRole('alert').filter({ hasText: 'The engine refused to create second_try' }),
-  ).toContainText('by_city');
+  ).toContainText('colour');
   await expect(page.getByText('Roll back: done')).toBeVisible();
 
   await page.getByRole('button', { name: 'Edit and resend' }).click();
-  await expect(schema).toHaveValue(indexed);
-  await schema.clear();
+  await expect(settings).toHaveValue('colour: red');
+  await settings.clear();
   await expect(page.locator('[aria-invalid=true]')).toHaveCount(0);
   await page.getByRole('button', { name: 'Create graph' }).click();
   await expect(page.getByText('second_try is ready on 3 replicas')).toBeVisible();
-});
-
-test("a schema change reaches every replica, and is refused once when another's came first", async ({
-  page,
-  cluster,
-}) => {
-  const params = cluster.graph('growing');
-  await cluster.api.createGraph({ params, body: { template: 'social' } });
-  await open(page, '/graph/?cluster=local&space=DEFAULT&name=growing');
-  await page.getByRole('button', { name: 'Add to schema' }).click();
-  const additions = page.getByLabel('Additions');
-  await additions.fill('{"properties": {"age": "text"}}');
-  await expect(additions).toHaveAccessibleDescription(/exists with another type/);
-  await additions.fill('{"properties": {"email": "text"}}');
-  await cluster.api.changeSchema({ params, body: { schema: { properties: { phone: 'text' } } } });
-  await page.getByRole('button', { name: 'Apply' }).click();
-  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('generation');
-  await expectAccessible(page);
-
-  await page.getByRole('button', { name: 'Apply' }).click();
-  await expect(panel(page, 'Schema')).toContainText(/email.*phone|phone.*email/);
-  for (const id of ['server-1', 'server-2', 'server-3']) {
-    await expect(row(panel(page, 'Bindings'), id).getByRole('cell').nth(2)).toHaveText('3');
-  }
 });
 
 test('a drop needs the name typed, works by keyboard, and is recorded', async ({

@@ -132,10 +132,10 @@ describe('create', () => {
 
   it("refuses by name in the engine's words, and a drop then leaves nothing", async () => {
     const graph = await created('refused', PEOPLE);
-    const indexes = { byName: { on: 'person', kind: 'range' as const, properties: ['name'] } };
-    await expect(master.applySchema(graph, { indexes }, signal)).rejects.toMatchObject({
+    const properties = { name: 'text', total: { type: 'text', aggregate: 'sum' } } as const;
+    await expect(master.applySchema(graph, { properties }, signal)).rejects.toMatchObject({
       failure: 'refused',
-      message: expect.stringMatching(/^schema\.indexes\.byName: .*numeric/),
+      message: expect.stringMatching(/^schema\.properties\.total: .*aggregate type/),
     });
 
     for (let round = 0; round < 2; round++) await master.drop(graph, signal);
@@ -257,7 +257,11 @@ describe('refresh', () => {
   });
 
   it('needs a script after an append', async () => {
-    await master.applySchema(graph, { vertices: { person: { properties: ['age'] } } }, signal);
+    await master.applySchema(
+      graph,
+      { vertices: { person: { properties: ['age'], id: 'string' } } },
+      signal,
+    );
     const write = () =>
       native(1, 'POST', `${routeOf(graph)}/graph/vertices`, {
         id: 'x',

@@ -26,7 +26,7 @@ export function groovy(on: number | string, body: string, input: unknown = null)
   const text = `def answer = { input ->\n${body}\n}\n${script().text}`;
   return connections.get(url)!.run({ name: 'a test', text }, input, z.any(), {
     signal: new AbortController().signal,
-    deadlineMs: 120_000,
+    deadlineMs: 280_000,
   });
 }
 

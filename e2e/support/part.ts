@@ -102,9 +102,9 @@ export class Part {
 }
 
 /** Runs a command to its end. */
-export function runCli(args: (string | number)[], env: Env = {}) {
+export function runCli(args: (string | number)[], env: Env = {}, timeout = 100_000) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { env: environment(env), timeout: 100_000 };
+    const options = { env: environment(env), timeout, maxBuffer: Infinity };
     const child = execFile(
       process.execPath,
       [program, ...args.map(String)],

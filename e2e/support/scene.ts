@@ -17,7 +17,7 @@ import type { Lease } from '../../server/store/leases.ts';
  * The coordinator's rules with a clock and leases that the test moves. Its stock cluster has a gateway and two
  * servers that delete by name and cache their schema, of which `provisioners` may create.
  */
-export function startScene(provisioners = ['master']) {
+export function startScene(provisioners = ['master'], engine = 'stock') {
   const name = { space: 'DEFAULT', name: 'g' };
   const state = new ClusterState();
   const scene = {
@@ -99,7 +99,7 @@ export function startScene(provisioners = ['master']) {
       });
     },
   };
-  scene.decide((draft) => declareCluster(draft, { engine: 'stock', settings: {}, replicas: [] }));
+  scene.decide((draft) => declareCluster(draft, { engine, settings: {}, replicas: [] }));
   scene.decide((draft) => hearGateway(draft, 'gateway', 'http://gateway'));
   ['master', 'worker'].forEach(scene.join);
   return scene;

@@ -4,7 +4,9 @@ import { defineConfig } from 'vitest/config';
 export function stockConfig(folder: string) {
   return defineConfig({
     test: {
-      include: [`${folder}/*.test.ts`],
+      include: [
+        `${folder}/*.${process.env.GRAPHWARDEN_TEST_SIZE === 'large' ? 'large' : 'test'}.ts`,
+      ],
       globalSetup: ['e2e/support/scratch-setup.ts', `${folder}/stock-cluster.ts`],
       sequence: { shuffle: { files: true }, seed: Number(process.env.SEED ?? 1) },
       maxWorkers: 1,

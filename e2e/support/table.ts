@@ -49,6 +49,8 @@ export function tableOf({
       schema: null,
       wasReady: true,
       generationRevision: 0,
+      changedBy: null,
+      size: null,
       searchAskedFor: [],
       unreleased: [],
       error: null,

@@ -13,12 +13,15 @@ import { repeat } from '../runtime/repeat.ts';
 import type { Binder } from './binder.ts';
 import { closer } from './closer.ts';
 import { discover } from './discovery.ts';
+import { IndexWorker } from './index-worker.ts';
 import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
 import { Restarter } from './restarter.ts';
 import { probeServer } from './server-probe.ts';
 import { Session } from './session.ts';
 import type { Identity } from './session.ts';
+import { Sizer } from './sizer.ts';
+import { stuckIndexFinder } from './stuck-indexes.ts';
 import { unmarkWhenNext } from './unmarking.ts';
 
 export interface AgentOptions extends Identity {
@@ -81,6 +84,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       onEvents(events) {
         for (const event of events) {
           if (event.kind === 'graph' || event.kind === 'operation') reconciler.wake(event.value);
+          if (event.kind === 'graph' && event.value.size?.found === null) sizer.wake(event.value);
           if (event.kind === 'cluster') reconciler.restate();
         }
       },
@@ -119,6 +123,10 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
   });
   const closeAsked = closer({ api, admin, mirror, session });
 
+  const builder = new IndexWorker({ api, admin, mirror, session });
+  const sizer = new Sizer({ api, admin, mirror, session, log }, signal);
+  const findStuck = stuckIndexFinder({ admin, mirror });
+
   async function checkEach(): Promise<void> {
     const graphs = [...mirror.state.graphs.values()];
     for (const graph of graphs) {
@@ -152,6 +160,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       .then(() => session.run(signal)),
     reporter.run(signal),
     repeat('closing instances', 1000, () => closeAsked(signal), log, signal),
+    builder.run(signal),
     repeat('checking the bindings', 0, checkEach, log, signal),
     whileJoined('listing the graphs', async () => {
       await discover({ api, admin, mirror, cluster }, signal);
@@ -161,7 +170,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     whileJoined('restarting the server', () => restarter.cure(reconciler.stuck(), signal)),
     whileJoined('diagnosing the server', async () => {
       const { incarnation } = session.membership ?? {};
-      const findings = await admin.diagnose(signal);
+      const findings = [...(await admin.diagnose(signal)), ...(await findStuck(signal))];
       if (incarnation === session.membership?.incarnation)
         session.findings = findings.slice(0, 100);
     }),
@@ -176,7 +185,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       if (session.reportedDown) return false;
       return (
         !replicas.get(id)?.draining ||
-        [...openOperations.values()].some((operation) => runnerOf(operation)?.replica === id)
+        [...openOperations.values()].some((one) => runnerOf(one)?.replica === id && !one.index)
       );
     },
     schemaNews: (after) =>

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Graph } from '../contract/graph.ts';
 import { asMessage } from '../contract/names.ts';
 import type { Proof, Report } from '../contract/routes/agents.ts';
@@ -108,8 +109,10 @@ export class Binder {
 
     if (proof.fingerprint === graph.fingerprint) {
       this.#attempts.succeed();
-      if (news || this.#unreported || this.state !== 'READY')
-        this.#say(pass, { state: 'READY', fingerprint: proof.fingerprint });
+      if (news || this.#unreported || this.state !== 'READY') {
+        const schema = isDeepStrictEqual(proof.schema, graph.schema) ? null : proof.schema;
+        this.#say(pass, { state: 'READY', fingerprint: proof.fingerprint, schema });
+      }
       return undefined;
     }
     // The coordinator answers news by changing the graph. Until it has, this is tried again like a failure.

@@ -114,16 +114,16 @@ export class OperationRunner {
 
   async #changeSchema(pass: Pass, operation: Operation): Promise<AgentStep> {
     const { graph, admin, signal } = pass;
-    const schema = operation.change?.schema;
+    const { schema, index, remove } = operation.change ?? {};
     let refusal: string | undefined;
     try {
       // A later attempt may be on a server that did not take the gateway's call.
-      if (!pass.capabilities.coherentSchema && (schema || operation.attempt > 1))
+      if (!pass.capabilities.coherentSchema && (operation.change || operation.attempt > 1))
         await refreshSchema(pass);
-      if (schema) {
-        await this.#takeStep(pass, operation, { step: 'start' });
-        await admin.applySchema(graph, schema, signal);
-      }
+      if (operation.change) await this.#takeStep(pass, operation, { step: 'start' });
+      if (schema) await admin.applySchema(graph, schema, signal);
+      if (index) await admin.indexes?.switch(graph, index, signal);
+      if (remove) await admin.removeElements?.(graph, remove, signal);
     } catch (error) {
       if (!isRefusal(error)) throw error;
       refusal = this.#words(error);

@@ -110,6 +110,7 @@ export class Reconciler {
       graph: {
         ...graph,
         operation: mirror.state.underWayOn(graph.uid),
+        hasIndexWork: mirror.state.operationsOn(graph.uid).some(({ index }) => index),
         ordinal: membership.ordinal,
         mayMark: engineNamed(engine)?.mayMark?.(settings, graph),
       },

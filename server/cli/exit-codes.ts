@@ -11,6 +11,7 @@ export const EXIT = {
   timeout: 5,
   unavailable: 6,
   denied: 7,
+  drift: 8,
 } as const;
 
 const BY_PROBLEM: Partial<Record<ProblemCode, number>> = {

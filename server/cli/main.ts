@@ -2,7 +2,7 @@ import { CommanderError } from 'commander';
 import { isProblem } from '../contract/api/problem.ts';
 import { codeOf, StartError } from '../runtime/errors.ts';
 import { EXIT, exitCodeOf } from './exit-codes.ts';
-import { FileError } from './files/file-error.ts';
+import { FileError } from '../contract/files/file-error.ts';
 import { createProgram } from './program.ts';
 import { FAILURE_PREFIX, tellParent } from './run-part.ts';
 import { printable } from './terminal.ts';

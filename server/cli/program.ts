@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { agentCommand } from './commands/agent.ts';
 import { alertCommand } from './commands/alert.ts';
+import { applyCommand, exportCommand, planCommand } from './commands/apply.ts';
 import { auditCommand } from './commands/audit.ts';
 import { clusterCommand } from './commands/cluster.ts';
 import { configCommand } from './commands/config.ts';
@@ -25,6 +26,9 @@ import { version } from './version.ts';
 const COMMANDS = [
   upCommand,
   graphCommand,
+  exportCommand,
+  planCommand,
+  applyCommand,
   operationCommand,
   replicaCommand,
   alertCommand,

@@ -1,3 +1,5 @@
+import { createInterface } from 'node:readline/promises';
+
 const OBEYED = /[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
 
 /** Makes words from outside safe for one line of a terminal, which would obey their control characters. */
@@ -49,4 +51,12 @@ export class LiveLines {
     process.stderr.write(erase + lines.map((line) => `${line.slice(0, width)}\n`).join(''));
     this.#drawn = lines.length;
   }
+}
+
+/** What a person types, or nothing if they break off. */
+export async function ask(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const typed = await terminal.question(question).catch(() => '');
+  terminal.close();
+  return typed.trim();
 }

@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { ENGINE_FINDINGS, finding } from './finding.ts';
-import { clusterName, memberId, text, timestamp, uid } from './names.ts';
-
-export const actor = text(200);
+import { actor, clusterName, memberId, timestamp, uid } from './names.ts';
 
 const mute = z.object({ by: actor, at: timestamp, until: timestamp });
 
@@ -28,6 +26,7 @@ export const alert = finding
         'retryIndex',
         'repairIndex',
         'protectIndex',
+        'finishIndexes',
         ...REMEDIES,
       ])
       .nullable()

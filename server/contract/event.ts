@@ -1,8 +1,17 @@
 import { z } from 'zod';
-import { actor, alert } from './alert.ts';
+import { alert } from './alert.ts';
 import { cluster, space, tombstone } from './cluster.ts';
 import { binding, graph } from './graph.ts';
-import { clusterName, graphName, memberId, revision, spaceName, timestamp, uid } from './names.ts';
+import {
+  actor,
+  clusterName,
+  graphName,
+  memberId,
+  revision,
+  spaceName,
+  timestamp,
+  uid,
+} from './names.ts';
 import { operation } from './operation.ts';
 import { gateway, replica } from './replica.ts';
 
@@ -58,6 +67,9 @@ export const eventType = z.enum([
   'graph.schemaChanged',
   'graph.schemaUnchanged',
   'graph.schemaRefused',
+  'graph.indexChanging',
+  'graph.indexChanged',
+  'graph.sizing',
   'graph.dropping',
   'graph.dropRefused',
   'graph.deleted',

@@ -31,6 +31,7 @@ export const finding = z.object({
     'indexDrift',
     'indexUnprotected',
     'indexRefused',
+    'indexStuck',
     ...(Object.keys(ENGINE_FINDINGS) as EngineFindingKind[]),
   ]),
   severity,

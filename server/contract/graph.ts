@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  actor,
   clusterName,
   graphName,
   memberId,
@@ -16,6 +17,11 @@ import { graphSpec } from './schema/spec.ts';
 export const generation = z.int32().positive();
 export const fingerprint = text(128);
 
+const estimate = z.int().nonnegative().nullable();
+/** About how many elements a build must read, for an index of vertices and for one of edges. */
+export const graphSize = z.object({ vertices: estimate, edges: estimate });
+export type GraphSize = z.infer<typeof graphSize>;
+
 export const graph = z.object({
   uid,
   cluster: clusterName,
@@ -31,6 +37,15 @@ export const graph = z.object({
   schema: graphSchema.nullable(),
   wasReady: z.boolean(),
   generationRevision: revision.default(0).describe('The event that raised it to this generation.'),
+  changedBy: actor
+    .nullable()
+    .default(null)
+    .describe('Who asked for this generation. Null where it was found on the engine.'),
+  size: z
+    .object({ askedAt: timestamp, found: graphSize.nullable() })
+    .nullable()
+    .default(null)
+    .describe('A plan asks for it, and an agent answers.'),
   searchAskedFor: z
     .array(z.string())
     .default([])

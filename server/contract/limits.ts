@@ -1,9 +1,12 @@
 /** Every bound that a caller of the API can meet. docs/api.md lists them. */
 export const limits = {
   bodyBytes: 256 * 1024,
+  /** In place of `bodyBytes`, for a body that holds schemas. */
+  schemaBytes: 4 * 1024 * 1024,
   reportBytes: 16 * 1024 * 1024,
   reportsPerBatch: 500,
-  schemaElements: 500,
+  schemaElements: 10_000,
+  graphsPerApply: 1000,
   searchIndexes: 16,
   searchProperties: 32,
   configEntries: 100,

@@ -63,6 +63,7 @@ export function text(max: number): z.ZodString {
     .refine((value) => value.search(UNSTORABLE) < 0, 'must be valid Unicode, without NUL');
 }
 
+export const actor = text(200);
 export const message = text(limits.messageLength);
 
 /** Fits words from outside, such as an engine's error, into a `message`. */

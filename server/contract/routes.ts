@@ -10,10 +10,12 @@ import { indexRoutes } from './routes/indexes.ts';
 import { instanceRoutes } from './routes/instances.ts';
 import { operationRoutes } from './routes/operations.ts';
 import { rolloutRoutes } from './routes/rollouts.ts';
+import { schemaRoutes } from './routes/schemas.ts';
 import { trialRoutes } from './routes/trial.ts';
 
 export const routes = {
   ...graphRoutes,
+  ...schemaRoutes,
   ...operationRoutes,
   ...indexRoutes,
   ...trialRoutes,

@@ -22,6 +22,7 @@ import { indexHandlers } from './handlers/indexes.ts';
 import { instanceHandlers } from './handlers/instances.ts';
 import { operationHandlers } from './handlers/operations.ts';
 import { rolloutHandlers } from './handlers/rollouts.ts';
+import { schemaHandlers } from './handlers/schemas.ts';
 import { trialHandlers } from './handlers/trial.ts';
 import { createHttpServer } from './http/server.ts';
 import { tellOfVerifies } from './indexes/history.ts';
@@ -51,6 +52,7 @@ export interface CoordinatorSettings extends ListenSettings, AccessSettings, Swe
 
 const handlers = {
   ...graphHandlers,
+  ...schemaHandlers,
   ...operationHandlers,
   ...indexHandlers,
   ...trialHandlers,

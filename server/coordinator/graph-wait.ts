@@ -18,6 +18,7 @@ const MISSED = {
   create: 'is not ready',
   rollback: 'is not gone',
   schema: 'has a schema change that has not ended',
+  index: 'has its new schema, and an index that is still being built',
   drop: 'is not gone',
 };
 

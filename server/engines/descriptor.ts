@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Witness } from '../contract/instance.ts';
+import type { Dialect } from '../contract/schema/dialect.ts';
 
 /** A setting of a cluster that only one engine reads. Its flag and its key in the configuration file follow. */
 export interface EngineSetting {
@@ -44,6 +45,7 @@ export interface Engine {
    * needs the role `indexes`, and a shield may stand before them.
    */
   indexedBy?: 'indexer' | 'engine';
+  dialect: Dialect;
   settings: Record<string, EngineSetting>;
   findings: Record<string, EngineFinding>;
   /** Whether its settings let an agent store something of ours with this graph. */

@@ -1,8 +1,10 @@
 import type { Finding } from '../contract/finding.ts';
+import type { GraphSize } from '../contract/graph.ts';
 import type { GraphName } from '../contract/names.ts';
+import type { IndexWork, Progress, SwitchStep, WorkStep } from '../contract/operation.ts';
 import type { Capabilities } from '../contract/replica.ts';
 import type { Proof } from '../contract/routes/agents.ts';
-import type { GraphSchema } from '../contract/schema/schema.ts';
+import type { ElementName, GraphSchema } from '../contract/schema/schema.ts';
 import type { GraphConfig, GraphSpec } from '../contract/schema/spec.ts';
 
 /**
@@ -71,6 +73,8 @@ export interface GraphRef extends GraphName {
   operation?: { id: string; attempt: number } | null;
   /** A small number that no other replica has. Null where the coordinator gives none. */
   ordinal?: number | null;
+  /** One of its indexes is being built or dropped by us. */
+  hasIndexWork?: boolean;
   /** Whether something of ours may be stored with the graph. */
   mayMark?: boolean;
 }
@@ -100,6 +104,30 @@ export interface Listing {
   graphs: (GraphName & { uid?: string })[];
   /** The server opened no graph in order to list it. */
   passive?: true;
+}
+
+/** How a piece of an index operation's step has ended. */
+export type Piece =
+  | { state: 'done'; done?: number }
+  /** It can never succeed. Any other failure is thrown, and tried again. */
+  | { state: 'refused'; why: string }
+  | ({ state: 'going'; heldUp?: string } & Partial<Omit<Progress, 'rate'>>);
+
+/** For an engine whose indexes are built and dropped in steps. Its calls run beside the graph's others. */
+export interface IndexAdmin {
+  /** Each does a piece of a step, of about a second. It keeps nothing, so any server can do the next. */
+  work: Record<
+    WorkStep,
+    (graph: GraphRef, index: IndexWork, signal: AbortSignal) => Promise<Piece>
+  >;
+  /** Changes the schema. It succeeds where the index is gone. */
+  switch(
+    graph: GraphRef,
+    index: Pick<IndexWork, 'name' | 'goal'> & { step: SwitchStep },
+    signal: AbortSignal,
+  ): Promise<void>;
+  /** What an unfinished index waits for, as a sentence. Undefined while the engine is at work on it. */
+  whyStuck(graph: GraphRef, name: string, signal: AbortSignal): Promise<string | undefined>;
 }
 
 /**
@@ -136,9 +164,17 @@ export interface Admin {
     signal: AbortSignal,
   ): Promise<Proof | null>;
 
-  /** Adds what the graph lacks of `schema`. Refuses by name what the engine cannot express. */
+  /**
+   * Adds what the graph lacks of `schema`. Refuses by name what the engine cannot express. An index that may have
+   * something to fill is left unfinished.
+   */
   applySchema(graph: GraphRef, schema: GraphSchema, signal: AbortSignal): Promise<void>;
 
+  /** Deletes labels, with their elements, and properties. It succeeds where they are gone. */
+  removeElements?(graph: GraphRef, elements: ElementName[], signal: AbortSignal): Promise<void>;
+  indexes?: IndexAdmin;
+  /** It takes a few seconds at most. */
+  measure(graph: GraphRef, signal: AbortSignal): Promise<GraphSize>;
   /** Deletes the graph for the whole cluster. Succeeds when it is absent. */
   drop(graph: GraphRef, signal: AbortSignal): Promise<void>;
 

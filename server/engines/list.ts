@@ -1,3 +1,4 @@
+import type { Dialect } from '../contract/schema/dialect.ts';
 import { builtin } from './builtin/descriptor.ts';
 import type { Engine } from './descriptor.ts';
 import { hugegraph } from './hugegraph/descriptor.ts';
@@ -11,6 +12,10 @@ export const BUILT_IN: string = builtin.name;
 
 export function engineNamed(name: string): Engine | undefined {
   return ENGINES.find((engine) => engine.name === name);
+}
+
+export function dialectOf(engine: string | undefined): Dialect {
+  return (engineNamed(engine ?? '') ?? builtin).dialect;
 }
 
 type Intersection<Union> = (Union extends unknown ? (each: Union) => void : never) extends (

@@ -3,6 +3,7 @@ import type { Event, Kind } from '../contract/event.ts';
 import type { Position } from '../contract/replica.ts';
 import type { Sql } from './database.ts';
 import { EVENT_COLUMNS } from './events.ts';
+import { generationWrites } from './generations.ts';
 
 export const EVENTS_CHANNEL = 'graphwarden_events';
 
@@ -70,6 +71,7 @@ export async function commitEvents(sql: Sql, base: Position, events: Event[]): P
     values.push(JSON.stringify(rows));
     return `, write_${place} AS (${write(kind, deleted, values.length, rows.length)})`;
   });
+  writes.push(...generationWrites(events, (value) => values.push(value)));
   const moved = await sql.query(
     `WITH moved AS (UPDATE head SET revision = $1, id = $2 WHERE revision = $3 AND id = $4 RETURNING id),
           logged AS (INSERT INTO events (${EVENT_COLUMNS}) SELECT ${EVENT_COLUMNS} FROM ${rowsOf('events', 5)})${writes.join('')}

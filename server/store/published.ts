@@ -20,7 +20,7 @@ export function publishedGraphs(
 ): Promise<PublishedGraph[]> {
   return sql.query(
     `SELECT uid, cluster, name, origin, generation, spec::jsonb - 'schema' AS spec, uid IN (
-       SELECT graph FROM operations WHERE attempt > 0 AND status->>'outcome' IS NULL) AS busy,
+       SELECT graph FROM operations WHERE attempt > 0 AND kind <> 'index' AND status->>'outcome' IS NULL) AS busy,
             EXISTS (SELECT FROM clusters WHERE name = $1 AND (settings -> 'observe')::boolean) AS observed
      FROM graphs WHERE cluster = $1 AND phase = 'published' AND ($2::uuid[] IS NULL OR uid = ANY($2))`,
     [cluster, uids ?? null],

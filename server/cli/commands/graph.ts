@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { Command, Option } from 'commander';
 import { z } from 'zod';
 import type { Api } from '../../client/api.ts';
@@ -16,7 +15,7 @@ import type { ConsoleFlags, Outcome } from '../operate/console.ts';
 import { statusLines, withProgress } from '../operate/progress.ts';
 import { withSchemaFile } from '../operate/spec-file.ts';
 import { checkedBy } from '../options.ts';
-import { table } from '../terminal.ts';
+import { ask, table } from '../terminal.ts';
 
 interface Flags extends ConsoleFlags {
   space: string;
@@ -70,12 +69,8 @@ async function create(api: Api, params: Params, flags: Flags): Promise<Outcome> 
 }
 
 async function confirmDrop(params: Params): Promise<void> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const typed = await terminal
-    .question(`This deletes ${graphPath(params)} and its data. Type its name to go on: `)
-    .catch(() => '');
-  terminal.close();
-  if (typed.trim() !== params.name)
+  const question = `This deletes ${graphPath(params)} and its data. Type its name to go on: `;
+  if ((await ask(question)) !== params.name)
     throw badInput([{ field: 'name', rule: 'was not confirmed, so nothing was dropped' }]);
 }
 

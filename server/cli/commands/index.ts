@@ -10,6 +10,8 @@ import { UsageError } from '../../runtime/errors.ts';
 import { pause } from '../../runtime/pause.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
+import { follow, following } from '../operate/follow.ts';
+import type { FollowFlags } from '../operate/follow.ts';
 import { indexNotes, indexTable, titleOf } from '../operate/index-lines.ts';
 import { verifyOutcome } from '../operate/index-verify.ts';
 import type { VerifyFlags } from '../operate/index-verify.ts';
@@ -119,7 +121,9 @@ async function untilProtected(api: Api, index: IndexView): Promise<IndexView> {
 }
 
 export function indexCommand(): Command {
-  const index = new Command('index').description('Inspect, verify and control search indexes');
+  const index = new Command('index').description(
+    'Inspect, verify and control search indexes, and rebuild or drop any index',
+  );
   const verb = (name: string, description: string): Command =>
     index.command(name).description(description);
 
@@ -201,5 +205,22 @@ export function indexCommand(): Command {
       );
     },
   );
+  for (const [name, goal, description] of [
+    ['rebuild', 'build', 'Fill an index again from its graph, or finish one that is stuck'],
+    ['drop', 'drop', 'Drop an index with its entries'],
+  ] as const) {
+    const command = following(verb(name, description))
+      .argument('<graph>', 'the graph')
+      .argument('<index>', 'any of its indexes')
+      .option('--space <name>', 'its graph space', DEFAULT_SPACE);
+    operation<FollowFlags & { space: string }>(command, async (api, flags, graph) => {
+      const params = { cluster: flags.cluster, space: flags.space, name: graph };
+      return follow(
+        api,
+        [await api.changeIndex({ params, body: { index: command.args[1] ?? '', goal } })],
+        flags,
+      );
+    });
+  }
   return index;
 }

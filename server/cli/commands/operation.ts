@@ -1,11 +1,15 @@
 import { Argument, Command } from 'commander';
 import { z } from 'zod';
+import type { Api } from '../../client/api.ts';
 import { graphPath } from '../../contract/names.ts';
 import { operationKind, operationState, resultOf, runnerOf } from '../../contract/operation.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
+import { stateOf, stepInWords } from '../../contract/state/operation-words.ts';
 import type { OperationView } from '../../contract/state/views.ts';
 import { everyPage, operation } from '../operate/console.ts';
-import type { ConsoleFlags } from '../operate/console.ts';
+import type { ConsoleFlags, Outcome } from '../operate/console.ts';
+import { follow, following, followTimeout } from '../operate/follow.ts';
+import type { FollowFlags } from '../operate/follow.ts';
 import { checkedBy, countOption } from '../options.ts';
 import { span, table } from '../terminal.ts';
 
@@ -25,17 +29,39 @@ const idStart = z
     "must be an operation's id, or at least its first 4 characters",
   );
 
-const stateOf = ({ status }: OperationView): string =>
-  status.state === 'ended' ? status.outcome : status.state;
+/** A command about one operation, which is named by the start of its id. */
+function about(
+  command: Command,
+  run: (api: Api, found: OperationView, flags: FollowFlags) => Promise<Outcome>,
+): void {
+  command.addArgument(
+    new Argument('<id>', 'its id, or its start as `list` shows it').argParser(checkedBy(idStart)),
+  );
+  operation<FollowFlags>(command, async (api, flags, given) => {
+    const params = { cluster: flags.cluster };
+    const all = await everyPage((query) => api.listOperations({ params, query }));
+    const [found, another] = all.filter(({ id }) => id.startsWith(given.toLowerCase()));
+    if (!found) throw new ProblemError('not-found', `No operation's id begins with ${given}.`);
+    if (another)
+      throw new ProblemError(
+        'bad-input',
+        `${given} begins several operations' ids. Give more of one.`,
+      );
+    return run(api, found, flags);
+  });
+}
 
 function rowOf(operation: OperationView): string[] {
   const { id, kind, status, askedAt, since, actor, waitsFor } = operation;
   const until = status.state === 'ended' ? Date.parse(since) : Date.now();
-  const why = waitsFor ?? resultOf(operation)?.problem?.detail ?? '';
+  const going = operation.index && status.state === 'running' && !operation.error;
+  const why = going
+    ? stepInWords(operation)
+    : (waitsFor ?? resultOf(operation)?.problem?.detail ?? '');
   return [
     id.slice(0, 8),
     graphPath(operation),
-    kind,
+    operation.index ? `${operation.index.goal} ${operation.index.name}` : kind,
     stateOf(operation),
     span(until - Date.parse(askedAt)),
     actor,
@@ -50,6 +76,10 @@ function detailsOf(operation: OperationView): string[] {
     Operation: `${id} (${kind})`,
     Graph: graphPath(operation),
     Asked: `${operation.askedAt}, by ${operation.actor}`,
+    Index:
+      operation.index &&
+      `${operation.index.name}, to be ${operation.index.goal === 'build' ? 'built' : 'dropped'}`,
+    Step: operation.index && !resultOf(operation) && stepInWords(operation),
     Through: call && `the gateway ${call.gateway}`,
     State: `${stateOf(operation)}, since ${operation.since}`,
     Attempt: runner && `${attempt}, on ${runner.replica}`,
@@ -61,7 +91,7 @@ function detailsOf(operation: OperationView): string[] {
 
 export function operationCommand(): Command {
   const command = new Command('operation').description(
-    'List creates, schema changes and drops, with what they wait for and how they ended',
+    'List, follow and cancel creates, schema changes, index builds and drops',
   );
   operation<Flags>(
     command
@@ -86,26 +116,24 @@ export function operationCommand(): Command {
       return { data, lines: table([HEAD, ...data.map(rowOf)]) };
     },
   );
-  operation<Flags>(
+  about(command.command('show').description('Show one operation'), (_, data) =>
+    Promise.resolve({ data, lines: detailsOf(data) }),
+  );
+  about(
     command
-      .command('show')
-      .description('Show one operation')
-      .addArgument(
-        new Argument('<id>', 'its id, or its start as `list` shows it').argParser(
-          checkedBy(idStart),
-        ),
-      ),
-    async (api, { cluster }, given) => {
-      const all = await everyPage((query) => api.listOperations({ params: { cluster }, query }));
-      const [data, another] = all.filter(({ id }) => id.startsWith(given.toLowerCase()));
-      if (!data) throw new ProblemError('not-found', `No operation's id begins with ${given}.`);
-      if (another)
-        throw new ProblemError(
-          'bad-input',
-          `${given} begins several operations' ids. Give more of one.`,
-        );
-      return { data, lines: detailsOf(data) };
-    },
+      .command('wait')
+      .description('Follow an operation to its end')
+      .addOption(followTimeout()),
+    (api, found, flags) => follow(api, [found], { ...flags, wait: true }),
+  );
+  about(
+    following(
+      command
+        .command('cancel')
+        .description('Cancel an index build, or a schema change that has not begun'),
+    ),
+    async (api, { cluster, id }, flags) =>
+      follow(api, [await api.cancelOperation({ params: { cluster, id } })], flags, 'cancelled'),
   );
   return command;
 }

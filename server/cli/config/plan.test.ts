@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { removeFolder, root, scratchFolder } from '../../../e2e/support/scratch.ts';
-import { FileError } from '../files/file-error.ts';
+import { FileError } from '../../contract/files/file-error.ts';
 import { UserFile } from '../files/user-file.ts';
 import { partsOf } from '../up/parts.ts';
 import type { UpPlan } from '../up/plan.ts';

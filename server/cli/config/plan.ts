@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { UsageError } from '../../runtime/errors.ts';
 import { coordinatorOptions } from '../commands/coordinator.ts';
-import type { Mistake } from '../files/conform.ts';
+import type { Mistake } from '../../contract/files/conform.ts';
 import { UserFile } from '../files/user-file.ts';
 import { ambientDatabaseUrl, clusterPlan, drainMsOf, sitePlan } from '../up/from-flags.ts';
 import { siteOptions } from '../up/options.ts';

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import type { Mistake } from '../files/conform.ts';
+import type { Mistake } from '../../contract/files/conform.ts';
 import { secretIn, whyUnread } from '../files/secret-file.ts';
-import type { Path } from '../files/tree.ts';
+import type { Path } from '../../contract/files/tree.ts';
 import type { Env } from '../up/plan.ts';
 
 const MAX_BYTES = 65_536;

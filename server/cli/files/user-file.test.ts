@@ -3,14 +3,16 @@ import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { badInput } from '../../contract/api/problem.ts';
 import { removeFolder, scratchFolder } from '../../../e2e/support/scratch.ts';
+import { readSchema } from '../../contract/files/schema-text.ts';
 import { configForm } from '../config/form.ts';
-import { schemaIn, withSchemaFile } from '../operate/spec-file.ts';
-import { FileError } from './file-error.ts';
+import { withSchemaFile } from '../operate/spec-file.ts';
+import { FileError } from '../../contract/files/file-error.ts';
 import { UserFile } from './user-file.ts';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const seed = Number(process.env.SEED ?? 7);
+const schemaIn = (file: UserFile) => readSchema(file).schema;
 const read = (content: string | Uint8Array) => schemaIn(new UserFile('f', Buffer.from(content)));
 
 function mistakes(content: string | Uint8Array) {
@@ -87,9 +89,9 @@ test.for<[string | Buffer, ...string[]]>([
   ['', 'f:1:1: must hold a map with properties, vertices and edges'],
   ['vertexes: {}', 'f:1:1: vertexes: is not a known key. Did you mean vertices?'],
   [
-    'edges:\n  e: {form: a, to: b}\n  f: {colour: red}',
+    'edges:\n  e: {form: a, to: b}\n  f: {links: [{from: a, to: b, colour: red}]}',
     'f:2:7: edges.e.form: is not a known key. Did you mean from?',
-    'f:3:7: edges.f.colour: is not a known key. The keys here are from, to, properties, key, required',
+    'f:3:32: edges.f.links[0].colour: is not a known key. The keys here are from, to',
   ],
   [
     'indexes:\n  i:\n    on: a\n    Kind: range',

@@ -1,44 +1,20 @@
 import { createReadStream } from 'node:fs';
-import { LineCounter } from 'yaml';
-import type { z } from 'zod';
+import { FileError } from '../../contract/files/file-error.ts';
+import { UserText } from '../../contract/files/user-text.ts';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
-import { conform } from './conform.ts';
-import type { Mistake } from './conform.ts';
 import { decode } from './decode.ts';
-import { FileError } from './file-error.ts';
-import { mistakesOf, plainWords } from './issues.ts';
-import { offsetOf } from './tree.ts';
-import type { Path, Tree } from './tree.ts';
-import { Malformed, yamlTree } from './yaml-tree.ts';
 
 const MAX_MB = 4;
-/** What comes along with text from a web page or a chat, and is the likely cause when its line does not parse. */
-const PASTED: [sign: RegExp, rule: string][] = [
-  [/^\s*```/, "has Markdown's ``` fence; remove it, and the one at the end"],
-  [/[\u00A0\u202F\u3000]/, 'has a no-break or wide space; type a plain space in its place'],
-];
 
-/** A key with a space or an invisible character in it is quoted, so that the reader can see why it is wrong. */
-function shown(key: string): string {
-  if (/^[^\s\p{C}]{1,100}$/u.test(key)) return key;
-  const coded = (unseen: string): string =>
-    `<U+${unseen.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`;
-  return `"${key.slice(0, 100).replace(/[^\S ]|\p{C}/gu, coded)}"`;
+function textOf(name: string, bytes: Uint8Array): string {
+  try {
+    return decode(bytes);
+  } catch (error) {
+    throw new FileError([{ field: name, rule: `cannot be read: ${messageOf(error)}` }]);
+  }
 }
 
-function named(path: Path): string {
-  return path
-    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${shown(step)}`))
-    .join('')
-    .replace(/^\./, '');
-}
-
-/** A YAML or JSON file that a person wrote. Whatever is wrong with it is thrown as a `FileError`. */
-export class UserFile {
-  readonly name: string;
-  readonly tree: Tree;
-  readonly #lines = new LineCounter();
-
+export class UserFile extends UserText {
   /** `-` is standard input. */
   static async read(path: string): Promise<UserFile> {
     const name = path === '-' ? 'standard input' : path;
@@ -58,53 +34,6 @@ export class UserFile {
   }
 
   constructor(name: string, bytes: Uint8Array) {
-    this.name = name;
-    let text: string;
-    try {
-      text = decode(bytes).replace(/\r\n?/g, '\n');
-    } catch (error) {
-      throw new FileError([{ field: name, rule: `cannot be read: ${messageOf(error)}` }]);
-    }
-    try {
-      this.tree = yamlTree(text, this.#lines);
-    } catch (error) {
-      if (!(error instanceof Malformed)) throw error;
-      const line = text.split('\n')[this.#lines.linePos(error.at).line - 1] ?? '';
-      const rule = PASTED.find(([sign]) => sign.test(line))?.[1] ?? error.message;
-      throw new FileError([{ field: this.#place(error.at), rule }]);
-    }
-  }
-
-  /** Its content, checked by `schema`. All mistakes are reported at once. */
-  as<T>(schema: z.ZodType<T>): T {
-    const lineOf = (at: number): number => this.#lines.linePos(at).line;
-    const { value, mistakes } = conform(this.tree, schema, lineOf);
-    const { success, data, error } = schema.safeParse(value, { error: plainWords });
-    if (success && !mistakes.length) return data;
-    const misspelt = new Set(mistakes.flatMap(({ meant }) => (meant ? named(meant) : [])));
-    const broken = mistakesOf(error?.issues ?? []).filter(({ path }) => !misspelt.has(named(path)));
-    throw this.error([...mistakes, ...broken]);
-  }
-
-  lineOf(path: Path): number {
-    return this.#lines.linePos(offsetOf(this.tree, path)).line;
-  }
-
-  /** In the order of their lines. */
-  error(mistakes: Mistake[]): FileError {
-    return new FileError(
-      mistakes
-        .map(({ path, rule, at }) => ({ path, rule, at: at ?? offsetOf(this.tree, path) }))
-        .sort((a, b) => a.at - b.at)
-        .map(({ path, rule, at }) => ({
-          field: [this.#place(at), named(path)].filter(Boolean).join(': '),
-          rule,
-        })),
-    );
-  }
-
-  #place(at: number): string {
-    const { line, col } = this.#lines.linePos(at);
-    return `${this.name}:${line}:${col}`;
+    super(name, textOf(name, bytes));
   }
 }

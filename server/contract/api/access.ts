@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { actor } from '../alert.ts';
 import { duration, parseDuration } from '../duration.ts';
-import { clusterName, text, timestamp, uid } from '../names.ts';
+import { actor, clusterName, text, timestamp, uid } from '../names.ts';
 import type { Route } from './route.ts';
 
 export const role = z.enum(['viewer', 'operator', 'agent']);
@@ -77,8 +76,8 @@ export const auditEntry = z
   .meta({ id: 'AuditEntry' });
 export type AuditEntry = z.infer<typeof auditEntry>;
 
-export function isAudited({ method, role }: Route): boolean {
-  return method !== 'GET' && role !== 'agent';
+export function isAudited({ method, role, onlyReads }: Route): boolean {
+  return method !== 'GET' && !onlyReads && role !== 'agent';
 }
 
 export function outcomeOf({ status }: Pick<AuditEntry, 'status'>): string {

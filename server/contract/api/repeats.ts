@@ -12,6 +12,10 @@ export type Repeat = 'always' | 'guarded';
 const WRITES: Partial<Record<RouteName, Repeat>> = {
   createGraph: 'always',
   retryGraph: 'always',
+  planGraphs: 'always',
+  finishIndexes: 'always',
+  cancelOperation: 'guarded',
+  reportSize: 'always',
   declareCluster: 'always',
   drainReplica: 'always',
   undrainReplica: 'always',

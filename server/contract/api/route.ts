@@ -16,6 +16,10 @@ export interface Route {
   query?: z.ZodObject;
   headers?: z.ZodObject;
   body?: z.ZodType;
+  /** It changes nothing, although it has a body. */
+  onlyReads?: true;
+  /** Its body may be as large as `limits.schemaBytes`. */
+  holdsSchemas?: true;
   response: z.ZodType;
   /** The statuses of success, where 200 is not the only one. */
   statuses?: readonly number[];

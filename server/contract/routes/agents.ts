@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { finding } from '../finding.ts';
-import { bindingReport, fingerprint } from '../graph.ts';
+import { bindingReport, fingerprint, graphSize } from '../graph.ts';
 import { limits } from '../limits.ts';
 import { graphName, message, revision, serverUrl, spaceName, text, uid } from '../names.ts';
+import { progress } from '../operation.ts';
 import { capabilities, replicaAddress, watchHealth } from '../replica.ts';
 import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../api/route.ts';
 import type { Route } from '../api/route.ts';
@@ -29,6 +30,8 @@ export type Report = z.infer<typeof report>;
 const step = z.discriminatedUnion('step', [
   /** Asks leave to write to the engine. For a create it also says that the storage was absent. */
   z.object({ step: z.literal('start') }),
+  /** The step of an index operation goes on. */
+  z.object({ step: z.literal('progress'), progress, heldUp: message.nullable() }),
   /** It is done. A create and a schema change give the schema that they left. */
   z.object({ step: z.literal('done'), proof: proof.nullable() }),
   /** The engine refused; for a native call, what the gateway asked for did not happen. */
@@ -103,6 +106,15 @@ export const agentRoutes = {
     response: z.object({
       config: graphConfig.describe("For the start of a create: the spec's, with its secrets."),
     }),
+  },
+  reportSize: {
+    method: 'POST',
+    path: `${REPLICA}/sizes`,
+    summary: "Report a graph's size, which a plan has asked for",
+    role: 'agent',
+    params: ofReplica,
+    body: z.object({ graph: uid, size: graphSize }),
+    response: done,
   },
   adoptGraphs: {
     method: 'POST',

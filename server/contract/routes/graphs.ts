@@ -70,6 +70,7 @@ export const graphRoutes = {
     params: inSpace.extend({ name: newGraphName }),
     query: z.strictObject({ wait: waitLevel.default('all'), timeout }),
     body: graphSpec.optional(),
+    holdsSchemas: true,
     response: graphView,
     statuses: [200, 201, 202],
   },
@@ -127,6 +128,7 @@ export const graphRoutes = {
         .optional(),
     }),
     body: z.strictObject({ schema: schemaPatch }),
+    holdsSchemas: true,
     response: graphView,
   },
   listTemplates: {

@@ -1,5 +1,7 @@
-import { own, propertyShape, SCHEMA_SECTIONS } from './schema.ts';
-import type { GraphSchema, PropertySchema, SchemaSection } from './schema.ts';
+import { own, SCHEMA_SECTIONS } from './schema.ts';
+import type { GraphSchema, Link, SchemaSection } from './schema.ts';
+import { fieldsIn, fieldsOf } from './tidy.ts';
+import type { Fields } from './tidy.ts';
 
 export interface SchemaDifference {
   section: SchemaSection;
@@ -9,10 +11,54 @@ export interface SchemaDifference {
   actual: string | null;
 }
 
-/** The elements in which a replica's schema differs from the graph's. */
+export const ELEMENT_NOUNS: Record<SchemaSection, string> = {
+  properties: 'property',
+  vertices: 'vertex label',
+  edges: 'edge label',
+  indexes: 'index',
+  search: 'search index',
+};
+
+export function valueInWords(field: string, value: unknown): string {
+  if (value === undefined) return 'the default';
+  if (field === 'links')
+    return (value as Link[]).map(({ from, to }) => `${from} → ${to}`).join(', ');
+  if (Array.isArray(value)) return value.join(', ');
+  if (field === 'mappings')
+    return Object.entries(value as Fields)
+      .map((pair) => pair.join(' as '))
+      .join(', ');
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+export function fieldsInWords({ type, cardinality, ...fields }: Fields): string {
+  const head = [cardinality, type].filter(Boolean).join(' of ');
+  const rest = Object.entries(fields)
+    .filter(([field]) => !fields.links || (field !== 'from' && field !== 'to'))
+    .map(([field, value]) => `${field}: ${valueInWords(field, value)}`);
+  return [head, ...rest].filter(Boolean).join('; ');
+}
+
+function describe(schema: GraphSchema, section: SchemaSection, name: string): string | null {
+  const unfinished = own(schema.unfinished, name);
+  if (unfinished?.section === section)
+    return `${fieldsInWords(fieldsOf(section, unfinished.index))}; ${unfinished.disabled ? 'disabled' : 'unfinished'}`;
+  const fields = fieldsIn(schema, section, name);
+  return fields ? fieldsInWords(fields) : null;
+}
+
+/** The names in a section, with those of its unfinished indexes. */
+export function namesIn(schema: GraphSchema, section: SchemaSection): string[] {
+  const unfinished = Object.entries(schema.unfinished ?? {}).flatMap(([name, one]) =>
+    one.section === section ? name : [],
+  );
+  return [...new Set([...Object.keys(schema[section] ?? {}), ...unfinished])];
+}
+
+/** The elements in which two schemas differ. */
 export function diffSchema(expected: GraphSchema, actual: GraphSchema): SchemaDifference[] {
   return SCHEMA_SECTIONS.flatMap((section) =>
-    [...new Set(Object.keys({ ...expected[section], ...actual[section] }))]
+    [...new Set([...namesIn(expected, section), ...namesIn(actual, section)])]
       .sort()
       .map((name) => ({
         section,
@@ -22,30 +68,6 @@ export function diffSchema(expected: GraphSchema, actual: GraphSchema): SchemaDi
       }))
       .filter((difference) => difference.expected !== difference.actual),
   );
-}
-
-function describe(schema: GraphSchema, section: SchemaSection, name: string): string | null {
-  const element = own<string | object>(schema[section], name);
-  if (element === undefined) return null;
-  if (section === 'properties') {
-    const { type, cardinality } = propertyShape(element as PropertySchema);
-    return cardinality === 'single' ? type : `${cardinality} of ${type}`;
-  }
-  // A key's order makes ids and an index's order its prefixes; other lists are sets.
-  const ordered = (field: string): boolean => field === 'key' || section === 'indexes';
-  return Object.entries(element as Record<string, string | string[] | Record<string, string>>)
-    .map(([field, value]): [string, string | string[]] =>
-      typeof value === 'string' || Array.isArray(value)
-        ? [field, value]
-        : [field, Object.entries(value).map((pair) => pair.join(' as '))],
-    )
-    .filter(([, value]) => value.length > 0)
-    .sort(([a], [b]) => a.localeCompare(b))
-    .map(([field, value]) => {
-      const values = [value].flat();
-      return `${field}: ${(ordered(field) ? values : values.sort()).join(', ')}`;
-    })
-    .join('; ');
 }
 
 /** Whether `schema` has everything of `base` and more, as after additions alone. */

@@ -55,8 +55,8 @@ test('a difference names the element and both sides, whatever the order of its p
     {
       section: 'vertices',
       name: 'person',
-      expected: 'key: name; properties: age, city, email, name',
-      actual: 'key: name; properties: age, city, name',
+      expected: 'properties: age, city, email, name; key: name',
+      actual: 'properties: age, city, name; key: name',
     },
   ]);
   expect(

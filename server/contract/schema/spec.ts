@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { limits } from '../limits.ts';
 import { text } from '../names.ts';
 import type { FieldError } from '../names.ts';
+import type { Dialect } from './dialect.ts';
 import { mergeSchema } from './merge.ts';
 import { schemaPatch } from './schema.ts';
 import type { GraphSchema } from './schema.ts';
@@ -63,8 +64,15 @@ export const graphSpec = z
 export type GraphSpec = z.infer<typeof graphSpec>;
 
 /** The schema that a create applies: its template, with its own schema added. */
-export function specSchema(spec: GraphSpec): { schema: GraphSchema; errors: FieldError[] } {
-  return mergeSchema(spec.template ? templates[spec.template].schema : {}, spec.schema ?? {});
+export function specSchema(
+  spec: GraphSpec,
+  dialect?: Dialect,
+): { schema: GraphSchema; errors: FieldError[] } {
+  return mergeSchema(
+    spec.template ? templates[spec.template].schema : {},
+    spec.schema ?? {},
+    dialect,
+  );
 }
 
 export function specIndex({ index }: GraphSpec): IndexSettings {

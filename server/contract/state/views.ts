@@ -43,6 +43,7 @@ export type GraphView = z.infer<typeof graphView>;
 export const operationView = operation
   .omit({ change: true })
   .extend({
+    remainingMs: z.int().nullable().describe("An estimate, for an index operation's step."),
     waitsFor: z.string().nullable().describe('What keeps it from its next state, as a clause.'),
   })
   .meta({ id: 'Operation' });

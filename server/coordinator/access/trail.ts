@@ -1,7 +1,7 @@
 import { limits } from '../../contract/limits.ts';
-import { asMessage } from '../../contract/names.ts';
+import { asMessage, graphPath } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
-import type { RouteName } from '../../contract/routes.ts';
+import type { RouteName, RouteRequest } from '../../contract/routes.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';
 import type { Log } from '../../runtime/log.ts';
@@ -19,7 +19,19 @@ export interface Attempt {
 }
 
 /** A body may hold secrets and users' data, so only fields that are known to hold neither are kept. */
-const DETAILS = ['role', 'expiresIn', 'mode', 'for', 'template', 'label', 'engine', 'settings'];
+const DETAILS = [
+  'role',
+  'expiresIn',
+  'mode',
+  'for',
+  'template',
+  'label',
+  'engine',
+  'settings',
+  'prune',
+  'goal',
+  'index',
+];
 const FIELD_LENGTH = 300;
 
 const fit = (words: string | undefined): string | null =>
@@ -77,7 +89,13 @@ export class Trail {
     const alert = [...this.#context.ledger.clusters.values()]
       .map(({ alerts }) => alerts.get(rest.id ?? ''))
       .find(Boolean);
-    const subject = alert ? `${alert.kind} ${alert.id}` : Object.values(rest).join('/');
+    const applied =
+      name === 'applyGraphs' && (body as RouteRequest<typeof name>['body'] | undefined)?.graphs;
+    const subject = alert
+      ? `${alert.kind} ${alert.id}`
+      : applied
+        ? applied.map(graphPath).join(', ')
+        : Object.values(rest).join('/');
     return {
       actor: caller.actor,
       token: caller.grant?.token?.id ?? null,

@@ -88,6 +88,7 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   indexDrift: 'warning',
   indexUnprotected: 'warning',
   indexRefused: 'warning',
+  indexStuck: 'warning',
   ...eachEngineFinding(({ severity }) => severity),
 };
 

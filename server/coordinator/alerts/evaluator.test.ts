@@ -312,6 +312,19 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
       (s) => s.replica('r2', {}),
     ],
     [
+      'indexStuck g1',
+      0,
+      'finishIndexes',
+      (s) => {
+        const index = { on: '*', kind: 'unique' as const, properties: ['a'] };
+        s.graph('g1', {
+          schema: { unfinished: { byA: { section: 'indexes', disabled: false, index } } },
+        });
+        for (const id of ['r1', 'r2']) s.replica(id, { findings: [found('indexStuck', 'g1')] });
+      },
+      (s) => s.graph('g1', { schema: {} }),
+    ],
+    [
       'deadInstance',
       0,
       'closeInstances',

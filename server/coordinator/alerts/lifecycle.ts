@@ -7,7 +7,7 @@ import type { IndexReading } from '../indexes/monitor.ts';
 import { eachEngineFinding, keyOf, SEVERITY } from './condition.ts';
 import type { Condition, Rule } from './condition.ts';
 import { bindingFailed, schemaDiverged } from './rules/bindings.ts';
-import { dropMissed, engineRule, untestedVersion } from './rules/engine.ts';
+import { dropMissed, engineRule, indexStuck, untestedVersion } from './rules/engine.ts';
 import { createStuck, deleteStuck, noReadyReplica } from './rules/graphs.ts';
 import {
   indexBacklogOld,
@@ -39,6 +39,7 @@ const RULES: Record<FindingKind, Rule> = {
   indexDrift,
   indexRefused,
   indexUnprotected,
+  indexStuck,
   ...eachEngineFinding(engineRule),
 };
 

@@ -12,6 +12,7 @@ import { closeProvenDead } from '../rules/instances.ts';
 import { requireIncarnation } from '../rules/lookup.ts';
 import { noteReleased } from '../rules/removal.ts';
 import { hearReplica, joinReplica } from '../rules/replicas.ts';
+import { noteSize } from '../rules/sizes.ts';
 
 export const agentHandlers: Handlers<typeof agentRoutes> = {
   // The lease comes first, so that no coordinator sees a live replica whose lease has ended.
@@ -70,6 +71,11 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     const config = await readSecretConfig(withPrisma, body.graph);
     if (!config) throw new ProblemError('fenced', 'The secrets of this create are gone.');
     return { config };
+  },
+
+  async reportSize({ params, body }, { ledger, actor }) {
+    await ledger.decide(params.cluster, actor, (draft) => noteSize(draft, body.graph, body.size));
+    return {};
   },
 
   async adoptGraphs({ params, body }, { ledger, actor }) {

@@ -7,7 +7,9 @@ import type { Handlers } from '../context.ts';
 import { decodeCursor, encodeCursor } from '../paging.ts';
 
 /** A retry that fails as before would bury the rest, and an operation's steps are told by its graph's events. */
-const NEWS = eventType.options.filter((type) => !/^(binding\.retried|operation\.)/.test(type));
+const NEWS = eventType.options.filter(
+  (type) => !/^(binding\.retried|graph\.sizing|operation\.)/.test(type),
+);
 
 function numberIn(cursor: string): number {
   const digits = decodeCursor(cursor);

@@ -7,10 +7,12 @@ import type { Page } from '../../contract/api/route.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { graphRoutes } from '../../contract/routes/graphs.ts';
 import { hideSecrets, isSecret, specSchema } from '../../contract/schema/spec.ts';
+import type { GraphSpec } from '../../contract/schema/spec.ts';
 import type { ClusterState } from '../../contract/state/state.ts';
 import { templateName, templates } from '../../contract/schema/templates.ts';
 import type { GraphView } from '../../contract/state/views.ts';
 import type { WaitLevel } from '../../contract/state/wait.ts';
+import { dialectOf } from '../../engines/list.ts';
 import { keepSecretConfig } from '../../store/secrets.ts';
 import { pageOfGraphs } from '../census/lists.ts';
 import { decideIfWanted } from '../context.ts';
@@ -42,6 +44,17 @@ async function whenServed(
   return wait.view();
 }
 
+/** Keeps a spec's secrets out of the events. Gives the spec without them, and a uid for its graph. */
+export async function withoutSecrets(
+  { withPrisma }: Context,
+  spec: GraphSpec,
+): Promise<{ uid: string; spec: GraphSpec }> {
+  const [uid, { config }] = [randomUUID(), spec];
+  if (config && Object.entries(config).some(([name, value]) => isSecret(name, value)))
+    await keepSecretConfig(withPrisma, uid, config);
+  return { uid, spec: config ? { ...spec, config: hideSecrets(config) } : spec };
+}
+
 export const graphHandlers: Handlers<typeof graphRoutes> = {
   listGraphs: ({ params, query }, call) => listGraphs(call, params.cluster, query, rowOfGraph),
 
@@ -52,14 +65,11 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
     listGraphs(call, params.cluster, { ...query, space: params.space }, rowOfGraph),
 
   async createGraph({ params, query, body = {} }, call) {
-    const { errors } = specSchema(body);
+    const { cluster } = await call.ledger.read(params.cluster);
+    const { errors } = specSchema(body, dialectOf(cluster?.engine));
     if (errors.length) throw badInput(errors);
-    const uid = randomUUID();
-    const { config } = body;
-    const spec = config ? { ...body, config: hideSecrets(config) } : body;
-    if (config && Object.entries(config).some(([name, value]) => isSecret(name, value))) {
-      await keepSecretConfig(call.withPrisma, uid, config);
-    }
+
+    const { uid, spec } = await withoutSecrets(call, body);
     const { graph, operation } = await decideIfWanted(call, params.cluster, (draft) =>
       beginCreate(draft, params, uid, spec),
     );
@@ -112,6 +122,9 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
     }));
     const wait = new GraphWait(call, graph, query.timeout);
     await wait.untilEnded(operation);
+    const all = [...call.ledger.state(params.cluster).operations.values()];
+    for (const build of all.filter(({ follows }) => follows.includes(operation.id)))
+      await wait.untilEnded(build);
     const view = wait.view();
     call.reply.header('etag', `"${view.generation}"`);
     return view;

@@ -1,16 +1,29 @@
 import type { Operation } from '../../contract/operation.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
+import { remainingMs, resultOf } from '../../contract/operation.ts';
 import type { operationRoutes } from '../../contract/routes/operations.ts';
 import { operationView } from '../../contract/state/views.ts';
 import type { OperationView } from '../../contract/state/views.ts';
-import { factsOf } from '../context.ts';
+import { decideIfWanted, factsOf } from '../context.ts';
 import type { Handlers } from '../context.ts';
+import { requireChangeable } from '../operations/begin.ts';
+import { beginIndexWork, cancelOperation, finishIndexes } from '../operations/indexes.ts';
 import type { Facts } from '../operations/liveness.ts';
 import { holdUpOf } from '../operations/wait.ts';
 import { among, paginate } from '../paging.ts';
 
-function viewOf(facts: Facts, operation: Operation): OperationView {
-  return operationView.parse({ ...operation, waitsFor: holdUpOf(facts, operation) });
+export function viewOfOperation(facts: Facts, operation: Operation): OperationView {
+  return operationView.parse({
+    ...operation,
+    remainingMs: operation.index && !resultOf(operation) ? remainingMs(operation.index) : null,
+    waitsFor: holdUpOf(facts, operation),
+  });
+}
+
+function requireOperation({ state }: Pick<Facts, 'state'>, id: string): Operation {
+  const operation = state.operations.get(id);
+  if (!operation) throw new ProblemError('not-found', `There is no operation ${id}.`);
+  return operation;
 }
 
 /** Open ones first, and then the newest. */
@@ -29,12 +42,32 @@ export const operationHandlers: Handlers<typeof operationRoutes> = {
         among(query.state, status.state),
     );
     const facts = factsOf(call, params.cluster);
-    return paginate(listed, query, keyOf, (operation) => viewOf(facts, operation));
+    return paginate(listed, query, keyOf, (operation) => viewOfOperation(facts, operation));
   },
 
   async getOperation({ params: { cluster, id } }, call) {
-    const operation = (await call.ledger.read(cluster)).operations.get(id);
-    if (!operation) throw new ProblemError('not-found', `There is no operation ${id}.`);
-    return viewOf(factsOf(call, cluster), operation);
+    const state = await call.ledger.read(cluster);
+    return viewOfOperation(factsOf(call, cluster), requireOperation({ state }, id));
   },
+
+  cancelOperation: ({ params: { cluster, id } }, call) =>
+    decideIfWanted(call, cluster, (draft) => {
+      cancelOperation(draft, requireOperation(draft, id));
+      call.reply.code(202);
+      return viewOfOperation(draft, requireOperation(draft, id));
+    }),
+
+  changeIndex: ({ params, body }, call) =>
+    decideIfWanted(call, params.cluster, (draft) => {
+      const graph = requireChangeable(draft, params);
+      call.reply.code(202);
+      return viewOfOperation(draft, beginIndexWork(draft, graph, body.index, body.goal));
+    }),
+
+  finishIndexes: ({ params }, call) =>
+    decideIfWanted(call, params.cluster, (draft) => {
+      const operations = finishIndexes(draft, requireChangeable(draft, params));
+      call.reply.code(202);
+      return { operations: operations.map((one) => viewOfOperation(draft, one)) };
+    }),
 };

@@ -67,6 +67,11 @@ function schemaOf(name: string, route: Route): FastifySchema {
   };
 }
 
+function bodyLimitOf({ role, holdsSchemas }: Route): number {
+  if (role === 'agent') return limits.reportBytes;
+  return holdsSchemas ? limits.schemaBytes : limits.bodyBytes;
+}
+
 /** The generator calls every body required. */
 function markOptionalBodies<Document extends { paths?: object }>(document: Document): Document {
   type Operation = { operationId: RouteName; requestBody?: { required: boolean } };
@@ -145,7 +150,7 @@ export async function serveApi(
       url: API_ROOT + route.path,
       schema: schemaOf(name, route),
       config: GUARDED,
-      bodyLimit: route.role === 'agent' ? limits.reportBytes : limits.bodyBytes,
+      bodyLimit: bodyLimitOf(route),
       // Before the body is read: a stranger gets no parser's time, and no word on its input.
       async onRequest(request, reply) {
         reply.header('cache-control', 'no-store');

@@ -12,7 +12,8 @@ export function problemFor(error: unknown): ProblemError | undefined {
     return new ProblemError('unavailable', `${error.message}. Try again shortly.`);
   switch (codeOf(error)) {
     case 'FST_ERR_CTP_BODY_TOO_LARGE': {
-      const errors = [{ field: 'body', rule: `must be at most ${limits.bodyBytes / 1024} KiB` }];
+      const rule = `must be at most ${limits.bodyBytes / 1024} KiB, or ${limits.schemaBytes >> 20} MiB with a schema`;
+      const errors = [{ field: 'body', rule }];
       return new ProblemError('too-large', badInput(errors).message, { errors });
     }
     case 'FST_ERR_CTP_INVALID_MEDIA_TYPE':

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { isLeaving } from '../../contract/graph.ts';
 import type { Graph } from '../../contract/graph.ts';
 import { limits } from '../../contract/limits.ts';
@@ -7,13 +6,17 @@ import { awaitsCall, isDelete } from '../../contract/operation.ts';
 import type { Operation, Result, Runner } from '../../contract/operation.ts';
 import { badInput, isProblem, ProblemError } from '../../contract/api/problem.ts';
 import { mergeSchema } from '../../contract/schema/merge.ts';
+import { planSchema } from '../../contract/schema/plan.ts';
 import type { GraphSchema } from '../../contract/schema/schema.ts';
+import { fieldsIn, fieldsOf, same } from '../../contract/schema/tidy.ts';
+import { dialectOf } from '../../engines/list.ts';
 import type { Draft } from '../draft.ts';
 import { requireManaged } from '../rules/lookup.ts';
 import { freeName } from '../rules/removal.ts';
 import { viewOfGraph } from '../views.ts';
-import { isPrompt, nextRunner, obstacleTo, quietMsOf } from './assign.ts';
+import { awaitedBy, isPrompt, nextRunner, obstacleTo, quietMsOf } from './assign.ts';
 import { isConfirmed } from './confirm.ts';
+import { changesUnderBuilds, needsAgent } from './indexes.ts';
 import { isLost, livenessOf } from './liveness.ts';
 import { move } from './move.ts';
 import { NOUNS } from './words.ts';
@@ -28,21 +31,30 @@ export function withdraw(draft: Draft, id: string, why: string): void {
   move(draft, operation, { type: 'cancel', problem: { code: 'unavailable', detail } });
 }
 
+export function requireGeneration(draft: Draft, graph: Graph, basedOn: number | null): void {
+  if (basedOn === null || basedOn === graph.generation) return;
+  const by = graph.changedBy === null ? '' : `, by ${graph.changedBy}`;
+  const detail = `The schema of ${graphPath(graph)} has changed${by}: it is at generation ${graph.generation}, not ${basedOn}. Read it again.`;
+  throw new ProblemError('generation-changed', detail, {
+    graph: viewOfGraph(draft.state, graph, draft.nextRevision - 1),
+  });
+}
+
 /** The schema that a change is to leave, or why it cannot be made on the graph as it now is. */
 export function schemaAfter(
   draft: Draft,
   graph: Graph,
-  { patch, basedOn }: Pick<SchemaChange, 'patch' | 'basedOn'>,
+  { patch, basedOn, whole }: Pick<SchemaChange, 'patch' | 'basedOn' | 'whole'>,
 ): GraphSchema {
-  if (basedOn !== null && basedOn !== graph.generation) {
-    const detail = `The schema of ${graphPath(graph)} is at generation ${graph.generation}, not ${basedOn}. Read it again.`;
-    throw new ProblemError('generation-changed', detail, {
-      graph: viewOfGraph(draft.state, graph, draft.nextRevision - 1),
-    });
-  }
-  const { schema, errors } = mergeSchema(graph.schema ?? {}, patch);
+  requireGeneration(draft, graph, basedOn);
+  const dialect = dialectOf(draft.cluster.engine);
+  const { schema, errors } = whole
+    ? planSchema(graph.schema ?? {}, patch, dialect, false)
+    : mergeSchema(graph.schema ?? {}, patch, dialect);
+  const after = dialect.canonical?.(schema) ?? schema;
+  errors.push(...changesUnderBuilds(draft, graph, after));
   if (errors.length) throw badInput(errors);
-  return schema;
+  return after;
 }
 type SchemaChange = NonNullable<Operation['change']>;
 
@@ -50,10 +62,14 @@ type SchemaChange = NonNullable<Operation['change']>;
 function prepare(draft: Draft, operation: Operation, graph: Graph): [Operation, Graph] {
   if (operation.kind !== 'schema' || operation.attempt > 0) return [operation, graph];
   requireManaged(draft);
-  if (!operation.change) return [operation, graph];
+  if (!operation.change || operation.change.index || operation.change.remove)
+    return [operation, graph];
   const schema = schemaAfter(draft, graph, operation.change);
   const asked = Object.entries(schema.search ?? {})
-    .filter(([name, index]) => !isDeepStrictEqual(index, graph.schema?.search?.[name]))
+    .filter(
+      ([name, index]) =>
+        !same(fieldsOf('search', index), fieldsIn(graph.schema ?? {}, 'search', name)),
+    )
     .map(([name]) => name);
   return [
     { ...operation, change: { ...operation.change, schema } },
@@ -89,6 +105,18 @@ function isReplaceable(
   return next !== undefined && (liveness === 'lost' || isPrompt(draft, next));
 }
 
+/** Nothing is removed unless all that was to come first has. */
+function failureBefore({ state }: Draft, { follows }: Operation): Result['problem'] {
+  for (const { kind, status } of follows.flatMap((id) => state.operations.get(id) ?? [])) {
+    if (status.state === 'ended' && status.problem)
+      return {
+        code: 'conflict',
+        detail: `The ${NOUNS[kind]} before it ended as ${status.outcome}.`,
+      };
+  }
+  return null;
+}
+
 /** Takes the one step, if any, that the time and the state of the cluster allow. */
 function step(draft: Draft, operation: Operation): unknown {
   const { status, call } = operation;
@@ -110,8 +138,13 @@ function step(draft: Draft, operation: Operation): unknown {
     expired || (call && awaitsCall(operation) && isLost(draft, 'gateway', call.gateway));
   if (status.state === 'running' && call) return abandoned && lose();
   if (abandoned) return withdraw(draft, operation.id, 'its caller did not wait');
-  if (status.state === 'queued')
-    return graph && !obstacleTo(draft, operation) && assign(draft, operation, graph);
+  if (status.state === 'queued') {
+    const failed = operation.index?.goal !== 'build' && failureBefore(draft, operation);
+    if (failed) return move(draft, operation, { type: 'cancel', problem: failed });
+    if (!graph || awaitedBy(draft, operation)) return;
+    if (operation.index && !needsAgent(draft, operation, operation.index, graph)) return;
+    return !obstacleTo(draft, operation) && assign(draft, operation, graph);
+  }
   // A drop is the way to give up what keeps failing.
   if (overtaken && operation.error !== null) return lose();
   return 'replica' in status && isReplaceable(draft, operation, status) && lose();

@@ -1,5 +1,5 @@
 import { timing } from '../../contract/limits.ts';
-import { isDelete, resultOf, runnerOf } from '../../contract/operation.ts';
+import { isDelete, isUnderWay, resultOf, runnerOf } from '../../contract/operation.ts';
 import type { Operation } from '../../contract/operation.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { Replica } from '../../contract/replica.ts';
@@ -32,12 +32,12 @@ export function isPrompt(facts: Facts, { id }: Replica): boolean {
 function candidates(facts: Facts, operation: Operation): Replica[] {
   const all = provisioners(facts);
   const graph = facts.state.graphs.get(operation.graph);
-  if (operation.kind !== 'schema' || !graph) return all;
+  if (!graph || (operation.kind !== 'schema' && !operation.index)) return all;
   const bindings = facts.state.bindingsOf(graph);
   const fresh = all.filter(
     (replica) => statusOfBinding(graph, replica, bindings.get(replica.id)).state === 'READY',
   );
-  return fresh.length || operation.attempt === 0 ? fresh : all;
+  return fresh.length || operation.attempt === 0 || operation.index ? fresh : all;
 }
 
 /**
@@ -56,18 +56,36 @@ export function nextRunner(facts: Facts, operation: Operation): Replica | undefi
     replica,
     late: +!isPrompt(facts, replica),
     draining: +replica.draining,
-    load: operation.kind === 'schema' ? 0 : (loads.get(replica.id) ?? 0),
+    load: operation.kind === 'schema' || operation.index ? 0 : (loads.get(replica.id) ?? 0),
   }));
   ranked.sort((a, b) => a.late - b.late || a.draining - b.draining || a.load - b.load);
   return ranked[0]?.replica;
 }
 
+/** One that it follows, and that has not ended. */
+export function awaitedBy({ state }: Facts, { follows }: Operation): Operation | undefined {
+  return state.openOperations.get(follows.find((id) => state.openOperations.has(id)) ?? '');
+}
+
+/** Operations have their graph in the order of asking. Index operations, and those that await one, stand aside. */
+function blockerOf(facts: Facts, operation: Operation): Operation | undefined {
+  if (operation.index || isUnderWay(operation)) return undefined;
+  const standsAside = (other: Operation): boolean =>
+    !isDelete(operation) && Boolean(other.index ?? awaitedBy(facts, other));
+  return facts.state
+    .operationsOn(operation.graph)
+    .find(
+      (other) =>
+        isUnderWay(other) ||
+        (other.revision < operation.revision && !resultOf(other) && !standsAside(other)),
+    );
+}
+
 /** What keeps a queued operation from its next attempt, or undefined when nothing does. */
 export function obstacleTo(facts: Facts, operation: Operation): string | undefined {
   const { kind, attempt, revision } = operation;
-  const earlier = facts.state
-    .operationsOn(operation.graph)
-    .find((other) => other.revision < revision && !resultOf(other));
+  const earlier = awaitedBy(facts, operation) ?? blockerOf(facts, operation);
+  if (earlier?.index) return `the ${earlier.index.goal} of ${earlier.index.name} has not ended`;
   if (earlier) return `the ${NOUNS[earlier.kind]} before it has not ended`;
   const routing = kind === 'drop' && attempt === 0 ? gatewaysBehind(facts, revision) : [];
   const live = routing.filter((id) => !isLost(facts, 'gateway', id));

@@ -80,6 +80,16 @@ export function createOf(state: ClusterState, graph: Graph): Operation | undefin
   return state.operationsOn(graph.uid).find(({ kind }) => kind === 'create');
 }
 
+/** The graph, if its schema can be changed. */
+export function requireChangeable(draft: Draft, name: GraphName): Graph {
+  requireManaged(draft);
+  const graph = requireGraph(draft.state, name);
+  if (isLeaving(graph))
+    throw new ProblemError('conflict', `The graph ${graphPath(graph)} is being dropped.`);
+  requireProvisioner(draft);
+  return graph;
+}
+
 /** `asked` is a patch for an agent to apply, or the gateway whose caller makes the call. */
 export function beginSchemaChange(
   draft: Draft,
@@ -87,14 +97,11 @@ export function beginSchemaChange(
   asked: { patch: SchemaPatch; basedOn: number | null } | Taker,
   waitMs: number,
 ): Operation {
-  requireManaged(draft);
-  const graph = requireGraph(draft.state, name);
-  if (isLeaving(graph))
-    throw new ProblemError('conflict', `The graph ${graphPath(graph)} is being dropped.`);
-  requireProvisioner(draft);
+  const graph = requireChangeable(draft, name);
   if ('gateway' in asked) return open(draft, 'schema', graph, awaited(draft, waitMs, asked));
   // With nothing before it, a mistake is no operation at all.
-  if (draft.state.operationsOn(graph.uid).every(resultOf)) schemaAfter(draft, graph, asked);
+  if (draft.state.operationsOn(graph.uid).every((one) => resultOf(one) ?? one.index))
+    schemaAfter(draft, graph, asked);
   const change = { ...asked, schema: null };
   return open(draft, 'schema', graph, { ...awaited(draft, waitMs), change });
 }

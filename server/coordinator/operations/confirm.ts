@@ -54,7 +54,7 @@ export function unspread(
 /** Whether the outcome of a confirming operation holds everywhere. */
 export function isConfirmed(facts: Facts, operation: Operation, { outcome }: Result): boolean {
   const graph = facts.state.graphs.get(operation.graph);
-  if (!graph) return true;
+  if (!graph || operation.index) return true;
   if (operation.kind === 'schema')
     return !operation.begun || !unspread(facts, graph, operation.since);
   if (operation.kind === 'create') return outcome === 'done' && graph.wasReady;

@@ -6,7 +6,14 @@ import { startScene } from '../../../e2e/support/scene.ts';
 import type { Event } from '../../contract/event.ts';
 import { isLeaving } from '../../contract/graph.ts';
 import type { Graph } from '../../contract/graph.ts';
-import { isDelete, isUnderWay, resultOf, runnerOf } from '../../contract/operation.ts';
+import {
+  BUILD_STEPS,
+  DROP_STEPS,
+  isDelete,
+  isUnderWay,
+  resultOf,
+  runnerOf,
+} from '../../contract/operation.ts';
 import type { Operation } from '../../contract/operation.ts';
 import { isProblem } from '../../contract/api/problem.ts';
 import type { AgentStep } from '../../contract/routes/agents.ts';
@@ -14,6 +21,8 @@ import { hearGateway } from '../rules/gateways.ts';
 import { noteReleased } from '../rules/removal.ts';
 import { retryGraph } from '../rules/retry.ts';
 import { beginCreate, beginDrop, beginSchemaChange } from './begin.ts';
+import { cancelOperation } from './indexes.ts';
+import { openIndexWork, workOn } from './move.ts';
 import { renewCall, reportCall } from './reports.ts';
 
 type Scene = ReturnType<typeof startScene>;
@@ -27,7 +36,7 @@ function seen(s: Scene, pick: number, fits: (operation: Operation) => unknown) {
   const all = s.events.flatMap((event) =>
     event.kind === 'operation' && fits(event.value) ? event.value : [],
   );
-  return pick % 4 ? open(s).find(fits) : among(all, pick >> 2);
+  return pick % 4 ? among(open(s).filter(fits), pick >> 2) : among(all, pick >> 2);
 }
 
 function step(s: Scene, pick: number, report: AgentStep) {
@@ -47,6 +56,22 @@ const ACTIONS = {
       beginSchemaChange(draft, s.name, taker(pick) ?? { patch: {}, basedOn: null }, 30_000),
     ),
   drop: (s, pick) => pick % 3 || s.decide((draft) => beginDrop(draft, s.name, taker(pick), 30_000)),
+  index(s, pick) {
+    const asked = {
+      section: 'indexes',
+      name: `i${pick % 2}`,
+      goal: pick % 3 ? 'build' : 'drop',
+    } as const;
+    if (s.graph()?.phase !== 'published' || workOn(s.draft(), s.graph(), asked.name)) return;
+    const follows = open(s).flatMap(({ id }) => (pick % 5 ? [] : id));
+    s.decide((draft) =>
+      openIndexWork(draft, s.graph(), { ...asked, again: pick % 7 < 3 }, { follows }),
+    );
+  },
+  cancel(s, pick) {
+    const operation = among(open(s), pick);
+    if (operation && pick % 3 === 0) s.decide((draft) => cancelOperation(draft, operation));
+  },
   start: (s, pick) => step(s, pick, { step: 'start' }),
   done: (s, pick) => step(s, pick, { step: 'done', proof: proofOf(pick) }),
   fail: (s, pick) =>
@@ -87,12 +112,31 @@ function judgeOf(s: Scene) {
   const quietAt = new Map<string, number>();
   let judged = 0;
 
+  const steps = new Map<string, Set<string>>();
+  function judgeIndex(now: Operation) {
+    const { goal, step, switching, stopped, again } = now.index!;
+    const taken = steps.set(now.id, (steps.get(now.id) ?? new Set()).add(step)).get(now.id)!;
+    const result = resultOf(now);
+    if (result?.outcome === 'done') {
+      expect([...taken], 'no step is skipped').toEqual(goal === 'build' ? BUILD_STEPS : DROP_STEPS);
+      expect(proven, 'the last has changed the schema').toContain(switching);
+    }
+    if (step === 'enabling' && !again) expect(stopped, 'half an index is never enabled').toBeNull();
+    if (
+      result &&
+      result.problem?.detail === stopped?.problem?.detail &&
+      result.outcome === 'rolledBack'
+    )
+      expect(step, 'a build that is rolled back leaves nothing').toBe('removing');
+  }
+
   function judgeEvent(action: Action, { kind, value: now }: Event) {
     if (kind !== 'operation') return;
     const was = before.get(now.id);
     const { status } = now;
     before.set(now.id, now);
     expect(was?.status.state, 'an operation that has ended stays so').not.toBe('ended');
+    if (now.index) return judgeIndex(now);
     if (was && resultOf(now)?.outcome === 'done' && !resultOf(was)) {
       expect(action, "only an agent's word means success").toBe('done');
       expect(now.call?.result, 'after the call has ended').not.toBeNull();
@@ -165,7 +209,7 @@ function play(provisioners: string[], actions: [Action, number][]) {
   for (let round = 0; round < 40 && open(s).length; round++) {
     if (s.graph()) s.decide((draft) => retryGraph(draft, s.graph()));
     for (const action of ['acknowledge', 'start', 'done', 'prove', 'release'] as const)
-      [1, 2].forEach((pick) => act(action, pick));
+      [1, 2, 5, 9].forEach((pick) => act(action, pick));
     act('pass', 4);
   }
   expect(open(s)).toEqual([]);
@@ -205,6 +249,7 @@ test('whatever happens in whatever order, operations are safe, and end once faul
     ...all('schema', 'unknown'),
     ...all('drop'),
     'rollback done',
+    ...['running', 'quarantined', 'done', 'cancelled'].map((state) => `index ${state}`),
   ];
   expect(wanted.filter((one) => !met.has(one))).toEqual([]);
 });

@@ -1,13 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import type { Graph } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
-import { resultOf } from '../../contract/operation.ts';
-import type { Operation, OperationKind, Result, Runner } from '../../contract/operation.ts';
+import { BUILD_STEPS, DROP_STEPS, NO_PROGRESS, resultOf } from '../../contract/operation.ts';
+import type {
+  IndexWork,
+  Operation,
+  OperationKind,
+  Result,
+  Runner,
+} from '../../contract/operation.ts';
 import type { Proof } from '../../contract/routes/agents.ts';
+import { own } from '../../contract/schema/schema.ts';
+import { fieldsIn, same } from '../../contract/schema/tidy.ts';
 import type { Draft } from '../draft.ts';
 import { raiseGeneration } from '../rules/bindings.ts';
 import { noteSpace } from '../rules/clusters.ts';
 import { isLost } from './liveness.ts';
+import type { Facts } from './liveness.ts';
 import { transition } from './transition.ts';
 import type { Input, Refusal } from './transition.ts';
 import { NOUNS, storyOf } from './words.ts';
@@ -43,6 +52,8 @@ export function open(
     askedAt: draft.at,
     call: null,
     change: null,
+    index: null,
+    follows: [],
     attempt: 0,
     begun: false,
     error: null,
@@ -51,6 +62,35 @@ export function open(
     revision: draft.nextRevision,
     ...more,
   });
+}
+
+/** The open operation on one index of a graph. There is at most one. */
+export function workOn({ state }: Facts, graph: Graph, name: string): Operation | undefined {
+  return state.operationsOn(graph.uid).find((one) => one.index?.name === name && !resultOf(one));
+}
+
+export function openIndexWork(
+  draft: Draft,
+  graph: Graph,
+  asked: Pick<IndexWork, 'section' | 'name' | 'goal'> & Partial<IndexWork>,
+  more: Partial<Operation> = {},
+): Operation {
+  const step = asked.goal === 'build' ? BUILD_STEPS[0] : DROP_STEPS[0];
+  const again = !own(graph.schema?.unfinished, asked.name);
+  const index = {
+    step,
+    again,
+    switching: null,
+    stopped: null,
+    force: false,
+    ...NO_PROGRESS,
+    ...asked,
+  };
+  const operation = open(draft, 'index', graph, { index, ...more });
+  const doing = asked.goal === 'build' ? 'built' : 'dropped';
+  const message = `The index ${asked.name} of ${graphPath(graph)} is to be ${doing}.`;
+  draft.put('graph.indexChanging', 'graph', graph, message);
+  return operation;
 }
 
 /**
@@ -73,7 +113,7 @@ export function move(
   const story = storyOf(before, after, input);
   if (story) draft.put(story[0], 'graph', graph, story[1]);
   const result = resultOf(after);
-  if (result && !resultOf(before)) EFFECTS[after.kind](draft, graph, result, observed, after);
+  if (result && !resultOf(before)) EFFECTS[after.kind](draft, graph, result, observed, before);
   return undefined;
 }
 
@@ -95,6 +135,7 @@ const afterCreate: Effect = (draft, graph, { outcome, problem }, observed, { act
     const published: Graph = {
       ...graph,
       ...observed?.proof,
+      changedBy: actor,
       phase: 'published',
       publishedAt: draft.at,
     };
@@ -115,8 +156,30 @@ const afterCreate: Effect = (draft, graph, { outcome, problem }, observed, { act
   }
 };
 
+/** Opens a build for each index that a change has left unfinished. What follows the change follows them too. */
+function buildUnfinished(draft: Draft, before: Graph, { id, actor, change }: Operation): void {
+  const graph = draft.state.graphs.get(before.uid);
+  if (!graph || !change?.schema) return;
+  const builds: string[] = [];
+  for (const [name, { section, disabled }] of Object.entries(graph.schema?.unfinished ?? {})) {
+    const asked = fieldsIn(change.schema, section, name);
+    if (disabled || !asked || same(asked, fieldsIn(before.schema ?? {}, section, name))) continue;
+    const begun = workOn(draft, graph, name);
+    if (begun) move(draft, begun, { type: 'note', note: { follows: [...begun.follows, id] } });
+    const build =
+      begun ??
+      openIndexWork(draft, graph, { section, name, goal: 'build' }, { actor, follows: [id] });
+    builds.push(build.id);
+  }
+  for (const other of builds.length ? draft.state.operationsOn(graph.uid) : []) {
+    if (other.follows.includes(id) && !builds.includes(other.id))
+      move(draft, other, { type: 'note', note: { follows: [...other.follows, ...builds] } });
+  }
+}
+
 /** A refused change may have been applied in part, so its proof counts as well. */
-const afterSchemaChange: Effect = (draft, graph, { outcome, problem }, observed, { attempt }) => {
+const afterSchemaChange: Effect = (draft, graph, { outcome, problem }, observed, operation) => {
+  const { attempt, actor } = operation;
   const path = graphPath(graph);
   if (attempt === 0) return;
   if (outcome === 'refused') {
@@ -124,9 +187,17 @@ const afterSchemaChange: Effect = (draft, graph, { outcome, problem }, observed,
     draft.put('graph.schemaRefused', 'graph', graph, message);
   }
   if (observed && observed.proof.fingerprint !== graph.fingerprint)
-    raiseGeneration(draft, graph, observed.proof, observed.runner);
+    raiseGeneration(draft, { ...graph, changedBy: actor }, observed.proof, observed.runner);
   else if (outcome !== 'refused')
     draft.put('graph.schemaUnchanged', 'graph', graph, `The schema of ${path} is as it was.`);
+  buildUnfinished(draft, graph, operation);
+};
+
+const afterIndexWork: Effect = (draft, graph, { problem }, _, { index }) => {
+  const done = index?.goal === 'build' ? 'built' : 'dropped';
+  const ending = problem ? `was not ${done}: ${problem.detail}` : `is ${done}.`;
+  const message = `The index ${index?.name} of ${graphPath(graph)} ${ending}`;
+  draft.put('graph.indexChanged', 'graph', graph, message);
 };
 
 /** Once the storage is gone, each live replica must confirm that it has let go. */
@@ -145,6 +216,7 @@ const afterDelete: Effect = (draft, graph, { problem }) => {
 const EFFECTS: Record<OperationKind, Effect> = {
   create: afterCreate,
   schema: afterSchemaChange,
+  index: afterIndexWork,
   rollback: afterDelete,
   drop: afterDelete,
 };

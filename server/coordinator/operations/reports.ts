@@ -1,4 +1,5 @@
 import type { Graph } from '../../contract/graph.ts';
+import { isLeaving } from '../../contract/graph.ts';
 import { graphPath } from '../../contract/names.ts';
 import { isDelete, runnerOf } from '../../contract/operation.ts';
 import type { Operation } from '../../contract/operation.ts';
@@ -9,6 +10,7 @@ import type { Draft } from '../draft.ts';
 import { adoptGraph } from '../rules/adoption.ts';
 import { requireIncarnation, requireManaged } from '../rules/lookup.ts';
 import { awaitsOperator, quietMsOf } from './assign.ts';
+import { inputOfWork } from './indexes.ts';
 import { move } from './move.ts';
 import { REFUSALS } from './transition.ts';
 import type { Input } from './transition.ts';
@@ -18,7 +20,11 @@ function refused(code: 'engine-refused' | 'conflict', detail: string): Input {
 }
 
 function inputOf(draft: Draft, operation: Operation, graph: Graph, report: AgentStep): Input {
+  const ofIndex = operation.index && inputOfWork(operation.index, report, isLeaving(graph));
+  if (ofIndex) return ofIndex;
   switch (report.step) {
+    case 'progress':
+      throw new ProblemError('conflict', REFUSALS.oneStep);
     case 'start':
       requireManaged(draft);
       if (!awaitsOperator(draft, operation)) return { type: 'start' };

@@ -1,7 +1,13 @@
 import { timing } from '../../contract/limits.ts';
 import { asMessage } from '../../contract/names.ts';
 import { awaitsCall, resultOf } from '../../contract/operation.ts';
-import type { Operation, OperationState, Result, Runner } from '../../contract/operation.ts';
+import type {
+  IndexWork,
+  Operation,
+  OperationState,
+  Result,
+  Runner,
+} from '../../contract/operation.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 
 /** What can happen to an operation. `quietMs` is how long a call that nobody accounts for may still arrive. */
@@ -13,6 +19,10 @@ export type Input =
   /** Its agent has failed for now. */
   | { type: 'delay'; error: string }
   | { type: 'renew' }
+  /** Something is learned that changes no state. */
+  | { type: 'note'; note: Note }
+  /** An index operation is at rest between two steps, or between two pages of one. */
+  | { type: 'proceed'; index: IndexWork }
   /** Its gateway says how the call ended. */
   | { type: 'report'; result: CallResult; error: string | undefined; quietMs: number }
   | { type: 'finish'; result: Result }
@@ -22,6 +32,7 @@ export type Input =
   /** Its quarantine is over, or its outcome holds everywhere. */
   | { type: 'release' };
 
+type Note = Partial<Pick<Operation, 'index' | 'follows' | 'error'>>;
 type CallResult = RouteRequest<'endTurn'>['body']['outcome'];
 type Problem = NonNullable<Result['problem']>;
 
@@ -32,6 +43,7 @@ export const REFUSALS = {
   notStarted: 'This attempt has not been given leave to write.',
   notTheRunner: "Only one of the agent and the gateway runs an operation's call.",
   mayHaveWritten: 'It may have written, so it must run to its end.',
+  oneStep: 'Only an index operation has steps.',
   decided: 'Its outcome is known.',
   open: 'Its outcome is not known yet.',
 } as const;
@@ -66,6 +78,13 @@ function decide({ kind, begun, call, error }: Operation, found: Result): Change 
 function cancel(operation: Operation, { problem }: { problem: Problem }): Change {
   const outcome = operation.kind === 'schema' && operation.begun ? 'unknown' : 'cancelled';
   return { status: { state: 'ended', outcome, problem } };
+}
+
+const note = (_: Operation, input: { note: Note }): Change => input.note;
+
+function proceed(operation: Operation, { index }: { index: IndexWork }): Change | Refusal {
+  if (!operation.index) return 'oneStep';
+  return { index, error: null, status: { state: 'queued', expiresAt: null } };
 }
 
 function notRun(error = 'The engine did not run the call.'): Change {
@@ -118,9 +137,13 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
     start: 'noAttempt',
     delay: 'noAttempt',
     renew: 'noAttempt',
+    note,
+    proceed,
     report: renounce,
     finish: (operation, { result }) =>
-      operation.begun || result.outcome !== 'refused' ? 'noAttempt' : decide(operation, result),
+      operation.index || (!operation.begun && result.outcome === 'refused')
+        ? decide(operation, result)
+        : 'noAttempt',
     lose: 'noAttempt',
     cancel,
     release: 'open',
@@ -133,6 +156,8 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
     }),
     delay: (_, { error }) => ({ error }),
     renew: 'notStarted',
+    note,
+    proceed,
     report: renounce,
     finish: (operation, { result }) =>
       result.outcome === 'refused' ? decide(operation, result) : 'notStarted',
@@ -146,6 +171,8 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
     delay: (_, { error }) => ({ error }),
     renew: ({ call, status }, _, now) =>
       call ? { status: { ...status, expiresAt: leaseFrom(now) } } : 'notTheRunner',
+    note,
+    proceed,
     report(operation, input, now) {
       const { call, kind, status } = operation;
       const { result, error = null } = input;
@@ -170,6 +197,8 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
     start: () => ({}),
     delay: (_, { error }) => ({ error }),
     renew: 'noAttempt',
+    note,
+    proceed: 'oneStep',
     report: late,
     finish: (operation, { result }) => decide(operation, result),
     lose: quarantine,
@@ -181,6 +210,8 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
     start: 'noAttempt',
     delay: 'noAttempt',
     renew: 'noAttempt',
+    note,
+    proceed: 'mayHaveWritten',
     report: late,
     finish: 'noAttempt',
     lose: 'noAttempt',
@@ -193,6 +224,8 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
     start: 'noAttempt',
     delay: 'noAttempt',
     renew: 'noAttempt',
+    note: 'decided',
+    proceed: 'decided',
     report: 'decided',
     finish: 'noAttempt',
     lose: 'decided',
@@ -208,6 +241,8 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
     start: 'noAttempt',
     delay: 'noAttempt',
     renew: 'noAttempt',
+    note: 'decided',
+    proceed: 'decided',
     report: 'decided',
     finish: 'noAttempt',
     lose: 'decided',

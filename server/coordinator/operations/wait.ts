@@ -29,6 +29,10 @@ export function holdUpOf(facts: Facts, operation: Operation): string | null {
   const graph = facts.state.graphs.get(operation.graph);
   if (status.state === 'ended' || !graph) return null;
   if (status.state === 'quarantined') return `an earlier call may arrive until ${status.until}`;
+  const switching = facts.state.openOperations.get(operation.index?.switching ?? '');
+  if (switching) return holdUpOf(facts, switching);
+  if (status.state === 'queued' && error && operation.index)
+    return `its last try failed (${error})`;
   if (status.state === 'queued') return obstacleTo(facts, operation) ?? 'it is next';
   if (status.state === 'confirming') {
     if (kind === 'schema') return unspread(facts, graph, operation.since) ?? null;
@@ -41,7 +45,9 @@ export function holdUpOf(facts: Facts, operation: Operation): string | null {
   if (awaitsOperator(facts, operation)) return 'it is so old that an operator must retry it';
   if (isLost(facts, 'replica', status.replica, status.incarnation))
     return `${status.replica} is lost, and no other replica can take over`;
-  return `${status.replica} is still ${DOING[kind]} the graph${error ? ` (${error})` : ''}`;
+  const { index } = operation;
+  const doing = index ? `${index.step} ${index.name}` : `${DOING[kind]} the graph`;
+  return `${status.replica} is still ${doing}${error ? ` (${error})` : ''}`;
 }
 
 /** Whether a published graph is served at `level`, cannot be while a replica fails, or may yet be. */
@@ -72,6 +78,7 @@ const FAILED = {
   create: 'was not created',
   rollback: 'was not rolled back',
   schema: 'has not had its schema changed',
+  index: 'has not had its index changed',
   drop: 'was not dropped',
 };
 

@@ -8,6 +8,7 @@ export const NOUNS: Record<OperationKind, string> = {
   create: 'create',
   rollback: 'rollback',
   schema: 'schema change',
+  index: 'index operation',
   drop: 'drop',
 };
 
@@ -15,6 +16,7 @@ export const DOING: Record<OperationKind, string> = {
   create: 'preparing',
   rollback: 'rolling back',
   schema: 'changing the schema of',
+  index: 'working on an index of',
   drop: 'deleting',
 };
 
@@ -27,7 +29,7 @@ export function storyOf(
   const path = graphPath(after);
   const doing = `${DOING[after.kind]} ${path}`;
   const replica = runnerOf(after)?.replica;
-  if (!replica) return undefined;
+  if (!replica || (after.index && input.type !== 'delay')) return undefined;
   if (input.type === 'start') return ['graph.started', `${replica} has begun ${doing}.`];
   if (input.type === 'delay')
     return ['graph.delayed', `${replica} has trouble ${doing}, and will try again: ${input.error}`];

@@ -20,6 +20,8 @@ export function blankGraph(draft: Draft, { space, name }: GraphName, uid: string
     schema: null,
     wasReady: false,
     generationRevision: 0,
+    changedBy: null,
+    size: null,
     searchAskedFor: [],
     unreleased: [],
     error: null,

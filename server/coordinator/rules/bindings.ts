@@ -92,10 +92,21 @@ export function reportBinding(
   // While a change is under way, its own result says what the schema is.
   const changing = draft.state.underWayOn(graph.uid);
   if (differs && schema && !changing && (authoritative || graph.fingerprint === null)) {
-    raiseGeneration(draft, graph, { fingerprint, schema }, reporter, { pinned, done });
-  } else if (current && fingerprint !== null && !differs)
+    // An engine's own task may enable the index that it has filled.
+    const filling = draft.state
+      .operationsOn(graph.uid)
+      .find(({ index }) => index?.step === 'filling');
+    const found =
+      graph.fingerprint === null ? graph : { ...graph, changedBy: filling?.actor ?? null };
+    raiseGeneration(draft, found, { fingerprint, schema }, reporter, { pinned, done });
+  } else if (current && fingerprint !== null && !differs) {
+    // A newer agent can say more of the same schema.
+    if (schema && !isDeepStrictEqual(schema, graph.schema)) {
+      const message = `The schema of ${graphPath(graph)} was read again on ${reporter.replica}.`;
+      draft.put('graph.schemaChanged', 'graph', { ...graph, schema }, message);
+    }
     putProven(draft, graph, reporter, { pinned, done });
-  else if (
+  } else if (
     report.generation >= (draft.state.bindingsOf(graph).get(reporter.replica)?.generation ?? 0)
   ) {
     const state = differs && report.state === 'READY' ? 'STALE' : report.state;

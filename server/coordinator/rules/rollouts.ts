@@ -58,7 +58,7 @@ export function usersOf(facts: Facts, id: string, revision: number): string[] {
   }
   if (isLost(facts, 'replica', id)) return users;
   for (const operation of facts.state.openOperations.values()) {
-    if (runnerOf(operation)?.replica === id && operation.error === null)
+    if (runnerOf(operation)?.replica === id && operation.error === null && !operation.index)
       users.push(`it works on ${graphPath(operation)}`);
   }
   return users;

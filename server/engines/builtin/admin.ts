@@ -8,7 +8,13 @@ import type { IndexBackend } from '../../contract/schema/spec.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { withDeadline } from '../../runtime/pause.ts';
 import type { Database } from '../../store/database.ts';
-import { buryGraph, findGraph, insertGraph, listGraphs } from '../../store/graph-data/graphs.ts';
+import {
+  buryGraph,
+  countElements,
+  findGraph,
+  insertGraph,
+  listGraphs,
+} from '../../store/graph-data/graphs.ts';
 import { purgeGraph } from '../../store/graph-data/purge.ts';
 import { toGraphSchema } from '../../store/graph-data/schema-document.ts';
 import type { SchemaLists, ShownIndex } from '../../store/graph-data/schema-document.ts';
@@ -133,6 +139,7 @@ export function createBuiltinAdmin({
     acceptCreated: (graph, fence) => fence().then(() => makeStorage(graph)),
     applySchema: (graph, schema) =>
       attempt('outcomeUnknown', () => graphs.applySchema(graph, schema)),
+    measure: ({ uid }) => attempt('unavailable', () => countElements(database, uid)),
     drop: (graph, signal) =>
       attempt('outcomeUnknown', async () => {
         await buryGraph(database, cluster, graph);

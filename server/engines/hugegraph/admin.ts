@@ -8,11 +8,14 @@ import { allSpaces, openGraphs, storedIn, unstoredGraphs } from './graphs/invent
 import { acceptCreated, create, drop, exists } from './graphs/lifecycle.ts';
 import { StoreWatch } from './graphs/store-watch.ts';
 import { untune } from './graphs/tuning.ts';
+import { DELETION_WAIT_MS, indexAdmin, measure } from './schema/builds.ts';
 import { modesIn } from './schema/fingerprint.ts';
+import type { Kind } from './schema/native-schema.ts';
 import { reload, reloadByName } from './schema/refresh.ts';
 import { graphRoute, Server } from './client/server.ts';
 import type { Servers } from './client/server.ts';
-import { applySchema } from './schema/write-schema.ts';
+import { KIND_OF_SECTION } from './schema/to-native.ts';
+import { applySchema, purgeSchema } from './schema/write-schema.ts';
 
 const NO_PORT =
   'Its Gremlin port cannot be reached, which only WebSocket clients need. For them, set "host: 0.0.0.0" in ' +
@@ -98,6 +101,16 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     create: (graph, config, signal) => create(servers, graph, config, signal),
     acceptCreated: (graph, fence, signal) => acceptCreated(servers, graph, fence, signal),
     applySchema: (graph, schema, signal) => applySchema(self, graph, schema, signal),
+    async removeElements(graph, elements, signal) {
+      const doomed = (kind: Kind, name: string): boolean =>
+        elements.some(
+          (one) =>
+            one.name === name && one.section !== 'search' && KIND_OF_SECTION[one.section] === kind,
+        );
+      await purgeSchema(self, graph, signal, { doomed, waitMs: DELETION_WAIT_MS });
+    },
+    indexes: indexAdmin(self),
+    measure: (graph, signal) => measure(self, graph, signal),
     drop: (graph, signal) => drop(servers, graph, signal),
     bind: async (graph, signal) =>
       watching(graph, await bind(servers, graph, (await currentRun(signal)).reopened, signal)),

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import type { Engine } from '../descriptor.ts';
+import { dialect } from './dialect.ts';
 
 export const hugegraph = {
   name: 'hugegraph',
   title: 'HugeGraph',
   stock: { hasGremlinPort: true, hasMaster: true, pinsUnknown: true },
+  dialect,
   settings: {
     markers: {
       schema: z

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DEFAULT_SPACE } from '../../contract/names.ts';
 import { engineAliasPattern } from '../../search/opensearch/layout.ts';
 import type { Admin, ServerInfo, ServerSettings } from '../engine.ts';
+import { indexAdmin, measure } from './builds/builds.ts';
 import { Pulse } from './client/pulse.ts';
 import { bind, prove, release } from './graphs/binding.ts';
 import { Diagnosis } from './findings/diagnose.ts';
@@ -14,6 +15,8 @@ import { applySchema } from './schema/write-schema.ts';
 
 /** A label that gains a property or a connection round the gateway shows only after a refresh. */
 const REFRESH_MS = 30_000;
+/** A schema of thousands of elements takes seconds to read, so it is refreshed less often. */
+const REST_FACTOR = 20;
 
 // A uid is whatever the configuration holds, and anyone can edit that.
 const listed = z.array(z.object({ name: z.string(), uid: z.uuid().nullable().catch(null) }));
@@ -34,7 +37,7 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
   const { self } = roster;
   const diagnosis = new Diagnosis(roster);
   const pulse = new Pulse(self);
-  const refreshedAt = new Map<string, number>();
+  const refreshDue = new Map<string, number>();
   let lastVersion: string | undefined;
 
   async function describe(signal: AbortSignal): Promise<ServerInfo> {
@@ -73,8 +76,12 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
     // A caller's own create is left to an agent, or else adopted.
     acceptCreated: () => Promise.resolve(null),
     async applySchema(graph, schema, signal) {
-      await applySchema(self, graph, { schema, tested: isTested(await version(signal)) }, signal);
+      await applySchema(self, graph, { schema, version: await version(signal) }, signal);
     },
+    indexes: indexAdmin(roster, async (signal) =>
+      requireTested(await version(signal), 'Work on an index'),
+    ),
+    measure: (graph, signal) => measure(self, graph, signal),
     async drop(graph, signal) {
       // These are rollbacks of creates that were refused before they made anything.
       if (graph.space !== DEFAULT_SPACE) return;
@@ -89,15 +96,26 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
       return { ...(await prove(self, graph, { tested, refresh: false }, signal)), done };
     },
     release(graph, signal) {
-      refreshedAt.delete(graph.name);
+      refreshDue.delete(graph.name);
       return release(self, graph, signal);
     },
     async prove(graph, signal) {
       const [tested, now] = [isTested(await version(signal)), performance.now()];
-      const due = now - (refreshedAt.get(graph.name) ?? now) > REFRESH_MS;
-      if (due || !refreshedAt.has(graph.name)) refreshedAt.set(graph.name, now);
+      const due = now > (refreshDue.get(graph.name) ?? now);
+      if (due || !refreshDue.has(graph.name)) refreshDue.set(graph.name, now + REFRESH_MS);
       // Even the server that ran a client's script does not see that a label has gained a property or a connection.
-      return prove(self, graph, { tested, refresh: tested && (due || !!graph.operation) }, signal);
+      const reading = await prove(
+        self,
+        graph,
+        { tested, refresh: tested && (due || !!graph.operation) },
+        signal,
+      );
+      if (due)
+        refreshDue.set(
+          graph.name,
+          now + Math.max(REFRESH_MS, REST_FACTOR * (performance.now() - now)),
+        );
+      return reading;
     },
     async refresh(graph, _, signal) {
       if (!isTested(await version(signal))) return false;

@@ -1,4 +1,5 @@
 import type { Engine } from '../descriptor.ts';
+import { dialect } from './dialect.ts';
 import { alertOfDead } from './remedies.ts';
 
 export const janusgraph = {
@@ -6,6 +7,7 @@ export const janusgraph = {
   title: 'JanusGraph',
   stock: { hasGremlinPort: false, hasMaster: false },
   indexedBy: 'engine',
+  dialect,
   settings: {},
   findings: { deadInstance: { severity: 'warning', remedy: 'closeInstances', merge: alertOfDead } },
 } as const satisfies Engine;

@@ -1,7 +1,8 @@
-import { beyondBasics } from '../../contract/schema/basics.ts';
+import { refusalsOf } from '../../contract/schema/dialect.ts';
 import { mergeSchema } from '../../contract/schema/merge.ts';
 import { dataType, propertyShape } from '../../contract/schema/schema.ts';
 import type { GraphSchema, VertexSchema } from '../../contract/schema/schema.ts';
+import { BUILT_IN, dialectOf } from '../../engines/list.ts';
 import { ID_STRATEGIES, toGraphSchema, upper } from '../../store/graph-data/schema-document.ts';
 import type { Label, SchemaDocument } from '../../store/graph-data/schema-document.ts';
 import { ApiError, invalid, invalidFields } from '../errors.ts';
@@ -16,15 +17,8 @@ type Members = Pick<VertexSchema, 'properties' | 'key' | 'required'>;
  * takes the place of all search indexes.
  */
 export function addGraphSchema(draft: SchemaDocument, asked: GraphSchema): void {
-  const [index] = Object.keys(asked.indexes ?? {});
-  if (index !== undefined) {
-    throw invalid(
-      `schema.indexes.${index}`,
-      'the built-in server has no indexes; it filters on any property without one',
-    );
-  }
   const { schema, errors } = mergeSchema(toGraphSchema(draft), asked);
-  errors.push(...beyondBasics(asked, 'the built-in server'));
+  errors.unshift(...refusalsOf(dialectOf(BUILT_IN), toGraphSchema(draft), asked));
   if (errors.length) throw invalidFields(errors);
 
   for (const [name, property] of Object.entries(asked.properties ?? {})) {

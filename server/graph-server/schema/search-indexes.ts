@@ -5,7 +5,11 @@ import type { SchemaDocument } from '../../store/graph-data/schema-document.ts';
 import type { IndexDefinition } from '../../store/index-work/rows.ts';
 import { getElement } from './edit.ts';
 
-function define(draft: SchemaDocument, { on, label, properties }: SearchSchema): IndexDefinition {
+function define(
+  draft: SchemaDocument,
+  { label, properties, ...index }: SearchSchema,
+): IndexDefinition {
+  const on = index.on === 'edges' ? 'edges' : 'vertices';
   const types = properties.map(
     (name) => getElement(draft, 'propertykeys', name).data_type.toLowerCase() as DataType,
   );

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { GraphSize } from '../../contract/graph.ts';
 import type { GraphName } from '../../contract/names.ts';
 import type { IndexSettings } from '../../contract/schema/spec.ts';
 import type { Database, Sql } from '../database.ts';
@@ -104,4 +105,13 @@ export async function writeSchema(sql: Sql, uid: string, json: string): Promise<
     json,
     randomUUID(),
   ]);
+}
+
+export async function countElements(sql: Sql, uid: string): Promise<GraphSize> {
+  const [size = { vertices: null, edges: null }] = await sql.query<GraphSize>(
+    `SELECT (SELECT count(*)::float8 FROM data_vertices WHERE graph = $1) AS vertices,
+       (SELECT count(*)::float8 FROM data_edges WHERE graph = $1) AS edges`,
+    [uid],
+  );
+  return size;
 }

@@ -1,10 +1,11 @@
 import type { Alert } from '../../../contract/alert.ts';
-import type { FindingKind } from '../../../contract/finding.ts';
+import type { Finding, FindingKind } from '../../../contract/finding.ts';
+import type { Graph } from '../../../contract/graph.ts';
 import type { EngineFinding } from '../../../engines/descriptor.ts';
 import type { Draft } from '../../draft.ts';
 import { patience } from '../condition.ts';
 import type { Condition, Evidence, Rule } from '../condition.ts';
-import { gather, graphsOf, listOf } from '../crowd.ts';
+import { collect, gather, graphsOf, listOf } from '../crowd.ts';
 import { isRolling } from '../suspects.ts';
 
 /** What each live replica reports of one kind. Many of one replica's graphs make one alert, which `many` words. */
@@ -52,6 +53,24 @@ export function dropMissed(draft: Draft, evidence: Evidence): Condition[] {
     'dropMissed',
     (replica, found) => `${replica} missed the drop of ${graphsOf(found)}.`,
   );
+}
+
+/** Several agents may report one graph. A finding outlasts its cause by a few seconds, so the graph is asked too. */
+export function indexStuck(draft: Draft, evidence: Evidence): Condition[] {
+  const byGraph = new Map<Graph | undefined, Finding>();
+  for (const { presence, findings } of draft.state.replicaList().toReversed()) {
+    for (const one of presence === 'live' ? findings : [])
+      if (one.kind === 'indexStuck' && one.graph)
+        byGraph.set(draft.state.graphNamed(one.graph), one);
+  }
+  const found = collect(byGraph, ([graph, finding]) =>
+    graph?.schema?.unfinished
+      ? { ...finding, action: 'finishIndexes', since: draft.at }
+      : undefined,
+  );
+  return gather(found, evidence, { kind: 'indexStuck' }, () => ({
+    summary: `Indexes are stuck in ${graphsOf(found)}.`,
+  }));
 }
 
 export function untestedVersion({ state, at }: Draft): Condition[] {

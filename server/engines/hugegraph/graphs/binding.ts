@@ -104,7 +104,7 @@ async function proveSchema(
   // A passing status would be copied by the other servers, which never hear that the task has ended.
   const settled = (): boolean =>
     elementsOf(schema).every(({ status }) => !MID_TASK.includes(status));
-  if (server.master && !settled()) {
+  if (server.master && !graph.hasIndexWork && !settled()) {
     await holdsWithin(TASK_MS, signal, async () => {
       schema = await readSchema(server, graph, signal);
       return settled();

@@ -17,7 +17,7 @@ import { isMarker } from '../schema/markers.ts';
 import { elementsOf, readSchema } from '../schema/native-schema.ts';
 import { graphRoute } from '../client/server.ts';
 import type { Server, Servers } from '../client/server.ts';
-import { NO_SEARCH } from '../schema/to-native.ts';
+import { NO_SEARCH } from '../dialect.ts';
 
 /** The schema as storage has it, on a master that can then run the tasks which delete it. */
 async function storedSchema(

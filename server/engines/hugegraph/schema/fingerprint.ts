@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { withoutMarkers } from './markers.ts';
-import { KINDS } from './native-schema.ts';
-import type { NativeSchema } from './native-schema.ts';
+import { isDisabled, KINDS } from './native-schema.ts';
+import type { NativeElement, NativeSchema } from './native-schema.ts';
 
 /** These come in no fixed order. The order of keys and of an index's fields has a meaning. */
 const SETS = new Set<string>([...KINDS, 'properties', 'nullable_keys', 'index_labels', 'links']);
@@ -23,13 +23,19 @@ function canonical(value: unknown, field = ''): string {
   return `{${entries.sort().join()}}`;
 }
 
+/** A task takes an index through statuses that no query can tell apart. */
+function byUse(index: NativeElement): NativeElement {
+  if (index.status === 'CREATED') return index;
+  return { ...index, status: isDisabled(index) ? 'DELETING' : 'CREATING' };
+}
+
 /**
  * Equal on two servers when they would treat every request alike. Ids count, since an element that was
  * deleted and made again is another one, and so does status, since an unfinished index is not used.
  */
 export function fingerprintOf(schema: NativeSchema, modes = USUAL_MODES): string {
   const hash = createHash('sha256')
-    .update(canonical(withoutMarkers(schema)))
+    .update(canonical({ ...withoutMarkers(schema), indexlabels: schema.indexlabels.map(byUse) }))
     .digest('hex')
     .slice(0, 32);
   return String(modes) === String(USUAL_MODES) ? hash : [hash, ...modes].join(' ');

@@ -1,8 +1,8 @@
+import { MARKER } from '../dialect.ts';
 import type { NativeSchema } from './native-schema.ts';
 
-/** Graphwarden's first release refreshed schemas with such keys, and a crash could leave one behind. */
 export function isMarker({ name }: { name: string }): boolean {
-  return /^graphwarden_marker_[0-9a-f]{12}$/.test(name);
+  return MARKER.test(name);
 }
 
 export function withoutMarkers(schema: NativeSchema): NativeSchema {

@@ -11,15 +11,29 @@ const element = z.looseObject({
   status: z.string().default('CREATED'),
   user_data: z.record(z.string(), z.unknown()).default({}),
 });
-const label = element.extend({ properties: names, nullable_keys: names });
+const label = element.extend({
+  properties: names,
+  nullable_keys: names,
+  ttl: z.number().optional(),
+  ttl_start_time: z.string().optional(),
+  enable_label_index: z.boolean().optional(),
+});
 
 /** The answer of `GET G/schema`. */
 export const nativeSchema = z.object({
-  propertykeys: z.array(element.extend({ data_type: z.string(), cardinality: z.string() })),
+  propertykeys: z.array(
+    element.extend({
+      data_type: z.string(),
+      cardinality: z.string(),
+      aggregate_type: z.string().optional(),
+      write_type: z.string().optional(),
+    }),
+  ),
   vertexlabels: z.array(label.extend({ id_strategy: z.string(), primary_keys: names })),
   edgelabels: z.array(
     label.extend({
       edgelabel_type: z.string().optional(),
+      parent_label: z.string().optional(),
       source_label: z.string().nullish(),
       target_label: z.string().nullish(),
       links: z.array(z.record(z.string(), z.string())).default([]),
@@ -52,4 +66,8 @@ export function readSchema(
   signal: AbortSignal,
 ): Promise<NativeSchema> {
   return server.get(`${graphRoute(graph)}/schema`, nativeSchema, signal);
+}
+
+export function isDisabled({ status }: NativeElement): boolean {
+  return status === 'DELETING' || status === 'UNDELETED';
 }

@@ -85,7 +85,7 @@ describe('schemaWrites', () => {
   it('appends only the new properties, as optional ones', () => {
     const wanted: GraphSchema = {
       properties: { e: 'int' },
-      vertices: { person: { properties: ['a', 'e'] } },
+      vertices: { person: { ...current.vertices!.person, properties: ['a', 'e'] } },
     };
     expect(schemaWrites(current, wanted).map(({ action, body }) => [action, body])).toEqual([
       ['create', { name: 'e', data_type: 'INT', cardinality: 'SINGLE' }],
@@ -93,23 +93,23 @@ describe('schemaWrites', () => {
     ]);
   });
 
-  it('makes indexes last and one by one, and builds only those that may have data', () => {
+  it('makes indexes last and one by one, and leaves unfinished those that may have data', () => {
     const index = (on: string) => ({ on, kind: 'secondary' as const, properties: ['d'] });
     const wanted = {
       indexes: { old: index('person'), new: index('pet') },
       vertices: { pet: { properties: ['d'] } },
     };
     const stages = inStages(schemaWrites(current, wanted)).filter((stage) => stage.length > 0);
-    expect(stages.map((stage) => stage.map(({ body }) => [body.name, body.rebuild]))).toEqual([
-      [['pet', undefined]],
-      [['old', true]],
-      [['new', false]],
+    expect(stages.map((stage) => stage.map(({ body, action }) => [body.name, action]))).toEqual([
+      [['pet', 'create']],
+      [['old', 'define']],
+      [['new', 'create']],
     ]);
   });
 
   it('refuses an element that exists in another form', () => {
     expect(() => schemaWrites(current, { properties: { a: 'int' } })).toThrow(
-      /schema\.properties\.a exists with/,
+      /schema\.properties\.a\.type: goes from text to int/,
     );
   });
 

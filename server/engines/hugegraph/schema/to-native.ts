@@ -1,14 +1,19 @@
-import { own, propertyShape } from '../../../contract/schema/schema.ts';
-import { beyondBasics } from '../../../contract/schema/basics.ts';
-import { mergeSchema } from '../../../contract/schema/merge.ts';
+import { parseDuration } from '../../../contract/duration.ts';
+import { compare } from '../../../contract/schema/compare.ts';
+import { refusalsOf } from '../../../contract/schema/dialect.ts';
+import { own } from '../../../contract/schema/schema.ts';
 import type {
   EdgeSchema,
   GraphSchema,
+  IndexSchema,
+  PropertyShape,
   SchemaSection,
   VertexSchema,
 } from '../../../contract/schema/schema.ts';
+import { asDeclared, fieldsIn, same } from '../../../contract/schema/tidy.ts';
+import type { Fields } from '../../../contract/schema/tidy.ts';
 import { EngineError } from '../../engine.ts';
-import { isMarker } from './markers.ts';
+import { dialect } from '../dialect.ts';
 import type { Kind } from './native-schema.ts';
 
 export const KIND_OF_SECTION = {
@@ -22,115 +27,131 @@ export const KIND_OF_SECTION = {
 export type NativeSection = keyof typeof KIND_OF_SECTION;
 export const NATIVE_SECTIONS = Object.keys(KIND_OF_SECTION) as NativeSection[];
 
-export const NO_SEARCH =
-  'HugeGraph keeps its indexes in its own storage. Use schema.indexes, with the kind search.';
-
 export interface SchemaWrite {
   section: NativeSection;
-  action: 'create' | 'append';
-  body: { name: string } & Record<string, unknown>;
+  /** `define` leaves an index unfinished. */
+  action: 'create' | 'append' | 'eliminate' | 'define';
+  body: { name: string } & Fields;
 }
 
-/** The native writes that add to `current` what it lacks of `wanted`, in an order that works. */
-export function schemaWrites(current: GraphSchema, wanted: GraphSchema): SchemaWrite[] {
-  const [search] = Object.keys(wanted.search ?? {});
-  if (search !== undefined)
-    throw new EngineError('refused', `schema.search.${search}: ${NO_SEARCH}`);
-  const [beyond] = beyondBasics(wanted, 'HugeGraph');
-  if (beyond) throw new EngineError('refused', `${beyond.field}: ${beyond.rule}`);
-  // What is there already may be more than the neutral form can say, and is not judged again.
-  const lacking = <T>(
-    has: Record<string, T> | undefined,
-    wants: Record<string, T> = {},
-  ): Record<string, T> =>
-    Object.fromEntries(
-      Object.entries(wants).filter(
-        ([name, value]) => JSON.stringify(own(has, name)) !== JSON.stringify(value),
-      ),
-    );
-  const patch = {
-    properties: lacking(current.properties, wanted.properties),
-    vertices: lacking(current.vertices, wanted.vertices),
-    edges: lacking(current.edges, wanted.edges),
-    indexes: lacking(current.indexes, wanted.indexes),
-  };
-  const [conflict] = mergeSchema(current, patch).errors;
-  if (conflict) throw new EngineError('refused', `${conflict.field} ${conflict.rule}`);
+function refuse(field: string, rule: string): never {
+  throw new EngineError('refused', `${field}: ${rule}`);
+}
 
-  const writes: SchemaWrite[] = [];
-  const create = (section: NativeSection, name: string, fields: object): void => {
-    checkName(section, name);
-    writes.push({ section, action: 'create', body: { name, ...fields } });
-  };
-  const label = (
-    section: 'vertices' | 'edges',
-    name: string,
-    asked: VertexSchema,
-    fields: object,
-  ): void => {
-    const existing = own<VertexSchema>(current[section], name);
-    if (!existing) return create(section, name, { ...memberFields(asked), ...fields });
-    const added = (asked.properties ?? []).filter(
-      (property) => !existing.properties?.includes(property),
-    );
-    if (added.length === 0) return;
+/** The native writes that add to `shown` what it lacks of `wanted`. */
+export function schemaWrites(shown: GraphSchema, wanted: GraphSchema): SchemaWrite[] {
+  const current = asDeclared(shown);
+  const whole = Object.fromEntries(
+    NATIVE_SECTIONS.map((one) => [one, { ...current[one], ...wanted[one] }]),
+  );
+  const [lacking] = refusalsOf(dialect, current, { ...wanted, ...whole });
+  if (lacking) refuse(lacking.field, lacking.rule);
+
+  return NATIVE_SECTIONS.flatMap((section) =>
+    Object.keys(wanted[section] ?? {}).flatMap((name): SchemaWrite[] => {
+      const at = `schema.${section}.${name}`;
+      const [fields = {}, was] = [wanted, current].map((schema) => fieldsIn(schema, section, name));
+      if (was) {
+        const { changes, refusals } = compare(section, was, fields, dialect);
+        for (const [field, rule] of refusals) refuse(`${at}.${field}`, rule);
+        return changes.length > 0 ? amendments(section, name, fields, was) : [];
+      }
+      const body = { name, ...bodyOf(section, fields, whole), user_data: fields.userData };
+      if (section !== 'indexes') return [{ section, action: 'create', body }];
+      if (own(shown.unfinished, name))
+        refuse(at, 'an index of this name is being deleted. Drop it first');
+      // A label that is made now has nothing to index.
+      const { on } = fields as IndexSchema;
+      return (own(current.vertices, on) ?? own(current.edges, on))
+        ? [{ section, action: 'define', body }]
+        : [{ section, action: 'create', body: { ...body, rebuild: false } }];
+    }),
+  );
+}
+
+/** What a label gains, and what an element's user data gains and loses. */
+function amendments(
+  section: NativeSection,
+  name: string,
+  fields: VertexSchema,
+  was: VertexSchema,
+): SchemaWrite[] {
+  const lost = Object.entries(was.userData ?? {}).filter(
+    ([key]) => own(fields.userData, key) === undefined,
+  );
+  const added = (fields.properties ?? []).filter((one) => !was.properties?.includes(one));
+  const freed = (was.required ?? []).filter((one) => !fields.required?.includes(one));
+  const members =
+    section === 'vertices' || section === 'edges'
+      ? { properties: added, nullable_keys: [...added, ...freed] }
+      : {};
+  const user_data = same(fields.userData, was.userData) ? undefined : fields.userData;
+  const writes: SchemaWrite[] = [
+    { section, action: 'append', body: { name, ...members, user_data } },
+  ];
+  if (lost.length > 0)
     writes.push({
       section,
-      action: 'append',
-      body: { name, properties: added, nullable_keys: added },
+      action: 'eliminate',
+      body: { name, user_data: Object.fromEntries(lost) },
     });
-  };
-
-  for (const [name, property] of Object.entries(patch.properties)) {
-    if (own(current.properties, name)) continue;
-    const { type, cardinality } = propertyShape(property);
-    create('properties', name, {
-      data_type: type.toUpperCase(),
-      cardinality: cardinality.toUpperCase(),
-    });
-  }
-  for (const [name, vertex] of Object.entries(patch.vertices))
-    label('vertices', name, vertex, idFields(vertex));
-  for (const [name, edge] of Object.entries(patch.edges))
-    label('edges', name, edge, linkFields(edge));
-  for (const [name, index] of Object.entries(patch.indexes)) {
-    if (own(current.indexes, name)) continue;
-    create('indexes', name, {
-      base_type:
-        (own(current.edges, index.on) ?? own(wanted.edges, index.on))
-          ? 'EDGE_LABEL'
-          : 'VERTEX_LABEL',
-      base_value: index.on,
-      index_type: index.kind.toUpperCase(),
-      fields: index.properties,
-      // A label that is made now has nothing to index, which saves a task.
-      rebuild: Boolean(own(current.vertices, index.on) ?? own(current.edges, index.on)),
-    });
-  }
   return writes;
 }
 
-/** Groups writes that do not depend on each other. Each index rewrites its label, so it goes alone. */
+/**
+ * Groups writes that do not depend on each other. An index rewrites its label, a label its parent, and an
+ * `eliminate` follows an `append`, so each of those goes alone.
+ */
 export function inStages(writes: SchemaWrite[]): SchemaWrite[][] {
+  const goesAlone = ({ section, action, body }: SchemaWrite): boolean =>
+    section === 'indexes' || action === 'eliminate' || body.parent_label !== undefined;
   return NATIVE_SECTIONS.flatMap((section) => {
     const stage = writes.filter((write) => write.section === section);
-    return section === 'indexes' ? stage.map((write) => [write]) : [stage];
-  });
+    return [
+      stage.filter((write) => !goesAlone(write)),
+      ...stage.filter(goesAlone).map((write) => [write]),
+    ];
+  }).filter((stage) => stage.length > 0);
 }
 
-function checkName(section: NativeSection, name: string): void {
-  const refuse = (rule: string): EngineError =>
-    new EngineError('refused', `schema.${section}.${name}: ${rule}`);
-  // HugeGraph takes the last three, but no route could then name the element to change or delete it.
-  if (/[#>:!/\\]|^\.\.?$/.test(name))
-    throw refuse('a name in HugeGraph cannot hold # > : ! / or \\, or be . or ..');
-  if (isMarker({ name })) throw refuse("this form of name is kept for Graphwarden's markers");
+function bodyOf(section: NativeSection, fields: Fields, schema: GraphSchema): Fields {
+  switch (section) {
+    case 'properties': {
+      const { type, cardinality = 'single', aggregate, olap } = fields as Partial<PropertyShape>;
+      return {
+        data_type: type?.toUpperCase(),
+        cardinality: cardinality.toUpperCase(),
+        aggregate_type: aggregate?.toUpperCase(),
+        write_type: olap && `OLAP_${olap.toUpperCase()}`,
+      };
+    }
+    case 'vertices':
+      return { ...labelFields(fields), ...idFields(fields) };
+    case 'edges':
+      if (fields.isParent) return { edgelabel_type: 'PARENT' };
+      return { ...labelFields(fields), ...linkFields(fields as EdgeSchema) };
+    case 'indexes': {
+      const { on, kind, properties } = fields as IndexSchema;
+      const base_type = own(schema.edges, on) ? 'EDGE_LABEL' : 'VERTEX_LABEL';
+      return { base_type, base_value: on, index_type: kind.toUpperCase(), fields: properties };
+    }
+  }
 }
 
-function memberFields({ properties = [], key = [], required = [] }: VertexSchema): object {
+function labelFields({
+  properties = [],
+  key = [],
+  required = [],
+  ttl,
+  ttlFrom,
+  labelIndex,
+}: VertexSchema): object {
   return {
     properties,
     nullable_keys: properties.filter((name) => !key.includes(name) && !required.includes(name)),
+    ttl: ttl && parseDuration(ttl),
+    ttl_start_time: ttlFrom,
+    enable_label_index: labelIndex,
   };
 }
 
@@ -139,8 +160,9 @@ function idFields({ key = [], id = 'auto' }: VertexSchema): object {
   return { id_strategy: id === 'auto' ? 'AUTOMATIC' : `CUSTOMIZE_${id.toUpperCase()}` };
 }
 
-function linkFields({ from, to, key = [] }: EdgeSchema): object {
+function linkFields({ from, to, key = [], parent }: EdgeSchema): object {
   return {
+    ...(parent && { edgelabel_type: 'SUB', parent_label: parent }),
     source_label: from,
     target_label: to,
     frequency: key.length > 0 ? 'MULTIPLE' : 'SINGLE',

@@ -2,6 +2,7 @@ import type { GraphName } from '../../../contract/names.ts';
 import type { GraphSchema } from '../../../contract/schema/schema.ts';
 import { EngineError } from '../../engine.ts';
 import { concerning, isAbsent, succeeds } from '../client/failures.ts';
+import { SCRIPTS } from '../scripts/scripts.ts';
 import { fromNative } from './from-native.ts';
 
 import { readSchema, schemaRoute } from './native-schema.ts';
@@ -12,8 +13,8 @@ import { inStages, KIND_OF_SECTION, schemaWrites } from './to-native.ts';
 import type { SchemaWrite } from './to-native.ts';
 
 const WRITES_AT_ONCE = 4;
-/** An index over much data goes on building after this, and the periodic check sees it finish. */
-const INDEX_WAIT_MS = 15_000;
+/** Only a property for the results of computations is made by a task. */
+const TASK_WAIT_MS = 15_000;
 const REMOVAL_WAIT_MS = 30_000;
 
 /** Lets the writes in flight end before it fails, so that none lands after a rollback. */
@@ -34,10 +35,19 @@ export async function applySchema(
   if (Object.values(wanted).every((section) => Object.keys(section).length === 0)) return;
   const send = async ({ section, action, body }: SchemaWrite): Promise<void> => {
     const kind = KIND_OF_SECTION[section];
+    if (action === 'define') {
+      await server.gremlin.run(SCRIPTS.defineIndex, { graph, bindings: { index: body } }, signal);
+      return;
+    }
     const answer = await (action === 'create'
       ? server.write('POST', schemaRoute(graph, kind), body, signal)
-      : server.write('PUT', `${schemaRoute(graph, kind, body.name)}?action=append`, body, signal));
-    await taskFinishes(server, graph, answer, INDEX_WAIT_MS, signal);
+      : server.write(
+          'PUT',
+          `${schemaRoute(graph, kind, body.name)}?action=${action}`,
+          body,
+          signal,
+        ));
+    await taskFinishes(server, graph, answer, TASK_WAIT_MS, signal);
   };
   const current = fromNative(await readSchema(server, graph, signal));
   for (const stage of inStages(schemaWrites(current, wanted))) {
@@ -47,21 +57,35 @@ export async function applySchema(
   }
 }
 
-/** Deletes every element, and with a label its data and indexes. Only the master can: they are tasks. */
+/** Only the master can delete an element, as that is a task. With a label go its data and indexes. */
+export async function removeElement(
+  master: Server,
+  graph: GraphName,
+  { kind, name, waitMs }: { kind: Kind; name: string; waitMs: number },
+  signal: AbortSignal,
+): Promise<void> {
+  const remove = async (): Promise<void> => {
+    const answer = await master.write('DELETE', schemaRoute(graph, kind, name), undefined, signal);
+    if (!(await taskFinishes(master, graph, answer, waitMs, signal)))
+      throw new EngineError('refused', `its task did not end within ${waitMs / 1000} s.`);
+  };
+  await concerning(`Deleting "${name}"`, succeeds(remove(), isAbsent));
+}
+
+/** Deletes the elements that `doomed` picks, each before those that it refers to. */
 export async function purgeSchema(
   master: Server,
   graph: GraphName,
   signal: AbortSignal,
+  {
+    doomed = () => true,
+    waitMs = REMOVAL_WAIT_MS,
+  }: { doomed?: (kind: Kind, name: string) => boolean; waitMs?: number } = {},
 ): Promise<void> {
-  const remove = async (kind: Kind, name: string): Promise<void> => {
-    const answer = await master.write('DELETE', schemaRoute(graph, kind, name), undefined, signal);
-    if (!(await taskFinishes(master, graph, answer, REMOVAL_WAIT_MS, signal))) {
-      throw new EngineError('refused', `its task did not end within ${REMOVAL_WAIT_MS / 1000} s.`);
-    }
-  };
   const removeAll = (kind: Kind, elements: { name: string }[]): Promise<void> =>
-    inBatches(elements, ({ name }) =>
-      concerning(`Deleting "${name}"`, succeeds(remove(kind, name), isAbsent)),
+    inBatches(
+      elements.filter(({ name }) => doomed(kind, name)),
+      ({ name }) => removeElement(master, graph, { kind, name, waitMs }, signal),
     );
 
   const { propertykeys, vertexlabels, edgelabels } = await readSchema(master, graph, signal);

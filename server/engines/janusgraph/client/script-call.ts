@@ -13,7 +13,12 @@ export type ScriptCall<Input, Output> = (
 export function scriptCall<Input, Output>(
   files: string[],
   output: z.ZodType<Output>,
-  options: Omit<RunOptions, 'signal'> = {},
+  {
+    deadlineMs,
+    ...fixed
+  }: Pick<RunOptions, 'writes' | 'pooled'> & {
+    deadlineMs?: number | ((input: Input) => number);
+  } = {},
 ): ScriptCall<Input, Output> {
   const text = script('client/graphs', ...files);
   const outcome = z.union([
@@ -21,6 +26,10 @@ export function scriptCall<Input, Output>(
     z.object({ value: output }),
   ]);
   return async (server, input, signal) => {
+    const options = {
+      ...fixed,
+      deadlineMs: typeof deadlineMs === 'function' ? deadlineMs(input) : deadlineMs,
+    };
     const answer = await server.run(text, input, outcome, { ...options, signal });
     if ('failure' in answer) throw new EngineError(answer.failure, answer.words);
     return answer.value;

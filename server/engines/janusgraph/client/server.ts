@@ -22,25 +22,50 @@ export interface RunOptions {
   pooled?: boolean;
 }
 
+/** A piece of a large input, in characters. Each can take six bytes in a request. */
+const PIECE = 10_000;
+const KEEP_PIECE = 'graphwardenInput += graphwardenPiece; null';
+
 function requestOf(
   id: string,
-  { text }: Script,
-  input: unknown,
+  gremlin: string,
+  bindings: object,
   deadlineMs: number,
   session?: string,
 ): Buffer {
   return frameOf(id, 'eval', {
     ...(session && { session, manageTransaction: true }),
-    gremlin: text,
+    gremlin,
     language: 'gremlin-groovy',
-    bindings: { graphwardenInput: JSON.stringify([input]) },
+    bindings,
     evaluationTimeout: { '@type': 'g:Int64', '@value': Math.ceil(deadlineMs) },
   });
 }
 
-/** Whether a server would take this request. */
-export function fits(script: Script, input: unknown): boolean {
-  return requestOf(randomUUID(), script, input, 1e9, randomUUID()).length <= REQUEST_BYTES;
+/** Whether a server would take this in one request. */
+export function fits({ text }: Script, input: unknown): boolean {
+  const bindings = { graphwardenInput: JSON.stringify([input]) };
+  return requestOf(randomUUID(), text, bindings, 1e9, randomUUID()).length <= REQUEST_BYTES;
+}
+
+/** Gathers an input that no request can hold in the connection's session, where the script then finds it. */
+async function sendInPieces(
+  connection: Connection,
+  input: string,
+  signal: AbortSignal,
+): Promise<void> {
+  // A character outside the basic plane is two, which must not be parted.
+  const pieces = input.match(new RegExp(`[^]{1,${PIECE}}`, 'gu')) ?? [];
+  for (const [place, graphwardenPiece] of pieces.entries()) {
+    const id = randomUUID();
+    const bindings = { graphwardenPiece, ...(place === 0 && { graphwardenInput: '' }) };
+    const { status } = await connection.send(
+      id,
+      requestOf(id, KEEP_PIECE, bindings, DEADLINE_MS, connection.session),
+      signal,
+    );
+    if (status.code !== 200) throw new Error(status.message || `status ${status.code}`);
+  }
 }
 
 /**
@@ -67,22 +92,26 @@ export class Server {
     { signal, deadlineMs = DEADLINE_MS, writes = false, pooled = !this.busy }: RunOptions,
   ): Promise<T> {
     const id = randomUUID();
-    if (!fits(script, input))
-      throw new EngineError('refused', `The request is over JanusGraph's limit of 64 KB.`);
+    const graphwardenInput = JSON.stringify([input]);
     const unanswered = (reason: string): EngineError =>
       new EngineError(writes ? 'outcomeUnknown' : 'unavailable', `${this.url}: ${reason}`);
 
     const { status, result } = await withDeadline(deadlineMs, signal, async (within) => {
       const connection = this.#takeIdle() ?? (await this.connect(within));
-      const frame = requestOf(
+      const { session } = connection;
+      let frame = requestOf(
         id,
-        script,
-        input,
+        script.text,
+        { graphwardenInput },
         deadlineMs,
-        pooled ? undefined : connection.session,
+        pooled ? undefined : session,
       );
       let answer: Response;
       try {
+        if (frame.length > REQUEST_BYTES) {
+          await sendInPieces(connection, graphwardenInput, within);
+          frame = requestOf(id, script.text, {}, deadlineMs, session);
+        }
         answer = await connection.send(id, frame, within);
       } catch (error) {
         connection.close();

@@ -17,7 +17,7 @@ const reading = z.object({ schema: nativeSchema, caches: z.boolean() });
 const read = scriptCall<
   { name: string; uid: string; created: boolean; tested: boolean; refresh: boolean },
   z.infer<typeof reading>
->(['schema/read-schema', 'graphs/caches', 'graphs/prove'], reading);
+>(['schema/load-schema', 'schema/read-schema', 'graphs/caches', 'graphs/prove'], reading);
 
 const UNCACHE = 'switch off its database cache';
 
@@ -48,7 +48,7 @@ export async function release(
   await close(server, { name }, signal);
 }
 
-/** With `refresh`, the server first forgets the schema that it has cached. */
+/** With `refresh`, the server first reads its schema from storage again. */
 export async function prove(
   server: Server,
   graph: GraphRef,

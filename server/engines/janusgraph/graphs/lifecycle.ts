@@ -10,7 +10,7 @@ import { requireNoStrangers } from '../instances/instances.ts';
 import { EMPTY_SCHEMA } from '../schema/native-schema.ts';
 import { scriptCall } from '../client/script-call.ts';
 import type { Roster } from '../client/roster.ts';
-import { planSchema } from '../schema/to-native.ts';
+import { schemaWrites } from '../schema/to-native.ts';
 
 interface Subject {
   name: string;
@@ -70,7 +70,7 @@ function checkRequest({ space, name, spec }: GraphRef, config: GraphConfig): voi
   if (spec?.index?.backend)
     refuse('index.backend: JanusGraph writes its own mixed indexes. Set index.search.* in config.');
   // What JanusGraph cannot express is refused before the seconds that a keyspace takes.
-  planSchema(EMPTY_SCHEMA, specSchema(spec ?? {}).schema);
+  schemaWrites(EMPTY_SCHEMA, specSchema(spec ?? {}).schema);
   for (const setting of Object.keys(config)) {
     const [, why] = FORBIDDEN.find(([pattern]) => pattern.test(setting)) ?? [];
     if (why) refuse(`config.${setting}: cannot be set, as it ${why}.`);

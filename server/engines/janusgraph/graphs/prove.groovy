@@ -8,7 +8,7 @@ def answer = judged { input ->
     if (input.created && uidOf(opened) != input.uid && uidOf(opened) != configurationOf(name)?.get('graphwarden.uid'))
       refuse "The server still has an earlier graph open as ${name}."
   }
-  if (input.refresh) forgetSchema(opened)
+  if (input.tested) loadSchema(opened, input.refresh)
   managing(opened) { system ->
     // A lookup reads the storage as a scan would, and query.force-index allows it.
     system.wrappedTx.traversal().V(opened.getIDManager().toVertexId(1)).hasNext()

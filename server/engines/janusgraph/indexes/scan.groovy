@@ -1,42 +1,9 @@
-// A page of the ids that a mixed index may cover, in the order of the storage. JanusGraph's own scan cannot be
-// resumed, so on Cassandra the rows are paged by token. A place is a row's key and, within a long row, a column.
-import com.datastax.oss.driver.api.core.DefaultConsistencyLevel
-import com.datastax.oss.driver.api.core.cql.SimpleStatement
-import java.nio.ByteBuffer
-import org.janusgraph.diskstorage.cql.CQLConfigOptions
-import org.janusgraph.diskstorage.cql.CQLStoreManager
-import org.janusgraph.diskstorage.keycolumnvalue.KeyRangeQuery
+// A page of the ids that a mixed index may cover. A place is a row's key and, within a long row, a column.
 import org.janusgraph.diskstorage.keycolumnvalue.SliceQuery
-import org.janusgraph.diskstorage.util.BufferUtil
-import org.janusgraph.diskstorage.util.StaticArrayBuffer
 import org.janusgraph.graphdb.database.util.IndexRecordUtil
 import org.janusgraph.graphdb.internal.ElementCategory
 import org.janusgraph.graphdb.internal.RelationCategory
 import org.janusgraph.graphdb.relations.RelationIdentifier
-
-def bufferOf = { String hex -> StaticArrayBuffer.of(hex.decodeHex()) }
-def hexOf = { buffer -> buffer.getBytes(0, buffer.length()).encodeHex().toString() }
-
-def rowsAfter = { graph, tx, String after, int limit ->
-  def manager = graph.backend.storeManager
-  if (manager instanceof CQLStoreManager) {
-    def from = after == null ? '' : ' WHERE token(key) > token(?)'
-    def text = 'SELECT DISTINCT key FROM ' + manager.getKeyspaceName() + '.edgestore' + from + ' LIMIT ' + limit
-    def values = after == null ? [] : [ByteBuffer.wrap(after.decodeHex())]
-    def level = DefaultConsistencyLevel.valueOf(graph.configuration.configuration.get(CQLConfigOptions.READ_CONSISTENCY))
-    def statement = SimpleStatement.newInstance(text, values as Object[]).setConsistencyLevel(level)
-    return manager.session.execute(statement).collect { StaticArrayBuffer.of(it.getByteBuffer(0)) }
-  }
-  if (!graph.backend.storeFeatures.hasOrderedScan())
-    throw new IllegalStateException('This storage backend cannot be read in pages.')
-  def range = new KeyRangeQuery(bufferOf((after ?: '') + '00'), BufferUtil.oneBuffer(128), graph.vertexExistenceQuery)
-  def keys = tx.txHandle.edgeStoreKeys(range)
-  try {
-    return keys.take(limit).toList()
-  } finally {
-    keys.close()
-  }
-}
 
 def answer = { input ->
   reading(input.graph) { graph, tx ->

@@ -10,7 +10,7 @@ const LIST = script('indexes/mixed', 'indexes/list');
 const IDENTIFY = script('indexes/mixed', 'indexes/identify');
 const REMAKE = script('indexes/mixed', 'indexes/remake');
 const READ = script('indexes/mixed', 'indexes/read');
-const SCAN = script('indexes/mixed', 'indexes/scan');
+const SCAN = script('indexes/mixed', 'indexes/rows', 'indexes/scan');
 
 /** Short enough that a second server can be asked within one claim. */
 const DEADLINE_MS = 10_000;

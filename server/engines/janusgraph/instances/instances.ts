@@ -44,13 +44,35 @@ const forceClose = scriptCall<{ graph: string; instances: Registered[] }, string
   z.array(z.string()),
   { writes: true },
 );
-const registerAgain = scriptCall<{ graph: string }, null>(
-  ['instances/registry', 'instances/register-again'],
+const register = scriptCall<{ graph: string; index: string | null; here: boolean }, null>(
+  ['instances/registry', 'builds/find', 'instances/register-again'],
   z.null(),
-  {
-    writes: true,
-  },
+  { writes: true },
 );
+
+/** A registration sets REGISTERED whenever it ends, even over ENABLED or DISABLED. Null stands for all indexes. */
+export async function callOffRegistrations(
+  roster: Roster,
+  graph: string,
+  index: string | null,
+  signal: AbortSignal,
+): Promise<void> {
+  await roster.onEachRunning(
+    (server) => register(server, { graph, index, here: false }, signal),
+    signal,
+  );
+}
+
+/** Begins the registration of an INSTALLED index anew. */
+export async function registerAgain(
+  roster: Roster,
+  graph: string,
+  index: string | null,
+  signal: AbortSignal,
+): Promise<void> {
+  await callOffRegistrations(roster, graph, index, signal);
+  await register(roster.self, { graph, index, here: true }, signal);
+}
 
 function flatten(found: Registries): Registered[] {
   return found.flatMap(({ graph, instances }) => instances.map((one) => ({ graph, ...one })));
@@ -134,8 +156,21 @@ export async function closeInstances(
     graphs = graphsOf(found.filter(({ installed }) => installed.length > 0));
     if (graphs.length === 0 || performance.now() > until) break;
   }
-  for (const graph of graphs) await registerAgain(self, { graph }, signal);
+  for (const graph of graphs) await registerAgain(roster, graph, null, signal);
   return [...new Set(closed)];
+}
+
+/** A graph's instances that no running server claims. */
+export async function strangersIn(
+  roster: Roster,
+  graph: string,
+  signal: AbortSignal,
+): Promise<{ id: string; proven: boolean }[]> {
+  const registered = flatten(await readRegistries(roster.self, { graphs: [graph] }, signal));
+  const census = await takeCensus(roster, signal);
+  return registered.flatMap((one) =>
+    claimantOf(one, census) ? [] : { id: one.id, proven: isProvenDead(one, census) },
+  );
 }
 
 /** Refuses a drop while something that cannot be made to close the graph may have it open. */
@@ -144,11 +179,9 @@ export async function requireNoStrangers(
   graph: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const registered = flatten(await readRegistries(roster.self, { graphs: [graph] }, signal));
-  const census = await takeCensus(roster, signal);
-  const ids = registered
-    .filter((one) => !claimantOf(one, census) && !isProvenDead(one, census))
-    .map(({ id }) => id);
+  const ids = (await strangersIn(roster, graph, signal)).flatMap(({ id, proven }) =>
+    proven ? [] : id,
+  );
   if (ids.length === 0) return;
   throw new EngineError(
     'refused',

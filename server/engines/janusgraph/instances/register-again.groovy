@@ -1,8 +1,19 @@
-// The server that was waiting to mark these indexes REGISTERED may be the one that died.
+// Calls off the registrations that wait on this server for INSTALLED indexes. With `here`, it begins new ones.
 def answer = judged { input ->
-  def opened = openGraph(input.graph) ?: postpone("The server has not bound ${input.graph}.")
+  def opened = input.here ? bound(input.graph) : openGraph(input.graph)
+  if (opened == null) return null
+  // The management log's reader opens a transaction by accident if one ends while it tells it of a change. Nothing
+  // closes that one, and every later registration waits for it.
+  opened.backend.systemMgmtLog.@readExecutor?.execute { if (opened.tx().isOpen()) opened.tx().rollback() }
   managing(opened) { system ->
-    installedIn(system).each { registerAgain(opened, system, it) }
+    def indexes = input.index == null ? installedIn(system) :
+      [indexNamed(system, input.index)].findAll { it != null && SchemaStatus.INSTALLED in statusesOf(it) }
+    def ids = indexes.collect { system.getSchemaVertex(it).longId() }
+    opened.@managementLogger.@evictionTriggerMap.values().each { waiting ->
+      waiting.@updatedTypeTriggers.removeIf { isRegistration(it) && it.@schemaVertexId in ids }
+    }
+    if (!input.here) return
+    indexes.each { system.updateIndex(it, SchemaAction.REGISTER_INDEX) }
     system.commit()
   }
   null

@@ -11,11 +11,11 @@ def installedIn = { system ->
       .collectMany { system.getRelationIndexes(it).toList() }.findAll { it.indexStatus.name() == 'INSTALLED' }
 }
 
-// A registration sets REGISTERED whenever it ends, even over ENABLED. So those that still wait here are called off.
-def registerAgain = { opened, system, index ->
-  def vertexId = system.getSchemaVertex(index).longId()
-  opened.@managementLogger.@evictionTriggerMap.values().each { waiting ->
-    waiting.@updatedTypeTriggers.removeIf { it.class.simpleName == 'UpdateStatusTrigger' && it.@schemaVertexId == vertexId }
+def isRegistration = { trigger -> trigger.class.simpleName == 'UpdateStatusTrigger' }
+
+// The registrations that wait on this server: for which indexes, and how many instances have yet to answer.
+def registrationsOn = { opened ->
+  opened.@managementLogger.@evictionTriggerMap.values().collect { waiting ->
+    [indexes: waiting.@updatedTypeTriggers.findAll(isRegistration).collect { it.@schemaVertexId }, unheard: waiting.@instancesToBeAcknowledged.size()]
   }
-  system.updateIndex(index, org.janusgraph.core.schema.SchemaAction.REGISTER_INDEX)
 }

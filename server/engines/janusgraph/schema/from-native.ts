@@ -1,18 +1,22 @@
-import {
-  ANY_LABEL,
-  cardinality,
-  propertyType,
-  searchMapping,
-} from '../../../contract/schema/schema.ts';
+import { formatDuration } from '../../../contract/duration.ts';
+import { ANY_LABEL, endsOf } from '../../../contract/schema/schema.ts';
 import type {
   GraphSchema,
   IndexSchema,
+  IndexSection,
   PropertySchema,
   SearchSchema,
-  VertexSchema,
 } from '../../../contract/schema/schema.ts';
-import { CLASSES, keyIndexOf, MAPPINGS } from './native-schema.ts';
-import type { NativeIndex, NativeSchema } from './native-schema.ts';
+import { isKey, keyIndexOf } from '../dialect.ts';
+import { searchFields, typeOfClass } from '../json-format.ts';
+import { isDisabled } from './native-schema.ts';
+import type { NativeIndex, NativeSchema, RelationIndex } from './native-schema.ts';
+
+const ELEMENTS = { VERTEX: 'vertices', EDGE: 'edges', PROPERTY: 'properties' } as const;
+
+function lower<Word extends string>(word: Word): Lowercase<Word> {
+  return word.toLowerCase() as Lowercase<Word>;
+}
 
 function recordOf<T extends { name: string }, V>(
   items: T[],
@@ -21,74 +25,124 @@ function recordOf<T extends { name: string }, V>(
   return Object.fromEntries(items.map((item) => [item.name, of(item)]));
 }
 
-const namesOf = ({ fields }: NativeIndex): string[] => fields.map(({ name }) => name);
-
-function isKey({ name, label, on, unique }: NativeIndex): boolean {
-  return unique && on === 'VERTEX' && label !== null && name === keyIndexOf(label);
-}
-
-function propertyOf(key: NativeSchema['propertyKeys'][number]): PropertySchema {
-  const type = propertyType.options.find((one) => CLASSES[one] === key.type) ?? 'object';
-  if (key.cardinality === 'SINGLE') return type;
-  return { type, cardinality: cardinality.parse(key.cardinality.toLowerCase()) };
-}
-
-function membersOf(
-  members: string[],
-  key: string[] = [],
-): Pick<VertexSchema, 'properties' | 'key'> {
-  const properties = [...new Set([...members, ...key])];
-  return { ...(properties.length > 0 && { properties }), ...(key.length > 0 && { key }) };
-}
-
-function indexOf(index: NativeIndex): IndexSchema {
-  const kind = index.unique ? 'unique' : 'secondary';
-  return { on: index.label ?? ANY_LABEL, kind, properties: namesOf(index) };
-}
-
-function searchOf(index: NativeIndex): SearchSchema {
-  const mappings = index.fields.flatMap(({ name, mapping }) => {
-    const native = mapping === 'PREFIX_TREE' ? MAPPINGS.shape : mapping;
-    const found = searchMapping.options.find((one) => MAPPINGS[one] === native);
-    return found ? [[name, found] as const] : [];
-  });
+function modifiersOf({
+  ttl,
+  consistency,
+}: {
+  ttl?: number;
+  consistency?: 'DEFAULT' | 'LOCK' | 'FORK';
+}) {
   return {
-    on: index.on === 'VERTEX' ? 'vertices' : 'edges',
-    ...(index.label !== null && { label: index.label }),
-    properties: namesOf(index),
-    ...(mappings.length > 0 && { mappings: Object.fromEntries(mappings) }),
+    ...(ttl && { ttl: formatDuration(ttl * 1000) }),
+    ...(consistency && { consistency: lower(consistency) }),
   };
 }
 
-/**
- * The schema in the form that all engines share, as far as that can say it. Of an index it shows the keys that
- * queries use, so that asking for an unfinished one again finishes it.
- */
+function propertyOf(key: NativeSchema['propertyKeys'][number]): PropertySchema {
+  const { type, javaClass } = typeOfClass(key.className ?? key.type);
+  const more = { ...(javaClass && { javaClass }), ...modifiersOf(key) };
+  const plain = key.cardinality === 'SINGLE' && !Object.keys(more).length;
+  return plain ? type : { type, cardinality: lower(key.cardinality), ...more };
+}
+
+function compositeOf(index: NativeIndex): IndexSchema {
+  const { on, label, unique, fields, inline } = index;
+  return {
+    on: label ?? ANY_LABEL,
+    ...((on === 'PROPERTY' || (on === 'EDGE' && label === null)) && { of: ELEMENTS[on] }),
+    kind: unique ? 'unique' : 'secondary',
+    properties: fields.map(({ name }) => name),
+    ...(inline && { inline }),
+    ...modifiersOf(index),
+  };
+}
+
+function localOf({ type, ofEdges, keys, direction, descending }: RelationIndex): IndexSchema {
+  return {
+    on: type,
+    ...(ofEdges ? { direction: lower(direction) } : { of: 'properties' }),
+    kind: 'local',
+    properties: keys,
+    order: descending ? 'desc' : 'asc',
+  };
+}
+
+function searchOf(
+  { on, label, backend }: NativeIndex,
+  fields: NativeIndex['fields'],
+): SearchSchema {
+  return {
+    on: ELEMENTS[on],
+    ...(label !== null && { label }),
+    ...searchFields(
+      fields.map(({ name, mapping, parameters }) => [
+        name,
+        { ...parameters, ...(mapping && { mapping }) },
+      ]),
+    ),
+    ...(backend && { backend }),
+  };
+}
+
+/** The schema in the form that all engines share. Of an index it shows what queries use, and the rest as unfinished. */
 export function toGraphSchema(native: NativeSchema): GraphSchema {
-  const indexes = native.indexes
-    .map((index) => ({
-      ...index,
-      fields: index.fields.filter(({ status }) => status === 'ENABLED'),
-    }))
-    .filter(({ on, fields }) => on !== 'PROPERTY' && fields.length > 0);
-  const keys = new Map(indexes.filter(isKey).map((index) => [index.label, namesOf(index)]));
-  const composite = indexes.filter(
-    (index) => !index.mixed && !isKey(index) && (index.on === 'VERTEX' || index.label !== null),
-  );
-  const mixed = indexes.filter((index) => index.mixed);
+  const indexes = new Map<string, IndexSchema>();
+  const search = new Map<string, SearchSchema>();
+  const unfinished = new Map<string, NonNullable<GraphSchema['unfinished']>[string]>();
+  function note(
+    name: string,
+    section: IndexSection,
+    parts: { status: string }[],
+    index: IndexSchema | SearchSchema,
+  ): void {
+    const disabled = parts.every(isDisabled);
+    if (disabled || parts.some((part) => part.status !== 'ENABLED' && !isDisabled(part)))
+      unfinished.set(name, { section, disabled, index });
+  }
+
+  for (const index of native.indexes.filter(({ fields }) => fields.length > 0)) {
+    const { name, fields } = index;
+    const enabled = fields.filter(({ status }) => status === 'ENABLED');
+    if (index.mixed) {
+      const written = fields.filter((one) => !isDisabled(one));
+      if (enabled.length > 0) search.set(name, searchOf(index, enabled));
+      note(name, 'search', fields, searchOf(index, written.length > 0 ? written : fields));
+    } else {
+      if (enabled.length > 0) indexes.set(name, compositeOf(index));
+      note(name, 'indexes', fields, compositeOf(index));
+    }
+  }
+  for (const index of native.relationIndexes) {
+    if (index.status === 'ENABLED') indexes.set(index.name, localOf(index));
+    note(index.name, 'indexes', [index], localOf(index));
+  }
+
+  const vertices = recordOf(native.vertexLabels, (label) => {
+    const index = indexes.get(keyIndexOf(label.name));
+    const key = index && isKey(keyIndexOf(label.name), index) ? index.properties : undefined;
+    if (key) indexes.delete(keyIndexOf(label.name));
+    const properties = [...new Set([...label.members, ...(key ?? [])])];
+    return {
+      ...(properties.length > 0 && { properties }),
+      ...(key && { key }),
+      ...(label.static && { static: true }),
+      ...(label.partitioned && { partitioned: true }),
+      ...modifiersOf(label),
+    };
+  });
   return {
     properties: recordOf(native.propertyKeys, propertyOf),
-    vertices: recordOf(native.vertexLabels, ({ name, members }) =>
-      membersOf(members, keys.get(name)),
-    ),
-    edges: recordOf(native.edgeLabels, ({ members, connections }) => {
-      const [from, to] = [0, 1].map((end) => {
-        const [only, ...more] = new Set(connections.map((connection) => connection[end]));
-        return more.length > 0 ? undefined : only;
-      });
-      return { from: from ?? ANY_LABEL, to: to ?? ANY_LABEL, ...membersOf(members) };
-    }),
-    indexes: recordOf(composite, indexOf),
-    ...(mixed.length > 0 && { search: recordOf(mixed, searchOf) }),
+    vertices,
+    edges: recordOf(native.edgeLabels, (label) => ({
+      ...endsOf(label.connections.map(([from, to]) => ({ from, to }))),
+      ...(label.members.length > 0 && { properties: label.members }),
+      ...(label.multiplicity && { multiplicity: lower(label.multiplicity) }),
+      ...(label.unidirected && { unidirected: true }),
+      ...(label.signature && { signature: label.signature }),
+      ...modifiersOf(label),
+    })),
+    indexes: Object.fromEntries(indexes),
+    ...(search.size > 0 && { search: Object.fromEntries(search) }),
+    ...(unfinished.size > 0 && { unfinished: Object.fromEntries(unfinished) }),
   };
 }

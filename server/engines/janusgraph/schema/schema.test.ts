@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
-import { beyondBasics } from '../../../contract/schema/basics.ts';
+import { refusalsOf } from '../../../contract/schema/dialect.ts';
 import { diffSchema } from '../../../contract/schema/diff.ts';
 import { mergeSchema } from '../../../contract/schema/merge.ts';
 import { graphSchema } from '../../../contract/schema/schema.ts';
 import { templates } from '../../../contract/schema/templates.ts';
+import { dialectOf } from '../../list.ts';
 import { toGraphSchema } from './from-native.ts';
 import { EMPTY_SCHEMA, fingerprintOf, nativeSchema } from './native-schema.ts';
-import { planSchema } from './to-native.ts';
+import { schemaWrites } from './to-native.ts';
 
 const key = (name: string) => ({ id: name, name, type: 'String', cardinality: 'SINGLE' });
 const field = (name: string, status = 'ENABLED') => ({ name, status, mapping: null });
@@ -23,7 +24,9 @@ const native = (indexes: object[], keys = ['a', 'b']) =>
 const on = (...properties: string[]) => ({ on: 'vertices' as const, properties });
 
 test.each(Object.entries(templates))('the template %s can be expressed', (_, { schema }) => {
-  const { indexes } = planSchema(EMPTY_SCHEMA, schema);
+  const indexes = schemaWrites(EMPTY_SCHEMA, schema).flatMap(({ section, name }) =>
+    section === 'indexes' ? name : [],
+  );
   expect(indexes).toEqual(Object.keys(schema.vertices!).map((label) => `${label}_key`));
 });
 
@@ -44,18 +47,21 @@ test('an index may be larger, and a graph have more, than could be asked for', (
   expect(mergeSchema(schema, { properties: { more: 'int' } }).errors).toEqual([]);
 });
 
-test('an unfinished key is not shown, and asking for it writes nothing but finishes its index', () => {
+test('an unfinished key is shown apart, and asking for it writes nothing', () => {
   const held = native([mixed('m', [field('a'), field('b', 'INSTALLED')])]);
-  expect(toGraphSchema(held).search).toEqual({ m: on('a') });
-  expect(planSchema(held, toGraphSchema(held))).toEqual({ writes: [], indexes: [] });
-  expect(planSchema(held, { search: { m: on('a', 'b') } })).toEqual({ writes: [], indexes: ['m'] });
+  expect(toGraphSchema(held)).toMatchObject({
+    search: { m: on('a') },
+    unfinished: { m: { section: 'search', disabled: false, index: on('a', 'b') } },
+  });
+  expect(schemaWrites(held, toGraphSchema(held))).toEqual([]);
+  expect(schemaWrites(held, { search: { m: on('a', 'b') } })).toEqual([]);
 });
 
 test('a mixed index gains only the keys that it lacks', () => {
-  const { writes } = planSchema(native([mixed('m', [field('a')])]), {
+  const writes = schemaWrites(native([mixed('m', [field('a')])]), {
     search: { m: on('b', 'a') },
   });
-  expect(writes).toMatchObject([{ name: 'm', fields: [{ name: 'b' }] }]);
+  expect(writes).toMatchObject([{ name: 'm', keys: [{ name: 'b' }] }]);
 });
 
 test.each([
@@ -63,14 +69,18 @@ test.each([
   [{ edges: { e: { from: '*', to: '*', key: ['a'] } } }, 'schema.edges.e.key'],
   [{ edges: { e: { from: 'v', to: '*' } } }, 'schema.edges.e: in JanusGraph both'],
   [{ indexes: { i: { on: '*', kind: 'range', properties: ['a'] } } }, 'schema.indexes.i.kind'],
-  [{ indexes: { m: { on: '*', kind: 'unique', properties: ['a'] } } }, 'another index named "m"'],
-  [{ search: { m: on('b') } }, 'schema.search.m: JanusGraph has another'],
-  [{ search: { m: { ...on('a'), mappings: { a: 'string' } } } }, 'schema.search.m: JanusGraph has'],
+  [{ indexes: { m: { on: '*', kind: 'unique', properties: ['a'] } } }, 'the same index as "m"'],
+  [{ search: { m: on('b') } }, 'schema.search.m.properties: loses a'],
+  [
+    { search: { m: { ...on('a'), mappings: { a: 'string' } } } },
+    'schema.search.m.mappings: goes from',
+  ],
+  [{ vertices: { v: { ttl: '1d' } } }, 'schema.vertices.v.ttl: needs static'],
   [{ search: { m: on('a'), M: on('b') } }, 'the same index as "m"'],
   [{ search: { m: on('a'), 'x*': on('b') } }, 'only letters'],
-  [{ search: {} }, 'does not drop a mixed index'],
+  [{ search: {} }, 'a mixed index is dropped by'],
 ])('%j is refused by name', (wanted, words) => {
-  expect(() => planSchema(native([mixed('m', [field('a')])]), graphSchema.parse(wanted))).toThrow(
+  expect(() => schemaWrites(native([mixed('m', [field('a')])]), graphSchema.parse(wanted))).toThrow(
     words,
   );
 });
@@ -80,6 +90,7 @@ test('the fingerprint changes with a status, and not with the order in which a s
     fingerprintOf(native([mixed('m', fields)], keys));
   expect(of([field('b'), field('a')], ['b', 'a'])).toBe(of([field('a'), field('b')]));
   expect(of([field('a'), field('b', 'REGISTERED')])).not.toBe(of([field('a'), field('b')]));
+  expect(of([field('a', 'REGISTERED')])).toBe(of([field('a', 'INSTALLED')]));
 });
 
 test('a mapping must fit its property, shows in a difference, and is refused by engines without it', () => {
@@ -95,7 +106,7 @@ test('a mapping must fit its property, shows in a difference, and is refused by 
     { actual: expect.stringContaining('a as string') },
   ]);
   const wide = { ...asked({ a: 'text' }), edges: { e: { from: '*', to: '*' } } };
-  expect(beyondBasics(wide, 'It').map(({ field }) => field)).toEqual([
+  expect(refusalsOf(dialectOf('builtin'), {}, wide).map(({ field }) => field)).toEqual([
     'schema.properties.at',
     'schema.edges.e',
     'schema.search.m.mappings',

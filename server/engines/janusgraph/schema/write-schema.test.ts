@@ -22,7 +22,7 @@ test.each([
     { value: { ...EMPTY_SCHEMA, propertyKeys } },
   ];
   const server = { run: () => Promise.resolve(answers.shift()) } as unknown as Server;
-  const change = { schema: { properties: { code: 'text' as const } }, tested: true };
+  const change = { schema: { properties: { code: 'text' as const } }, version: '1.1.0' };
   const { signal } = new AbortController();
   await expect(applySchema(server, graph, change, signal)).rejects.toMatchObject({ failure });
 });

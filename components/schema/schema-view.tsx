@@ -1,8 +1,20 @@
 import type { ReactNode } from 'react';
-import { diffSchema } from '../../server/contract/schema/diff.ts';
+import {
+  diffSchema,
+  fieldsInWords,
+  namesIn,
+  valueInWords,
+} from '../../server/contract/schema/diff.ts';
 import type { SchemaDifference } from '../../server/contract/schema/diff.ts';
-import { own, propertyShape, SCHEMA_SECTIONS } from '../../server/contract/schema/schema.ts';
-import type { GraphSchema, VertexSchema } from '../../server/contract/schema/schema.ts';
+import { isIndex, own, SCHEMA_SECTIONS } from '../../server/contract/schema/schema.ts';
+import type {
+  EdgeSchema,
+  GraphSchema,
+  SchemaSection,
+} from '../../server/contract/schema/schema.ts';
+import { fieldsIn, fieldsOf } from '../../server/contract/schema/tidy.ts';
+import type { Fields } from '../../server/contract/schema/tidy.ts';
+import { formatCount } from '../ui/format.ts';
 import { Empty } from '../ui/loaded.tsx';
 import { fixedRows, Table } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
@@ -15,43 +27,43 @@ const SECTION_WORDS = {
   search: ['Search indexes', 'Search index'],
 };
 
-function members({ properties = [], key, required }: VertexSchema): string {
-  const note = (name: string): string =>
-    key?.includes(name) ? ' (key)' : required?.includes(name) ? ' (required)' : '';
-  return properties.map((name) => name + note(name)).join(', ');
-}
+/** Beyond this a section is for the editor, or an export. */
+const MOST_SHOWN = 200;
 
-function described<T>(
-  elements: Record<string, T> = {},
-  describe: (element: T) => (string | undefined)[],
-): [string, string][] {
-  return Object.entries(elements).map(([name, element]) => [
-    name,
-    describe(element).filter(Boolean).join(' · '),
-  ]);
+function wordsOf(schema: GraphSchema, section: SchemaSection, name: string): string {
+  const unfinished = own(schema.unfinished, name);
+  const fields = fieldsIn(schema, section, name) ?? fieldsOf(section, unfinished?.index ?? {});
+  const {
+    from,
+    to,
+    links,
+    properties = [],
+    key = [],
+    required = [],
+    on,
+    kind,
+    label,
+    ...rest
+  } = fields as Fields & Partial<EdgeSchema>;
+  const note = (one: string): string =>
+    key.includes(one) ? ' (key)' : required.includes(one) ? ' (required)' : '';
+  const where =
+    section === 'indexes'
+      ? `${String(kind)} on ${String(on)}`
+      : `${(label as string | undefined) ?? 'all'} ${String(on)}`;
+  return [
+    from && valueInWords('links', links ?? [{ from, to }]),
+    isIndex(section) && where,
+    properties.map((one) => one + note(one)).join(', '),
+    fieldsInWords(rest),
+    unfinished?.section === section && (unfinished.disabled ? 'DISABLED' : 'UNFINISHED'),
+  ]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 export function SchemaView({ schema }: { schema: GraphSchema }): ReactNode {
-  const sections = {
-    properties: described(schema.properties, (property) => {
-      const { type, cardinality } = propertyShape(property);
-      return [cardinality === 'single' ? type : `${cardinality} of ${type}`];
-    }),
-    vertices: described(schema.vertices, (vertex) => [
-      members(vertex),
-      vertex.id && `${vertex.id} ids`,
-    ]),
-    edges: described(schema.edges, (edge) => [`${edge.from} → ${edge.to}`, members(edge)]),
-    indexes: described(schema.indexes, ({ kind, on, properties }) => [
-      `${kind} on ${on}`,
-      properties.join(', '),
-    ]),
-    search: described(schema.search, ({ on, label, properties, mappings }) => [
-      `${label ?? 'all'} ${on}`,
-      properties.map((name) => [name, own(mappings, name)].filter(Boolean).join(' as ')).join(', '),
-    ]),
-  };
-  const filled = SCHEMA_SECTIONS.filter((section) => sections[section].length);
+  const filled = SCHEMA_SECTIONS.filter((section) => namesIn(schema, section).length);
   if (!filled.length)
     return <Empty title="The schema is empty">It has no properties or labels yet.</Empty>;
   return (
@@ -60,13 +72,20 @@ export function SchemaView({ schema }: { schema: GraphSchema }): ReactNode {
         <div key={section} className="px-4 py-3">
           <h3 className="mb-1.5 text-xs font-medium text-muted">{SECTION_WORDS[section][0]}</h3>
           <dl className="grid grid-cols-[8rem_1fr] gap-x-4 font-mono text-xs leading-5.5 wrap-anywhere">
-            {sections[section].map(([name, words]) => (
-              <div key={name} className="contents">
-                <dt className="font-medium">{name}</dt>
-                <dd className="text-muted">{words}</dd>
-              </div>
-            ))}
+            {namesIn(schema, section)
+              .slice(0, MOST_SHOWN)
+              .map((name) => (
+                <div key={name} className="contents">
+                  <dt className="font-medium">{name}</dt>
+                  <dd className="text-muted">{wordsOf(schema, section, name)}</dd>
+                </div>
+              ))}
           </dl>
+          {namesIn(schema, section).length > MOST_SHOWN && (
+            <p className="mt-1 text-xs text-muted">
+              and {formatCount(namesIn(schema, section).length - MOST_SHOWN)} more
+            </p>
+          )}
         </div>
       ))}
     </div>

@@ -32,6 +32,9 @@ export function offsetOf(root: Tree, path: Path): number {
 /** The path that the API calls `a.b.c`. Keys may hold dots themselves, so the tree decides where it splits. */
 export function pathOf(tree: Tree | undefined, dotted: string): Path {
   if (!dotted) return [];
+  const [, place, rest = ''] = /^(\d+)(?:\.(.*))?$/s.exec(dotted) ?? [];
+  if (place && tree?.kind === 'list')
+    return [Number(place), ...pathOf(tree.items[Number(place)], rest)];
   const [entry] = (tree?.kind === 'map' ? tree.entries : [])
     .filter(({ key }) => `${dotted}.`.startsWith(`${key}.`))
     .sort((a, b) => b.key.length - a.key.length);

@@ -70,6 +70,10 @@ export function conform(
   }
 
   function valueOf(tree: Tree, forms: Form[], path: Path): unknown {
+    // Where anything goes, a value is what YAML makes of it.
+    const free = forms.some((form) => !Object.keys(form).length);
+    if (free && tree.kind === 'scalar') return tree.value;
+    if (free) forms = [{ type: 'object', additionalProperties: {}, items: {} }];
     if (tree.kind === 'scalar') return scalarAs(forms, tree, typeof path.at(-1) === 'number');
     if (tree.kind === 'list') {
       const inner = forms.flatMap(({ items }) => alternatives(items));

@@ -1,0 +1,3 @@
+'use client';
+
+export { EditSchema as default } from '../../components/schema/edit-schema.tsx';

@@ -1,0 +1,2 @@
+def source = graph.traversal()
+(elements == 'edges' ? source.E() : source.V()).count().next()
