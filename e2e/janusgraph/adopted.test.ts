@@ -50,8 +50,8 @@ const counted = async () => {
   return (await openSearch('GET', `${INDEX}/_count`)).body.count;
 };
 
-async function signedIn() {
-  const raw = await openSocket(cluster.gateways[0].url);
+async function signedIn(url = cluster.gateways[0].url) {
+  const raw = await openSocket(url);
   onTestFinished(() => raw.socket.terminate());
   const { id } = await raw.run('0');
   raw.heard.length = 0;
@@ -180,7 +180,8 @@ test('sessions are spread, and leave no transaction open however they end', asyn
       sessions[place].map((session) => raw.run('g.V().count()', { session, aliases })),
     ),
   );
-  await expect.poll(open).toEqual([3, 3]);
+  // A server that has been slow gets fewer.
+  await expect.poll(open).toSatisfy(([one, other]) => one > 0 && other > 0 && one + other === 6);
 
   for (const session of sessions[0]) await sockets[0].answer(sockets[0].send('close', { session }));
   sockets[1].socket.close();
@@ -204,8 +205,10 @@ test("the makers' Java driver works, with bytecode, transactions and scripts", a
 test('a server whose script threads are all taken stays live, and goes on being proven', async () => {
   const release = `System.clearProperty('held')`;
   for (const server of [0, 1]) await groovy(server, "System.setProperty('held', 'yes'); null");
-  const [raw, session] = [await signedIn(), [randomUUID(), randomUUID()]];
-  for (const one of session) await raw.run('0', { session: one });
+  const [raw, session] = [await signedIn(), randomUUID()];
+  // A session has a thread of its own.
+  const direct = await Promise.all(servers.map(({ url }) => signedIn(url)));
+  for (const one of direct) await one.run('0', { session });
   const held = Array.from({ length: 24 }, () =>
     raw.send('eval', { gremlin: "while (System.getProperty('held')) Thread.sleep(50)" }),
   );
@@ -223,7 +226,7 @@ test('a server whose script threads are all taken stays live, and goes on being 
       before,
     );
   } finally {
-    for (const one of session) await raw.run(release, { session: one });
+    for (const one of direct) await one.run(release, { session });
   }
   for (const id of held) await raw.answer(id);
 });
