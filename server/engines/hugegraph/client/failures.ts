@@ -28,6 +28,8 @@ const errorBody = z
 /** HugeGraph answers 400 or 500 both for a bad request and for trouble with PD or a store. */
 const PASSING_TROUBLE =
   /ProcessingException|PDException|PD unreachable|StatusRuntimeException|HgStoreClientException|TimeoutException|UNAVAILABLE|DEADLINE_EXCEEDED|Lock \[.*\] is locked|has been closed|Failed to remove graph config|Failed to .* (from|to|in) pd\b/;
+/** The schema cache doubles an array once for an id past its end, and fails if that is not enough. */
+export const OVERFLOW = /Index \d+ out of bounds for length/;
 /** PD's client gives null when its connection breaks, and its caller fails on that with no word of PD. */
 const PD_CALL = /^org\.apache\.hugegraph\.(pd\.client\.|meta\.PdMetaDriver)/;
 
@@ -44,7 +46,8 @@ export function failureOfAnswer(status: number, body: unknown, writes: boolean):
     return answer('refused', `${said}. Name the server whose server.role is master with --master.`);
   if (status === 503 || status === 429) return answer('unavailable');
   const lostPd = exception === 'NullPointerException' && PD_CALL.test(parsed.trace[0] ?? '');
-  if (status > 500 || lostPd || PASSING_TROUBLE.test(`${exception} ${said} ${parsed.cause}`)) {
+  const trouble = `${exception} ${said} ${parsed.cause}`;
+  if (status > 500 || lostPd || PASSING_TROUBLE.test(trouble) || OVERFLOW.test(said)) {
     return answer(writes ? 'outcomeUnknown' : 'unavailable');
   }
   return answer('refused');

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import type { GraphName } from '../../../contract/names.ts';
+import { messageOf } from '../../../runtime/errors.ts';
+import { OVERFLOW } from '../client/failures.ts';
 import { graphRoute } from '../client/server.ts';
 import type { Server } from '../client/server.ts';
 
@@ -59,13 +61,22 @@ export function schemaRoute(graph: GraphName, kind: Kind, name?: string): string
   return name === undefined ? route : `${route}/${encodeURIComponent(name)}`;
 }
 
+/** The cache has four arrays, and each can double twice. */
+const MOST_OVERFLOWS = 8;
+
 /** The schema in this server's cache. It opens the graph if the server has not. */
-export function readSchema(
+export async function readSchema(
   server: Server,
   graph: GraphName,
   signal: AbortSignal,
 ): Promise<NativeSchema> {
-  return server.get(`${graphRoute(graph)}/schema`, nativeSchema, signal);
+  for (let left = MOST_OVERFLOWS; ; left--) {
+    try {
+      return await server.get(`${graphRoute(graph)}/schema`, nativeSchema, signal);
+    } catch (error) {
+      if (left === 0 || !OVERFLOW.test(messageOf(error))) throw error;
+    }
+  }
 }
 
 export function isDisabled({ status }: NativeElement): boolean {
