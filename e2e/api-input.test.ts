@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { problem } from '../server/contract/api/problem.ts';
@@ -177,4 +178,15 @@ test('the OpenAPI description has every route, with the rules that validate it',
   expect(Object.keys(openapi.components.schemas)).toEqual(
     expect.arrayContaining([...new Set([...references].map(([, name]) => name))]),
   );
+});
+
+test('a client that sends all of an oversize body before it reads still gets the refusal', async () => {
+  const { hostname, port, host, pathname } = new URL(cluster.graphUrl('g'));
+  const socket = connect(Number(port), hostname).pause();
+  const body = ' '.repeat(40_000_000);
+  const head = `PUT ${pathname} HTTP/1.1\r\nhost: ${host}\r\ncontent-type: application/json\r\ncontent-length: ${body.length}`;
+  socket.write(`${head}\r\n\r\n${body}`);
+  await once(socket, 'drain');
+  expect(String(await once(socket.resume(), 'data'))).toMatch(/^HTTP\/1.1 413/);
+  socket.destroy();
 });

@@ -62,6 +62,8 @@ export function createApp(
       known ?? new ApiError('internal', 'The server failed; its log has the cause.');
     if (status === 503 || status === 429) reply.header('retry-after', '1');
     if (status === 401) reply.headers(CHALLENGE);
+    // Fastify would close the connection, and a client that is still sending would see only that.
+    if (status === 413) reply.header('connection', 'keep-alive');
     reply.code(status).type(JSON_TYPE).send(writeJson(body));
   }
 

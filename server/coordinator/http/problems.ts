@@ -36,5 +36,7 @@ export function headersOf({ code, retryAfter }: Problem): Record<string, string>
 }
 
 export function sendProblem(reply: FastifyReply, { problem }: ProblemError): FastifyReply {
+  // Fastify would close the connection, and a client that is still sending would see only that.
+  if (problem.status === 413) reply.header('connection', 'keep-alive');
   return reply.code(problem.status).headers(headersOf(problem)).send(JSON.stringify(problem));
 }
