@@ -22,7 +22,9 @@ import { queueDeferred, renewShield } from '../server/store/index-work/shields.t
 import { indexStatuses } from '../server/store/index-work/status.ts';
 import {
   advanceVerify,
+  beginRoutineRepairs,
   beginScheduledRepair,
+  markTold,
   readOpenVerify,
   requestVerify,
   scheduleRepair,
@@ -107,6 +109,24 @@ test('a repair that is scheduled during a verify lets it end, and then starts fr
   const second = await readOpenVerify(sql, index.id);
   expect(second).toMatchObject({ repair: true, side: 'graph', after: null, total: null });
   expect(second!.id).not.toBe(first.id);
+});
+
+test('a routine pass that is overdue waits until what the last one found is in the history', async () => {
+  const cluster = 'overdue';
+  const graph = randomUUID();
+  await addGraph(cluster, 'shop', graph);
+  const { id } = await newGraph(cluster, graph)({});
+  await scheduleRepair(sql, [id]);
+  const last = (await readOpenVerify(sql, id))!;
+  await sql.query(
+    `UPDATE index_verifies SET state = 'done', missing = 1, "requestedAt" = now() - interval '1 hour',
+       "finishedAt" = now() - interval '10 s' WHERE index = $1`,
+    [id],
+  );
+  await beginRoutineRepairs(sql, cluster, 1000);
+  expect(await markTold(sql, id, last.id)).toBe(true);
+  await beginRoutineRepairs(sql, cluster, 1000);
+  expect(await readOpenVerify(sql, id)).toMatchObject({ routine: true });
 });
 
 test('graphs that share an index are refused from the first moment, until one is dropped', async () => {

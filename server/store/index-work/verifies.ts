@@ -28,7 +28,10 @@ export async function scheduleRepair(sql: Sql, indexes: readonly string[]): Prom
   );
 }
 
-/** Begins a slow repair of each engine's index whose last verify was asked for over `everyMs` ago, and has ended. */
+/**
+ * Begins a slow repair of each engine's index whose last verify was asked for over `everyMs` ago, and has ended.
+ * That replaces its result, so a coordinator first gets time to read it, and to put a difference in the history.
+ */
 export async function beginRoutineRepairs(
   sql: Sql,
   cluster: string,
@@ -42,7 +45,9 @@ export async function beginRoutineRepairs(
        AND ${later('$2')} > coalesce(last."requestedAt", i."createdAt")
      ORDER BY i.id
      ON CONFLICT (index) DO UPDATE SET id = excluded.id, repair = true, routine = true, ${FROM_THE_START}
-     WHERE v.state = 'done' AND NOT v.again AND ${later('$2')} > v."requestedAt"`,
+     WHERE v.state = 'done' AND NOT v.again AND ${later('$2')} > v."requestedAt"
+       AND now() - coalesce(v."finishedAt", v."requestedAt") > CASE
+         WHEN v.told OR v.missing + v.stale + v.orphaned <= v.spared THEN interval '3 s' ELSE interval '1 min' END`,
     [cluster, -everyMs],
   );
 }
