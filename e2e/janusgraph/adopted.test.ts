@@ -7,7 +7,6 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { STORAGE, VERSION } from '../../scripts/engines/janusgraph-config.mjs';
 import { cacheDir, java11 } from '../../scripts/engines/toolchain.mjs';
 import type { Cluster } from '../support/cluster.ts';
-import { openSocket } from '../support/gremlin-socket.ts';
 import { http } from '../support/http.ts';
 import {
   discardGraph,
@@ -16,6 +15,7 @@ import {
   startJanusCluster,
   stockCreate,
 } from '../support/janus-cluster.ts';
+import { signedIn } from '../support/janus-socket.ts';
 import { credentials, engineEnv, groovy, openSearch, servers } from '../support/janusgraph.ts';
 import { replicaOf } from '../support/native.ts';
 import { until } from '../support/until.ts';
@@ -49,15 +49,6 @@ const counted = async () => {
   await openSearch('POST', `${INDEX}/_refresh`);
   return (await openSearch('GET', `${INDEX}/_count`)).body.count;
 };
-
-async function signedIn(url = cluster.gateways[0].url) {
-  const raw = await openSocket(url);
-  onTestFinished(() => raw.socket.terminate());
-  const { id } = await raw.run('0');
-  raw.heard.length = 0;
-  await raw.answer(raw.send('authentication', { sasl: btoa(`\0${username}\0${password}`) }, id!));
-  return raw;
-}
 
 beforeAll(async () => {
   await stockCreate(0, name, ['people'], { 'cache.db-cache-size': '10000000' });
@@ -140,7 +131,7 @@ test('an index that is deleted under writes is rebuilt, and is not called curren
 });
 
 test('a schema change over several requests of a session is on every replica when its commit is answered', async () => {
-  const [raw, session] = [await signedIn(), randomUUID()];
+  const [raw, session] = [await signedIn(cluster.gateways[0].url), randomUUID()];
   for (const script of [
     `graph = ConfiguredGraphFactory.open('${name}'); 0`,
     'm = graph.openManagement(); 0',
@@ -173,7 +164,7 @@ test('sessions are spread, and leave no transaction open however they end', asyn
   const open = () =>
     Promise.all([0, 1].map((server) => onGraph(server, 'graph.openTransactions.size()')));
   await expect.poll(open).toEqual([0, 0]);
-  const sockets = await Promise.all([signedIn(), signedIn(), signedIn()]);
+  const sockets = await Promise.all([0, 1, 2].map(() => signedIn(cluster.gateways[0].url)));
   const sessions = sockets.map(() => [randomUUID(), randomUUID()]);
   await Promise.all(
     sockets.flatMap((raw, place) =>
@@ -205,7 +196,7 @@ test("the makers' Java driver works, with bytecode, transactions and scripts", a
 test('a server whose script threads are all taken stays live, and goes on being proven', async () => {
   const release = `System.clearProperty('held')`;
   for (const server of [0, 1]) await groovy(server, "System.setProperty('held', 'yes'); null");
-  const [raw, session] = [await signedIn(), randomUUID()];
+  const [raw, session] = [await signedIn(cluster.gateways[0].url), randomUUID()];
   // A session has a thread of its own.
   const direct = await Promise.all(servers.map(({ url }) => signedIn(url)));
   for (const one of direct) await one.run('0', { session });
@@ -259,7 +250,7 @@ test("ConfiguredGraphFactory's create and drop are operations, for a caller whom
       ),
     ).toBe(false);
 
-  const raw = await signedIn();
+  const raw = await signedIn(cluster.gateways[0].url);
   expect(await raw.run(`['${made}'].each { ConfiguredGraphFactory.drop(it) }`)).toMatchObject({
     code: 499,
     message: expect.stringContaining('of its own'),

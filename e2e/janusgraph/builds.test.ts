@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import type { Cluster } from '../support/cluster.ts';
 import { discardGraph, freshGraph, startJanusCluster } from '../support/janus-cluster.ts';
 import { BY_COLOUR, ITEMS, itemsOf } from '../support/janus-items.ts';
+import { signedIn } from '../support/janus-socket.ts';
 import { openSearch, servers } from '../support/janusgraph.ts';
 import { keepWriting, schemaTools } from '../support/schema-files.ts';
 import type { SchemaTools } from '../support/schema-files.ts';
@@ -110,7 +111,8 @@ test('a build that is cancelled or finds duplicates leaves nothing', async () =>
 });
 
 test('an index behind an open transaction raises an alert that names the server, and its remedy finishes it', async () => {
-  await items.on(1, 'graph.newTransaction(); null');
+  const raw = await signedIn(servers[1].url);
+  await raw.run('g.V().limit(1)', { session: 'idle', aliases: { g: `${name}_traversal` } });
   await items.managing(
     0,
     "m.buildIndex('oneN', Vertex).addKey(m.getPropertyKey('size')).unique().buildCompositeIndex(); m.commit()",
@@ -132,7 +134,10 @@ test('an index behind an open transaction raises an alert that names the server,
   await until('the alert resolves', async () => (await stuck()).length === 0);
 });
 
-test('an index is rebuilt, replaced and dropped, though JanusGraph itself left a transaction open', async () => {
+test('an index is rebuilt, replaced and dropped, though JanusGraph and a broken session left transactions open', async () => {
+  const raw = await signedIn(servers[0].url);
+  await raw.run('g.V().limit(1)', { session: 'broken', aliases: { g: `${name}_traversal` } });
+  raw.socket.terminate();
   await items.on(
     1,
     'graph.backend.systemMgmtLog.@readExecutor.execute { graph.tx().open() }; null',
@@ -149,7 +154,20 @@ test('an index is rebuilt, replaced and dropped, though JanusGraph itself left a
   expect((await tools.cli('apply', '-f', file)).stderr).toContain(
     'byColour: differs, so it must be dropped and built again',
   );
-  await tools.ok('apply', '-f', file, '--prune');
+  const live = await signedIn(servers[1].url);
+  const session = { session: 'live', aliases: { g: `${name}_traversal` } };
+  await live.run("g.addV('item').property('size', 7).iterate()", session);
+  const applied = tools.ok('apply', '-f', file, '--prune');
+  const running = async () =>
+    JSON.stringify(await cluster.api.listOperations({ params: cluster.params }));
+  await until(
+    'the build waits for the live session alone',
+    async () => (await running()).includes(`of it. ${servers[1].url} has a transaction that stays`),
+    120_000,
+  );
+  await live.run('g.tx().commit()', session);
+  await applied;
+  expect(await items.on(0, "g.V().has('size', 7).count().next()")).toBe(1);
   await tools.ok('plan', '-f', file, '--prune');
   expect(await indexNames()).toEqual(['byColour']);
   expect(await searchIndexes('notes')).toEqual([]);

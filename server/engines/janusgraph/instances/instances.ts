@@ -45,7 +45,7 @@ const forceClose = scriptCall<{ graph: string; instances: Registered[] }, string
   { writes: true },
 );
 const register = scriptCall<{ graph: string; index: string | null; here: boolean }, null>(
-  ['instances/registry', 'builds/find', 'instances/register-again'],
+  ['instances/registry', 'builds/find', 'instances/orphans', 'instances/register-again'],
   z.null(),
   { writes: true },
 );

@@ -2,9 +2,7 @@
 def answer = judged { input ->
   def opened = input.here ? bound(input.graph) : openGraph(input.graph)
   if (opened == null) return null
-  // The management log's reader opens a transaction by accident if one ends while it tells it of a change. Nothing
-  // closes that one, and every later registration waits for it.
-  opened.backend.systemMgmtLog.@readExecutor?.execute { if (opened.tx().isOpen()) opened.tx().rollback() }
+  endOrphans(opened)
   managing(opened) { system ->
     def indexes = input.index == null ? installedIn(system) :
       [indexNamed(system, input.index)].findAll { it != null && SchemaStatus.INSTALLED in statusesOf(it) }
