@@ -26,7 +26,12 @@ export function* factsOfSchema(
   const words = WORD_LIST.exec(schema.pattern ?? '')?.[1].split('|');
   if (schema.pattern && !words) yield `${at} pattern ${schema.pattern}`;
   for (const value of words ?? schema.enum ?? [schema.const ?? []].flat()) yield `${at} = ${value}`;
-  for (const name of schema.required ?? []) yield `${at}.${name} ${input ? '!' : 'always'}`;
+  // What one kind of input needs is no demand on those who send another.
+  const needed: any[] = schema.required?.map((name: string) => schema.properties?.[name]) ?? [];
+  const kind = needed.find((one) => one?.enum?.length === 1)?.enum[0];
+  const owner = input && kind ? `${at}(${kind})` : at;
+  yield owner;
+  for (const name of schema.required ?? []) yield `${owner}.${name} ${input ? '!' : 'always'}`;
   for (const [name, inner] of Object.entries(schema.properties ?? {}))
     yield* under(inner, `.${name}`);
   yield* under(schema.items, '[]');

@@ -21,6 +21,8 @@ import {
 /** The facts that were given up, by the name under which the changelog has the upgrade step. */
 const GIVEN_UP: Record<string, RegExp> = {
   work: /\.work\b/,
+  cardinality: /\.properties\.\*\.cardinality always$/,
+  search: /\.search\.\*\.properties maxItems \d+$/,
   markers: /markers default "created"$/,
   'X-Graphwarden-Protocol': /x-graphwarden-protocol|Replica header$/i,
 };
