@@ -28,6 +28,8 @@ const THEME = [
     '&.cm-focused': { outline: '2px solid var(--color-accent)', borderRadius: '6px' },
     '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '20px' },
     '.cm-content': { caretColor: 'var(--color-ink)', outline: 'none' },
+    // Chromium gives a line the colour of the text that was typed over, which would outlast the theme.
+    '.cm-line': { color: 'inherit !important' },
     '.cm-gutters': {
       background: 'var(--color-page)',
       color: 'var(--color-muted)',

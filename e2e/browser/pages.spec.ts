@@ -20,6 +20,7 @@ const PAGES: Record<string, [query: string, words: string]> = {
   '/reference/': ['operation=listGraphs', 'In the query'],
   '/replica/': ['cluster=troubled&id=node-2', 'How its schema differs'],
   '/replicas/': ['cluster=troubled', 'node-8'],
+  '/schema/': ['cluster=local&space=DEFAULT&name=audited', 'The graph has this schema already'],
   '/search-index/': ['cluster=local&name=audited&index=everyone', 'Dead letters'],
 };
 

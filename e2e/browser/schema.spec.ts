@@ -31,6 +31,7 @@ test('the create form draws the schema as it is typed, and keeps the draft on th
   await expectAccessible(page);
 
   await goTo(page, 'Alerts');
+  await expect(page).toHaveURL(/\/alerts\//);
   await page.goBack();
   await expect(schema).toContainText('likes');
   await page.reload();
