@@ -1,15 +1,12 @@
 import type { ReactNode } from 'react';
-import { DEFAULT_SPACE } from '../../server/contract/names.ts';
 import type { GraphName } from '../../server/contract/names.ts';
 import { isProblem } from '../../server/contract/api/problem.ts';
 import type { GraphView } from '../../server/contract/state/views.ts';
 import { History } from '../activity/history.tsx';
 import { Operations } from '../activity/operations.tsx';
 import { RelatedAlerts } from '../alerts/alert-list.tsx';
-import { addressOf, useParam } from '../data/address.ts';
+import { addressOf } from '../data/address.ts';
 import { Old } from '../data/age.tsx';
-import { useCluster } from '../data/cluster.ts';
-import { useRead } from '../data/use-read.ts';
 import { GraphIndexes } from '../indexes/graph-indexes.tsx';
 import { Builds } from '../schema/builds.tsx';
 import { Generations } from '../schema/generations.tsx';
@@ -25,6 +22,7 @@ import { readyOn } from './graph-columns.tsx';
 import { DropGraph } from './graph-controls.tsx';
 import { RetryNow } from './retry-now.tsx';
 import { SchemaPanel } from '../schema/schema-panel.tsx';
+import { useNamedGraph } from './named-graph.ts';
 
 function GraphBody({ graph }: { graph: GraphView }): ReactNode {
   const { space, name, status, spec } = graph;
@@ -93,13 +91,7 @@ function MissingGraph({ graph }: { graph: GraphName }): ReactNode {
 }
 
 export function GraphDetail(): ReactNode {
-  const cluster = useCluster().name;
-  const named = { space: useParam('space') ?? DEFAULT_SPACE, name: useParam('name') ?? '' };
-  const query = useRead(
-    'getGraph',
-    { params: { cluster, ...named } },
-    { enabled: named.name !== '' },
-  );
+  const { cluster, named, query } = useNamedGraph();
   const graph = isProblem(query.error, 'not-found') ? undefined : query.data;
   const troubled =
     graph?.status.error ||

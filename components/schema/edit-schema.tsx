@@ -3,7 +3,6 @@ import { useRouter } from 'next/navigation';
 import { useDeferredValue, useMemo, useState } from 'react';
 import type { ReactNode } from 'react';
 import { toYaml } from '../../server/contract/files/schema-text.ts';
-import { DEFAULT_SPACE } from '../../server/contract/names.ts';
 import { mergeSchema } from '../../server/contract/schema/merge.ts';
 import { planSchema } from '../../server/contract/schema/plan.ts';
 import type { GraphSchema } from '../../server/contract/schema/schema.ts';
@@ -11,7 +10,7 @@ import { asDeclared } from '../../server/contract/schema/tidy.ts';
 import type { GraphView } from '../../server/contract/state/views.ts';
 import { dialectOf } from '../../server/engines/list.ts';
 import { OperatorOnly } from '../access/role.tsx';
-import { addressOf, useParam } from '../data/address.ts';
+import { addressOf } from '../data/address.ts';
 import { api } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
@@ -26,6 +25,7 @@ import { checkSchema } from './check.ts';
 import { SchemaDiagram } from './diagram.tsx';
 import { SchemaEditor } from './schema-editor.tsx';
 import { PlanSteps } from './steps.tsx';
+import { useNamedGraph } from '../graphs/named-graph.ts';
 
 /** A plan is asked for once typing has paused for this long. */
 const PAUSE_MS = 300;
@@ -180,13 +180,7 @@ const note = (title: string): ReactNode => (
 );
 
 export function EditSchema(): ReactNode {
-  const cluster = useCluster().name;
-  const named = { space: useParam('space') ?? DEFAULT_SPACE, name: useParam('name') ?? '' };
-  const query = useRead(
-    'getGraph',
-    { params: { cluster, ...named } },
-    { enabled: named.name !== '' },
-  );
+  const { cluster, named, query } = useNamedGraph();
   return (
     <Page
       title="Edit schema"
