@@ -4,11 +4,10 @@ import { pause, withDeadline } from '../../../runtime/pause.ts';
 import { EngineError } from '../../engine.ts';
 import type { Connection } from './connection.ts';
 import { scriptCall } from './script-call.ts';
+import { BUSY_MS } from './server.ts';
 import type { Server } from './server.ts';
 
 const ANSWER_MS = 10_000;
-/** A script that has waited this long for a thread shows that clients have them all. */
-const BUSY_MS = 2000;
 
 const run = z.object({ version: z.string(), bootId: z.string() });
 type Run = z.infer<typeof run>;

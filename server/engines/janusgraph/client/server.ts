@@ -9,6 +9,8 @@ import type { Address, Response } from './connection.ts';
 import type { Script } from './script.ts';
 
 const DEADLINE_MS = 30_000;
+/** A script that has waited this long for a thread shows that clients have them all. */
+export const BUSY_MS = 2000;
 const IDLE = { most: 4, forMs: 30_000 };
 const STATUS = { tooManyRequests: 429, temporary: 596, timeout: 598 };
 
@@ -89,7 +91,7 @@ export class Server {
     script: Script,
     input: unknown,
     output: z.ZodType<T>,
-    { signal, deadlineMs = DEADLINE_MS, writes = false, pooled = !this.busy }: RunOptions,
+    { signal, deadlineMs = DEADLINE_MS, writes = false, pooled }: RunOptions,
   ): Promise<T> {
     const id = randomUUID();
     const graphwardenInput = JSON.stringify([input]);
@@ -99,12 +101,13 @@ export class Server {
     const { status, result } = await withDeadline(deadlineMs, signal, async (within) => {
       const connection = this.#takeIdle() ?? (await this.connect(within));
       const { session } = connection;
+      if (writes && !this.busy) await this.#lookForThread(connection, within);
       let frame = requestOf(
         id,
         script.text,
         { graphwardenInput },
         deadlineMs,
-        pooled ? undefined : session,
+        (pooled ?? !this.busy) ? undefined : session,
       );
       let answer: Response;
       try {
@@ -143,6 +146,15 @@ export class Server {
   /** Ends the idle connections. It can be used again. */
   close(): void {
     for (const connection of [...this.#idle.keys()]) this.#forget(connection).close();
+  }
+
+  /** A change cannot be taken back from the line for the threads, so a script that does nothing goes ahead of it. */
+  async #lookForThread(connection: Connection, signal: AbortSignal): Promise<void> {
+    const id = randomUUID();
+    const frame = requestOf(id, 'null', {}, DEADLINE_MS);
+    await withDeadline(BUSY_MS, signal, (within) => connection.send(id, frame, within)).catch(
+      () => (this.busy = true),
+    );
   }
 
   #takeIdle(): Connection | undefined {
