@@ -10,11 +10,13 @@ import {
   readOpenVerify,
   startVerify,
 } from '../store/index-work/verifies.ts';
-import type { OpenVerify, VerifyPlace } from '../store/index-work/verifies.ts';
+import type { CheckedPage, OpenVerify, VerifyPlace } from '../store/index-work/verifies.ts';
 import { SLICE_MS } from './build.ts';
 import type { Context } from './context.ts';
 import { findDrift } from './drift.ts';
 import type { Views } from './drift.ts';
+
+const ROUTINE_PAGES_PER_SECOND = 4;
 
 function viewsOf({ sql, documents, signal }: Context, index: AnyIndex): Views<unknown> {
   return {
@@ -42,7 +44,7 @@ async function checkPage(
   index: AnyIndex,
   { side, after }: OpenVerify,
   limit: number,
-): Promise<{ read: number; checked: number; drift: Drift[]; next: VerifyPlace | undefined }> {
+): Promise<{ read: number } & CheckedPage> {
   const { documents, signal } = context;
   const page = { limit, after: after ?? undefined };
   const { ids, next } = await (side === 'graph'
@@ -50,14 +52,18 @@ async function checkPage(
     : documents.scanIndex(index, page, signal));
 
   const drift: Drift[] = [];
+  let unjudged = 0;
   for (let left = ids; left.length > 0;) {
     const read = await documents.wanted(index, left, signal);
     const ours = (place: number): boolean =>
       place < read.length && (read[place] === null) === (side === 'index');
     const elements = left.filter((_, place) => ours(place));
     const wanted = read.filter((_, place) => ours(place));
-    if (elements.length > 0)
-      drift.push(...(await findDrift(viewsOf(context, index), elements, wanted)));
+    if (elements.length > 0) {
+      const found = await findDrift(viewsOf(context, index), elements, wanted);
+      drift.push(...found.drift);
+      unjudged += found.unjudged;
+    }
     left = left.slice(read.length);
   }
   const otherSide = side === 'graph' ? ({ side: 'index', after: null } as const) : undefined;
@@ -65,6 +71,7 @@ async function checkPage(
     read: ids.length,
     checked: side === 'graph' ? ids.length : 0,
     drift,
+    unjudged,
     next: next === undefined ? otherSide : { side, after: next },
   };
 }
@@ -73,6 +80,7 @@ async function checkPage(
 export async function verify(context: Context, id: string): Promise<void> {
   const { sql, documents, settings, signal } = context;
   await beginScheduledRepair(sql, id);
+  let differed = true;
   for (const end = performance.now() + SLICE_MS; !signal.aborted && performance.now() < end;) {
     const began = performance.now();
     // In this order, so that an operator's repair never meets the index as it was before it was asked for.
@@ -82,7 +90,10 @@ export async function verify(context: Context, id: string): Promise<void> {
       if (open.total === null)
         await startVerify(sql, id, open.id, await documents.count(index, signal));
       const rate = Math.min(settings.verifyRate, open.routine ? settings.routineRate : Infinity);
-      const page = await checkPage(context, index, open, Math.min(documents.verifyPage, rate));
+      // Clients wait behind a page's reads, so a routine verify takes small ones. But a page that differs takes seconds.
+      const size = open.routine && !differed ? Math.ceil(rate / ROUTINE_PAGES_PER_SECOND) : rate;
+      const page = await checkPage(context, index, open, Math.min(documents.verifyPage, size));
+      differed = page.drift.length > 0;
       const counted = await advanceVerify(sql, index, open, page);
       const dueAt = began + (1000 * page.read) / rate;
       await pause(Math.max(0, dueAt - performance.now()), signal);
