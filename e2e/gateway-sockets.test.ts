@@ -11,6 +11,7 @@ import { openSocket } from './support/gremlin-socket.ts';
 import { http } from './support/http.ts';
 import { scrape } from './support/metrics.ts';
 import { Part } from './support/part.ts';
+import { routed as routedBy } from './support/queries.ts';
 import { freePort, scratchFolder } from './support/scratch.ts';
 import { standInFleet } from './support/stand-in-fleet.ts';
 import type { StandInFleet } from './support/stand-in-fleet.ts';
@@ -39,12 +40,7 @@ const metric = async (name: string, of = gateway) =>
 const ofReplica = (replica: string) => ({ params: { ...cluster.params, replica } });
 const other = (replica: string) => (replica === 'a' ? 'b' : 'a');
 
-/** Makes a change, and waits until the gateway routes by it. */
-async function routed(change: Promise<unknown>) {
-  await change;
-  const { revision } = (await cluster.api.listEvents({ query: { limit: 1 } })).items[0];
-  await until('the table is current', async () => (await metric('watch_revision')) >= revision);
-}
+const routed = (change: Promise<unknown>) => routedBy(cluster, change, gateway);
 async function makeStale(...replicas: string[]) {
   const report = (fields = {}) =>
     routed(Promise.all(replicas.map((id) => fleet.report(id, ['people'], fields))));
@@ -81,6 +77,7 @@ test('requests that overlap spread over the replicas, and others stay on one lin
   expect(new Set(arrivals.map(({ replica }) => replica)).size).toBe(2);
 
   client.socket.close();
+  for (const one of arrivals.slice(6)) await one.answer();
   await expect.poll(() => a.sockets.size + b.sockets.size).toBe(0);
 });
 

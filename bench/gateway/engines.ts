@@ -5,6 +5,9 @@ import startJanusGraph from '../../e2e/janusgraph/stock-cluster.ts';
 import type { Cluster } from '../../e2e/support/cluster.ts';
 import { graphClient } from '../../e2e/support/native.ts';
 import { startPostgres } from '../../e2e/support/postgres.ts';
+import { guarded } from '../../e2e/support/queries.ts';
+import { measureFlood } from './flood.ts';
+import type { Flood } from './flood.ts';
 import { startBalancer } from './proxies.ts';
 import { compare } from './throughput.ts';
 import type { Load } from './throughput.ts';
@@ -17,21 +20,47 @@ async function compareOn(
   servers: string[],
   { id, what }: { id: string; what: string },
   load: Omit<Load, 'connections' | 'expected'>,
+  flood?: Pick<Flood, 'title' | 'flooded'> & { graph: string },
 ) {
-  const nginx = await startBalancer(servers);
-  await compare(
-    { id: `gateway.${id}`, label: `Throughput of ${what}, against nginx's`, target: TARGET },
-    { nginx, gateway: cluster.gateways[0] },
-    { ...load, connections: CONNECTIONS, expected: 'Lisbon' },
-  ).finally(nginx.stop);
+  const proxies = { nginx: await startBalancer(servers), gateway: cluster.gateways[0] };
+  try {
+    const label = `Throughput of ${what}, against nginx's`;
+    await compare({ id: `gateway.${id}`, label, target: TARGET }, proxies, {
+      ...load,
+      connections: CONNECTIONS,
+      expected: 'Lisbon',
+    });
+    if (!flood) return;
+    const { items } = await cluster.api.listReplicas({ params: cluster.params });
+    const threads = items.reduce((sum, { scriptThreads }) => sum + scriptThreads!, 0);
+    await measureFlood(proxies, {
+      ...flood,
+      id,
+      threads,
+      headers: load.headers!,
+      read: load.body!,
+      cap: (concurrency) => guarded(cluster, { concurrency }, flood.graph),
+    });
+  } finally {
+    await proxies.nginx.stop();
+  }
 }
 
-/** Runs `measure` on a new graph, and then drops it and stops the cluster. */
-async function withGraph(cluster: Cluster, name: string, measure: () => Promise<void>) {
-  const call = { params: cluster.graph(name), query: { timeout: '2m' } };
+/** Runs `measure` beside two new graphs, and then drops them and stops the cluster. */
+async function withGraphs(
+  cluster: Cluster,
+  name: string,
+  measure: (other: string) => Promise<void>,
+) {
+  const calls = [name, `${name}_other`].map((one) => ({
+    params: cluster.graph(one),
+    query: { timeout: '2m' },
+  }));
   try {
-    await cluster.api.createGraph({ ...call, body: { template: 'social' } });
-    await measure().finally(() => cluster.api.dropGraph(call));
+    for (const call of calls)
+      await cluster.api.createGraph({ ...call, body: { template: 'social' } });
+    await measure(`${name}_other`);
+    for (const call of calls) await cluster.api.dropGraph(call);
   } finally {
     await cluster.stop();
   }
@@ -45,7 +74,7 @@ export async function measureHugeGraph() {
       await import('../../e2e/support/hugegraph.ts');
     const cluster = await startStockCluster({ database: await startPostgres() }, serverFlags);
     const graph = freshGraph('bench');
-    await withGraph(cluster, graph.name, async () => {
+    await withGraphs(cluster, graph.name, async (other) => {
       const load = { headers: asAdmin(), warmUpRounds: 30, rounds: 30 };
       const { id } = await graphClient(cluster.gateways[0].url, graph.name, asAdmin()).ok(
         'POST',
@@ -65,6 +94,7 @@ export async function measureHugeGraph() {
         servers.map(({ gremlinUrl }) => gremlinUrl),
         { id: 'hugegraph-gremlin', what: 'Gremlin on HugeGraph' },
         { ...load, path: '/gremlin', body: { gremlin: 'g.V(x)', bindings: { x: id }, aliases } },
+        { title: 'HugeGraph', graph: other,  flooded: `__g_DEFAULT-${other}` },
       );
     });
   } finally {
@@ -81,7 +111,7 @@ export async function measureJanusGraph() {
       await import('../../e2e/support/janus-cluster.ts');
     const cluster = await startJanusCluster({ database: await startPostgres() });
     const { name } = freshGraph('bench');
-    await withGraph(cluster, name, async () => {
+    await withGraphs(cluster, name, async (other) => {
       const [id] = await query(
         servers[0].url,
         name,
@@ -98,6 +128,7 @@ export async function measureJanusGraph() {
         servers.map(({ url }) => url),
         { id: 'janusgraph', what: 'Gremlin on JanusGraph' },
         { path: '/gremlin', body, headers: { authorization }, warmUpRounds: 50, rounds: 40 },
+        { title: 'JanusGraph', graph: other,  flooded: `${other}_traversal` },
       );
     });
   } finally {

@@ -1,4 +1,4 @@
-import { useEffect } from 'react';
+import { CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { isAudited, outcomeOf } from '../../server/contract/api/access.ts';
 import type { AuditEntry } from '../../server/contract/api/access.ts';
@@ -13,7 +13,6 @@ import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 import { Clock } from '../ui/time.tsx';
 
-/** Entries are not events, so the watch does not tell of them. */
 const POLL_MS = 3000;
 
 const ACTIONS = Object.entries(routes)
@@ -23,40 +22,56 @@ const ACTIONS = Object.entries(routes)
 const TEXT = 'normal-nums wrap-anywhere';
 
 const COLUMNS: Column<AuditEntry>[] = [
-  { name: 'Time', className: 'w-36 text-xs text-muted', cell: ({ at }) => <Clock at={at} /> },
-  { name: 'Who', className: `w-40 min-w-28 ${TEXT}`, cell: ({ actor }) => actor },
-  { name: 'Action', className: 'w-40 whitespace-nowrap', cell: ({ action }) => inWords(action) },
+  {
+    name: 'Time',
+    className: 'w-36 text-xs text-muted max-sm:hidden',
+    cell: ({ at }) => <Clock at={at} />,
+  },
+  { name: 'Who', className: `w-40 min-w-28 max-sm:hidden ${TEXT}`, cell: ({ actor }) => actor },
+  {
+    name: 'Action',
+    className: 'w-40 whitespace-nowrap max-sm:hidden',
+    cell: ({ action }) => inWords(action),
+  },
   {
     name: 'Subject',
-    className: `min-w-48 ${TEXT}`,
-    cell: ({ subject, cluster, detail }) =>
-      (subject ?? cluster) && (
-        <>
-          {subject ?? cluster} <span className="text-muted">{detail}</span>
-        </>
-      ),
+    className: TEXT,
+    cell: ({ at, actor, action, subject, cluster, detail }) => (
+      <>
+        <span className="block font-medium sm:hidden">{inWords(action)}</span>
+        {subject ?? cluster} <span className="text-muted">{detail}</span>
+        <span className="block text-xs text-muted sm:hidden">
+          {actor}, <Clock at={at} />
+        </span>
+      </>
+    ),
   },
   {
     name: 'Outcome',
-    className: 'w-36 whitespace-nowrap',
+    className: 'w-24 sm:w-40',
     cell: (entry) => (
-      <span className={entry.status && entry.status >= 400 ? 'font-semibold' : undefined}>
+      <span
+        className={`flex items-center gap-1 ${(entry.status ?? 0) >= 400 ? 'font-semibold text-bad' : ''}`}
+      >
+        {(entry.status ?? 0) >= 400 && <CircleX />}
         {inWords(outcomeOf(entry))}
       </span>
     ),
   },
-  { name: 'From', className: 'w-32 text-xs text-muted', cell: ({ address }) => address },
+  {
+    name: 'From',
+    className: 'w-32 text-xs text-muted max-lg:hidden',
+    cell: ({ address }) => address,
+  },
 ];
 
 /** Who asked for what in this cluster, with the changes of tokens and sessions. */
 export function AuditTrail(): ReactNode {
   const filters = { actor: useParam('actor'), action: useChoice('action', ACTIONS) };
-  const paged = usePaged('listAudit', { query: { cluster: useCluster().name, ...filters } });
-  const { refetch } = paged.query;
-  useEffect(() => {
-    const timer = setInterval(() => void refetch({ cancelRefetch: false }), POLL_MS);
-    return () => clearInterval(timer);
-  }, [refetch]);
+  const paged = usePaged('listAudit', { query: { cluster: useCluster().name, ...filters } }, 50, {
+    everyMs: POLL_MS,
+    inAddress: true,
+  });
 
   const filtered = Object.values(filters).some(Boolean);
   return (

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Alert } from '../../server/contract/alert.ts';
+import { lastedMs } from '../../server/contract/alert.ts';
 import { addressOf } from '../data/address.ts';
 import { ROW } from '../keyboard/rows.ts';
 import { EngineMessage } from '../ui/callout.tsx';
@@ -54,14 +55,29 @@ export function AlertCard({ alert }: { alert: Alert }): ReactNode {
               Began <Ago at={since} /> (<Clock at={since} />)
             </span>
             {resolvedAt && (
-              <span>Lasted {formatSpan(Date.parse(resolvedAt) - Date.parse(since))}</span>
+              <span>
+                Lasted {formatSpan(lastedMs(alert, resolvedAt))}
+                {alert.reopened && ' in all'}
+              </span>
             )}
-            {recurrences > 0 && <span>Came back {countOf(recurrences, 'time')}</span>}
+            {recurrences > 0 && (
+              <span>
+                Came back {countOf(recurrences, 'time')}
+                {alert.reopened && (
+                  <>
+                    , last <Ago at={alert.reopened.at} />
+                  </>
+                )}
+              </span>
+            )}
             {!resolvedAt && <Muted how="Acknowledged" mute={alert.acknowledged} />}
             {!resolvedAt && <Muted how="Silenced" mute={alert.silenced} />}
           </div>
         </div>
         <div className="space-y-2 empty:hidden xl:col-span-2">
+          {alert.peak && alert.peak.summary !== summary && (
+            <p className="text-muted">At its worst: {alert.peak.summary}</p>
+          )}
           {alert.detail && <EngineMessage>{alert.detail}</EngineMessage>}
           {!resolvedAt && (
             <p className="max-w-4xl text-muted">

@@ -20,6 +20,8 @@ export const addressOf = {
     withParams('/graph/', { cluster, space, name }),
   schema: (cluster: string, { space, name }: GraphName): string =>
     withParams('/schema/', { cluster, space, name }),
+  console: (cluster: string, { space, name }: GraphName): string =>
+    withParams('/console/', { cluster, space, name }),
   index: (cluster: string, { space, name }: GraphName, index: string): string =>
     withParams('/search-index/', { cluster, space, name, index }),
   replica: (cluster: string, id: string): string => withParams('/replica/', { cluster, id }),
@@ -36,7 +38,20 @@ export function useChoice<T extends string>(name: string, choices: readonly T[])
   return choices.find((choice) => choice === value);
 }
 
-/** Keeps filters in the address, without a history entry for each keystroke. */
+/** A parameter that names some of `choices`, with commas between. */
+export function useChoices<T extends string>(name: string, choices: readonly T[]): T[] {
+  const values = useParam(name)?.split(',');
+  return choices.filter((choice) => values?.includes(choice));
+}
+
+/** The parameter that holds the way to a list's page. */
+export const PAGE = 'page';
+
+/** Keeps filters in the address, without a history entry for each keystroke. A new filter begins at the first page. */
 export function setParams(params: Params): void {
-  history.replaceState(null, '', withParams(location.pathname, params, location.search));
+  history.replaceState(
+    null,
+    '',
+    withParams(location.pathname, { [PAGE]: undefined, ...params }, location.search),
+  );
 }

@@ -31,7 +31,15 @@ const MADE_FROM = {
   listAlerts: ['alert'],
   getAlert: ['alert'],
   listEvents: EVERYTHING,
+  getGuards: ['cluster', 'graph'],
+  listGuardedGraphs: ['graph'],
+  listDeliveryFailures: ['alert'],
+  // No event tells of these, so their pages read them again from time to time.
   listAudit: [],
+  listOpenRequests: [],
+  listSlowRequests: [],
+  listDigests: ['cluster', 'graph'],
+  getTraffic: [],
   // Their figures come over the watch. An alert may change which is worst.
   listIndexes: ['graph', 'alert'],
   getIndex: ['graph'],

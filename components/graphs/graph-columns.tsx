@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
 import type { RouteInput } from '../../server/contract/routes.ts';
 import type { GraphStatus } from '../../server/contract/state/status.ts';
-import type { GraphSummary } from '../../server/contract/state/views.ts';
+import type { ClusterView, GraphSummary } from '../../server/contract/state/views.ts';
+import { useCluster } from '../data/cluster.ts';
+import { useRead } from '../data/use-read.ts';
 import type { GridColumn } from '../grid/grid-rows.tsx';
 import type { Source } from '../grid/use-window.ts';
 import type { ShownBinding } from '../replicas/use-shown-binding.ts';
@@ -19,6 +21,18 @@ export function graphSource(
     input: { params: { cluster }, query },
     keyOf: ({ uid }) => uid,
   };
+}
+
+/** The graphs that a list shows, by state. */
+export function useGraphCounts(filter: { search?: string; space?: string }): ClusterView['graphs'] {
+  const { name: cluster, graphs } = useCluster();
+  const enabled = Object.values(filter).some(Boolean);
+  const { data } = useRead(
+    'listGraphSummaries',
+    { params: { cluster }, query: { ...filter, limit: 1 } },
+    { enabled, keepPrevious: true },
+  );
+  return (enabled && data?.states) || graphs;
 }
 
 export function readyOn({ ready, total, unknown }: Omit<GraphStatus, 'replicas'>): string {
@@ -46,7 +60,7 @@ export function NoGraphs({ filtered }: { filtered: boolean }): ReactNode {
 export const GRAPH_COLUMN: GridColumn<GraphSummary> = {
   name: 'Graph',
   className: 'w-32 sm:w-52',
-  cell: (graph) => <GraphLink graph={graph} />,
+  cell: (graph) => <GraphLink graph={graph} cut />,
   note: ({ space, name }) => `${space}/${name}`,
 };
 

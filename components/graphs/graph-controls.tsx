@@ -10,6 +10,7 @@ import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { Button, buttonClass } from '../ui/button.tsx';
 import { Field } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
+import { nameOfGraph } from '../ui/format.ts';
 
 export function NewGraph(): ReactNode {
   const cluster = useCluster().name;
@@ -32,6 +33,7 @@ export function NewGraph(): ReactNode {
 export function DropGraph({ graph: { space, name } }: { graph: GraphName }): ReactNode {
   const cluster = useCluster().name;
   const [typed, setTyped] = useState('');
+  const shown = nameOfGraph({ space, name });
   const blocked = useObserveReason();
   if (!useCanOperate()) return null;
   return (
@@ -41,16 +43,16 @@ export function DropGraph({ graph: { space, name } }: { graph: GraphName }): Rea
           Drop
         </Button>
       }
-      title={`Drop ${name}?`}
+      title={`Drop ${shown}?`}
       description={`This deletes the graph from ${cluster}, with its schema and all its data, on every replica. It cannot be undone.`}
       submit="Drop graph"
       look="danger"
-      valid={typed === name}
+      valid={typed.trim() === shown}
       onOpen={() => setTyped('')}
       run={() => api.dropGraph({ params: { cluster, space, name }, query: { wait: 'none' } })}
-      done={`Dropping ${name}.`}
+      done={`Dropping ${shown}.`}
     >
-      <Field label={`Type ${name} to confirm`} value={typed} onChange={setTyped} />
+      <Field label={`Type ${shown} to confirm`} value={typed} onChange={setTyped} />
     </FormDialog>
   );
 }

@@ -1,18 +1,24 @@
+import { SquareTerminal } from 'lucide-react';
+import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { GraphName } from '../../server/contract/names.ts';
 import { isProblem } from '../../server/contract/api/problem.ts';
 import type { GraphView } from '../../server/contract/state/views.ts';
+import { OperatorOnly } from '../access/role.tsx';
 import { History } from '../activity/history.tsx';
 import { Operations } from '../activity/operations.tsx';
 import { RelatedAlerts } from '../alerts/alert-list.tsx';
+import { Connect } from '../console/connect.tsx';
 import { addressOf } from '../data/address.ts';
 import { Old } from '../data/age.tsx';
 import { GraphIndexes } from '../indexes/graph-indexes.tsx';
+import { TrafficCharts } from '../queries/traffic-charts.tsx';
 import { Builds } from '../schema/builds.tsx';
 import { Generations } from '../schema/generations.tsx';
 import { Page } from '../shell/page.tsx';
+import { buttonClass } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/copy.tsx';
-import { countOf, inWords } from '../ui/format.ts';
+import { countOf, inWords, nameOfGraph } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
@@ -52,6 +58,8 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
           <Empty title="The cluster has no replicas" />
         )}
       </Panel>
+      <TrafficCharts of={{ space, name }} more />
+      <Connect graph={graph} />
       <Panel title="Operations">
         <Operations of={{ space, name }} />
       </Panel>
@@ -78,7 +86,7 @@ function MissingGraph({ graph }: { graph: GraphName }): ReactNode {
   return (
     <>
       <div className="card">
-        <Empty title={`There is no graph named ${graph.name}`}>
+        <Empty title={`There is no graph named ${nameOfGraph(graph)}`}>
           It was dropped or rolled back, or never existed.
         </Empty>
       </div>
@@ -98,7 +106,7 @@ export function GraphDetail(): ReactNode {
     (graph && ['FAILED', 'DEGRADED', 'DROPPING'].includes(graph.status.state));
   return (
     <Page
-      title={named.name || 'No graph chosen'}
+      title={named.name ? nameOfGraph(named) : 'No graph chosen'}
       parent={{ label: 'Graphs', href: addressOf.page('/graphs/', cluster) }}
       badges={
         graph && (
@@ -111,6 +119,15 @@ export function GraphDetail(): ReactNode {
         graph && (
           <>
             {troubled && <RetryNow of={graph} />}
+            <OperatorOnly>
+              <Link
+                href={addressOf.console(cluster, graph)}
+                prefetch={false}
+                className={buttonClass()}
+              >
+                <SquareTerminal /> Console
+              </Link>
+            </OperatorOnly>
             {graph.status.state !== 'DROPPING' && <DropGraph key={graph.uid} graph={graph} />}
           </>
         )

@@ -10,7 +10,7 @@ import { useShownBinding } from '../replicas/use-shown-binding.ts';
 import { Page } from '../shell/page.tsx';
 import { FilterBar, SearchFilter, SelectFilter, TabFilter } from '../ui/filters.tsx';
 import { inWords, sumOf } from '../ui/format.ts';
-import { graphColumns, graphSource, NoGraphs } from './graph-columns.tsx';
+import { graphColumns, graphSource, NoGraphs, useGraphCounts } from './graph-columns.tsx';
 import { NewGraph } from './graph-controls.tsx';
 
 /** A phone shows only the first few. */
@@ -31,10 +31,11 @@ export function GraphList(): ReactNode {
     ) ?? [];
   const shown = useShownBinding();
   const columns = useMemo(() => graphColumns(shown), [shown]);
+  const counts = useGraphCounts({ search: query.search, space: query.space });
   const tabs = TAB_ORDER.map((value) => ({
     value,
     label: inWords(value),
-    count: cluster.graphs[value],
+    count: counts[value],
   }));
   return (
     <Page title="Graphs" actions={<NewGraph />}>
@@ -44,7 +45,7 @@ export function GraphList(): ReactNode {
           param="state"
           label="State"
           current={query.state}
-          tabs={[{ value: undefined, label: 'All', count: sumOf(cluster.graphs) }, ...tabs]}
+          tabs={[{ value: undefined, label: 'All', count: sumOf(counts) }, ...tabs]}
         />
         {(spaces.length > 1 || query.space) && (
           <SelectFilter

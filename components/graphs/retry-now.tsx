@@ -13,7 +13,7 @@ type Subject = GraphName | { replica: string };
 /** Tries the failed and stale bindings of a graph or a replica again. */
 export function RetryNow({ of, look }: { of: Subject; look?: Look }): ReactNode {
   const cluster = useCluster().name;
-  const retry = useAction(
+  const retry = useAction<Subject>(
     (subject: Subject) =>
       'name' in subject
         ? api.retryGraph({ params: { cluster, space: subject.space, name: subject.name } })

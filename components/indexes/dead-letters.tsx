@@ -1,7 +1,7 @@
 import { RotateCw } from 'lucide-react';
 import { useEffect } from 'react';
 import type { ReactNode } from 'react';
-import { indexParams } from '../../server/contract/indexes/status.ts';
+import { indexParams, shownElement } from '../../server/contract/indexes/status.ts';
 import type { DeadLetter, IndexView } from '../../server/contract/indexes/status.ts';
 import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
@@ -32,7 +32,7 @@ function Letter({ index, letter: { element, reason, queuedAt }, gone }: Props): 
       <div className="min-w-0 flex-1 space-y-1.5">
         <p className="flex flex-wrap items-baseline gap-x-3 text-xs">
           <code className={`font-medium wrap-anywhere ${gone ? 'line-through' : ''}`}>
-            {element}
+            {shownElement(index, element)}
           </code>
           <span className="text-muted">
             Queued <Ago at={queuedAt} />
@@ -44,7 +44,7 @@ function Letter({ index, letter: { element, reason, queuedAt }, gone }: Props): 
         <Button
           look="quiet"
           icon={RotateCw}
-          aria-label={`Retry ${element}`}
+          aria-label={`Retry ${shownElement(index, element)}`}
           blocked={useObserveReason()}
           disabled={gone || retry.isPending}
           onClick={() => retry.mutate()}

@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import { STALLED_MS } from '../../server/contract/indexes/protection.ts';
 import { drainMsOf } from '../../server/contract/indexes/status.ts';
 import type { IndexSample } from '../../server/contract/indexes/status.ts';
-import { formatCount, formatSpan } from '../ui/format.ts';
-import { Chart } from './chart.tsx';
-import type { Plot } from './chart.tsx';
-import { drainWords, formatRate, lagWords, spanWords } from './figures.ts';
+import { formatCount, formatRate, formatSpan } from '../ui/format.ts';
+import { Chart, LineKey } from '../ui/chart.tsx';
+import type { Plot } from '../ui/chart.tsx';
+import { drainWords, lagWords, spanWords } from './figures.ts';
 import type { Point } from './history.ts';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
@@ -24,11 +24,6 @@ const times: Plot = {
   steps: TIME_STEPS.map((seconds) => seconds * 1000),
   floor: 4000,
 };
-
-function Key({ dashed }: { dashed?: boolean }): ReactNode {
-  const look = dashed ? 'border-dashed border-ink' : 'border-accent';
-  return <span aria-hidden className={`mr-1.5 inline-block w-4 border-t-2 align-middle ${look}`} />;
-}
 
 interface Figure {
   title: string;
@@ -63,9 +58,9 @@ const FIGURES: Figure[] = [
     lines: [({ outRate }) => outRate, ({ inRate }) => inRate],
     show: ({ inRate, outRate }) => (
       <>
-        <Key dashed />
+        <LineKey dashed />
         {formatRate(inRate)} in&emsp;
-        <Key />
+        <LineKey />
         {formatRate(outRate)} out
       </>
     ),

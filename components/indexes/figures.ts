@@ -29,10 +29,6 @@ export function lagWords(lagMs: number | null): string {
   return lagMs ? spanWords(lagMs) : 'Caught up';
 }
 
-export function formatRate(perSecond: number): string {
-  return `${formatCount(Number(perSecond.toFixed(perSecond < 10 ? 1 : 0)))}/s`;
-}
-
 export function drainWords({ backlog, drainMs }: Pick<IndexView, 'backlog' | 'drainMs'>): string {
   if (!backlog) return 'Drained';
   return drainMs === null ? 'Not draining' : formatSpan(Math.max(drainMs, 1000));

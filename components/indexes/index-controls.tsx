@@ -8,6 +8,7 @@ import {
   Wrench,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useEffect, useState } from 'react';
 import { driftOf, indexParams } from '../../server/contract/indexes/status.ts';
 import type { IndexView } from '../../server/contract/indexes/status.ts';
 import type { GraphName } from '../../server/contract/names.ts';
@@ -40,9 +41,10 @@ interface ButtonProps {
   call: () => Promise<unknown>;
   look?: Look;
   blocked?: string;
+  disabled?: boolean;
 }
 
-function ActionButton({ action, subject, call, look, blocked }: ButtonProps): ReactNode {
+function ActionButton({ action, subject, call, look, blocked, disabled }: ButtonProps): ReactNode {
   const { label, icon, done } = ACTIONS[action];
   const observed = useObserveReason();
   const { isPending, mutate } = useAction(call, () => `${done} ${subject}.`);
@@ -51,7 +53,7 @@ function ActionButton({ action, subject, call, look, blocked }: ButtonProps): Re
     <Button
       {...{ look, icon }}
       blocked={(action === 'verifyIndex' ? undefined : observed) ?? blocked}
-      disabled={isPending}
+      disabled={disabled || isPending}
       onClick={() => mutate()}
     >
       {label}
@@ -62,14 +64,25 @@ function ActionButton({ action, subject, call, look, blocked }: ButtonProps): Re
 export function IndexAction({
   index,
   ...rest
-}: Pick<ButtonProps, 'action' | 'look' | 'blocked'> & { index: IndexView }): ReactNode {
+}: Pick<ButtonProps, 'action' | 'look' | 'blocked' | 'disabled'> & {
+  index: IndexView;
+}): ReactNode {
   return <ActionButton {...rest} subject={index.name} call={() => run(rest.action, index)} />;
 }
 
+/** A click that comes this soon after the button has changed was meant for what it was. */
+const SETTLE_MS = 700;
+
 export function PauseOrResume({ index }: { index: IndexView }): ReactNode {
+  const [settled, settle] = useState(index.paused);
+  useEffect(() => {
+    const timer = setTimeout(() => settle(index.paused), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [index.paused]);
   return (
     <IndexAction
       index={index}
+      disabled={settled !== index.paused}
       action={index.paused ? 'resumeIndex' : 'pauseIndex'}
       look={index.paused ? 'primary' : 'plain'}
     />

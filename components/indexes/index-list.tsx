@@ -6,13 +6,13 @@ import { useLatest } from '../data/index-feed.ts';
 import { usePaged } from '../data/use-read.ts';
 import { Page } from '../shell/page.tsx';
 import { FilterBar, SearchFilter } from '../ui/filters.tsx';
-import { formatCount, formatSpan, inWords } from '../ui/format.ts';
+import { formatCount, formatRate, formatSpan, inWords } from '../ui/format.ts';
 import { GraphLink, TextLink } from '../ui/links.tsx';
 import { Empty } from '../ui/loaded.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { PagedTable } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
-import { backlogWords, drainWords, formatRate } from './figures.ts';
+import { backlogWords, drainWords } from './figures.ts';
 
 const FIGURE = 'w-24 whitespace-nowrap';
 

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
 import {
   differencesOf,
-  UNPROVEN_ORPHANS,
   driftOf,
   hasUnprovenOrphans,
+  isMended,
+  shownElement,
+  UNPROVEN_ORPHANS,
 } from '../../server/contract/indexes/status.ts';
 import type { IndexVerify, IndexView } from '../../server/contract/indexes/status.ts';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
@@ -17,7 +19,7 @@ import { progressWords } from './figures.ts';
 import { IndexAction } from './index-controls.tsx';
 import { Progress } from './progress.tsx';
 
-const EXAMPLES_SHOWN = 6;
+const SHOWN_OF_A_KIND = 3;
 
 const EXAMPLE_COLUMNS: Column<IndexVerify['examples'][number]>[] = [
   {
@@ -28,15 +30,16 @@ const EXAMPLE_COLUMNS: Column<IndexVerify['examples'][number]>[] = [
   { name: 'Its document is', className: 'w-32', cell: ({ kind }) => inWords(kind) },
 ];
 
-function Verdict({
-  verify,
-  indexers,
-  unproven,
-}: {
-  verify: IndexVerify;
-  indexers: number;
-  unproven: boolean;
-}): ReactNode {
+function examplesOf(index: IndexView, { examples }: IndexVerify): IndexVerify['examples'] {
+  return examples
+    .filter(
+      (one) => examples.filter(({ kind }) => kind === one.kind).indexOf(one) < SHOWN_OF_A_KIND,
+    )
+    .map(({ kind, element }) => ({ kind, element: shownElement(index, element) }));
+}
+
+function Verdict({ index, verify }: { index: IndexView; verify: IndexVerify }): ReactNode {
+  const [{ indexers }, { unjudged }] = [index, verify];
   const { repair, checked, total, missing, stale, orphaned, spared, error, finishedAt } = verify;
   const found = `${formatCount(missing)} missing, ${formatCount(stale)} stale, ${formatCount(orphaned)} orphaned`;
   if (verify.state !== 'done') {
@@ -60,18 +63,30 @@ function Verdict({
     );
   }
   const differences = differencesOf(verify);
-  const title = `${repair ? 'Queued' : 'Found'} ${countOf(differences - spared, 'difference')}`;
+  const mended = isMended(index);
+  const title = `${mended ? 'Mended' : repair ? 'Queued' : 'Found'}  ${countOf(differences - spared, 'difference')}`;
   return (
     <Callout
-      tone={driftOf({ verify }) ? 'warn' : 'good'}
-      title={differences ? title : 'The index matched the graph'}
+      tone={
+        driftOf({ verify }) ? 'warn' : unjudged || (differences && !mended) ? 'neutral' : 'good'
+      }
+      title={
+        differences
+          ? title
+          : unjudged
+            ? 'No difference among those that could be judged'
+            : 'The index matched the graph'
+      }
     >
       <p>
         {differences > 0 && `${found}. `}Checked {formatCount(checked)} elements{' '}
         {finishedAt && <Ago at={finishedAt} />}.
       </p>
       {spared > 0 && <p>This repair was automatic, so it spared {countOf(spared, 'orphan')}.</p>}
-      {unproven && <p>{UNPROVEN_ORPHANS}</p>}
+      {unjudged > 0 && (
+        <p>Not judged: {countOf(unjudged, 'element')} whose writes were still queued.</p>
+      )}
+      {hasUnprovenOrphans(index) && <p>{UNPROVEN_ORPHANS}</p>}
     </Callout>
   );
 }
@@ -97,7 +112,7 @@ export function VerifyPanel({ index }: { index: IndexView }): ReactNode {
     >
       {verify ? (
         <div className="p-3">
-          <Verdict verify={verify} indexers={index.indexers} unproven={hasUnprovenOrphans(index)} />
+          <Verdict verify={verify} index={index} />
         </div>
       ) : (
         <Empty title="Never verified">
@@ -109,10 +124,7 @@ export function VerifyPanel({ index }: { index: IndexView }): ReactNode {
         <Table
           what="the first differences"
           columns={EXAMPLE_COLUMNS}
-          rows={fixedRows(
-            verify.examples.slice(0, EXAMPLES_SHOWN),
-            ({ kind, element }) => kind + element,
-          )}
+          rows={fixedRows(examplesOf(index, verify), ({ kind, element }) => kind + element)}
         />
       )}
     </Panel>

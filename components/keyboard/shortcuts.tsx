@@ -1,9 +1,9 @@
-import { useRouter } from 'next/navigation';
 import { useCallback, useEffect, useState } from 'react';
 import type { ReactNode } from 'react';
 import type { ClusterView } from '../../server/contract/state/views.ts';
 import { addressOf } from '../data/address.ts';
 import { SECTIONS } from '../shell/sections.ts';
+import { useVisit } from '../shell/visit.ts';
 import { Jump } from './jump.tsx';
 import { moveAmongRows } from './rows.ts';
 import { ShortcutList } from './shortcut-list.tsx';
@@ -20,15 +20,15 @@ export function useShortcuts(
   cluster: ClusterView | undefined,
 ): [dialog: ReactNode, open: (overlay: Overlay) => void] {
   const [overlay, open] = useState<Overlay>();
-  const router = useRouter();
+  const visit = useVisit();
   const go = useCallback(
     (href: string) => {
       open(undefined);
-      router.push(href);
+      visit(href);
       // Once a dialog has let go of the focus, Tab goes on from the top of the new page.
       setTimeout(() => document.getElementById('page')?.focus({ preventScroll: true }));
     },
-    [router],
+    [visit],
   );
 
   const name = cluster?.name ?? '';

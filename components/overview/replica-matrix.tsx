@@ -4,7 +4,7 @@ import { bindingState, graphState } from '../../server/contract/state/status.ts'
 import { useChoice, useParam } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
 import { useReplicas } from '../data/replicas.ts';
-import { graphSource, NoGraphs } from '../graphs/graph-columns.tsx';
+import { graphSource, NoGraphs, useGraphCounts } from '../graphs/graph-columns.tsx';
 import { Grid } from '../grid/grid.tsx';
 import { FilterBar, SearchFilter, TabFilter } from '../ui/filters.tsx';
 import { sumOf } from '../ui/format.ts';
@@ -25,8 +25,9 @@ const LEGEND = (
 );
 
 export function ReplicaMatrix(): ReactNode {
-  const { name: cluster, graphs } = useCluster();
+  const cluster = useCluster().name;
   const search = useParam('search');
+  const graphs = useGraphCounts({ search });
   const show = useChoice('show', ['trouble'] as const);
   const replicas = useReplicas(cluster);
   // New columns draw every cell again, so they are made only when a heading has changed.

@@ -7,6 +7,9 @@ export interface Schema {
   enum?: unknown[];
   const?: unknown;
   default?: unknown;
+  examples?: unknown[];
+  'x-longest'?: string;
+  minItems?: number;
   pattern?: string;
   minimum?: number;
   maximum?: number;
@@ -57,11 +60,12 @@ export interface Field {
 }
 
 const TOPICS: [name: string, paths: RegExp][] = [
+  ['Queries', /\/(digests|traffic|slow-requests|requests|guards|console)\b/],
   ['Search indexes', /\/(indexes|vertices)\b/],
   ['Graphs', /\/(graphs|graphspaces|graph-summaries|templates)\b/],
   ['Replicas and gateways', /\/(replicas|bindings|gateways)\b/],
   ['Clusters', /\/clusters\b/],
-  ['Alerts and events', /\/(alerts|events)\b/],
+  ['Alerts and events', /\/(alerts|events|delivery-failures)\b/],
   ['Access', /\/(tokens|session|audit)\b/],
 ];
 const OTHER = 'Other';
@@ -89,7 +93,7 @@ export function schemaIn(content: Content | undefined): Schema | undefined {
   return Object.values(content ?? {})[0]?.schema;
 }
 
-const nameIn = (ref: string): string => ref.slice(ref.lastIndexOf('/') + 1);
+export const nameIn = (ref: string): string => ref.slice(ref.lastIndexOf('/') + 1);
 
 function valuesOf({ items, additionalProperties: values }: Schema): Schema | undefined {
   return items ?? (typeof values === 'object' ? values : undefined);
@@ -111,13 +115,14 @@ export function typeOf(schema: Schema): string {
 
 /** The default and the bounds of a value. */
 export function boundsOf(schema: Schema): string[] {
-  const { minimum, maximum, maxLength, maxItems, pattern, format } = schema;
+  const { minimum, maximum, maxLength, maxItems, pattern, format, 'x-longest': longest } = schema;
   const real = (bound: number | undefined): boolean => Math.abs(bound ?? Infinity) < 2 ** 31 - 1;
   const anyOf = /^\^\(([\w|.\\]+)\)\(,\(\1\)\)\*\$$/.exec(pattern ?? '')?.[1];
   return [
     schema.default !== undefined && `default \`${JSON.stringify(schema.default)}\``,
     real(minimum) && `at least ${minimum}`,
     real(maximum) && `at most ${maximum}`,
+    longest !== undefined && `at most ${longest}`,
     maxLength !== undefined && `at most ${maxLength} characters`,
     maxItems !== undefined && `at most ${maxItems} items`,
     anyOf

@@ -2,11 +2,15 @@ import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
 import { API_ROOT } from '../../server/contract/api/route.ts';
-import { setParams } from '../data/address.ts';
+import { useSession } from '../access/session.tsx';
+import { setParams, useParam } from '../data/address.ts';
+import { origin } from '../data/api.ts';
 import { ROW } from '../keyboard/rows.ts';
-import { CopyButton } from '../ui/copy.tsx';
+import { CodeBlock, CopyButton } from '../ui/copy.tsx';
+import { curlOf } from '../ui/curl.ts';
 import { inWords } from '../ui/format.ts';
 import { Tag } from '../ui/state-badge.tsx';
+import { exampleOf } from './example.ts';
 import { Fields, Prose } from './fields.tsx';
 import { fieldsOf, schemaIn } from './openapi.ts';
 import type { Description, Field, Operation } from './openapi.ts';
@@ -42,6 +46,19 @@ function partsOf({ operation, description }: Props): [title: string, fields: Fie
   ];
 }
 
+function Example({ operation, description }: Props): ReactNode {
+  const call = exampleOf(operation, description, useParam('cluster') ?? 'local');
+  const curl = curlOf(origin, call, Boolean(useSession().session?.name));
+  return (
+    <div className="flex items-start rounded-md border bg-surface">
+      <div className="min-w-0 flex-1">
+        <CodeBlock>{curl}</CodeBlock>
+      </div>
+      <CopyButton text={curl} what="the example" />
+    </div>
+  );
+}
+
 function Parts(props: Props): ReactNode {
   const { method, path, operationId } = props.operation;
   return (
@@ -57,6 +74,7 @@ function Parts(props: Props): ReactNode {
         </p>
         <CopyButton text={path} what="the path" />
       </div>
+      <Example {...props} />
       {partsOf(props).map(([title, fields], place, parts) => (
         <div key={title}>
           <h3 className="border-b border-edge pb-1 font-semibold">{title}</h3>

@@ -6,11 +6,13 @@ import type { ReplicaView } from '../../server/contract/state/views.ts';
 import { History } from '../activity/history.tsx';
 import { RelatedAlerts } from '../alerts/alert-list.tsx';
 import { addressOf, useChoice, useParam } from '../data/address.ts';
-import { Old } from '../data/age.tsx';
+import { Old, useIsOld } from '../data/age.tsx';
 import { useCluster } from '../data/cluster.ts';
+import { useDrainPoll } from '../data/replicas.ts';
 import { useRead } from '../data/use-read.ts';
 import { BINDING_COLUMNS, BindingGrid } from '../graphs/binding-grid.tsx';
 import { RetryNow } from '../graphs/retry-now.tsx';
+import { TrafficCharts } from '../queries/traffic-charts.tsx';
 import { Page } from '../shell/page.tsx';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { TabFilter } from '../ui/filters.tsx';
@@ -66,6 +68,23 @@ function Bindings({ replica }: { replica: ReplicaView }): ReactNode {
   );
 }
 
+function DrainVerdict({ usedBy }: { usedBy: string[] }): ReactNode {
+  if (useIsOld())
+    return <Callout tone="neutral" title="Whether it is safe to stop is not known now" />;
+  if (!usedBy.length) return <Callout tone="good" title="No gateway uses it: safe to stop" />;
+  return (
+    <Callout tone="busy" title="Not yet safe to stop">
+      <ul>
+        {usedBy.map((words) => (
+          <li key={words} className="first-letter:uppercase">
+            {words}.
+          </li>
+        ))}
+      </ul>
+    </Callout>
+  );
+}
+
 function ReplicaBody({ replica }: { replica: ReplicaView }): ReactNode {
   const { id, presence, gremlinUrl } = replica;
   const absence = absenceOf(replica);
@@ -77,11 +96,13 @@ function ReplicaBody({ replica }: { replica: ReplicaView }): ReactNode {
           {absence.error && <EngineMessage>{absence.error}</EngineMessage>}
         </Callout>
       )}
+      {replica.usedBy && <DrainVerdict usedBy={replica.usedBy} />}
       <Facts
         facts={{
           [{ live: 'Joined', silent: 'Last live', down: 'Last live', declared: 'Declared' }[
             presence
           ]]: <Ago at={replica.since} />,
+          ...(replica.draining && replica.drained && { Drained: <Ago at={replica.drained.at} /> }),
           Watch: <Vital of={replica} show="watch" />,
           Lag: <Vital of={replica} show="lag" />,
           Reconnects: <Vital of={replica} show="reconnects" />,
@@ -95,6 +116,7 @@ function ReplicaBody({ replica }: { replica: ReplicaView }): ReactNode {
       <RelatedAlerts about={{ replica: id }} />
       {replica.bindings.STALE > 0 && <StaleSchemas replica={id} />}
       <ReplicaTrafficPanel replica={id} />
+      <TrafficCharts of={{ replica: id }} more />
       <Bindings replica={replica} />
       <History about={{ replica: id }} />
     </div>
@@ -118,7 +140,12 @@ function Controls({
 export function ReplicaDetail(): ReactNode {
   const cluster = useCluster().name;
   const id = useParam('id') ?? '';
-  const query = useRead('getReplica', { params: { cluster, replica: id } }, { enabled: id !== '' });
+  const everyMs = useDrainPoll();
+  const query = useRead(
+    'getReplica',
+    { params: { cluster, replica: id } },
+    { enabled: id !== '', everyMs },
+  );
   const replica = isProblem(query.error, 'not-found') ? undefined : query.data;
   const missing = (
     <>

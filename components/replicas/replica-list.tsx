@@ -4,6 +4,7 @@ import type { BindingState } from '../../server/contract/state/status.ts';
 import type { ReplicaView } from '../../server/contract/state/views.ts';
 import { useChoice } from '../data/address.ts';
 import { useCluster } from '../data/cluster.ts';
+import { useDrainPoll } from '../data/replicas.ts';
 import { usePaged } from '../data/use-read.ts';
 import { WORST_BINDING_FIRST } from '../graphs/binding-columns.tsx';
 import { Page } from '../shell/page.tsx';
@@ -27,6 +28,7 @@ const COLOURS: Partial<Record<BindingState, string>> = {
 
 function bindingsInWords(replica: ReplicaView): ReactNode {
   const { bindings } = replica;
+  if (replica.usedBy) return replica.usedBy.length ? 'Still in use' : 'Safe to stop';
   const present = WORST_BINDING_FIRST.filter((state) => bindings[state]);
   if (!present.length) return null;
   return present.map((state, place) => (
@@ -47,7 +49,9 @@ export const REPLICA_COLUMNS: Column<ReplicaView>[] = [
   {
     name: 'Since',
     className: 'w-24 text-muted max-sm:hidden',
-    cell: ({ since }) => <Ago at={since} />,
+    cell: ({ state, since, drained }) => (
+      <Ago at={(state === 'draining' && drained?.at) || since} />
+    ),
   },
 ];
 
@@ -59,7 +63,12 @@ const COLUMNS: Column<ReplicaView>[] = [
 export function ReplicaList(): ReactNode {
   const cluster = useCluster();
   const state = useChoice('state', replicaState.options);
-  const paged = usePaged('listReplicas', { params: { cluster: cluster.name }, query: { state } });
+  const paged = usePaged(
+    'listReplicas',
+    { params: { cluster: cluster.name }, query: { state } },
+    50,
+    { everyMs: useDrainPoll() },
+  );
   const traffic = useReplicaTrafficColumns();
   const tabs = replicaState.options.map((value) => ({
     value,

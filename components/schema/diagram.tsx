@@ -3,7 +3,9 @@ import { useEffect, useRef } from 'react';
 import type { ReactNode } from 'react';
 import { ANY_LABEL, linksOf } from '../../server/contract/schema/schema.ts';
 import type { GraphSchema } from '../../server/contract/schema/schema.ts';
+import { onThemeChange } from '../ui/canvas.ts';
 import { countOf } from '../ui/format.ts';
+import { boxWidth, networkStyle } from '../ui/network-style.ts';
 
 /** More cannot be read in one picture. */
 const MOST = { labels: 40, links: 120 };
@@ -46,18 +48,10 @@ function elementsOf({ labels, links }: Picture): ElementDefinition[] {
   return [
     ...labels.map((label) => {
       const text = label === ANY_LABEL ? 'any label' : label;
-      return { data: { id: ids.get(label), text, width: Math.min(180, 20 + 7.5 * text.length) } };
+      return { data: { id: ids.get(label), text, width: boxWidth(text) } };
     }),
     ...[...arrows.values()].map((data) => ({ data })),
   ];
-}
-
-/** A canvas knows nothing of the page's variables, so each colour is read from an element. */
-function coloursIn(element: HTMLElement): (name: string) => string {
-  return (name) => {
-    element.style.color = `var(--color-${name})`;
-    return getComputedStyle(element).color;
-  };
 }
 
 async function draw(
@@ -67,12 +61,6 @@ async function draw(
 ): Promise<Core | undefined> {
   const { default: cytoscape } = await import('cytoscape');
   if (signal.aborted || !container.clientWidth) return undefined;
-  const colour = coloursIn(container);
-  const text = {
-    label: 'data(text)',
-    'font-family': getComputedStyle(container).fontFamily,
-    'text-max-width': '170px',
-  };
   return cytoscape({
     container,
     elements: elementsOf(picture),
@@ -80,42 +68,7 @@ async function draw(
     layout: { name: 'circle', padding: 24, startAngle: Math.PI, spacingFactor: 1.1 },
     maxZoom: 1.2,
     userZoomingEnabled: false,
-    style: [
-      {
-        selector: 'node',
-        style: {
-          ...text,
-          'text-wrap': 'ellipsis',
-          shape: 'round-rectangle',
-          width: 'data(width)',
-          height: 30,
-          'font-size': 13,
-          'text-valign': 'center',
-          color: colour('ink'),
-          'background-color': colour('accent-soft'),
-          'border-color': colour('accent'),
-          'border-width': 1,
-        },
-      },
-      {
-        selector: 'edge',
-        style: {
-          ...text,
-          'text-wrap': 'wrap',
-          'curve-style': 'bezier',
-          'control-point-step-size': 48,
-          width: 1.25,
-          'font-size': 12,
-          color: colour('muted'),
-          'line-color': colour('muted'),
-          'target-arrow-color': colour('muted'),
-          'target-arrow-shape': 'triangle',
-          'text-background-color': colour('surface'),
-          'text-background-opacity': 1,
-          'text-background-padding': '2px',
-        },
-      },
-    ],
+    style: networkStyle(container),
   });
 }
 
@@ -142,16 +95,12 @@ export function SchemaDiagram({ schema }: { schema: GraphSchema }): ReactNode {
     }
     // The first call comes at once.
     const size = new ResizeObserver(redraw);
-    const theme = new MutationObserver(redraw);
-    const scheme = matchMedia('(prefers-color-scheme: dark)');
     size.observe(element);
-    theme.observe(document.documentElement, { attributeFilter: ['data-theme'] });
-    scheme.addEventListener('change', redraw);
+    const stopTheme = onThemeChange(redraw);
     return () => {
       drawing.abort();
       size.disconnect();
-      theme.disconnect();
-      scheme.removeEventListener('change', redraw);
+      stopTheme();
     };
   }, [shown]);
 

@@ -23,6 +23,7 @@ import { Panel } from '../ui/panel.tsx';
 import { useDraft } from '../ui/use-draft.ts';
 import { checkSchema } from './check.ts';
 import { SchemaDiagram } from './diagram.tsx';
+import { Difference } from './generations.tsx';
 import { SchemaEditor } from './schema-editor.tsx';
 import { PlanSteps } from './steps.tsx';
 import { useNamedGraph } from '../graphs/named-graph.ts';
@@ -104,7 +105,16 @@ function Editor({ graph, current }: { graph: GraphView; current: GraphSchema }):
             tone="warn"
             title={`${latest?.actor ?? 'Somebody'} has changed the schema since you began`}
           >
-            It is now at generation {generation}. The plan compares your text with that.
+            <p>
+              It is now at generation {generation}. The plan compares your text with that, and you
+              can still apply it.
+            </p>
+            <Difference
+              key={generation}
+              graph={graph}
+              generation={generation}
+              since={draft.generation}
+            />
           </Callout>
         )}
         <SchemaEditor

@@ -31,9 +31,17 @@ function stepsBetween(before: GraphSchema, after: GraphSchema): Step[] {
   });
 }
 
-function Difference({ graph, generation }: { graph: GraphView; generation: number }): ReactNode {
+export function Difference({
+  graph,
+  generation,
+  since = generation - 1,
+}: {
+  graph: GraphView;
+  generation: number;
+  since?: number;
+}): ReactNode {
   const { cluster, space, name } = graph;
-  const [base, setBase] = useState(generation - 1);
+  const [base, setBase] = useState(since);
   const after = useRead('getGeneration', { params: { cluster, space, name, generation } });
   const before = useRead(
     'getGeneration',

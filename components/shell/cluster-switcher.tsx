@@ -1,5 +1,4 @@
 import { Check, ChevronsUpDown } from 'lucide-react';
-import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import type { ClusterView } from '../../server/contract/state/views.ts';
 import { addressOf } from '../data/address.ts';
@@ -9,6 +8,7 @@ import { ToneIcon } from '../ui/callout.tsx';
 import { countOf } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
 import { TONES } from '../ui/state-badge.tsx';
+import { useVisit } from './visit.ts';
 
 interface Props {
   clusters: ClusterView[];
@@ -39,7 +39,7 @@ function Choice({ cluster, chosen }: { cluster: ClusterView; chosen: boolean }):
 }
 
 export function ClusterSwitcher({ clusters, current, path }: Props): ReactNode {
-  const router = useRouter();
+  const visit = useVisit();
   if (!clusters.length) return null;
   const elsewhere = clusters
     .filter((cluster) => cluster !== current)
@@ -77,7 +77,7 @@ export function ClusterSwitcher({ clusters, current, path }: Props): ReactNode {
       }
       items={clusters.map((cluster) => ({
         key: cluster.name,
-        select: () => router.push(addressOf.page(path, cluster.name)),
+        select: () => visit(addressOf.page(path, cluster.name)),
         label: <Choice cluster={cluster} chosen={cluster === current} />,
       }))}
     />

@@ -66,7 +66,7 @@ export function Navigation({ clusters, cluster, onOpen }: Props): ReactNode {
             key={section.path}
             href={addressOf.page(section.path, cluster?.name ?? '')}
             aria-current={section === current ? 'page' : undefined}
-            className={`relative flex items-center rounded-md py-1.5 font-medium text-muted hover:bg-sunken hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent max-md:flex-1 max-md:flex-col max-md:text-[11px] md:gap-2.5 md:px-2.5 ${section === REFERENCE ? 'mt-auto max-md:hidden' : ''}`}
+            className={`relative flex items-center rounded-md py-1.5 font-medium text-muted hover:bg-sunken hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent max-md:flex-1 max-md:flex-col max-md:text-[10px] md:gap-2.5 md:px-2.5 ${section === REFERENCE ? 'mt-auto max-md:hidden' : ''}`}
           >
             <section.icon className="size-4" />
             {section.label}

@@ -1,4 +1,5 @@
 import {
+  Activity,
   Bell,
   BookOpen,
   HeartCrack,
@@ -31,7 +32,14 @@ export const REFERENCE: Section = {
 export const SECTIONS: Section[] = [
   { label: 'Overview', path: '/', owns: /^\/$/, icon: LayoutGrid, key: 'o' },
   { label: 'Alerts', path: '/alerts/', owns: /^\/alerts\b/, icon: Bell, key: 'a' },
-  { label: 'Graphs', path: '/graphs/', owns: /^\/(graphs?|schema)\b/, icon: Waypoints, key: 'g' },
+  {
+    label: 'Graphs',
+    path: '/graphs/',
+    owns: /^\/(graphs?|schema|console)\b/,
+    icon: Waypoints,
+    key: 'g',
+  },
+  { label: 'Queries', path: '/queries/', owns: /^\/queries\b/, icon: Activity, key: 'q' },
   { label: 'Replicas', path: '/replicas/', owns: /^\/replicas?\b/, icon: Server, key: 'r' },
   {
     label: 'Indexes',

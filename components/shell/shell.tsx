@@ -17,6 +17,7 @@ import { keepInPlace } from './keep-in-place.ts';
 import { Navigation } from './navigation.tsx';
 import { Page } from './page.tsx';
 import { REFERENCE } from './sections.ts';
+import { useGuardedLinks } from './visit.ts';
 
 function NoCluster({ asked }: { asked: string | undefined }): ReactNode {
   return (
@@ -41,6 +42,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   const clusters = query.data?.items ?? [];
   const cluster = asked ? clusters.find(({ name }) => name === asked) : clusters[0];
   const [dialog, open] = useShortcuts(clusters, cluster);
+  useGuardedLinks();
   const needsCluster = !REFERENCE.owns.test(usePathname());
   return (
     <div className="min-h-dvh md:flex">

@@ -41,7 +41,11 @@ export function Button({
       className={buttonClass(look)}
       aria-disabled={off || undefined}
       aria-description={blocked}
-      onClick={off ? (event) => event.preventDefault() : onClick}
+      onClick={(event) => {
+        // The second click of a double-click would do it again, or do what the button has since become.
+        if (off || (event.detail > 1 && look !== 'quiet')) event.preventDefault();
+        else onClick?.(event);
+      }}
     >
       {Icon && <Icon />}
       {children}

@@ -2,6 +2,7 @@ import { useEffect, useRef } from 'react';
 import type { ReactNode } from 'react';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
+import { colourIn, onThemeChange } from './canvas.ts';
 
 export interface Plot {
   /** The first line is filled, and a second is dashed. */
@@ -33,12 +34,8 @@ const minute = new Intl.DateTimeFormat('en', {
   hourCycle: 'h23',
 });
 
-/** A canvas cannot read `light-dark()`, so each colour is resolved on an element as it is drawn. */
 function themed(name: string): (chart: uPlot) => string {
-  return ({ root }) => {
-    root.style.color = `var(--color-${name})`;
-    return getComputedStyle(root).color;
-  };
+  return ({ root }) => colourIn(root, name);
 }
 
 function optionsOf(plot: Plot, width: number, onPoint: Props['onPoint']): uPlot.Options {
@@ -60,7 +57,7 @@ function optionsOf(plot: Plot, width: number, onPoint: Props['onPoint']): uPlot.
         size: 24,
         space: 64,
         grid: { show: false },
-        incrs: [60, 120, 300, 600, 900, 1800],
+        incrs: [60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 28_800],
         values: (_, times) => times.map((at) => minute.format(at * 1000)),
       },
       {
@@ -89,6 +86,12 @@ function optionsOf(plot: Plot, width: number, onPoint: Props['onPoint']): uPlot.
   };
 }
 
+/** Says which line a figure belongs to. */
+export function LineKey({ dashed }: { dashed?: boolean }): ReactNode {
+  const look = dashed ? 'border-dashed border-ink' : 'border-accent';
+  return <span aria-hidden className={`mr-1.5 inline-block w-4 border-t-2 align-middle ${look}`} />;
+}
+
 /** `plot` and `onPoint` must keep their identity, or the chart is made anew. */
 export function Chart({ plot, label, data, from, to, onPoint }: Props): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
@@ -99,19 +102,14 @@ export function Chart({ plot, label, data, from, to, onPoint }: Props): ReactNod
     if (!element) return;
     const made = new uPlot(optionsOf(plot, element.clientWidth, onPoint), undefined, element);
     chart.current = made;
-    const repaint = (): void => made.redraw(false);
+    const stopTheme = onThemeChange(() => made.redraw(false));
     const resizes = new ResizeObserver(() =>
       made.setSize({ width: element.clientWidth, height: HEIGHT }),
     );
-    const switches = new MutationObserver(repaint);
-    const system = matchMedia('(prefers-color-scheme: dark)');
     resizes.observe(element);
-    switches.observe(document.documentElement, { attributeFilter: ['data-theme'] });
-    system.addEventListener('change', repaint);
     return () => {
       resizes.disconnect();
-      switches.disconnect();
-      system.removeEventListener('change', repaint);
+      stopTheme();
       made.destroy();
     };
   }, [plot, onPoint]);

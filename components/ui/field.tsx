@@ -13,6 +13,7 @@ interface Props {
   rows?: number;
   suggestions?: string[];
   autoFocus?: boolean;
+  type?: 'password';
 }
 
 const ERRORS_SHOWN = 5;

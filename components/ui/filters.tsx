@@ -1,7 +1,7 @@
 import { Search, X } from 'lucide-react';
 import { useState } from 'react';
 import type { ReactNode } from 'react';
-import { setParams, useParam } from '../data/address.ts';
+import { setParams, useChoices, useParam } from '../data/address.ts';
 import { focusFirstRow } from '../keyboard/rows.ts';
 import { Button } from './button.tsx';
 import { formatCount, inWords } from './format.ts';
@@ -84,11 +84,40 @@ export function SelectFilter({
 interface TabsProps {
   param: string;
   label: string;
-  current: string | undefined;
+  current: string | string[] | undefined;
   tabs: { value: string | undefined; label: string; count?: number }[];
 }
 
-export function TabFilter({ param, label, current, tabs }: TabsProps): ReactNode {
+export function TabFilter({ param, ...rest }: TabsProps): ReactNode {
+  return <Tabs {...rest} onChoose={(value) => setParams({ [param]: value })} />;
+}
+
+/** Several can be chosen. With none chosen, all count. */
+export function ManyFilter({
+  param,
+  label,
+  choices,
+}: Pick<SelectProps, 'param' | 'label' | 'choices'>): ReactNode {
+  const chosen = useChoices(param, choices);
+  const toggled = (value: string): string[] =>
+    choices.filter((one) => chosen.includes(one) !== (one === value));
+  const tabs = choices.map((value) => ({ value, label: inWords(value) }));
+  return (
+    <Tabs
+      label={label}
+      current={chosen}
+      tabs={tabs}
+      onChoose={(value) => setParams({ [param]: toggled(value ?? '').join() })}
+    />
+  );
+}
+
+export function Tabs({
+  label,
+  current,
+  tabs,
+  onChoose,
+}: Omit<TabsProps, 'param'> & { onChoose: (value: string | undefined) => void }): ReactNode {
   return (
     <div
       role="group"
@@ -99,8 +128,8 @@ export function TabFilter({ param, label, current, tabs }: TabsProps): ReactNode
         <button
           key={label}
           type="button"
-          aria-pressed={value === current}
-          onClick={() => setParams({ [param]: value })}
+          aria-pressed={[current].flat().includes(value)}
+          onClick={() => onChoose(value)}
           className="h-8 rounded px-2.5 font-medium whitespace-nowrap -outline-offset-2 md:h-6.5 text-muted hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs aria-pressed:ring aria-pressed:ring-edge"
         >
           {label}

@@ -4,7 +4,7 @@ import { useState } from 'react';
 import type { ReactNode } from 'react';
 import { Button } from './button.tsx';
 import type { Look } from './button.tsx';
-import { CallError } from './callout.tsx';
+import { CallError, Callout } from './callout.tsx';
 import { SCRIM } from './modal.tsx';
 import { useNotify } from './notices.tsx';
 
@@ -25,8 +25,10 @@ interface Props {
 
 /** Asks before a call. A refusal is shown in place, and what was typed is kept. */
 export function FormDialog(props: Props): ReactNode {
-  const { trigger, title, description, submit, look = 'primary', valid = true } = props;
+  const { trigger, look = 'primary' } = props;
   const [open, setOpen] = useState(false);
+  // It goes on asking what it asked when it opened.
+  const [{ title, description, submit }, setAsked] = useState(props);
   const notify = useNotify();
   const call = useMutation({
     mutationFn: props.run,
@@ -39,10 +41,14 @@ export function FormDialog(props: Props): ReactNode {
     },
   });
 
+  const overtaken = open && submit !== props.submit && !call.isPending;
+  const valid = (props.valid ?? true) && !overtaken;
+
   function toggle(opening: boolean): void {
     setOpen(opening);
     if (!opening || call.isPending) return;
     call.reset();
+    setAsked(props);
     props.onOpen?.();
   }
 
@@ -64,6 +70,7 @@ export function FormDialog(props: Props): ReactNode {
                 <Dialog.Description className="text-muted">{description}</Dialog.Description>
               </div>
               {props.children}
+              {overtaken && <Callout tone="warn" title="Someone else has just done this" />}
               <CallError error={call.error} />
               <div className="flex justify-end gap-2">
                 <Dialog.Close asChild>

@@ -17,6 +17,17 @@ export interface ListProps<T> {
   unchanging?: boolean;
 }
 
+/** A list that has no further pages. `filter` names it. */
+export function onePage<T>(query: Paged<T>['query'], filter: unknown): Paged<T> {
+  return {
+    query,
+    scope: query.isPlaceholderData ? undefined : JSON.stringify(filter),
+    offset: 0,
+    previous: undefined,
+    next: undefined,
+  };
+}
+
 function Pager<T>({ paged }: { paged: Paged<T> }): ReactNode {
   const { query, offset, previous, next } = paged;
   const shown = query.data?.items.length ?? 0;

@@ -20,6 +20,7 @@ import type { ReactNode } from 'react';
 import type { Severity } from '../../server/contract/finding.ts';
 import type { IndexState } from '../../server/contract/indexes/status.ts';
 import type { OperationState, Result } from '../../server/contract/operation.ts';
+import type { OpenRequest } from '../../server/contract/queries/requests.ts';
 import type { ReplicaState } from '../../server/contract/replica.ts';
 import type { BindingState, GraphState } from '../../server/contract/state/status.ts';
 import { useIsOld } from '../data/age.tsx';
@@ -33,6 +34,7 @@ export type State =
   | Severity
   | Exclude<OperationState, 'ended'>
   | Result['outcome']
+  | OpenRequest['state']
   | 'starting'
   | 'restarting'
   | 'away'
@@ -81,6 +83,8 @@ const LOOKS: Record<State, [Tone, LucideIcon]> = {
   failing: ['bad', CircleX],
   unprotected: ['bad', ShieldOff],
   stalled: ['bad', Unplug],
+  waiting: ['busy', CircleDashed],
+  abandoned: ['warn', TriangleAlert],
   queued: ['busy', CircleDashed],
   refreshing: ['busy', LoaderCircle],
   running: ['busy', LoaderCircle],

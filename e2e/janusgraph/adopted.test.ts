@@ -18,6 +18,7 @@ import {
 import { signedIn } from '../support/janus-socket.ts';
 import { credentials, engineEnv, groovy, openSearch, servers } from '../support/janusgraph.ts';
 import { replicaOf } from '../support/native.ts';
+import { guarded } from '../support/queries.ts';
 import { until } from '../support/until.ts';
 
 const { name } = freshGraph('shop');
@@ -194,6 +195,7 @@ test("the makers' Java driver works, with bytecode, transactions and scripts", a
 });
 
 test('a server whose script threads are all taken stays live, and goes on being proven', async () => {
+  await guarded(cluster, { spareThread: false });
   const release = `System.clearProperty('held')`;
   for (const server of [0, 1]) await groovy(server, "System.setProperty('held', 'yes'); null");
   const [raw, session] = [await signedIn(cluster.gateways[0].url), randomUUID()];

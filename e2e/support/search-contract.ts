@@ -146,6 +146,12 @@ export function testSearchContract(open: () => SearchBackend) {
     expect(await words('quick', [TAG])).toEqual([]);
   });
 
+  test('a word is found however its accents and its last sigma were typed', async () => {
+    await fill({ apart: titled('Cafe\u0301 ΟΔΟΣ'), joined: titled('Caf\u00e9 οδος') });
+    for (const text of ['Caf\u00e9', 'cafe\u0301', 'οδος', 'ΟΔΟΣ'])
+      expect(await words(text), text).toEqual(['apart', 'joined']);
+  });
+
   test('the best matches come first, and pages hold each match once', async () => {
     const ties = Array.from({ length: 7 }, (_, n) => `tie${n}`);
     await fill({

@@ -16,6 +16,7 @@ export interface FleetPlan {
   engine?: string;
   observe?: boolean;
   capabilities?: Partial<Capabilities>;
+  scriptThreads?: number;
   /** What every replica finds wrong. */
   findings?: Finding[];
   /** By replica: where a stand-in for its server listens. */
@@ -89,7 +90,12 @@ export async function standInFleet(coordinator: string, plan: FleetPlan) {
   /** A heartbeat that fails is followed by the next, as a real agent's is. */
   async function keepLease(replica: string) {
     while (!stop.signal.aborted) {
-      const body = { incarnation, watch: watch.health, findings: plan.findings ?? [] };
+      const body = {
+        incarnation,
+        watch: watch.health,
+        findings: plan.findings ?? [],
+        scriptThreads: plan.scriptThreads,
+      };
       await Promise.allSettled([
         api.renewReplica({ params: { cluster, replica }, body, signal: stop.signal }),
         sleep(timing.heartbeatMs, undefined, stop),

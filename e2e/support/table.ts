@@ -33,6 +33,7 @@ export function tableOf({
     settings: { ...DEFAULT_SETTINGS, ...settings },
     createdAt: since,
     detachment: null,
+    guards: null,
   });
 
   const uids = Object.entries(graphs).map(([name, more]) => {
@@ -51,6 +52,7 @@ export function tableOf({
       generationRevision: 0,
       changedBy: null,
       size: null,
+      guards: null,
       searchAskedFor: [],
       unreleased: [],
       error: null,
@@ -85,6 +87,8 @@ export function tableOf({
       version: null,
       error: null,
       findings: [],
+      drained: null,
+      scriptThreads: null,
       capabilities: { provisions: place === 0, coherentSchema: false, fencedDeletes: false },
       ...more,
     };

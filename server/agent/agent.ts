@@ -22,6 +22,7 @@ import { Session } from './session.ts';
 import type { Identity } from './session.ts';
 import { Sizer } from './sizer.ts';
 import { stuckIndexFinder } from './stuck-indexes.ts';
+import { countThreads } from './threads.ts';
 import { unmarkWhenNext } from './unmarking.ts';
 
 export interface AgentOptions extends Identity {
@@ -168,6 +169,9 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     }),
     whileJoined('removing markers', () => unmarkWhenNext({ api, admin, mirror, session }, signal)),
     whileJoined('restarting the server', () => restarter.cure(reconciler.stuck(), signal)),
+    whileJoined("counting the server's threads", async () => {
+      if (admin.nameThread) session.scriptThreads ??= await countThreads(admin.nameThread, signal);
+    }),
     whileJoined('diagnosing the server', async () => {
       const { incarnation } = session.membership ?? {};
       const findings = [...(await admin.diagnose(signal)), ...(await findStuck(signal))];

@@ -47,6 +47,8 @@ const LEAVE_MS = 5 * timing.heartbeatMs;
 /** Keeps a replica registered: joins for each incarnation, and renews the lease. */
 export class Session {
   findings: Finding[] = [];
+  /** Undefined until they have been counted in this incarnation. */
+  scriptThreads: number | undefined;
   /** Why the last heartbeat failed, or undefined if it did not. */
   trouble: string | undefined = 'The agent has not joined yet.';
   readonly #options: SessionOptions;
@@ -107,6 +109,7 @@ export class Session {
     this.#outdated.abort();
     this.#outdated = new AbortController();
     this.findings = [];
+    this.scriptThreads = undefined;
     this.beatNow();
   }
 
@@ -163,7 +166,8 @@ export class Session {
     if (incarnation !== this.#joined) return this.#join(incarnation, signal);
     const sentAt = performance.now();
     try {
-      const body = { incarnation: incarnation.id, watch: mirror.health, findings: this.findings };
+      const { findings, scriptThreads } = this;
+      const body = { incarnation: incarnation.id, watch: mirror.health, findings, scriptThreads };
       const renewal = api.renewReplica({
         params: this.params,
         body,

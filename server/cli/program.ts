@@ -14,6 +14,7 @@ import { indexCommand } from './commands/index.ts';
 import { indexerCommand } from './commands/indexer.ts';
 import { instanceCommand } from './commands/instance.ts';
 import { operationCommand } from './commands/operation.ts';
+import { guardCommand, queryCommand, topCommand } from './commands/query.ts';
 import { replicaCommand } from './commands/replica.ts';
 import { serverCommand } from './commands/server.ts';
 import { shieldCommand } from './commands/shield.ts';
@@ -30,6 +31,9 @@ const COMMANDS = [
   planCommand,
   applyCommand,
   operationCommand,
+  topCommand,
+  queryCommand,
+  guardCommand,
   replicaCommand,
   alertCommand,
   instanceCommand,

@@ -10,6 +10,7 @@ import {
   timestamp,
   uid,
 } from './names.ts';
+import { guards } from './queries/guards.ts';
 
 /** Every cluster has those of all engines, and each engine reads only its own. */
 export const ENGINE_SETTINGS = merged('settings');
@@ -68,6 +69,7 @@ export const cluster = z
     settings: clusterSettings,
     createdAt: timestamp,
     detachment: detachment.nullable(),
+    guards: guards.nullable().default(null),
   })
   .meta({ id: 'Cluster' });
 export type Cluster = z.infer<typeof cluster>;

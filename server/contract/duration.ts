@@ -23,5 +23,6 @@ export function duration(maxMs: number): z.ZodString {
   return z
     .string()
     .regex(DURATION, { message: DURATION_RULE, abort: true })
-    .refine((value) => parseDuration(value) <= maxMs, `must be at most ${formatDuration(maxMs)}`);
+    .refine((value) => parseDuration(value) <= maxMs, `must be at most ${formatDuration(maxMs)}`)
+    .meta(maxMs < Infinity ? { examples: ['30s'], 'x-longest': formatDuration(maxMs) } : {});
 }

@@ -35,6 +35,7 @@ export type Change = { [K in Kind]: { kind: K; value: Entities[K]; deleted: bool
 
 export const eventType = z.enum([
   'cluster.declared',
+  'cluster.guarded',
   'cluster.detaching',
   'cluster.detached',
   'cluster.attached',
@@ -70,6 +71,7 @@ export const eventType = z.enum([
   'graph.indexChanging',
   'graph.indexChanged',
   'graph.sizing',
+  'graph.guarded',
   'graph.dropping',
   'graph.dropRefused',
   'graph.deleted',
@@ -121,3 +123,15 @@ export type Event = EventHead & Change;
 /** An event as history lists it. The watch adds the entity that changed. */
 export const eventSummary = eventHead.extend({ kind }).meta({ id: 'Event' });
 export type EventSummary = z.infer<typeof eventSummary>;
+
+export const listedEvent = eventSummary.extend({
+  folded: z
+    .object({
+      count: z.int(),
+      from: timestamp,
+      words: z.string().describe('What their messages share.'),
+    })
+    .optional()
+    .describe('It stands for itself and earlier ones too.'),
+});
+export type ListedEvent = z.infer<typeof listedEvent>;

@@ -32,6 +32,7 @@ export const finding = z.object({
     'indexUnprotected',
     'indexRefused',
     'indexStuck',
+    'digestJumped',
     ...(Object.keys(ENGINE_FINDINGS) as EngineFindingKind[]),
   ]),
   severity,

@@ -11,6 +11,7 @@ import {
   timestamp,
   uid,
 } from './names.ts';
+import { guards } from './queries/guards.ts';
 import { graphSchema } from './schema/schema.ts';
 import { graphSpec } from './schema/spec.ts';
 
@@ -46,6 +47,7 @@ export const graph = z.object({
     .nullable()
     .default(null)
     .describe('A plan asks for it, and an agent answers.'),
+  guards: guards.nullable().default(null),
   searchAskedFor: z
     .array(z.string())
     .default([])

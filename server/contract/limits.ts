@@ -16,6 +16,20 @@ export const limits = {
   messageLength: 2000,
   /** Kept for each cluster. */
   endedOperations: 1000,
+  shapeLength: 500,
+  callerLength: 100,
+  /** Of each gateway's open requests, the oldest. */
+  openListed: 200,
+  queriesKeptMs: 24 * 3_600_000,
+  /** Kept for each cluster. */
+  slowRequests: 10_000,
+  /** For a cluster, and for each graph. */
+  blockedDigests: 100,
+  deadlineMs: 5 * 60_000,
+  consoleLength: 20_000,
+  consoleRows: 200,
+  consoleBytes: 4 * 1024 * 1024,
+  consoleMs: 20_000,
   tokens: 1000,
   sessionMs: 12 * 3_600_000,
   sessionsPerToken: 200,

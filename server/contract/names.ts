@@ -14,7 +14,8 @@ export const clusterName = z
 export const DEFAULT_SPACE = 'DEFAULT';
 export const spaceName = z
   .string()
-  .regex(/^(DEFAULT|[a-z][a-z0-9_]{0,47})$/, `${NAME_RULE}, or be DEFAULT`);
+  .regex(/^(DEFAULT|[a-z][a-z0-9_]{0,47})$/, `${NAME_RULE}, or be DEFAULT`)
+  .meta({ examples: [DEFAULT_SPACE] });
 
 /** A name that a create may take. */
 export const newGraphName = z.string().regex(/^[a-z][a-z0-9_]{0,47}$/, NAME_RULE);
@@ -41,7 +42,8 @@ export const serverUrl = z
   .string()
   .max(300)
   .regex(/^https?:\/\/[\w.:[\]-]+\/?$/, 'must be http(s)://host:port, with no credentials or path')
-  .refine((url) => URL.canParse(url), 'must be a valid address');
+  .refine((url) => URL.canParse(url), 'must be a valid address')
+  .meta({ examples: ['http://10.0.0.1:8080'] });
 
 /** An address's host, without the brackets of IPv6. */
 export function hostOf(url: string): string {

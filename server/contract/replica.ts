@@ -50,6 +50,11 @@ export const replica = replicaAddress.extend({
     ),
   since: timestamp.describe('When its presence last changed.'),
   draining: z.boolean(),
+  drained: z
+    .object({ at: timestamp, revision })
+    .nullable()
+    .default(null)
+    .describe('When it was last drained.'),
   planned: z
     .enum(['start', 'restart', 'handover'])
     .nullable()
@@ -83,6 +88,12 @@ export const replica = replicaAddress.extend({
   capabilities: capabilities.nullable(),
   error: message.nullable(),
   findings: z.array(finding),
+  scriptThreads: z
+    .int32()
+    .positive()
+    .nullable()
+    .default(null)
+    .describe('How many scripts its server runs at once, outside sessions.'),
   closing: closing.nullish().describe('The last request to close instances that it was given.'),
 });
 export type Replica = z.infer<typeof replica>;

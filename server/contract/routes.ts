@@ -9,6 +9,7 @@ import { historyRoutes } from './routes/history.ts';
 import { indexRoutes } from './routes/indexes.ts';
 import { instanceRoutes } from './routes/instances.ts';
 import { operationRoutes } from './routes/operations.ts';
+import { queryRoutes } from './routes/queries.ts';
 import { rolloutRoutes } from './routes/rollouts.ts';
 import { schemaRoutes } from './routes/schemas.ts';
 import { trialRoutes } from './routes/trial.ts';
@@ -19,6 +20,7 @@ export const routes = {
   ...operationRoutes,
   ...indexRoutes,
   ...trialRoutes,
+  ...queryRoutes,
   ...clusterRoutes,
   ...instanceRoutes,
   ...rolloutRoutes,

@@ -21,6 +21,7 @@ import { graphHandlers } from './handlers/graphs.ts';
 import { indexHandlers } from './handlers/indexes.ts';
 import { instanceHandlers } from './handlers/instances.ts';
 import { operationHandlers } from './handlers/operations.ts';
+import { queryHandlers } from './handlers/queries.ts';
 import { rolloutHandlers } from './handlers/rollouts.ts';
 import { schemaHandlers } from './handlers/schemas.ts';
 import { trialHandlers } from './handlers/trial.ts';
@@ -56,6 +57,7 @@ const handlers = {
   ...operationHandlers,
   ...indexHandlers,
   ...trialHandlers,
+  ...queryHandlers,
   ...clusterHandlers,
   ...instanceHandlers,
   ...rolloutHandlers,

@@ -4,6 +4,8 @@ import { compactEvents } from '../store/events.ts';
 import { pruneBuried } from '../store/graph-data/graphs.ts';
 import { pruneSamples } from '../store/index-work/samples.ts';
 import { pruneLeases } from '../store/leases.ts';
+import { pruneReports } from '../store/queries/reports.ts';
+import { pruneTallies } from '../store/queries/tallies.ts';
 import { pruneSecrets } from '../store/secrets.ts';
 
 /** How much history is kept. Where coordinators differ, the shortest holds. */
@@ -23,6 +25,8 @@ export async function pruneHistory(sql: Sql, retention: Retention, now: number):
   await compactEvents(sql, retention.events, ago(retention.eventMs));
   await pruneSamples(sql, ago(retention.sampleMs));
   await pruneBuried(sql, ago(retention.dropMs));
+  await pruneTallies(sql, now);
+  await pruneReports(sql, now);
   await pruneLeases(sql);
   await pruneSecrets(sql);
   await pruneDelivery(sql);

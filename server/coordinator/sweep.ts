@@ -6,6 +6,7 @@ import type { Context } from './context.ts';
 import { COORDINATOR } from './draft.ts';
 import type { Draft } from './draft.ts';
 import { expireOperations } from './operations/advance.ts';
+import { JumpWatch } from './queries/jump-watch.ts';
 import { pruneHistory } from './retention.ts';
 import type { Retention } from './retention.ts';
 import { loseGateway } from './rules/gateways.ts';
@@ -33,6 +34,7 @@ async function forEachCluster({ ledger }: Context, rule: (draft: Draft) => void)
 async function sweep(
   context: Context,
   evaluator: AlertEvaluator,
+  jumps: JumpWatch,
   restartGraceMs: number,
 ): Promise<void> {
   const { leases, ledger } = context;
@@ -48,7 +50,12 @@ async function sweep(
     }
     if (leases.conclusive) expirePlans(draft, restartGraceMs);
     settleAll(draft);
-    evaluator.review(draft, leases.conclusive, context.indexes.readingOf(draft.name));
+    evaluator.review(
+      draft,
+      leases.conclusive,
+      context.indexes.readingOf(draft.name),
+      jumps.reading,
+    );
   });
 }
 
@@ -68,11 +75,13 @@ export async function keepSweeping(
 ): Promise<void> {
   const evaluator = new AlertEvaluator(() => context.ledger.clusters);
   context.ledger.follow((events) => evaluator.follow(events));
+  const jumps = new JumpWatch();
   await Promise.all([
+    jumps.run(context, log, signal),
     repeat(
       'checking leases',
       SWEEP_MS,
-      () => sweep(context, evaluator, restartGraceMs),
+      () => sweep(context, evaluator, jumps, restartGraceMs),
       log,
       signal,
     ),

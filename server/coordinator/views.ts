@@ -82,13 +82,13 @@ export function viewOfBinding(state: ClusterState, graph: Graph, replica: Replic
 export function viewOfReplica(
   census: Census,
   replica: Replica,
-  vitals: Vitals | null,
+  observed: Pick<ReplicaView, 'vitals' | 'usedBy'>,
 ): ReplicaView {
   return {
     ...replica,
     state: stateOfReplica(replica),
     bindings: census.bindingsOn(replica.id),
-    vitals,
+    ...observed,
   };
 }
 

@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import type { Witness } from '../contract/instance.ts';
+import type { Language } from '../contract/queries/console.ts';
 import type { Dialect } from '../contract/schema/dialect.ts';
+import type { Snippets, SnippetTarget } from './snippets.ts';
 
 /** A setting of a cluster that only one engine reads. Its flag and its key in the configuration file follow. */
 export interface EngineSetting {
@@ -46,6 +48,10 @@ export interface Engine {
    */
   indexedBy?: 'indexer' | 'engine';
   dialect: Dialect;
+  /** What its role `console` takes. */
+  languages: readonly Language[];
+  /** Undefined for a schema with no vertex label. */
+  snippets(this: void, target: SnippetTarget): Snippets | undefined;
   settings: Record<string, EngineSetting>;
   findings: Record<string, EngineFinding>;
   /** Whether its settings let an agent store something of ours with this graph. */

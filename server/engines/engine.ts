@@ -206,6 +206,8 @@ export interface Admin {
   /** What is wrong with the server as a whole. It writes nothing, and is called every few seconds. */
   diagnose(signal: AbortSignal): Promise<Finding[]>;
 
+  /** Runs a script on one of the threads that clients' scripts share, and gives that thread's name. */
+  nameThread?(this: void, signal: AbortSignal): Promise<string>;
   /** Closes instances that dead servers left open, and gives their ids. Refuses all if one may be alive. */
   closeInstances?(ids: string[], signal: AbortSignal): Promise<string[]>;
 }

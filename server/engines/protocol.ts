@@ -33,6 +33,8 @@ export interface Need {
   /** Only a replica with the capability `provisions` will do. */
   provisioner: boolean;
   port: 'rest' | 'gremlin';
+  /** Its caller has asked for this replica alone. */
+  replica?: string | undefined;
 }
 
 /** How a port's ways differ from those of the address that the client believes it is calling. */
@@ -62,8 +64,9 @@ export interface Sending extends Need {
   /** See `Aim`. */
   unlisted?: readonly GraphName[];
   delegates?: Delegation | undefined;
-  /** For the words of a refusal. */
   query?: Query;
+  /** It can keep one of the server's few threads for any length of time, whether its caller waits or not. */
+  takesThread?: boolean;
 }
 
 /** A create or a drop that an agent runs in place of the call in a caller's script, which would not be safe. */
@@ -158,6 +161,8 @@ export interface Protocol {
   /** It never throws, whatever the request. */
   classify(request: ClientRequest, listed: Listed): Classified;
 
+  /** A request that has no `query`, with `?` for each value and id. */
+  shapeOf(request: ClientRequest): string;
   /** The gateway's own refusal, in the shape of the engine's errors. */
   refuse(problem: Problem): Reply;
 

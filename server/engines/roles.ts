@@ -1,4 +1,5 @@
 import type { Database, Sql } from '../store/database.ts';
+import type { Console } from './console.ts';
 import type { ReadIndexWrites } from './deferral.ts';
 import type { Admin, ServerSettings } from './engine.ts';
 import type { Follow } from './follow.ts';
@@ -25,6 +26,8 @@ export interface IndexReaders {
 interface Roles {
   /** For the gateway. */
   protocol: Protocol;
+  /** For the coordinator. */
+  console: Console;
   /** For the agent and `doctor` of a stock engine. */
   admin: (settings: ServerSettings) => Admin;
   /** For the indexer, where it writes the indexes. */

@@ -4,6 +4,13 @@ const MIB = 1024 * 1024;
 export const bounds = {
   heldRequests: 2000,
   heldBytes: 64 * MIB,
+  /** Of the held requests, those that wait for one graph's guards. */
+  waitingPerGraph: 256,
+  /** Each is a shape, a graph and a caller. */
+  digests: 1000,
+  /** More of them, for slow requests alone. */
+  slowDigests: 200,
+  slowPerWindow: 20,
   /** A body up to this size is read before it is sent, which takes one write. Larger ones stream. */
   smallBodyBytes: 64 * 1024,
   /** Scripts, creates, schema writes and WebSocket frames are always read whole. */

@@ -2,6 +2,7 @@ import type { Api } from '../client/api.ts';
 import type { Protocol } from '../engines/protocol.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Meter } from './metrics/meter.ts';
+import type { OpenRequests } from './queries/open-requests.ts';
 import type { Holds } from './routing/holds.ts';
 import type { Router } from './routing/router.ts';
 import type { Table } from './table/fence.ts';
@@ -15,6 +16,7 @@ export interface Context {
   mirror: Table;
   router: Router;
   holds: Holds;
+  requests: OpenRequests;
   /** A caller that takes none of a waiting answer for this long is cut off. */
   sendTimeoutMs: number;
   /** Counts the callers' requests. */

@@ -21,6 +21,8 @@ import { createHandler } from './http/handler.ts';
 import { Meter } from './metrics/meter.ts';
 import { registerFrontMetrics } from './metrics/metrics.ts';
 import { trafficOf } from './metrics/traffic.ts';
+import { OpenRequests } from './queries/open-requests.ts';
+import type { RequestBooks } from './queries/reporter.ts';
 import { Admission } from './routing/admission.ts';
 import { Holds } from './routing/holds.ts';
 import { Router } from './routing/router.ts';
@@ -37,6 +39,8 @@ export interface FrontSettings extends ListenSettings, StopSettings {
   coordinators: readonly string[];
   /** For the coordinators alone: it is never sent to a replica. */
   token?: string | undefined;
+  /** With more than one, each is this command run again, which must then call `startWorker`. */
+  workers: number;
   holdMs: number;
   sendTimeoutMs: number;
 }
@@ -58,6 +62,7 @@ export function apiOf({ coordinators: urls, token, id }: FrontSettings): Api {
 /** The side of a gateway that clients see: its port, and all that serves their requests. */
 export class Front {
   readonly tasks: Tasks;
+  readonly requests: OpenRequests;
   readonly #settings: FrontSettings;
   readonly #context: Context;
   readonly #halting = new AbortController();
@@ -74,11 +79,13 @@ export class Front {
     this.#settings = settings;
     this.#drain = new Drain(settings, parts.stopping);
     const { lastCall } = this.#drain;
+    const holds = new Holds(settings.holdMs, lastCall);
+    const requests = (this.requests = new OpenRequests(mirror, holds, settings.workers, halt));
     const context: Context = (this.#context = {
-      ...{ id, cluster, protocol, mirror, log, halt, sendTimeoutMs },
+      ...{ id, cluster, protocol, mirror, log, halt, sendTimeoutMs, holds, requests },
       api: apiOf(settings),
       router: new Router(mirror, protocol.ping, log),
-      holds: new Holds(settings.holdMs, lastCall),
+
       meter: new Meter(),
     });
 
@@ -121,6 +128,12 @@ export class Front {
   traffic(): Traffic {
     return trafficOf(this.#context, this.#sockets?.count ?? 0);
   }
+
+  readonly books: RequestBooks = {
+    list: () => Promise.resolve([this.requests.list()]),
+    takeEnded: () => Promise.resolve([this.requests.takeEnded()]),
+    stop: (order) => Promise.resolve([this.requests.stop(order)]),
+  };
 
   /** Returns after the stop, when every request has ended. */
   async run(): Promise<void> {

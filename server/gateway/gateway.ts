@@ -11,6 +11,7 @@ import type { Log } from '../runtime/log.ts';
 import { apiOf, Front } from './front.ts';
 import type { FrontSettings } from './front.ts';
 import { registerTableMetrics } from './metrics/metrics.ts';
+import { QueryReporter } from './queries/reporter.ts';
 import { Fence } from './table/fence.ts';
 import type { Table } from './table/fence.ts';
 import { Heartbeat, stopsRouting } from './table/heartbeat.ts';
@@ -24,8 +25,6 @@ export interface GatewaySettings extends FrontSettings {
   metricsPort: number;
   /** Where the table is saved. */
   dataDir: string;
-  /** With more than one, each is this command run again, which must then call `startWorker`. */
-  workers: number;
 }
 
 const FIRST_TABLE_MS = 3000;
@@ -54,7 +53,7 @@ export async function startGateway(
     {
       urls,
       cluster,
-      kinds: ['cluster', 'replica', 'graph', 'binding'],
+      kinds: ['cluster', 'replica', 'gateway', 'graph', 'binding'],
       connect: connectWith(token),
       saved: await readTable(file, cluster, log),
       onEvents(events) {
@@ -122,6 +121,7 @@ export async function startGateway(
   const stopped = Promise.all([
     front.run().then(() => halting.abort()),
     heartbeat.run(),
+    new QueryReporter(member, front.books).run(),
     fence.run(log, halt),
     saver.run(file, mirror, log, halt),
     monitor.stopped,

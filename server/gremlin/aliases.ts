@@ -2,6 +2,9 @@
 export interface Query {
   /** Undefined for bytecode. */
   script: string | undefined;
+  language?: string | undefined;
+  /** The shape of bytecode. */
+  steps?: string | undefined;
   /** From the name that the request uses to the server's name for a graph or a traversal source. */
   aliases: ReadonlyMap<string, string>;
   /** Its parameters, which hide the server's own names. Only text has its value here. */

@@ -122,6 +122,7 @@ test("whatever the makers' driver writes is read as it was meant, in a frame or 
         ),
         session: args.session,
         endsTransaction: false,
+        steps: typeof args.gremlin === 'string' ? undefined : expect.stringMatching(/^g\b/),
       };
       expect(readRequest(frameOf(request))).toEqual(expected);
       expect(queryOfBody(frameOf(request).data, mime)).toEqual(expected);
@@ -130,6 +131,7 @@ test("whatever the makers' driver writes is read as it was meant, in a frame or 
       expect(readRequest({ data: withScript(data, was, script), binary: true })).toEqual({
         ...expected,
         script,
+        steps: undefined,
       });
     }),
     seeded,

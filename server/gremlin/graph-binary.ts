@@ -4,7 +4,15 @@
  */
 
 export const VERSION = 0x81;
-export const TYPE = { string: 0x03, map: 0x0a, uuid: 0x0c, bytecode: 0x15, null: 0xfe } as const;
+export const TYPE = {
+  int: 0x01,
+  long: 0x02,
+  string: 0x03,
+  map: 0x0a,
+  uuid: 0x0c,
+  bytecode: 0x15,
+  null: 0xfe,
+} as const;
 
 const DEEPEST = 200;
 
@@ -23,8 +31,8 @@ const INSTRUCTIONS: Field = { each: ['sized', ITEMS] };
 const ENUMS = [0x13, 0x16, 0x17, 0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1f, 0x20, 0x2e, 0x2f];
 
 const LAYOUTS = new Map<number, readonly Field[]>([
-  [0x01, [4]], // Int
-  [0x02, [8]], // Long
+  [TYPE.int, [4]],
+  [TYPE.long, [8]],
   [TYPE.string, ['sized']],
   [0x04, [8]], // Date
   [0x05, [8]], // Timestamp
@@ -110,6 +118,13 @@ export class Cursor {
   text(): string | undefined {
     if (this.enters(TYPE.string)) return this.string();
     if (this.enters(TYPE.uuid)) return this.uuid();
+    return void this.skip();
+  }
+
+  /** Moves past any value, and gives it if it is an int or a long. */
+  integer(): number | undefined {
+    if (this.enters(TYPE.int)) return this.int();
+    if (this.enters(TYPE.long)) return Number(this.bytes.readBigInt64BE(this.#advance(8)));
     return void this.skip();
   }
 

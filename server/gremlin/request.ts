@@ -4,6 +4,7 @@ import type { Format, Frame } from './frame.ts';
 import { Cursor, Malformed, Opaque, TYPE, VERSION } from './graph-binary.ts';
 import { mapBytes, stringBytes, uuidBytes } from './graph-binary.ts';
 import { mapOf, textOf, untyped } from './graphson.ts';
+import { shapeOfBinaryBytecode, shapeOfJsonBytecode } from './shape.ts';
 
 /** What routing needs of a request. The frame itself is passed on as it came. */
 export interface GremlinRequest extends Query {
@@ -16,6 +17,8 @@ export interface GremlinRequest extends Query {
   sasl: string | undefined;
   /** It is the bytecode of a commit or a rollback. */
   endsTransaction: boolean;
+  /** The deadline that it asks for. */
+  evaluationTimeout?: number | undefined;
 }
 
 export interface Unreadable {
@@ -53,8 +56,12 @@ export function readJsonArgs(value: unknown): Args {
   }
   const gremlin = untyped(args.get('gremlin'));
   const sources = isJsonObject(gremlin) && !gremlin.step ? gremlin.source : undefined;
+  const timeout = untyped(args.get('evaluationTimeout'));
   return {
     script: typeof gremlin === 'string' ? gremlin : undefined,
+    language: textOf(args.get('language')),
+    steps: isJsonObject(gremlin) ? shapeOfJsonBytecode(args.get('gremlin')) : undefined,
+    evaluationTimeout: typeof timeout === 'number' ? timeout : undefined,
     aliases,
     bindings: new Map(
       [...mapOf(args.get('bindings'))].map(([name, given]) => [
@@ -83,9 +90,12 @@ function readGraphson(body: Buffer, format: Format): GremlinRequest | Unreadable
 
 function readArg(cursor: Cursor, args: Args): void {
   const key = cursor.text();
-  if (key === 'session' || key === 'sasl') {
+  if (key === 'session' || key === 'sasl' || key === 'language') {
     args[key] = cursor.text();
+  } else if (key === 'evaluationTimeout') {
+    args[key] = cursor.integer();
   } else if (key === 'gremlin') {
+    if (cursor.bytes[cursor.at] === TYPE.bytecode) args.steps = shapeOfBinaryBytecode(cursor);
     const ahead = new Cursor(cursor.bytes, cursor.at);
     args.endsTransaction =
       ahead.enters(TYPE.bytecode) &&
@@ -186,13 +196,20 @@ export function readRequest({ data, binary }: Frame): GremlinRequest | Unreadabl
 
 /** A frame or an HTTP body, in any encoding, with another script in place of its own. */
 export function withScript(data: Buffer, was: string, now: string): Buffer {
-  const own = stringBytes(was);
+  const argument = (script: string): Buffer =>
+    Buffer.concat([stringBytes('gremlin'), Buffer.of(TYPE.string, 0), stringBytes(script)]);
+  const own = argument(was);
   const at = data.indexOf(own);
   if (at >= 0)
-    return Buffer.concat([data.subarray(0, at), stringBytes(now), data.subarray(at + own.length)]);
+    return Buffer.concat([data.subarray(0, at), argument(now), data.subarray(at + own.length)]);
   // A binary frame's MIME type comes after its length, which may be the code of a quote.
   const start = data.indexOf('{');
-  const swap = (token: string): string => (tryJson(token) === was ? JSON.stringify(now) : token);
+  let before: unknown;
+  const swap = (token: string): string => {
+    const key = before;
+    before = tryJson(token);
+    return key === 'gremlin' && before === was ? JSON.stringify(now) : token;
+  };
   const json = data.toString('utf8', start).replace(/"[^"\\]*(?:\\.[^"\\]*)*"/g, swap);
   return Buffer.concat([data.subarray(0, start), Buffer.from(json)]);
 }

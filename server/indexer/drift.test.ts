@@ -16,7 +16,7 @@ async function drift(graph: (string | null)[], index: (string | null)[], queued 
     same: sameDocument,
     settle: async () => {},
   };
-  return (await findDrift(views, ['x'], await views.graph()))[0]?.kind;
+  return (await findDrift(views, ['x'], await views.graph())).drift[0]?.kind;
 }
 
 test('a lasting difference is drift of its kind', async () => {

@@ -25,7 +25,8 @@ export async function findDrift<Document>(
   views: Views<Document>,
   ids: string[],
   wanted: (Document | null)[],
-): Promise<Drift[]> {
+): Promise<{ drift: Drift[]; unjudged: number }> {
+  let unjudged = 0;
   const first = await views.index(ids);
   let suspects = ids.flatMap((element, place) => {
     const [graph = null, index = null] = [wanted[place], first[place]];
@@ -38,6 +39,7 @@ export async function findDrift<Document>(
     const held = await views.index(elements);
     const now = await views.graph(elements);
     const after = await views.queued(elements);
+    unjudged += new Set([...before, ...after]).size;
     suspects = suspects.filter(
       ({ element, graph, index }, place) =>
         !before.has(element) &&
@@ -46,5 +48,9 @@ export async function findDrift<Document>(
         views.same(graph, now[place] ?? null),
     );
   }
-  return suspects.map(({ element, graph, index }) => ({ element, kind: kindOf(graph, index) }));
+  const drift = suspects.map(({ element, graph, index }) => ({
+    element,
+    kind: kindOf(graph, index),
+  }));
+  return { drift, unjudged };
 }

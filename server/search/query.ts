@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { BadQueryError } from './backend.ts';
 import type { IndexShape, Page, Query } from './backend.ts';
-import { wordsOf } from './words.ts';
+import { spellingsOf, wordsOf } from './words.ts';
 
 /** Longer values are found by their words only: Lucene takes no term above 32 KB. */
 export const EXACT_LENGTH = 8191;
@@ -10,7 +10,8 @@ const MAX_WORDS = 32;
 const MAX_CLAUSES = 900;
 
 export interface TextQuery {
-  words: string[];
+  /** For each word, its spellings. */
+  words: string[][];
   fields: number[];
 }
 
@@ -25,11 +26,12 @@ export function checkQuery(index: IndexShape, { text, filters }: Query): TextQue
       throw new BadQueryError(`An exact value may have at most ${EXACT_LENGTH} characters.`);
   }
   if (!text) return undefined;
-  const words = [...new Set(wordsOf(text.words))];
+  const words = [...new Set(wordsOf(text.words))].map(spellingsOf);
   const fields = index.fields.flatMap(({ type }, field) =>
     type === 'text' && (text.fields?.includes(field) ?? true) ? [field] : [],
   );
-  const most = Math.min(MAX_WORDS, Math.floor(MAX_CLAUSES / fields.length));
+  const spellings = Math.max(1, ...words.map(({ length }) => length));
+  const most = Math.min(MAX_WORDS, Math.floor(MAX_CLAUSES / fields.length / spellings));
   if (words.length > most) throw new BadQueryError(`A search may have at most ${most} words.`);
   return { words, fields };
 }

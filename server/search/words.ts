@@ -27,6 +27,14 @@ export function luceneWord(): string {
 /** Longer words are compared by their beginning. */
 export const WORD_LENGTH = 128;
 
+/** The ways in which a stored word may be this one: with its accents apart or joined, and with either sigma at its end. */
+export function spellingsOf(word: string): string[] {
+  const stems = /[σς]$/.test(word) ? ['σ', 'ς'].map((end) => word.slice(0, -1) + end) : [word];
+  return [
+    ...new Set([word, ...stems.flatMap((one) => [one.normalize('NFC'), one.normalize('NFD')])]),
+  ];
+}
+
 export function wordsOf(text: string): string[] {
   // Lucene lowers each letter by itself, while JavaScript has special rules for these two.
   const lower = text.replaceAll('Σ', 'σ').replaceAll('İ', 'i').toLowerCase();

@@ -37,6 +37,33 @@ export async function releaseDestination(sql: Sql, key: string, holder: string):
   );
 }
 
+export interface DeliveryFailure {
+  name: string;
+  reason: string;
+  since: string;
+}
+
+/** Null when a call has succeeded. A failure keeps the time at which it began. */
+export async function noteFailure(
+  sql: Sql,
+  key: string,
+  failure: DeliveryFailure | null,
+): Promise<void> {
+  await sql.query(
+    `UPDATE alert_destinations SET failure = $2::jsonb || coalesce(failure - 'reason', '{}')
+     WHERE key = $1 AND ($2 IS NOT NULL OR failure IS NOT NULL)`,
+    [key, failure],
+  );
+}
+
+/** Of each destination of alerts that a coordinator sends to: its failure, or null. */
+export async function readFailures(sql: Sql): Promise<(DeliveryFailure | null)[]> {
+  const rows = await sql.query<{ failure: DeliveryFailure | null }>(
+    `SELECT failure FROM alert_destinations WHERE "expiresAt" > now() AND key NOT LIKE 'heartbeat-%' ORDER BY key`,
+  );
+  return rows.map(({ failure }) => failure);
+}
+
 /** By alert. */
 export async function readReceipts(sql: Sql, key: string): Promise<Map<string, Receipt>> {
   const rows = await sql.query<Receipt>(

@@ -32,6 +32,9 @@ export interface EventFilter {
   replica?: string;
   kinds?: string[];
   types?: string[];
+  search?: string;
+  from?: string;
+  to?: string;
   before?: number;
   limit: number;
 }
@@ -41,13 +44,16 @@ export async function listEvents(
   withPrisma: WithPrisma,
   filter: EventFilter,
 ): Promise<EventSummary[]> {
-  const { kinds, types, before, limit, ...equal } = filter;
+  const { kinds, types, search, from, to, before, limit, ...equal } = filter;
   const rows = await withPrisma((prisma) =>
     prisma.event.findMany({
       where: {
         ...equal,
         kind: { in: kinds },
         type: { in: types },
+        // Prisma passes a pattern's own signs on.
+        message: { contains: search?.trim().replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' },
+        at: { gte: from, lte: to },
         revision: { gt: 0, lt: before },
       },
       omit: { value: true, deleted: true, format: true },

@@ -10,7 +10,7 @@ import { durationOption, isTyped } from '../options.ts';
 import { table } from '../terminal.ts';
 
 function rowOf(replica: ReplicaView): string[] {
-  const { id, state, url, bindings, error, planned } = replica;
+  const { id, state, url, bindings, error, planned, usedBy } = replica;
   const total = Object.values(bindings).reduce((sum, count) => sum + count, 0);
   return [
     id,
@@ -18,7 +18,7 @@ function rowOf(replica: ReplicaView): string[] {
     `${bindings.READY}/${total}`,
     url,
     watchOf(replica),
-    error ?? '',
+    error ?? (usedBy ? usedBy.join('; ') || 'safe to stop' : ''),
   ];
 }
 

@@ -1,7 +1,9 @@
 import {
   differencesOf,
-  UNPROVEN_ORPHANS,
   hasUnprovenOrphans,
+  isMended,
+  shownElement,
+  UNPROVEN_ORPHANS,
 } from '../../contract/indexes/status.ts';
 import type { DeadLetter, IndexVerify, IndexView } from '../../contract/indexes/status.ts';
 import { graphPath } from '../../contract/names.ts';
@@ -39,13 +41,19 @@ export function indexTable(indexes: IndexView[]): string[] {
   return table([head, ...rows]);
 }
 
-export function verifyWords(verify: IndexVerify, indexers: number): string {
+export function verifyWords(index: IndexView): string {
+  const { verify, indexers } = index;
+  if (!verify) return '';
+  const unjudged = verify.unjudged
+    ? `; ${verify.unjudged} not judged, as their writes were queued`
+    : '';
   const { state, repair, missing, stale, orphaned, spared, checked, total, error } = verify;
   const found = `${missing} missing, ${stale} stale, ${orphaned} orphaned`;
   if (state === 'done') {
-    if (!differencesOf(verify)) return `no drift in ${checked} elements`;
-    if (spared) return `${found}; ${spared} spared, and the rest queued`;
-    return repair ? `${found}, all queued` : found;
+    if (!differencesOf(verify)) return `no drift in ${checked} elements${unjudged}`;
+    const outcome = isMended(index) ? 'mended' : 'queued';
+    if (spared) return `${found}; ${spared} spared, and the rest ${outcome}${unjudged}`;
+    return (repair ? `${found}, all ${outcome}` : found) + unjudged;
   }
   if (!indexers) return 'waiting, as no indexer is running';
   if (state === 'waiting') return 'waiting for an indexer to begin';
@@ -54,8 +62,13 @@ export function verifyWords(verify: IndexVerify, indexers: number): string {
   return `checked ${stage}: ${found}${error ? `; retrying after: ${error}` : ''}`;
 }
 
-export function exampleLines({ examples }: IndexVerify): string[] {
-  return table(examples.map(({ kind, element }) => [`  ${kind}`, element]));
+export function exampleLines(index: IndexView): string[] {
+  return table(
+    (index.verify?.examples ?? []).map(({ kind, element }) => [
+      `  ${kind}`,
+      shownElement(index, element),
+    ]),
+  );
 }
 
 /** What a row of the table has no room for. */
@@ -70,8 +83,8 @@ export function indexNotes(index: IndexView, letters: Page<DeadLetter> | undefin
     !indexers && `No indexer is running for the backend ${backend}.`,
     fill && `Filling: ${progress(fill.scanned, fill.total)} elements queued.`,
     lastError && `Last error, at ${lastError.at}: ${lastError.message}`,
-    verify && `${verify.repair ? 'Repair' : 'Verify'}: ${verifyWords(verify, indexers)}`,
-    ...(verify && hasUnprovenOrphans(index) ? [...exampleLines(verify), UNPROVEN_ORPHANS] : []),
+    verify && `${verify.repair ? 'Repair' : 'Verify'}: ${verifyWords(index)}`,
+    ...(verify && hasUnprovenOrphans(index) ? [...exampleLines(index), UNPROVEN_ORPHANS] : []),
     ...(letters?.items ?? []).map(({ element, reason }) => `Dead letter ${element}: ${reason}`),
     unlisted > 0 && `and ${unlisted} more dead letters`,
   ].flatMap((note) => (note ? [`  ${printable(note)}`] : []));

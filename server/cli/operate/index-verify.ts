@@ -23,8 +23,7 @@ export interface VerifyFlags extends ConsoleFlags {
 }
 
 function lineOf(index: IndexView): string {
-  const words =
-    index.refusal?.message ?? (index.verify ? verifyWords(index.verify, index.indexers) : '');
+  const words = index.refusal?.message ?? verifyWords(index);
   return `${titleOf(index)}: ${printable(words)}`;
 }
 
@@ -70,10 +69,7 @@ export async function verifyOutcome(
   return {
     data: indexes,
     lines: [
-      ...indexes.flatMap((index) => [
-        lineOf(index),
-        ...(index.verify && !index.refusal ? exampleLines(index.verify) : []),
-      ]),
+      ...indexes.flatMap((index) => [lineOf(index), ...(index.refusal ? [] : exampleLines(index))]),
       ...(drifted ? ['`graphwarden index repair` queues the differences.'] : []),
       ...(drifted && indexes.some(hasUnprovenOrphans) ? [UNPROVEN_ORPHANS] : []),
     ],

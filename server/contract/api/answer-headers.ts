@@ -1,4 +1,7 @@
-/** What a built-in server adds to its answers. */
+/** What a gateway and a built-in server add to their answers. */
+
+/** The replica that gave an answer. In a request, the only one that may. */
+export const REPLICA_HEADER = 'x-graphwarden-replica';
 
 /** The uid of the graph that answered, since a name may be taken again. */
 export const UID_HEADER = 'x-graphwarden-uid';

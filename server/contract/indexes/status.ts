@@ -41,6 +41,7 @@ const indexVerify = z.object({
     .describe(
       "The orphans that an automatic repair left, as they may be another graph's documents.",
     ),
+  unjudged: z.int().describe('The elements that differed while a write of theirs was queued.'),
   examples: z.array(
     z.object({ element: z.string(), kind: z.enum(['missing', 'stale', 'orphaned']) }),
   ),
@@ -139,6 +140,20 @@ export function drainMsOf({ backlog, inRate, outRate }: IndexSample): number | n
 
 export function differencesOf({ missing, stale, orphaned }: IndexVerify): number {
   return missing + stale + orphaned;
+}
+
+/** Whether all that the latest repair queued has reached the index. */
+export function isMended({ verify, backlog, oldestMs, at, deadLetters }: IndexView): boolean {
+  if (!verify?.repair || !verify.finishedAt || deadLetters) return false;
+  return (
+    at >= verify.finishedAt &&
+    (!backlog || Date.parse(at) - oldestMs > Date.parse(verify.finishedAt))
+  );
+}
+
+/** The built-in server stores a vertex's id behind a letter for its type. */
+export function shownElement({ backend, on }: IndexView, element: string): string {
+  return backend !== 'engine' && on === 'vertices' ? element.replace(/^[SLU]/, '') : element;
 }
 
 export const UNPROVEN_ORPHANS =

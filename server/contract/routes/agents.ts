@@ -74,7 +74,12 @@ export const agentRoutes = {
     summary: "Renew a replica's lease",
     role: 'agent',
     params: ofReplica,
-    body: z.object({ incarnation: uid, watch: watchHealth, findings: z.array(finding).max(100) }),
+    body: z.object({
+      incarnation: uid,
+      watch: watchHealth,
+      findings: z.array(finding).max(100),
+      scriptThreads: z.int32().positive().optional(),
+    }),
     response: done,
   },
   reportBindings: {

@@ -22,11 +22,17 @@ import { templateName } from '../schema/templates.ts';
 import { graphRow, graphSummary, graphView } from '../state/views.ts';
 import { waitLevel } from '../state/wait.ts';
 
+const counted = {
+  states: z
+    .record(graphState, z.int())
+    .describe('Those that match but for `state`, counted by it.'),
+};
+
 export const timeout = duration(limits.waitMs).default('30s');
 
 const graphFilter = windowQuery.extend({
   state: anyOf(graphState.options).optional(),
-  search: text(100).optional().describe('Part of the name or, with a slash, of `space/name`.'),
+  search: text(100).optional().describe('Part of `space/name`.'),
   only: someKeys.optional().describe('The uids of the graphs to list.'),
   sort: z
     .enum(['name', 'trouble', 'match'])
@@ -42,7 +48,7 @@ export const graphRoutes = {
     role: 'viewer',
     params: inCluster,
     query: graphFilter.extend({ space: spaceName.optional() }),
-    response: pageOf(graphRow),
+    response: pageOf(graphRow).extend(counted),
   },
   listGraphSummaries: {
     method: 'GET',
@@ -51,7 +57,7 @@ export const graphRoutes = {
     role: 'viewer',
     params: inCluster,
     query: graphFilter.extend({ space: spaceName.optional() }),
-    response: pageOf(graphSummary),
+    response: pageOf(graphSummary).extend(counted),
   },
   listSpaceGraphs: {
     method: 'GET',
@@ -60,7 +66,7 @@ export const graphRoutes = {
     role: 'viewer',
     params: inSpace,
     query: graphFilter,
-    response: pageOf(graphRow),
+    response: pageOf(graphRow).extend(counted),
   },
   createGraph: {
     method: 'PUT',

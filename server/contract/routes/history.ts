@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { alert } from '../alert.ts';
 import { duration } from '../duration.ts';
-import { eventSummary, eventType, kind } from '../event.ts';
+import { eventType, kind, listedEvent } from '../event.ts';
 import { finding, severity } from '../finding.ts';
 import { limits } from '../limits.ts';
-import { clusterName, graphName, memberId, spaceName, text, uid } from '../names.ts';
+import { clusterName, graphName, memberId, spaceName, text, timestamp, uid } from '../names.ts';
 import { anyOf, pageOf, pageQuery } from '../api/route.ts';
 import type { Route } from '../api/route.ts';
 
@@ -28,8 +28,25 @@ export const historyRoutes = {
       graph: uid.optional(),
       kind: anyOf(kind.options).optional(),
       type: anyOf(eventType.options).optional(),
+      search: text(limits.messageLength).optional().describe('Part of its message.'),
+      from: timestamp.optional(),
+      to: timestamp.optional(),
+      fold: z
+        .enum(['true', 'false'])
+        .optional()
+        .describe('List the same news of many graphs once.'),
     }),
-    response: pageOf(eventSummary).omit({ total: true }),
+    response: pageOf(listedEvent).omit({ total: true }),
+  },
+  listDeliveryFailures: {
+    method: 'GET',
+    path: '/delivery-failures',
+    summary: 'List the destinations that are not taking alerts',
+    role: 'viewer',
+    response: z.object({
+      items: z.array(z.object({ name: z.string(), reason: z.string(), since: timestamp })),
+      working: z.int().describe('The other destinations of alerts.'),
+    }),
   },
   listAlerts: {
     method: 'GET',

@@ -111,6 +111,11 @@ export class ClusterState {
     return this.#byPath.get(graphPath(name));
   }
 
+  /** By `graphPath`. */
+  graphAt(path: string): Graph | undefined {
+    return this.#byPath.get(path);
+  }
+
   /** A graph's bindings, by replica. */
   bindingsOf(graph: Pick<Graph, 'uid'>): ReadonlyMap<string, Binding> {
     return this.#bindings.get(graph.uid) ?? NO_BINDINGS;

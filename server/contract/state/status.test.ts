@@ -34,7 +34,7 @@ test.each<[string, Parameters<typeof statusOf>, string]>([
   ['failed on a draining replica', [{ ...failed, draining: true }], 'READY 2/2 FAILED'],
   ['on a replica that is lost', [{ presence: 'silent' }], 'DEGRADED 2/2 LOST'],
   ['failed on a replica that is then lost', [{ ...failed, presence: 'down' }], 'DEGRADED 2/2 LOST'],
-  ['made while a replica was lost', [{ presence: 'down', binding: null }], 'READY 2/2 LOST'],
+  ['made while a replica was lost', [{ presence: 'down', binding: null }], 'DEGRADED 2/2 LOST'],
   [
     'on a replica that was drained and then lost',
     [{ presence: 'silent', draining: true }],

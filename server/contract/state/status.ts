@@ -97,16 +97,14 @@ export function statusOfGraph(
   const counted = all.filter((binding) => binding.counted);
   const ready = counted.filter((binding) => binding.state === 'READY').length;
   const failed = counted.find((binding) => binding.state === 'FAILED');
-  // A graph misses only a replica that once held it.
-  const missesOne = replicas.some((replica) => isMissed(replica) && bindings.has(replica.id));
 
   const state = ((): GraphState => {
     if (graph.phase === 'preparing') return 'PENDING';
     if (graph.phase !== 'published') return graph.error === null ? 'DROPPING' : 'FAILED';
     if (failed) return 'FAILED';
     const everywhere = ready > 0 && ready === counted.length;
-    if (!graph.wasReady) return everywhere ? 'READY' : 'CREATING';
-    return everywhere && !missesOne ? 'READY' : 'DEGRADED';
+    if (!graph.wasReady && !everywhere) return 'CREATING';
+    return everywhere && !replicas.some(isMissed) ? 'READY' : 'DEGRADED';
   })();
 
   return {

@@ -54,6 +54,10 @@ export const replicaView = replica
     state: replicaState,
     bindings: z.record(bindingState, z.int()).describe('Its published graphs, counted by state.'),
     vitals: vitals.nullable(),
+    usedBy: z
+      .array(z.string())
+      .nullable()
+      .describe('While it drains: what still uses it. With none it is safe to stop.'),
   })
   .meta({ id: 'Replica' });
 export type ReplicaView = z.infer<typeof replicaView>;

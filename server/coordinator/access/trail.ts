@@ -1,7 +1,8 @@
 import { limits } from '../../contract/limits.ts';
-import { asMessage, graphPath } from '../../contract/names.ts';
+import { asMessage, DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { RouteName, RouteRequest } from '../../contract/routes.ts';
+import { shapeOfScript } from '../../gremlin/shape.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';
 import type { Log } from '../../runtime/log.ts';
@@ -15,6 +16,7 @@ export interface Attempt {
   name: RouteName;
   caller: Caller;
   params: unknown;
+  query?: unknown;
   body?: unknown;
 }
 
@@ -31,6 +33,11 @@ const DETAILS = [
   'prune',
   'goal',
   'index',
+  'deadlineMs',
+  'concurrency',
+  'spareThread',
+  'language',
+  'everyReplica',
 ];
 const FIELD_LENGTH = 300;
 
@@ -82,7 +89,7 @@ export class Trail {
     throw new ProblemError('rate-limited', detail, { retryAfter });
   }
 
-  #entryOf({ name, caller, params, body }: Attempt): NewEntry {
+  #entryOf({ name, caller, params, query, body }: Attempt): NewEntry {
     const { cluster, ...rest } = (params ?? {}) as Record<string, string | undefined>;
     const fields = isJsonObject(body) ? body : {};
     const token = (name === 'createToken' ? fields : {}) as Record<string, string | undefined>;
@@ -91,11 +98,19 @@ export class Trail {
       .find(Boolean);
     const applied =
       name === 'applyGraphs' && (body as RouteRequest<typeof name>['body'] | undefined)?.graphs;
+    const asked = isJsonObject(query) ? query : {};
+    const graph = typeof asked.name === 'string' ? [asked.space ?? DEFAULT_SPACE, asked.name] : [];
+    const shape =
+      name === 'runQuery' &&
+      typeof fields.text === 'string' &&
+      /gremlin|cypher/.test(String(fields.language))
+        ? [shapeOfScript(fields.text)]
+        : [];
     const subject = alert
-      ? `${alert.kind} ${alert.id}`
+      ? alert.summary
       : applied
         ? applied.map(graphPath).join(', ')
-        : Object.values(rest).join('/');
+        : [...graph, ...Object.values(rest)].join('/');
     return {
       actor: caller.actor,
       token: caller.grant?.token?.id ?? null,
@@ -103,7 +118,7 @@ export class Trail {
       action: name,
       cluster: fit(cluster ?? alert?.cluster ?? token.cluster),
       subject: fit(token.name ?? subject),
-      detail: fit(detailOf(fields, DETAILS).join(' ')),
+      detail: fit([...detailOf(fields, DETAILS), ...shape].join(' ')),
     };
   }
 }

@@ -5,6 +5,8 @@ import { graphPath } from '../../contract/names.ts';
 import type { EngineFinding } from '../../engines/descriptor.ts';
 import type { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
+import type { JumpReading } from '../queries/jump-watch.ts';
+import type { Reading } from './reading.ts';
 import type { Suspects } from './suspects.ts';
 
 /** What an alert is about. A cluster has at most one open alert for each. */
@@ -24,6 +26,8 @@ export interface Condition extends Subject, Pick<Alert, 'summary' | 'advice'> {
   measuredAt?: string;
   /** Its detail and advice are one example of many, and another coordinator may pick another. */
   sampled?: boolean;
+  /** How many it stands for. */
+  size?: number;
 }
 
 /** What a rule knows besides the draft. */
@@ -31,6 +35,7 @@ export interface Evidence {
   suspects: Suspects;
   /** Absent until this coordinator has read them. */
   indexes?: IndexReading;
+  jumps?: JumpReading;
   isOpen: (subject: Subject) => boolean;
 }
 
@@ -38,6 +43,25 @@ export type Rule = (draft: Draft, evidence: Evidence) => Condition[];
 
 export function keyOf({ kind, replica, gateway, graph }: Subject): string {
   return [kind, replica, gateway, graph && graphPath(graph)].join(' ');
+}
+
+/** An alert that a reading does not know of was raised on a newer one, and stands until this coordinator has read again. */
+export function measured(
+  kind: FindingKind,
+  readingIn: (evidence: Evidence) => Reading | undefined,
+  rule: Rule,
+): Rule {
+  return (draft, evidence) => {
+    const reading = readingIn(evidence);
+    const raised = [...draft.state.alerts.values()].filter(
+      (alert) => alert.kind === kind && !alert.resolvedAt && !reading?.knownAlerts.has(alert.id),
+    );
+    const found = reading ? rule(draft, evidence) : [];
+    return [
+      ...found.map((condition) => ({ ...condition, measuredAt: reading?.at })),
+      ...raised.filter((alert) => !found.some((one) => keyOf(one) === keyOf(alert))),
+    ];
+  };
 }
 
 /** How long a fault lasts before it is an alert. docs/alerts.md gives each. */
@@ -89,6 +113,7 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   indexUnprotected: 'warning',
   indexRefused: 'warning',
   indexStuck: 'warning',
+  digestJumped: 'warning',
   ...eachEngineFinding(({ severity }) => severity),
 };
 

@@ -50,5 +50,8 @@ export function gather(
   const since = conditions.reduce((oldest, { since }) => (since < oldest ? since : oldest), '~');
   const { detail, advice } = first;
   const sampled = conditions.length > COUNT_LIMIT;
-  return [{ ...subject, detail, advice, since, sampled, ...words() }, ...conditions.filter(isOpen)];
+  return [
+    { ...subject, detail, advice, since, sampled, size: conditions.length, ...words() },
+    ...conditions.filter(isOpen),
+  ];
 }

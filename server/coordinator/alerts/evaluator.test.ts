@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, it, vi } from 'vitest';
-import { alert as alertSchema } from '../../contract/alert.ts';
+import { alert as alertSchema, lastedMs } from '../../contract/alert.ts';
 import { DEFAULT_SETTINGS } from '../../contract/cluster.ts';
 import type { ClusterSettings } from '../../contract/cluster.ts';
 import type { Entities, Kind } from '../../contract/event.ts';
@@ -30,6 +30,7 @@ class Scene {
   readonly evaluators: AlertEvaluator[] = [];
   now = Date.parse('2030-01-01T00:00:00Z');
   conclusive = true;
+  jumps: any[] = [];
   #vitals = new Map<string, Partial<Lease>>();
   #index: { change: Partial<IndexView>; since: number } | undefined;
 
@@ -94,7 +95,13 @@ class Scene {
     this.now += ms;
     return this.evaluators
       .flatMap((evaluator) =>
-        this.decide((draft) => evaluator.review(draft, this.conclusive, this.#reading())),
+        this.decide((draft) =>
+          evaluator.review(draft, this.conclusive, this.#reading(), {
+            at: this.at,
+            knownAlerts: new Set(this.open.map(({ id }) => id)),
+            jumps: this.jumps,
+          }),
+        ),
       )
       .map(({ type }) => type);
   }
@@ -284,8 +291,16 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
         ),
     ],
     [
-      'watchLagging r2',
+      'digestJumped g1',
       0,
+      null,
+      (s) =>
+        (s.jumps = [{ cluster, graph: 'DEFAULT/g1', digest: 'd', shape: 'g.V()', slower: true }]),
+      (s) => (s.jumps = []),
+    ],
+    [
+      'watchLagging r2',
+      10_000,
       null,
       (s) => s.vitals('r2', { lagMs: 10_000 }),
       (s) => s.vitals('r2', {}),
@@ -624,6 +639,9 @@ describe('an alert', () => {
 
   it('is not reopened on an older heartbeat than the one that ended it', () => {
     const scene = new Scene();
+    scene.vitals('r2', { lagMs: 10_000 });
+    scene.sweep();
+    scene.sweep(10_000);
     const lagging = { lagMs: 20_000, seenAt: scene.at };
     scene.vitals('r2', lagging);
     scene.sweep();
@@ -631,6 +649,40 @@ describe('an alert', () => {
     expect(scene.sweep(1000)).toEqual(['alert.resolved']);
     scene.vitals('r2', lagging);
     expect(scene.sweep(100)).toEqual([]);
+  });
+
+  it('is not raised for the one late heartbeat of a process that was frozen', () => {
+    const scene = new Scene();
+    scene.vitals('r2', { lagMs: 30_000 });
+    expect([...scene.sweep(30_000), ...scene.sweep(300)]).toEqual([]);
+  });
+
+  it('is remembered by its worst size, and by the time for which it was so', () => {
+    const scene = new Scene({ graphs: 120 });
+    const set = (count: number, change: object) =>
+      names('g', count).forEach((name) => scene.binding(name, 'r2', change));
+    set(120, FAILED);
+    scene.sweep(2000);
+    set(113, {});
+    scene.sweep(REWORD_MS);
+    expect(scene.open).toMatchObject([
+      {
+        summary: expect.stringContaining('7 graphs'),
+        peak: { summary: expect.stringContaining('over 100') },
+      },
+    ]);
+    set(120, {});
+    scene.sweep();
+    scene.sweep(150_000);
+    set(7, FAILED);
+    scene.sweep(2000);
+    set(7, {});
+    scene.sweep(22_000);
+    const [alert] = scene.state.alerts.values();
+    expect([alert.summary, lastedMs(alert, alert.resolvedAt!)]).toEqual([
+      'Binding over 100 graphs fails on r2.',
+      7000 + 24_000,
+    ]);
   });
 
   it('of many graphs lasts until the last is cured', () => {

@@ -2,6 +2,7 @@ import type { Event } from '../../contract/event.ts';
 import type { ClusterState } from '../../contract/state/state.ts';
 import type { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
+import type { JumpReading } from '../queries/jump-watch.ts';
 import { reviewAlerts } from './lifecycle.ts';
 import { liveLeases } from './rules/watch.ts';
 import { Suspects } from './suspects.ts';
@@ -33,7 +34,7 @@ export class AlertEvaluator {
     }
   }
 
-  review(draft: Draft, conclusive: boolean, indexes?: IndexReading): void {
+  review(draft: Draft, conclusive: boolean, indexes?: IndexReading, jumps?: JumpReading): void {
     const suspects = this.#suspects.get(draft.state);
     if (!suspects) return;
     // Nobody's watch can be connected while the coordinators are away.
@@ -42,6 +43,7 @@ export class AlertEvaluator {
       suspects,
       conclusive,
       indexes,
+      jumps,
       wordedAt: (id) => this.#wordedAt.get(id),
     });
   }

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { Alert } from '../../contract/alert.ts';
+import { lastedMs } from '../../contract/alert.ts';
 import type { FindingKind } from '../../contract/finding.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { Draft } from '../draft.ts';
 import type { IndexReading } from '../indexes/monitor.ts';
 import { eachEngineFinding, keyOf, SEVERITY } from './condition.ts';
-import type { Condition, Rule } from './condition.ts';
+import type { Condition, Evidence, Rule } from './condition.ts';
 import { bindingFailed, schemaDiverged } from './rules/bindings.ts';
+import { digestJumped } from './rules/digests.ts';
 import { dropMissed, engineRule, indexStuck, untestedVersion } from './rules/engine.ts';
 import { createStuck, deleteStuck, noReadyReplica } from './rules/graphs.ts';
 import {
@@ -40,6 +42,7 @@ const RULES: Record<FindingKind, Rule> = {
   indexRefused,
   indexUnprotected,
   indexStuck,
+  digestJumped,
   ...eachEngineFinding(engineRule),
 };
 
@@ -49,9 +52,7 @@ export const REWORD_MS = 5000;
 /** Resolved alerts are part of the state in memory, so their count is bounded whatever the retention. */
 export const HISTORY_COUNT = 500;
 
-export interface Outlook {
-  suspects: Suspects;
-  indexes?: IndexReading;
+export interface Outlook extends Omit<Evidence, 'isOpen'> {
   /** See `Leases.conclusive`. Until then much is amiss that mends itself. */
   conclusive: boolean;
   /** When an alert's words last changed, if that is known. */
@@ -69,6 +70,10 @@ function wordsOf({ summary, detail = null, advice, action = null }: Condition): 
   };
 }
 
+function peakOf({ size, summary }: Condition, was: Alert['peak']): Alert['peak'] {
+  return size && size > (was?.size ?? 0) ? { size, summary: asMessage(summary) } : was;
+}
+
 function inForce(draft: Draft, mute: Alert['silenced']): Alert['silenced'] {
   return mute && draft.age(mute.until) < 0 ? mute : null;
 }
@@ -78,11 +83,17 @@ function raise(draft: Draft, condition: Condition, earlier: Alert | undefined): 
   if (earlier) {
     // Another coordinator ended it on a newer measurement than this one has.
     if ((condition.measuredAt ?? '~') <= (earlier.resolvedAt ?? '')) return;
+    const ended = earlier.resolvedAt ?? draft.at;
     const again: Alert = {
       ...earlier,
       ...words,
       resolvedAt: null,
       recurrences: earlier.recurrences + 1,
+      reopened: {
+        at: condition.since > ended ? condition.since : draft.at,
+        earlierMs: lastedMs(earlier, ended),
+      },
+      peak: peakOf(condition, earlier.peak),
       acknowledged: inForce(draft, earlier.acknowledged),
       silenced: inForce(draft, earlier.silenced),
     };
@@ -102,6 +113,8 @@ function raise(draft: Draft, condition: Condition, earlier: Alert | undefined): 
     since,
     resolvedAt: null,
     recurrences: 0,
+    reopened: null,
+    peak: peakOf(condition, null),
     acknowledged: null,
     silenced: null,
   };
@@ -126,9 +139,10 @@ function reword(draft: Draft, alert: Alert, condition: Condition, outlook: Outlo
   if (Object.entries(words).every(([field, value]) => alert[field as keyof Words] === value))
     return;
   if (condition.sampled && words.summary === alert.summary) return;
-  const last = outlook.wordedAt(alert.id);
-  if (last !== undefined && draft.age(last) < REWORD_MS) return;
-  draft.put('alert.updated', 'alert', { ...alert, ...words }, words.summary);
+  const [last, peak] = [outlook.wordedAt(alert.id), peakOf(condition, alert.peak)];
+  const doubled = (peak?.size ?? 0) >= 2 * (alert.peak?.size ?? Infinity);
+  if (last !== undefined && draft.age(last) < REWORD_MS && !doubled) return;
+  draft.put('alert.updated', 'alert', { ...alert, ...words, peak }, words.summary);
 }
 
 /** Makes the cluster's open alerts match what is wrong with it. */
@@ -144,8 +158,7 @@ export function reviewAlerts(draft: Draft, outlook: Outlook): void {
   const conditions = new Map<string, Condition>();
   for (const rule of draft.state.cluster?.detachment ? [] : Object.values(RULES)) {
     const found = rule(draft, {
-      suspects: outlook.suspects,
-      indexes: outlook.indexes,
+      ...outlook,
       isOpen: (subject) => open.has(keyOf(subject)),
     });
     for (const condition of found) conditions.set(keyOf(condition), condition);
@@ -155,8 +168,13 @@ export function reviewAlerts(draft: Draft, outlook: Outlook): void {
     const condition = conditions.get(key);
     if (condition) reword(draft, endMutes(draft, alert), condition, outlook);
     else {
-      const resolved = { ...alert, resolvedAt: draft.at };
-      draft.put('alert.resolved', 'alert', resolved, `Resolved: ${alert.summary}`);
+      // It is remembered by its worst, and not by the last few that were left.
+      const resolved = {
+        ...alert,
+        summary: alert.peak?.summary ?? alert.summary,
+        resolvedAt: draft.at,
+      };
+      draft.put('alert.resolved', 'alert', resolved, `Resolved: ${resolved.summary}`);
     }
   }
   for (const [key, condition] of conditions) {

@@ -8,6 +8,9 @@ import type { Lease } from '../../store/leases.ts';
 /** When something began, or null if that was before this coordinator loaded the state. */
 export type Onset = string | null;
 
+/** Well below the lag that raises the alert, so that one near the limit does not flap. */
+export const CAUGHT_UP_MS = 2000;
+
 function mark(onsets: Map<string, Onset>, key: string, holds: boolean, at: Onset): void {
   if (!holds) onsets.delete(key);
   else if (!onsets.has(key)) onsets.set(key, at);
@@ -43,7 +46,7 @@ export class Suspects {
   readonly #state: ClusterState;
   readonly #rolling = new Set<string>();
   readonly #faulty = new Map<string, Set<string>>();
-  readonly #disconnected = new Map<string, Onset>();
+  readonly #lagging = new Map<string, Onset>();
   #inService: Replica[] = [];
 
   constructor(state: ClusterState) {
@@ -59,9 +62,9 @@ export class Suspects {
     return this.#faulty.get(replica) ?? [];
   }
 
-  /** The first of an unbroken run of heartbeats that said that the watch is not connected. */
-  disconnectedSince({ role, id }: Lease): Onset {
-    return this.#disconnected.get(`${role} ${id}`) ?? null;
+  /** The first of an unbroken run of heartbeats whose watch was behind or not connected. */
+  laggingSince({ role, id }: Lease): Onset {
+    return this.#lagging.get(`${role} ${id}`) ?? null;
   }
 
   /** Takes events of this cluster that the state already holds. */
@@ -79,11 +82,11 @@ export class Suspects {
 
   /** Takes the cluster's current leases. One that is left out is forgotten. */
   hear(leases: readonly Lease[]): void {
-    const before = new Map(this.#disconnected);
-    this.#disconnected.clear();
-    for (const { role, id, connected, seenAt } of leases) {
+    const before = new Map(this.#lagging);
+    this.#lagging.clear();
+    for (const { role, id, connected, lagMs, seenAt } of leases) {
       const key = `${role} ${id}`;
-      if (!connected) this.#disconnected.set(key, before.get(key) ?? seenAt);
+      if (!connected || lagMs >= CAUGHT_UP_MS) this.#lagging.set(key, before.get(key) ?? seenAt);
     }
   }
 

@@ -1,13 +1,16 @@
 import type { Graph } from '../../contract/graph.ts';
 import type { Page } from '../../contract/api/route.ts';
+import { DEFAULT_SPACE } from '../../contract/names.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { ClusterState } from '../../contract/state/state.ts';
-import { bindingState } from '../../contract/state/status.ts';
+import { bindingState, graphState } from '../../contract/state/status.ts';
+import type { GraphState } from '../../contract/state/status.ts';
 import type { BindingView } from '../../contract/state/views.ts';
 import { among, decodeCursor, encodeCursor, natural, pageOfSorted } from '../paging.ts';
 import { requireReplica } from '../rules/lookup.ts';
 import { viewOfBinding } from '../views.ts';
 import type { Census, Entry } from './census.ts';
+import { tally } from './census.ts';
 
 /** The whole name, then its beginning, then any part of it. */
 function closeness({ graph }: Entry, search: string): number {
@@ -20,25 +23,32 @@ export function pageOfGraphs<View>(
   census: Census,
   query: RouteRequest<'listGraphs'>['query'],
   view: (graph: Graph) => View,
-): Page<View> {
-  const search = query.search?.toLowerCase() ?? '';
+): Page<View> & { states: Record<GraphState, number> } {
+  const search = query.search?.trim().toLowerCase() ?? '';
   const bySpaceToo = search.includes('/');
   const states = query.state?.split(',');
   const only = query.only && new Set(query.only.split(','));
-  const found = (query.sort === 'trouble' ? census.byTrouble : census.byName).filter(
-    ({ graph, cohort, path }) =>
+  // Nearly every graph is in DEFAULT, which a few letters must not find.
+  const skipped = ({ space }: Graph): number =>
+    space === DEFAULT_SPACE && !bySpaceToo && search !== space.toLowerCase() ? space.length + 1 : 0;
+  const matches = (query.sort === 'trouble' ? census.byTrouble : census.byName).filter(
+    ({ graph, path }) =>
       (query.space === undefined || query.space === graph.space) &&
-      (!states || states.includes(cohort.summary.state)) &&
       (!only || only.has(graph.uid)) &&
-      (!search || path.includes(search, bySpaceToo ? 0 : graph.space.length + 1)),
+      (!search || path.includes(search, skipped(graph))),
   );
+  const counts = tally(graphState.options);
+  for (const { cohort } of matches) counts[cohort.summary.state]++;
+  const found = states
+    ? matches.filter(({ cohort }) => states.includes(cohort.summary.state))
+    : matches;
   if (query.sort === 'match') found.sort((a, b) => closeness(a, search) - closeness(b, search));
   const keyOf = {
     name: ({ key }: Entry) => key,
     trouble: ({ cohort, key }: Entry) => cohort.summary.rank + key,
     match: (entry: Entry) => closeness(entry, search) + entry.key,
   }[query.sort];
-  return pageOfSorted(found, query, keyOf, ({ graph }) => view(graph));
+  return { ...pageOfSorted(found, query, keyOf, ({ graph }) => view(graph)), states: counts };
 }
 
 /** It counts a graph at a time, and looks at the bindings of only the graphs on the page. */

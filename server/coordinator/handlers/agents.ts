@@ -11,7 +11,7 @@ import { reportBinding } from '../rules/bindings.ts';
 import { closeProvenDead } from '../rules/instances.ts';
 import { requireIncarnation } from '../rules/lookup.ts';
 import { noteReleased } from '../rules/removal.ts';
-import { hearReplica, joinReplica } from '../rules/replicas.ts';
+import { hearReplica, joinReplica, noteScriptThreads } from '../rules/replicas.ts';
 import { noteSize } from '../rules/sizes.ts';
 
 export const agentHandlers: Handlers<typeof agentRoutes> = {
@@ -44,6 +44,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     else await leases.renewSoon(holder, body.watch, call.signal);
     const hear = ifWanted(call, (draft) => {
       hearReplica(draft, id, body.incarnation, body.findings);
+      if (body.scriptThreads) noteScriptThreads(draft, id, body.scriptThreads);
       if (body.findings.length > 0) closeProvenDead(draft);
     });
     await ledger.review(cluster, call.actor, hear);

@@ -3,6 +3,7 @@ import { parseDuration } from '../../contract/duration.ts';
 import type { EventType } from '../../contract/event.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { historyRoutes } from '../../contract/routes/history.ts';
+import { readFailures } from '../../store/alert-delivery.ts';
 import type { Call, Context, Handlers } from '../context.ts';
 import type { Draft } from '../draft.ts';
 import { among, paginate } from '../paging.ts';
@@ -52,7 +53,7 @@ function muteFor(draft: Draft, duration: string): Alert['silenced'] {
 
 export const alertHandlers: Handlers<Omit<typeof historyRoutes, 'listEvents'>> = {
   async listAlerts({ query }, call) {
-    const search = query.search?.toLowerCase() ?? '';
+    const search = query.search?.trim().toLowerCase() ?? '';
     const alerts = (await allAlerts(call)).filter(
       (alert) =>
         among(query.cluster, alert.cluster) &&
@@ -65,6 +66,12 @@ export const alertHandlers: Handlers<Omit<typeof historyRoutes, 'listEvents'>> =
         [alert.summary, alert.detail].some((words) => words?.toLowerCase().includes(search)),
     );
     return paginate(alerts, query, orderOf, (alert) => alert);
+  },
+
+  async listDeliveryFailures(_, { database }) {
+    const all = await readFailures(database);
+    const items = all.flatMap((failure) => failure ?? []);
+    return { items, working: all.length - items.length };
   },
 
   getAlert: ({ params }, call) => findAlert(call, params.id),

@@ -2,7 +2,7 @@ import { stateOfReplica } from '../../contract/replica.ts';
 import type { clusterRoutes } from '../../contract/routes/clusters.ts';
 import type { ClusterView, ReplicaView } from '../../contract/state/views.ts';
 import { pageOfBindings } from '../census/lists.ts';
-import { decideIfWanted } from '../context.ts';
+import { decideIfWanted, factsOf } from '../context.ts';
 import type { Call, Context, Handlers } from '../context.ts';
 import { noSuchCluster } from '../draft.ts';
 import type { Draft } from '../draft.ts';
@@ -12,7 +12,7 @@ import { forgetGateway } from '../rules/gateways.ts';
 import { requireReplica } from '../rules/lookup.ts';
 import { forgetReplica, setDraining } from '../rules/replicas.ts';
 import { retryReplica } from '../rules/retry.ts';
-import { replicaCalled } from '../rules/rollouts.ts';
+import { replicaCalled, usedBy } from '../rules/rollouts.ts';
 import { viewOfCluster, viewOfReplica } from '../views.ts';
 
 type OfReplica = { cluster: string; replica: string };
@@ -23,16 +23,13 @@ export function clusterView({ ledger, leases }: Context, name: string): ClusterV
   return viewOfCluster(state, ledger.census(name), state.cluster, leases.now());
 }
 
-function replicaView(
-  { ledger, leases }: Context,
-  { cluster, replica: id }: OfReplica,
-): ReplicaView {
-  const state = ledger.state(cluster);
-  return viewOfReplica(
-    ledger.census(cluster),
-    requireReplica(state, id),
-    leases.vitalsOf({ cluster, role: 'replica', id }),
-  );
+function replicaView(context: Context, { cluster, replica: id }: OfReplica): ReplicaView {
+  const { ledger, leases } = context;
+  const replica = requireReplica(ledger.state(cluster), id);
+  return viewOfReplica(ledger.census(cluster), replica, {
+    vitals: leases.vitalsOf({ cluster, role: 'replica', id }),
+    usedBy: usedBy(factsOf(context, cluster), replica),
+  });
 }
 
 async function changeReplica(

@@ -3,6 +3,7 @@ import { ProblemError } from '../../contract/api/problem.ts';
 import type { detachmentRoutes } from '../../contract/routes/detachment.ts';
 import { pause } from '../../runtime/pause.ts';
 import { forgetIndexes } from '../../store/index-work/leaving.ts';
+import { forgetQueries } from '../../store/queries/reports.ts';
 import type { Call, Handlers } from '../context.ts';
 import { indexObstacles } from '../indexes/leaving.ts';
 import {
@@ -67,6 +68,7 @@ export const detachmentHandlers: Handlers<typeof detachmentRoutes> = {
   async forgetCluster({ params: { cluster } }, { ledger, actor, database }) {
     for (let done = false; !done;) done = await ledger.decide(cluster, actor, forgetSome);
     await forgetIndexes(database, cluster);
+    await forgetQueries(database, cluster);
     return {};
   },
 

@@ -1,9 +1,11 @@
 import { eventType } from '../../contract/event.ts';
 import { badInput } from '../../contract/api/problem.ts';
 import type { Page, PageQuery } from '../../contract/api/route.ts';
+import type { EventSummary } from '../../contract/event.ts';
 import type { historyRoutes } from '../../contract/routes/history.ts';
 import { listEvents } from '../../store/events.ts';
 import type { Handlers } from '../context.ts';
+import { readFolded } from '../fold.ts';
 import { decodeCursor, encodeCursor } from '../paging.ts';
 
 /** A retry that fails as before would bury the rest, and an operation's steps are told by its graph's events. */
@@ -32,16 +34,20 @@ export async function newestFirst<T>(
 }
 
 export const eventHandlers: Handlers<Pick<typeof historyRoutes, 'listEvents'>> = {
-  listEvents({ query: { kind, type, cursor, limit, ...about } }, { withPrisma }) {
+  async listEvents({ query: { kind, type, cursor, limit, fold, ...about } }, { withPrisma }) {
     const filter = {
       ...about,
       kinds: kind?.split(','),
       types: type?.split(',') ?? (kind === 'operation' ? undefined : NEWS),
     };
-    return newestFirst(
-      { cursor, limit },
-      (before, limit) => listEvents(withPrisma, { ...filter, before, limit }),
-      ({ revision }) => revision,
+    const read = (before: number | undefined, limit: number): Promise<EventSummary[]> =>
+      listEvents(withPrisma, { ...filter, before, limit });
+    if (fold !== 'true') return newestFirst({ cursor, limit }, read, ({ revision }) => revision);
+    const { items, before } = await readFolded(
+      read,
+      cursor === undefined ? undefined : numberIn(cursor),
+      limit,
     );
+    return { items, next: before === undefined ? null : encodeCursor(String(before)) };
   },
 };

@@ -3,7 +3,6 @@ import { parseDuration } from '../../contract/duration.ts';
 import type { Graph } from '../../contract/graph.ts';
 import type { Operation } from '../../contract/operation.ts';
 import { badInput } from '../../contract/api/problem.ts';
-import type { Page } from '../../contract/api/route.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { graphRoutes } from '../../contract/routes/graphs.ts';
 import { hideSecrets, isSecret, specSchema } from '../../contract/schema/spec.ts';
@@ -29,7 +28,7 @@ async function listGraphs<View>(
   cluster: string,
   query: RouteRequest<'listGraphs'>['query'],
   view: (state: ClusterState, graph: Graph) => View,
-): Promise<Page<View>> {
+): Promise<ReturnType<typeof pageOfGraphs<View>>> {
   const state = await ledger.read(cluster);
   return pageOfGraphs(ledger.census(cluster), query, (graph) => view(state, graph));
 }

@@ -1,23 +1,20 @@
-/**
- * A browser cannot call a gateway, which refuses other origins. So the coordinator makes two fixed calls
- * for it, as any graph client would: to a registered gateway, with a pass in the caller's name.
- */
+// The two fixed calls with which the dashboard tries an index out.
 import { parse, stringify } from 'lossless-json';
 import { NOTICE_HEADER } from '../../contract/api/answer-headers.ts';
 import type { IndexView } from '../../contract/indexes/status.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/api/problem.ts';
+import { isProblem, ProblemError } from '../../contract/api/problem.ts';
 import type { ProblemCode } from '../../contract/api/problem.ts';
 import type { trialRoutes } from '../../contract/routes/trial.ts';
 import { own, propertyShape } from '../../contract/schema/schema.ts';
 import type { PropertySchema } from '../../contract/schema/schema.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { isJsonObject } from '../../runtime/json.ts';
-import { neverSent } from '../../runtime/never-sent.ts';
 import { withDeadline } from '../../runtime/pause.ts';
-import { withPass } from '../../store/access/passes.ts';
+import { readText } from '../../runtime/read-text.ts';
 import type { Call, Handlers } from '../context.ts';
+import { atGateway, withCallersPass } from '../queries/as-client.ts';
 import { requireGraph, requireManaged } from '../rules/lookup.ts';
 import { requireIndex } from './indexes.ts';
 
@@ -57,67 +54,41 @@ function problemOf(status: number): ProblemCode {
   return status === 429 || status >= 500 ? 'unavailable' : 'engine-refused';
 }
 
-/** Any agent's token can register a gateway, so its answer is not trusted to end. */
-async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    bytes += chunk.length;
-    if (bytes > ANSWER_BYTES) throw new Error('its answer is too large');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
-async function tryGateways(
-  { ledger, signal }: Call,
+function askGateway(
+  call: Call,
   { cluster, space, name }: GraphName & { cluster: string },
   path: string,
-  init: RequestInit,
+  init: RequestInit = {},
 ): Promise<Answer> {
-  let reason = 'none is live';
-  for (const { id, url, presence } of [...ledger.state(cluster).gateways.values()]) {
-    if (presence !== 'live') continue;
-    const address = new URL(`/graphspaces/${space}/graphs/${name}/${path}`, url);
-    let response: Response, body: unknown;
-    try {
-      [response, body] = await withDeadline(DEADLINE_MS, signal, async (deadline) => {
-        const answer = await fetch(address, {
-          ...init,
-          redirect: 'error',
-          signal: deadline,
-        });
-        return [answer, jsonIn(await textOf(answer))] as const;
-      });
-    } catch (error) {
-      reason = `${id} did not answer: ${messageOf(error)}`;
-      if (neverSent(error)) continue;
-      const maybe = init.body ? ' The write may have been committed.' : '';
-      throw new ProblemError('unavailable', `The gateway ${reason}.${maybe}`);
-    }
+  async function ask(
+    gateway: string,
+    pass: string | undefined,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const headers = new Headers(init.headers);
+    if (pass) headers.set('authorization', `Bearer ${pass}`);
+    const address = new URL(`/graphspaces/${space}/graphs/${name}/${path}`, gateway);
+    const response = await fetch(address, { ...init, headers, redirect: 'error', signal });
+    const body = jsonIn(await readText(response, ANSWER_BYTES));
     if (response.ok && isJsonObject(body)) return { body, headers: response.headers };
     const said = isJsonObject(body) ? asText(body.message) : '';
     throw new ProblemError(
       problemOf(response.status),
-      asMessage(said || `The gateway ${id} answered ${response.status}.`),
+      asMessage(said || `The gateway answered ${response.status}.`),
     );
   }
-  throw new ProblemError('unavailable', `This needs a gateway, and ${reason}.`);
-}
-
-function askGateway(
-  call: Call,
-  graph: GraphName & { cluster: string },
-  path: string,
-  init: RequestInit = {},
-): Promise<Answer> {
-  const token = call.caller.grant?.token?.id;
-  if (token === undefined) return tryGateways(call, graph, path, init);
-  return withPass(call.database, { token, cluster: graph.cluster }, (pass) => {
-    const headers = new Headers(init.headers);
-    headers.set('authorization', `Bearer ${pass}`);
-    return tryGateways(call, graph, path, { ...init, headers });
-  });
+  return withCallersPass(call, cluster, (pass) =>
+    atGateway(call, cluster, (gateway) =>
+      withDeadline(DEADLINE_MS, call.signal, (signal) => ask(gateway, pass, signal)),
+    ).catch((error: unknown) => {
+      if (isProblem(error)) throw error;
+      const maybe = init.body ? ' The write may have been committed.' : '';
+      throw new ProblemError(
+        'unavailable',
+        `The gateway did not answer: ${messageOf(error).replace(/\.$/, '')}.${maybe}`,
+      );
+    }),
+  );
 }
 
 function mapValues<T, U>(

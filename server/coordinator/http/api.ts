@@ -133,7 +133,9 @@ export async function serveApi(
         await trail.denied({ name, caller, params, body });
         throw error;
       }
-      const end = isAudited(route) ? await trail.begin({ name, caller, params, body }) : undefined;
+      const end = isAudited(route)
+        ? await trail.begin({ name, caller, params, query, body })
+        : undefined;
       try {
         const call = { ...context, actor: caller.actor, caller, signal, reply };
         const result = await waits.run(caller, query, () => handler(request, call));

@@ -8,6 +8,8 @@ import type { Sql } from '../../store/database.ts';
 import { activeIndexes, keepSamples } from '../../store/index-work/samples.ts';
 import { indexStatuses, liveIndexers } from '../../store/index-work/status.ts';
 import type { IndexStatus } from '../../store/index-work/status.ts';
+import { openAlertIds } from '../alerts/reading.ts';
+import type { Reading } from '../alerts/reading.ts';
 import type { Leases } from '../leases.ts';
 import type { Ledger } from '../ledger.ts';
 import { AT_REST, extendTrail, ratesOf } from './flow.ts';
@@ -24,14 +26,12 @@ const LONGEST_REST_MS = 10_000;
 const iso = (ms: number): string => new Date(ms).toISOString();
 
 /** What one coordinator last saw of a cluster's indexes. */
-export interface IndexReading {
-  at: string;
+export interface IndexReading extends Reading {
   /** Those that are not plainly well, in the order of their names. */
   suspects: IndexView[];
   /** The first of an unbroken run of readings in which some index had no indexer. */
   unservedSince?: string;
-  /** The alerts that were open before it began. It is too old to end any other. */
-  knownAlerts: ReadonlySet<string>;
+
   /** The age at which a backlog is an alert. */
   oldBacklogMs: number;
 }
@@ -134,10 +134,7 @@ export class IndexMonitor {
   }
 
   async #sample(now: number): Promise<void> {
-    const knownAlerts = new Set<string>();
-    for (const { alerts } of this.#ledger.clusters.values()) {
-      for (const alert of alerts.values()) if (!alert.resolvedAt) knownAlerts.add(alert.id);
-    }
+    const knownAlerts = openAlertIds(this.#ledger.clusters.values());
     const allDue = Math.abs(now - this.#readAllAt) >= READ_ALL_MS;
     const { ids, mark, indexers } = await this.#dueToRead(allDue);
     const statuses = ids?.length === 0 ? [] : await indexStatuses(this.#sql, { ids });

@@ -22,6 +22,7 @@ export function blankGraph(draft: Draft, { space, name }: GraphName, uid: string
     generationRevision: 0,
     changedBy: null,
     size: null,
+    guards: null,
     searchAskedFor: [],
     unreleased: [],
     error: null,

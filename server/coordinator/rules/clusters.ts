@@ -28,6 +28,7 @@ export function declareCluster(
       engine: asked.engine,
       createdAt: draft.at,
       detachment: null,
+      guards: null,
       ...was,
       settings,
     };

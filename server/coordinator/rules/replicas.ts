@@ -30,6 +30,8 @@ function declared(draft: Draft, { id, url, gremlinUrl }: Address): Replica {
     capabilities: null,
     error: null,
     findings: [],
+    scriptThreads: null,
+    drained: null,
     closing: null,
   };
 }
@@ -99,7 +101,12 @@ export function joinReplica(draft: Draft, id: string, asked: Joining): void {
   if (was.incarnation === asked.incarnation && was.presence === presence) return;
   if (presence === 'live') {
     const back = was.draining && !replica.draining ? ', and back in service' : '';
-    draft.put('replica.joined', 'replica', replica, `${id} is live${back}.`);
+    const unwarned = was.presence === 'live' && !was.draining && was.bootId !== null && !sameRun;
+    const words =
+      unwarned && asked.bootId !== null
+        ? 'crashed or was killed, and has come back'
+        : `is live${back}`;
+    draft.put('replica.joined', 'replica', replica, `${id} ${words}.`);
   } else if (replica.planned === 'start')
     draft.put('replica.declared', 'replica', replica, `${id} is starting: ${error}`);
   else if (replica.draining)
@@ -128,10 +135,22 @@ export function hearReplica(
   }
 }
 
+export function noteScriptThreads(draft: Draft, id: string, scriptThreads: number): void {
+  const replica = requireReplica(draft.state, id);
+  if (replica.scriptThreads === scriptThreads) return;
+  const message = `${id} runs ${scriptThreads} scripts at once.`;
+  draft.put('replica.diagnosed', 'replica', { ...replica, scriptThreads }, message);
+}
+
 export function loseReplica(draft: Draft, replica: Replica): void {
   const error = 'Its agent stopped renewing its lease.';
   const lost: Replica = { ...replica, presence: 'silent', since: draft.at, error };
   draft.put('replica.lost', 'replica', lost, `${replica.id} is lost: its lease ended.`);
+}
+
+/** For the event that comes next. */
+export function drainOf(draft: Draft): Replica['drained'] {
+  return { at: draft.at, revision: draft.nextRevision };
 }
 
 export function setDraining(draft: Draft, id: string, draining: boolean): void {
@@ -141,7 +160,8 @@ export function setDraining(draft: Draft, id: string, draining: boolean): void {
   const [type, words] = draining
     ? (['replica.drained', 'was drained, and gets no new traffic'] as const)
     : (['replica.undrained', 'was put back in service'] as const);
-  draft.put(type, 'replica', { ...replica, draining, planned }, `${id} ${words}.`);
+  const drained = replica.draining ? replica.drained : drainOf(draft);
+  draft.put(type, 'replica', { ...replica, draining, drained, planned }, `${id} ${words}.`);
 }
 
 export function forgetReplica(draft: Draft, id: string, words = 'was forgotten'): void {

@@ -5,7 +5,7 @@ import type { RouteRequest } from '../../contract/routes.ts';
 import { provedReady } from '../../contract/state/status.ts';
 import type { Draft } from '../draft.ts';
 import { requireIncarnation } from './lookup.ts';
-import { setDraining } from './replicas.ts';
+import { drainOf, setDraining } from './replicas.ts';
 
 /**
  * Drains a replica for the restart that its agent asks for, and says whether it did. One server restarts at a time,
@@ -37,7 +37,7 @@ export function grantRestart(
   draft.put(
     'replica.drained',
     'replica',
-    { ...replica, draining: true, planned: 'restart' },
+    { ...replica, draining: true, drained: drainOf(draft), planned: 'restart' },
     message,
   );
   return true;

@@ -8,7 +8,7 @@ import type { Draft } from '../draft.ts';
 import { isLost } from '../operations/liveness.ts';
 import type { Facts } from '../operations/liveness.ts';
 import { requireReplica } from './lookup.ts';
-import { forgetReplica } from './replicas.ts';
+import { drainOf, forgetReplica } from './replicas.ts';
 
 /** What a hook inside the server's own container may know it as, the most exact first. */
 function namesOf({ url }: Replica): string[] {
@@ -39,7 +39,7 @@ export function vacateReplica(draft: Draft, replica: Replica): Replica {
   return draft.put(
     'replica.drained',
     'replica',
-    { ...replica, draining: true, planned: 'restart', since },
+    { ...replica, draining: true, drained: drainOf(draft), planned: 'restart', since },
     `${replica.id} was drained for a restart, and gets no new traffic.`,
   );
 }
@@ -62,6 +62,21 @@ export function usersOf(facts: Facts, id: string, revision: number): string[] {
       users.push(`it works on ${graphPath(operation)}`);
   }
   return users;
+}
+
+/** Why it may not be safe to stop a draining replica. Null unless it is one. */
+export function usedBy(
+  facts: Facts,
+  { id, draining, drained, presence }: Replica,
+): string[] | null {
+  if (!draining || presence !== 'live') return null;
+  const lost = [...facts.state.gateways.keys()].filter((gateway) =>
+    isLost(facts, 'gateway', gateway),
+  );
+  return [
+    ...usersOf(facts, id, drained?.revision ?? 0),
+    ...lost.map((gateway) => `the gateway ${gateway} is lost, and may still use it`),
+  ];
 }
 
 /** An agent that was told to stop has a while to come back. Its server may well be serving. */

@@ -8,8 +8,11 @@ import { skipLostInDetach } from './detachment.ts';
 
 function noteIfReady(draft: Draft, graph: Graph | undefined): void {
   if (graph?.phase !== 'published' || graph.wasReady) return;
-  if (draft.state.statusOf(graph).state !== 'READY') return;
-  const message = `${graphPath(graph)} is ready on every replica.`;
+  const { ready, total, replicas } = draft.state.statusOf(graph);
+  if (!ready || ready < total) return;
+  const others = replicas.filter(({ state }) => state !== 'READY').map(({ id }) => id);
+  const but = others.length ? ` but ${new Intl.ListFormat('en').format(others)}` : '';
+  const message = `${graphPath(graph)} is ready on every replica${but}.`;
   draft.put('graph.ready', 'graph', { ...graph, wasReady: true }, message);
 }
 

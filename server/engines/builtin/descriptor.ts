@@ -1,4 +1,5 @@
 import type { Engine } from '../descriptor.ts';
+import { restSnippets } from '../hugegraph/snippets.ts';
 import { dialect } from './dialect.ts';
 
 export const builtin = {
@@ -6,6 +7,8 @@ export const builtin = {
   title: 'the built-in engine',
   indexedBy: 'indexer',
   dialect,
+  languages: ['label'],
+  snippets: (target) => restSnippets(target, target.tokens ? 'token' : undefined),
   settings: {},
   findings: {},
 } as const satisfies Engine;

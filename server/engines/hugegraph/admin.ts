@@ -16,6 +16,7 @@ import { graphRoute, Server } from './client/server.ts';
 import type { Servers } from './client/server.ts';
 import { KIND_OF_SECTION } from './schema/to-native.ts';
 import { applySchema, purgeSchema } from './schema/write-schema.ts';
+import { SCRIPTS } from './scripts/scripts.ts';
 
 const NO_PORT =
   'Its Gremlin port cannot be reached, which only WebSocket clients need. For them, set "host: 0.0.0.0" in ' +
@@ -131,5 +132,6 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
       await succeeds(untune(self, graph, signal), isAbsent);
     },
     diagnose: async (signal) => (await currentRun(signal)).diagnose(signal),
+    nameThread: async (signal) => String(await self.gremlin.run(SCRIPTS.nameThread, {}, signal)),
   };
 }

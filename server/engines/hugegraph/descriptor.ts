@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import type { Engine } from '../descriptor.ts';
 import { dialect } from './dialect.ts';
+import { restSnippets } from './snippets.ts';
 
 export const hugegraph = {
   name: 'hugegraph',
   title: 'HugeGraph',
   stock: { hasGremlinPort: true, hasMaster: true, pinsUnknown: true },
   dialect,
+  languages: ['gremlin', 'cypher', 'label'],
+  snippets: (target) => restSnippets(target, 'password'),
   settings: {
     markers: {
       schema: z

@@ -12,6 +12,7 @@ import { graphTarget, readPath } from './requests/path.ts';
 import type { Path } from './requests/path.ts';
 import * as replies from './requests/replies.ts';
 import { changeRoute, classifyRest, plainRoute } from './requests/rest.ts';
+import { shapeOf } from './requests/shape.ts';
 
 const CONFIRM_DROP = "I'm sure to drop the graph";
 
@@ -67,6 +68,8 @@ function classify(request: ClientRequest, listed: Listed): Classified {
   const path = readPath(request.target);
   if (typeof path === 'string') return replies.badRequest(`path: ${path}`);
   if (path.root === 'gremlin') return classifyGremlin(request, path, listed);
+  if (path.area === 'cypher' && request.method === 'POST' && !request.body)
+    return { kind: 'needsBody' };
   const space =
     request.method === 'DELETE'
       ? /^\/graphspaces\/([^/?]+)\/?(\?|$)/.exec(path.target)?.[1]
@@ -104,6 +107,7 @@ export const hugegraphProtocol: Protocol = {
   ping: '/versions',
   socket: gremlinSocket,
   classify,
+  shapeOf,
   refuse: replies.refuse,
   missing: replies.missing,
   lacks: replies.lacks,

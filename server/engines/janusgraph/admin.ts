@@ -23,6 +23,7 @@ const listed = z.array(z.object({ name: z.string(), uid: z.uuid().nullable().cat
 const readGraphs = scriptCall<null, z.infer<typeof listed>>(['graphs/list'], listed);
 const exists = scriptCall<{ name: string }, boolean>(['graphs/exists'], z.boolean());
 
+const nameThread = scriptCall<null, string>(['client/name-thread'], z.string(), { pooled: true });
 const unmark = scriptCall<{ name: string; aliases: string }, null>(
   ['graphs/caches', 'indexes/mixed', 'graphs/unmark'],
   z.null(),
@@ -124,6 +125,8 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
     },
 
     diagnose: async (signal) => diagnosis.run(await version(signal), signal),
+    nameThread: (signal) => nameThread(self, null, signal),
+
     async closeInstances(ids, signal) {
       requireTested(await version(signal), 'Closing an instance');
       return closeInstances(roster, ids, signal).finally(() => diagnosis.wake());

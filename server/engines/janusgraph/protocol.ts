@@ -48,7 +48,7 @@ function classify({ method, target, headers, body }: ClientRequest, listed: List
     return { kind: 'script', read: false, provisioner: false, ...sending, delegates };
   return changes && runs
     ? { kind: 'schema', graph: changes, provisioner: true, ...sending }
-    : { kind: 'script', read: false, provisioner: false, ...sending };
+    : { kind: 'script', read: false, provisioner: false, takesThread: runs, ...sending };
 }
 
 export const janusgraphProtocol: Protocol = {
@@ -57,6 +57,7 @@ export const janusgraphProtocol: Protocol = {
   ping: '/gremlin',
   socket: { path: '/gremlin', forgetsUser: false, endSession: groovy('end-session'), aim, aliasOf },
   classify,
+  shapeOf: ({ method }) => method,
   refuse: ({ status, type, detail }) =>
     jsonReply(status, { message: detail, 'Exception-Class': type }),
   missing({ query }, graph) {

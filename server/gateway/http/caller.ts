@@ -4,6 +4,8 @@ import type { Reply, Route } from '../../engines/protocol.ts';
 import { withScript } from '../../gremlin/request.ts';
 import { headersForServer } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
+import type { Asker, OpenRequest } from '../queries/open-request.ts';
+import type { OpenRequests } from '../queries/open-requests.ts';
 import type { Waiter } from '../routing/holds.ts';
 import type { Call } from '../upstream/connections.ts';
 
@@ -47,16 +49,27 @@ export function questionOf({ authorization }: Waiter, path: string): Call {
 }
 
 /** One HTTP request to the gateway, and its answer. */
-export class Caller implements Waiter {
+export class Caller implements Waiter, Asker {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   readonly method: string;
   /** Undefined while it is unread, or when there is none. */
   body: Buffer | undefined;
   heldUntil: number | undefined;
+  readonly open: OpenRequest;
+  readonly address: string | undefined;
+  readonly #replyTo: (error: unknown) => Reply;
   /** Infinite for a body that comes in chunks. */
   readonly #length: number;
-  constructor(request: IncomingMessage, response: ServerResponse) {
+  constructor(
+    request: IncomingMessage,
+    response: ServerResponse,
+    requests: Pick<OpenRequests, 'begin'>,
+    replyTo: (error: unknown) => Reply,
+  ) {
+    this.open = requests.begin(this);
+    this.address = request.socket.remoteAddress;
+    this.#replyTo = replyTo;
     this.request = request;
     this.response = response;
     this.method = request.method ?? 'GET';
@@ -65,7 +78,7 @@ export class Caller implements Waiter {
   }
 
   get gone(): boolean {
-    return this.response.destroyed;
+    return this.response.destroyed || this.response.writableEnded;
   }
 
   get bytes(): number {
@@ -143,8 +156,16 @@ export class Caller implements Waiter {
       );
   }
 
+  /** Closing a connection ends no work on any engine's server. */
+  stop(reason: ProblemError): boolean {
+    this.answer(this.#replyTo(reason));
+    return false;
+  }
+
   answer({ status, headers, body }: Reply): void {
-    const { response } = this;
+    const { response, open } = this;
+    if (this.gone) return;
+    open.bytes += body.length;
     if (response.headersSent) return void response.destroy();
     const sized = status !== 204 && status !== 304 && (this.method !== 'HEAD' || body.length > 0);
     response.writeHead(status, sized ? { ...headers, 'content-length': body.length } : headers);

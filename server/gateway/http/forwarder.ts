@@ -1,10 +1,11 @@
+import { REPLICA_HEADER } from '../../contract/api/answer-headers.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { Need, PlainRoute, Reply, Route } from '../../engines/protocol.ts';
+import { statusOf } from '../upstream/connections.ts';
 import { Refusal } from './caller.ts';
 import type { Caller } from './caller.ts';
 import type { Context } from '../context.ts';
 import type { Call } from '../upstream/connections.ts';
-import { REPLICA_HEADER } from '../upstream/exchange.ts';
 import type { Failure, Relay } from '../upstream/exchange.ts';
 import type { Admission } from '../routing/admission.ts';
 
@@ -49,11 +50,12 @@ export class Forwarder {
   async relay(caller: Caller, route: PlainRoute): Promise<void> {
     const repeatable = route.read && !caller.streams;
     const { sendTimeoutMs } = this.#context;
+    const { response } = caller;
     const reply = await this.#deliver(caller, route, {
       need: route.unlisted?.length ? await this.#admission.complete(route, route.unlisted) : route,
       call: caller.call(route),
       repeatable,
-      relay: { response: caller.response, dialect: route.dialect, repeatable, sendTimeoutMs },
+      relay: { response, dialect: route.dialect, repeatable, sendTimeoutMs, open: caller.open },
     });
     if (reply) caller.answer(translated(route, reply));
   }
@@ -78,18 +80,30 @@ export class Forwarder {
 
   /** Undefined when the answer has been relayed. */
   async #deliver(caller: Caller, route: Route, delivery: Delivery): Promise<Reply | undefined> {
-    const { router, holds, protocol } = this.#context;
+    const { router, holds, protocol, requests } = this.#context;
+    const { seats } = requests;
+    const { open } = caller;
     const { need, call, repeatable, relay } = delivery;
     const { unlisted = [] } = route;
     let unbound: { addresses: Set<string>; reply: Reply } | undefined;
     for (let tries = 0; ;) {
-      const upstream = router.pick(need, unbound?.addresses);
+      if (open.stoppedBy !== null) throw this.#admission.notServed(need);
+      const upstream = router.pick(need, unbound?.addresses, (_, id) => seats.surcharge(open, id));
       if (!upstream) {
         if (unbound) return this.#lacking(need, unbound.reply);
         await this.holdUntil(caller, route, need, () => router.pick(need) !== undefined);
         continue;
       }
-      const result = await upstream.send(call, relay);
+      if (!seats.has(open, upstream.replica)) {
+        await seats.wait(open, caller);
+        continue;
+      }
+      const result = await seats.use(
+        open,
+        upstream.replica,
+        () => upstream.send(call, relay),
+        statusOf,
+      );
       if (result.ending === 'relayed') return void this.#admission.noteServed(unlisted);
       if (result.ending === 'replied') {
         const { reply } = result;

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { REPLICA_HEADER } from '../../contract/api/answer-headers.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { isProblem, ProblemError } from '../../contract/api/problem.ts';
 import type {
@@ -9,10 +10,12 @@ import type {
   Reply,
   Route,
 } from '../../engines/protocol.ts';
+import { isGroovy, scriptWithDeadline } from '../../gremlin/deadline.ts';
 import { guardRequest } from '../../runtime/guard.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { bounds } from '../bounds.ts';
 import { delegate } from '../changes/delegate.ts';
+import { digestOf, shapeOfQuery } from '../queries/digest.ts';
 import type { Admission } from '../routing/admission.ts';
 import { Caller, Refusal } from './caller.ts';
 import type { Changes } from '../changes/http.ts';
@@ -44,7 +47,7 @@ export function createHandler(
   context: Context,
   { forwarder, admission, changes, tasks, measure, allowedHosts }: HandlerParts,
 ): Handler {
-  const { protocol, mirror, router, log } = context;
+  const { protocol, mirror, router, requests, log } = context;
   const uploads = new Uploads();
   const listed: Listed = (graph) => mirror.state.graphNamed(graph) !== undefined;
 
@@ -55,9 +58,30 @@ export function createHandler(
     // Any other offer, such as h2c, may be ignored.
     if (!protocol.socket && asksForSocket(request)) throw NO_WEBSOCKET;
     const route = protocol.classify({ method, target, headers, body }, listed);
+    if ('port' in route && headers[REPLICA_HEADER]) route.replica = String(headers[REPLICA_HEADER]);
     return 'overRest' in route && !router.hasGremlinPorts
       ? { ...route, ...route.overRest?.(router.pick(route) !== undefined) }
       : route;
+  }
+
+  /** Gives the route to serve, which tells the engine of the deadline if it can be told. */
+  function guard(caller: Caller, route: Route): Route {
+    const { open, method, body, request } = caller;
+    const { query, takesThread = false } = route;
+    const asked = { method, target: request.url ?? '', headers: request.headers, body };
+    Object.assign(open, digestOf(query ? shapeOfQuery(query) : protocol.shapeOf(asked)));
+    const isChange = 'graph' in route || !!route.delegates || !!route.drops;
+    const script = query?.script ?? '';
+    requests.guard(open, 'graph' in route ? [route.graph] : route.graphs, {
+      isChange,
+      takesThread,
+      script,
+    });
+    if (open.deadlineMs === null || open.enforced || !query || !isGroovy(query)) return route;
+    caller.swapScript(script, scriptWithDeadline(script, open.deadlineMs));
+    const next = classify(caller);
+    open.enforced = 'port' in next && next.query?.script !== script;
+    return 'port' in next ? next : route;
   }
 
   function whole(caller: Caller, route: PlainRoute, need = route): Promise<Reply> {
@@ -126,8 +150,7 @@ export function createHandler(
   }
 
   return async (request, response) => {
-    const began = performance.now();
-    const caller = new Caller(request, response);
+    const caller = new Caller(request, response, requests, replyTo);
     let kind = 'refused';
     try {
       let route = classify(caller);
@@ -138,6 +161,7 @@ export function createHandler(
       kind = route.kind;
       if (route.kind === 'refused') caller.answer(route.reply);
       else {
+        route = guard(caller, route);
         // A change is read first, so that a slow upload keeps no operation open.
         if (caller.hasSmallBodyUnread || 'graph' in route) await uploads.read(caller);
         await serve(caller, route);
@@ -146,6 +170,7 @@ export function createHandler(
       if (!caller.gone) caller.answer(replyTo(error));
     }
     const status = response.writableEnded ? response.statusCode : undefined;
-    measure(kind, status, (performance.now() - began) / 1000);
+    measure(kind, status, (performance.now() - caller.open.began) / 1000);
+    requests.end(caller.open, status);
   };
 }

@@ -60,6 +60,7 @@ export class Admission {
   ): Promise<GraphName | undefined> {
     const { holds, mirror } = this.#context;
     if (ready()) return undefined;
+    if (need.replica !== undefined) throw this.notServed(need);
     const wait = async (signal: AbortSignal): Promise<GraphName | undefined> => {
       while (!ready()) {
         if (signal.aborted) throw this.notServed(need);

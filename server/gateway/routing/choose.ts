@@ -153,9 +153,12 @@ export function choose(
 ): Choice | undefined {
   const choices = candidates(state, need, view.reachable);
   const graph = pinnedBy(state, need, choices);
+  const isAsked = ({ replica }: Choice): boolean => (need.replica ?? replica.id) === replica.id;
   if (graph) {
-    return lowest(choices, 0, ({ replica }) => weight(`${graphPath(graph)} ${replica.id}`));
+    const pinned = lowest(choices, 0, ({ replica }) => weight(`${graphPath(graph)} ${replica.id}`));
+    return pinned && isAsked(pinned) ? pinned : undefined;
   }
+  if (need.replica !== undefined) return choices.find(isAsked);
   const fresh = view.blind && choices.find(({ replica }) => replica.capabilities?.provisions);
   return fresh || lowest(choices, tiebreak, ({ address }) => view.load(address));
 }
@@ -170,6 +173,8 @@ export function obstacle(state: ClusterState, need: Need): string {
       continue;
     return `No replica is ready for the graph ${graphPath(name)}, which is ${state.statusOf(graph).state}.`;
   }
+  if (need.replica !== undefined)
+    return 'The replica that was asked for gets no such requests now: it is not ready, or the graph is pinned to another.';
   if (candidates(state, need, () => true).length) {
     return 'No replica that could take this request is accepting connections.';
   }

@@ -6,9 +6,17 @@ import { Caller } from '../http/caller.ts';
 import { Holds } from './holds.ts';
 
 const callerWith = (length: number) =>
-  Object.assign(new Caller({ headers: {} } as any, new EventEmitter() as any), {
-    body: { length },
-  });
+  Object.assign(
+    new Caller(
+      { headers: {}, socket: {} } as any,
+      new EventEmitter() as any,
+      { begin() {} } as any,
+      null!,
+    ),
+    {
+      body: { length },
+    },
+  );
 
 test.each([
   ['count', bounds.heldRequests, 0],

@@ -61,7 +61,7 @@ export class Router {
   pick(
     need: Need,
     avoid?: ReadonlySet<string>,
-    surcharge?: (address: string) => number,
+    surcharge?: (address: string, replica: string | undefined) => number,
   ): Upstream | undefined {
     if (!this.isAssured) return undefined;
     const tiebreak = Math.floor(Math.random() * 2 ** 20);
@@ -72,7 +72,7 @@ export class Router {
       load: (address) => {
         const upstream = this.#upstreams.get(address);
         const own = upstream ? (upstream.inFlight + 1) * upstream.lateness.handicap(now) : 1;
-        return own + (surcharge?.(address) ?? 0);
+        return own + (surcharge?.(address, upstream?.replica) ?? 0);
       },
     };
     const choice = choose(this.#mirror.state, need, view, tiebreak);

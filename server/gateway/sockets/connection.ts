@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { WebSocket } from 'ws';
+import { REPLICA_HEADER } from '../../contract/api/answer-headers.ts';
 import type { SocketProtocol } from '../../engines/protocol.ts';
 import { STATUS } from '../../gremlin/frame.ts';
 import type { Format, Frame } from '../../gremlin/frame.ts';
@@ -16,6 +17,7 @@ import { Dispatcher } from './dispatcher.ts';
 import { PendingRequest, Rejection, rejectionOf } from './pending-request.ts';
 import { Lines } from './lines.ts';
 import { Links } from './links.ts';
+import type { Client } from './pending-request.ts';
 
 const GOING_AWAY = 1001;
 const UNSUPPORTED = 1003;
@@ -38,6 +40,7 @@ export class Connection {
   readonly #socket: WebSocket;
   readonly #left = new AbortController();
   readonly #credentials: Credentials;
+  readonly #client: Client;
   readonly #links: Links;
   readonly #dispatcher: Dispatcher;
   readonly #lines = new Lines();
@@ -48,20 +51,33 @@ export class Connection {
   /** Since when the client has taken nothing of the answers that wait for it. */
   #cloggedAt: number | undefined;
 
-  constructor(shared: Shared, socket: WebSocket, headers: IncomingHttpHeaders) {
+  constructor(shared: Shared, socket: WebSocket, { headers, socket: tcp }: IncomingMessage) {
     const { context, socket: protocol } = shared;
     this.#shared = shared;
     this.#socket = socket;
     setMaxListeners(0, this.#left.signal);
-    const relay = (frame: Frame): void => this.#send(frame);
-    const credentials = new Credentials(relay, headers.authorization, this.#left.signal);
+    const send = (frame: Frame): boolean => this.#send(frame);
+    const left = this.#left.signal;
+    const credentials = new Credentials(send, headers.authorization, left);
+    const replica = headers[REPLICA_HEADER]?.toString();
+    this.#client = { address: tcp.remoteAddress, replica, left, credentials, send };
     const links = new Links(context, protocol.path, headers, credentials);
     this.#credentials = credentials;
     this.#links = links;
-    this.#dispatcher = new Dispatcher({ ...shared, links, credentials, relay });
+    this.#dispatcher = new Dispatcher({ ...shared, links, credentials });
     socket.on('message', (data: Buffer, binary) => this.#receive({ data, binary }));
     // After an error, such as too large a frame, the library closes the socket with the reason.
-    for (const event of ['error', 'close']) socket.on(event, () => this.cut('the caller has gone'));
+    for (const event of ['error', 'close']) {
+      socket.on(event, () => {
+        this.#left.abort();
+        links.abandon('the caller has gone');
+      });
+    }
+  }
+
+  /** Its client has left, and no server is at work for it. */
+  get ended(): boolean {
+    return this.#socket.readyState === WebSocket.CLOSED && this.#open === 0;
   }
 
   get sessions(): number {
@@ -136,8 +152,7 @@ export class Connection {
 
   #admit(request: GremlinRequest, frame: Frame): void {
     const { load } = this.#shared;
-    const pending = new PendingRequest(request, frame, this.#left.signal, this.#credentials);
-    const began = performance.now();
+    const pending = new PendingRequest(request, frame, this.#client, this.#shared.context.requests);
     const count = (change: 1 | -1): void => {
       this.#open += change;
       this.#bytes += change * pending.bytes;
@@ -150,7 +165,7 @@ export class Connection {
     const { id, session } = request;
     const keys = session === undefined ? [id] : [id, `session ${session}`];
     const done = this.#lines
-      .join(keys, () => this.#serve(pending, began))
+      .join(keys, () => this.#serve(pending))
       .then(() => {
         load.requests.delete(done);
         count(-1);
@@ -158,9 +173,9 @@ export class Connection {
     load.requests.add(done);
   }
 
-  async #serve(pending: PendingRequest, began: number): Promise<void> {
+  async #serve(pending: PendingRequest): Promise<void> {
     const { context, measure } = this.#shared;
-    const { id, format, session } = pending.request;
+    const { open, request } = pending;
     const { status, frame } = await this.#dispatcher.serve(pending).catch((error: unknown) => {
       let rejection = rejectionOf(error);
       if (!rejection) context.log.error({ err: error }, 'A request failed in the gateway itself.');
@@ -170,10 +185,10 @@ export class Connection {
       );
       return { status: { code: rejection.code, message: rejection.message }, frame: undefined };
     });
-    const heard = this.#socket.readyState === WebSocket.OPEN;
-    this.#send(frame ?? writeStatus(format, { ...status, id }));
-    const seconds = (performance.now() - began) / 1000;
-    measure(session === undefined ? 'socket' : 'session', heard ? status.code : undefined, seconds);
+    pending.answer(status, frame);
+    const seconds = (performance.now() - open.began) / 1000;
+    measure(request.session === undefined ? 'socket' : 'session', pending.status, seconds);
+    context.requests.end(open, pending.status);
   }
 
   #refuse(format: Format, id: string | undefined, code: number, message: string): void {
@@ -181,10 +196,11 @@ export class Connection {
     this.#shared.measure('refused', code, 0);
   }
 
-  #send({ data, binary }: Frame): void {
-    if (this.#socket.readyState !== WebSocket.OPEN) return;
+  #send({ data, binary }: Frame): boolean {
+    if (this.#socket.readyState !== WebSocket.OPEN) return false;
     this.#socket.send(data, { binary }, this.#onWritten);
     this.#regulate();
+    return true;
   }
 
   readonly #onWritten = (): void => {

@@ -45,6 +45,14 @@ export class Dispatcher {
       const message = `A request may name at most ${MOST_GRAPHS} graphs.`;
       throw new Rejection(STATUS.invalidArguments, message);
     }
+    context.requests.guard(pending.open, aim.graphs, {
+      // A commit must not wait behind requests that wait for its locks.
+      isChange: !!aim.changes || !!aim.delegates || request.endsTransaction,
+      // A session has a thread of its own.
+      takesThread: session === undefined,
+      script: request.script,
+    });
+    pending.enforceDeadline();
     const onLink = (link: Link): void => {
       if (session === undefined || !memory) return;
       // A schema change that could not be sent is placed again.
@@ -52,14 +60,12 @@ export class Dispatcher {
       this.sessions.begin(session, link, memory);
     };
     if (!aim.delegates) return this.#route(pending, aim, onLink);
-    const tried = await this.#route(
-      pending.running(aim.delegates.trial),
-      { ...aim, changes: undefined },
-      onLink,
-    );
+    pending.swapScript(aim.delegates.trial);
+    const tried = await this.#route(pending, { ...aim, changes: undefined }, onLink);
     if (tried.status.code >= 400) return tried;
     await delegate(context, admission, pending, aim.delegates);
-    return this.serve(pending.running(aim.delegates.then));
+    pending.swapScript(aim.delegates.then);
+    return this.serve(pending);
   }
 
   async #route(pending: PendingRequest, aim: Aim, onLink: (link: Link) => void): Promise<Answer> {
@@ -69,6 +75,7 @@ export class Dispatcher {
       graphs: aim.graphs,
       provisioner: aim.changes !== undefined,
       port: 'gremlin',
+      replica: pending.client.replica,
     };
     if (aim.unlisted.length) need = await admission.complete(need, aim.unlisted);
 
@@ -142,7 +149,13 @@ export class Dispatcher {
   }
 
   async #continue(pending: PendingRequest, link: Link, need: Need): Promise<Answer> {
+    const { seats } = this.#parts.context.requests;
     await this.#whenFresh(pending, link, need);
+    while (!seats.has(pending.open, link.upstream.replica)) {
+      await seats.wait(pending.open, pending);
+      await this.#whenFresh(pending, link, need);
+    }
+    if (pending.gone) throw this.#parts.admission.notServed(need);
     const landing = link.closed === undefined ? await this.#sender.send(pending, link) : undefined;
     if (!landing || landing.ending === 'unsent') throw sessionLost(link);
     return answerOf(landing, link.upstream.replica);

@@ -53,6 +53,7 @@ export class Link {
   readonly #flights = new Map<string, Flight>();
   /** Answers without an id, whose requests are not known yet. */
   readonly #strays: Status[] = [];
+  #abandoned: string | undefined;
   #tcp: Socket | undefined;
   #bytesRead = 0;
   #heardAt = performance.now();
@@ -133,6 +134,25 @@ export class Link {
     }
   }
 
+  /** A server interrupts a session's thread when its connection closes. False if others use the link too. */
+  killSession(): boolean {
+    if (this.sessions !== 1 || this.#flights.size !== 1) return false;
+    this.lastCalls.clear();
+    this.close('one of its requests was stopped');
+    return true;
+  }
+
+  /**
+   * Closes it once nobody needs it. A server works on a request outside a session whether its connection is open or not,
+   * so the link stays until that answers. Closing does end one that is sending results.
+   */
+  abandon(reason: string): void {
+    this.#abandoned = reason;
+    const silent = [...this.#flights.values()].some(({ progress }) => progress !== 'heard');
+    if (this.sessions > 0 || !silent) this.close(reason);
+    else this.#socket.resume();
+  }
+
   /** The server then ends the link's sessions. */
   close(reason: string, ending: Failure['ending'] = 'broken'): void {
     if (this.closed !== undefined) return;
@@ -191,6 +211,7 @@ export class Link {
       this.#land(flight, { ending: 'answered', status, frame });
     }
     if (this.#strays.length) this.#blame();
+    if (this.#abandoned !== undefined) this.abandon(this.#abandoned);
   }
 
   /** A request that the server could not read is the one left when the others have been answered. */

@@ -5,6 +5,7 @@ import type { GremlinRequest } from '../../gremlin/request.ts';
 import { headersForServer } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
 import type { Context } from '../context.ts';
+import type { OpenRequest } from '../queries/open-request.ts';
 import type { Upstream } from '../upstream/upstream.ts';
 import type { Credentials } from './credentials.ts';
 import { Link } from './link.ts';
@@ -61,13 +62,16 @@ export class Links {
   pick(
     { format, session }: GremlinRequest,
     need: Need,
-    avoid?: ReadonlySet<string>,
-    waitedFor?: Upstream,
+    avoid: ReadonlySet<string>,
+    waitedFor: Upstream | undefined,
+    open: OpenRequest,
   ): Upstream | undefined {
     const entries = [...this.#entries].filter(({ link }) => link.closed === undefined);
     const untried = entries.length > 0 && entries.every(({ opening }) => opening !== undefined);
     const full = entries.length >= bounds.linksPerSocket || !this.#credentials.replayable;
-    return this.#context.router.pick(need, avoid, (address) => {
+    return this.#context.router.pick(need, avoid, (address, replica) => {
+      const noSeat = this.#context.requests.seats.surcharge(open, replica);
+      if (noSeat) return noSeat;
       if (address === waitedFor?.address && session === undefined) return -LAST_RESORT;
       const entry = entries.find(
         ({ link, mime }) => link.upstream.address === address && mime === format.mime,
@@ -138,6 +142,11 @@ export class Links {
       }
       if (link.closed !== undefined) this.#entries.delete(entry);
     }
+  }
+
+  abandon(reason: string): void {
+    for (const { link, opening } of this.#entries) link[opening ? 'close' : 'abandon'](reason);
+    for (const link of this.#lone) link.abandon(reason);
   }
 
   close(reason: string): void {

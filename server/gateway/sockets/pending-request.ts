@@ -1,9 +1,17 @@
 import { isProblem } from '../../contract/api/problem.ts';
+import type { ProblemError } from '../../contract/api/problem.ts';
+import { frameWithDeadline } from '../../gremlin/deadline.ts';
 import { STATUS } from '../../gremlin/frame.ts';
 import type { Frame } from '../../gremlin/frame.ts';
 import type { GremlinRequest } from '../../gremlin/request.ts';
 import { withScript } from '../../gremlin/request.ts';
+import { writeStatus } from '../../gremlin/response.ts';
+import type { Status } from '../../gremlin/response.ts';
+import { shapeOfQuery } from '../queries/digest.ts';
+import type { Asker, OpenRequest } from '../queries/open-request.ts';
+import type { OpenRequests } from '../queries/open-requests.ts';
 import type { Waiter } from '../routing/holds.ts';
+import type { Link } from './link.ts';
 
 /** Ends a request with one of Gremlin Server's status codes. */
 export class Rejection extends Error {
@@ -25,52 +33,97 @@ export function rejectionOf(error: unknown): Rejection | undefined {
   return new Rejection(status < 500 ? STATUS.invalidArguments : STATUS.serverError, detail);
 }
 
-/** One request on a WebSocket, from its frame to its last answer. */
-export class PendingRequest implements Waiter {
-  readonly request: GremlinRequest;
-  readonly frame: Frame;
-  heldUntil: number | undefined;
-  readonly #left: AbortSignal;
-  readonly #credentials: { readonly authorization: string | undefined };
+/** What a request needs of its client's connection. */
+export interface Client {
+  address: string | undefined;
+  /** The one replica that its handshake asked for. */
+  replica: string | undefined;
+  left: AbortSignal;
+  credentials: { readonly authorization: string | undefined };
+  /** False when the connection has closed. */
+  send(this: void, frame: Frame): boolean;
+}
 
-  constructor(
-    request: GremlinRequest,
-    frame: Frame,
-    left: AbortSignal,
-    credentials: { readonly authorization: string | undefined },
-  ) {
+/** One request on a WebSocket, from its frame to its last answer. */
+export class PendingRequest implements Waiter, Asker {
+  /** What is sent, which may differ from what came. */
+  request: GremlinRequest;
+  frame: Frame;
+  heldUntil: number | undefined;
+  /** Where it runs, or last ran. */
+  link: Link | undefined;
+  /** The status of its last answer, once its client has been sent that. */
+  status: number | undefined;
+  readonly bytes: number;
+  readonly open: OpenRequest;
+  readonly client: Client;
+  readonly #onStop = new Set<() => void>();
+  #answered = false;
+
+  constructor(request: GremlinRequest, frame: Frame, client: Client, requests: OpenRequests) {
     this.request = request;
     this.frame = frame;
-    this.#left = left;
-    this.#credentials = credentials;
+    this.bytes = frame.data.length;
+    this.client = client;
+    this.open = requests.begin(this, request.op === 'close' ? 'close' : shapeOfQuery(request));
   }
 
   get gone(): boolean {
-    return this.#left.aborted;
+    return this.client.left.aborted || this.#answered;
   }
 
-  get bytes(): number {
-    return this.frame.data.length;
+  get address(): string | undefined {
+    return this.client.address;
   }
 
   get authorization(): string | undefined {
-    return this.#credentials.authorization;
+    return this.client.credentials.authorization;
   }
 
-  /** The same request, with another script. */
-  running(script: string): PendingRequest {
+  swapScript(script: string): void {
     const { request, frame } = this;
-    const data = withScript(frame.data, request.script ?? '', script);
-    return new PendingRequest(
-      { ...request, script },
-      { ...frame, data },
-      this.#left,
-      this.#credentials,
-    );
+    this.frame = { ...frame, data: withScript(frame.data, request.script ?? '', script) };
+    this.request = { ...request, script };
+  }
+
+  /** Tells the engine of the deadline, unless the request has a shorter one. */
+  enforceDeadline(): void {
+    const { open, request, frame } = this;
+    const { evaluationTimeout: own = 0, format } = request;
+    if (open.deadlineMs === null) return;
+    open.enforced = true;
+    if (own <= 0 || own > open.deadlineMs)
+      this.frame = frameWithDeadline(frame, format, open.deadlineMs);
+  }
+
+  /** Sends its client some of its results. */
+  readonly relay = (frame: Frame): boolean => {
+    if (this.#answered) return false;
+    this.open.bytes += frame.data.length;
+    return this.client.send(frame);
+  };
+
+  /** Sends its client the last answer: the server's `frame`, or else one of ours. */
+  answer({ code, message }: Omit<Status, 'id'>, frame?: Frame): void {
+    const { id, format } = this.request;
+    if (this.relay(frame ?? writeStatus(format, { id, code, message }))) this.status = code;
+    this.#answered = true;
+  }
+
+  stop({ message }: ProblemError): boolean {
+    const { open, request, link } = this;
+    this.answer({ code: STATUS.timeout, message });
+    for (const listener of this.#onStop) listener();
+    const inSession = open.sentAt !== undefined && request.session !== undefined;
+    return inSession && !!link?.killSession();
   }
 
   onLeave(listener: () => void): () => void {
-    this.#left.addEventListener('abort', listener);
-    return () => this.#left.removeEventListener('abort', listener);
+    this.client.left.addEventListener('abort', listener);
+    this.#onStop.add(listener);
+    return () => {
+      this.client.left.removeEventListener('abort', listener);
+      this.#onStop.delete(listener);
+    };
   }
 }

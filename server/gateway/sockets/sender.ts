@@ -28,8 +28,6 @@ export interface SenderParts {
   admission: Admission;
   links: Links;
   credentials: Credentials;
-  /** Sends a frame to the client. */
-  relay(this: void, frame: Frame): void;
 }
 
 /** Whether an answer proves that nothing ran because the replica lacks an alias. */
@@ -38,12 +36,8 @@ export function isUnbound(landing: Landing): boolean {
   return landing.status.code === STATUS.invalidArguments && saysUnbound(landing.status.message);
 }
 
-async function counted(upstream: Upstream, sending: Promise<Landing>): Promise<Landing> {
-  const began = performance.now();
-  upstream.socketRequests++;
-  const landing = await sending.finally(() => upstream.socketRequests--);
-  upstream.count(landing.ending === 'answered' ? landing.status.code : undefined, began);
-  return landing;
+function statusOf(landing: Landing): number | undefined {
+  return landing.ending === 'answered' ? landing.status.code : undefined;
 }
 
 /** The steps that take any request of one client to a replica. */
@@ -65,13 +59,18 @@ export class RequestSender {
     use: (link: Link) => T | Promise<T>,
   ): Promise<T | undefined> {
     const { context, links, admission } = this.#parts;
-    const { holds, router, halt } = context;
+    const { holds, router, requests, halt } = context;
+    const { open } = pending;
     let waitedFor: Upstream | undefined;
     while (!pending.gone) {
-      const upstream = links.pick(pending.request, need, avoid, waitedFor);
+      const upstream = links.pick(pending.request, need, avoid, waitedFor, open);
       if (!upstream) {
         if (avoid.size) return undefined;
         await this.holdUntil(pending, need, () => router.pick(need) !== undefined);
+        continue;
+      }
+      if (!requests.seats.has(open, upstream.replica)) {
+        await requests.seats.wait(open, pending);
         continue;
       }
       const link = links.ready(upstream, pending.request);
@@ -103,9 +102,9 @@ export class RequestSender {
     try {
       onLink(link);
       this.#noteSession(pending, link);
-      const sending =
-        link === ready ? link.send(call) : signInWith(link, call, pending.request, credentials);
-      return await counted(link.upstream, sending);
+      return await this.#counted(pending, link, () =>
+        link === ready ? link.send(call) : signInWith(link, call, pending.request, credentials),
+      );
     } finally {
       links.release(link);
     }
@@ -114,7 +113,22 @@ export class RequestSender {
   /** Sends a later request of a session. */
   send(pending: PendingRequest, link: Link): Promise<Landing> {
     this.#noteSession(pending, link);
-    return counted(link.upstream, link.send(this.#callOf(pending)));
+    return this.#counted(pending, link, () => link.send(this.#callOf(pending)));
+  }
+
+  async #counted(
+    pending: PendingRequest,
+    link: Link,
+    send: () => Promise<Landing>,
+  ): Promise<Landing> {
+    const { upstream } = (pending.link = link);
+    const began = performance.now();
+    upstream.socketRequests++;
+    const landing = await this.#parts.context.requests.seats
+      .use(pending.open, upstream.replica, send, statusOf)
+      .finally(() => upstream.socketRequests--);
+    upstream.count(statusOf(landing), began);
+    return landing;
   }
 
   /** Any request of a session but its commit or rollback may leave a transaction open. */
@@ -135,12 +149,12 @@ export class RequestSender {
   }
 
   /** Partial results are relayed as they come. The last answer is left to whoever sends. */
-  #callOf({ request, frame }: PendingRequest): Call {
+  #callOf({ request, frame, relay }: PendingRequest): Call {
     return {
       id: request.id,
       frame,
       patienceMs: bounds.socketAnswerMs,
-      onPartial: this.#parts.relay,
+      onPartial: relay,
     };
   }
 

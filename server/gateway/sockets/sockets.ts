@@ -46,7 +46,7 @@ export class Sockets {
   }
 
   get count(): number {
-    return this.#connections.size;
+    return this.#server.clients.size;
   }
 
   accept(request: IncomingMessage, tcp: Duplex, head: Buffer): void {
@@ -58,12 +58,9 @@ export class Sockets {
       return this.#refuse(tcp, new ProblemError('not-found', detail));
     }
     this.#server.handleUpgrade(request, tcp, head, (socket) => {
-      const connection = new Connection(this.#shared, socket, request.headers);
+      const connection = new Connection(this.#shared, socket, request);
       this.#connections.add(connection);
-      socket.on('close', () => {
-        this.#connections.delete(connection);
-        this.#closed.ring();
-      });
+      socket.on('close', () => this.#closed.ring());
     });
   }
 
@@ -85,7 +82,10 @@ export class Sockets {
 
   #tick(): void {
     const now = performance.now();
-    for (const connection of this.#connections) connection.tick(now);
+    for (const connection of this.#connections) {
+      if (!connection.ended) connection.tick(now);
+      else if (this.#connections.delete(connection)) connection.cut('the caller has gone');
+    }
   }
 
   #refuse(tcp: Duplex, { problem }: ProblemError): void {

@@ -2,13 +2,12 @@ import type { ServerResponse } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Dispatcher } from 'undici';
+import { REPLICA_HEADER } from '../../contract/api/answer-headers.ts';
 import type { Dialect, Reply } from '../../engines/protocol.ts';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
 import { headersForClient } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
-
-/** Names the replica that gave an answer. */
-export const REPLICA_HEADER = 'x-graphwarden-replica';
+import type { OpenRequest } from '../queries/open-request.ts';
 
 /** Where an answer streams to. With a dialect an error is kept whole instead, to be translated, and any 404 is, to be read. */
 export interface Relay {
@@ -17,6 +16,7 @@ export interface Relay {
   /** Until its answer begins, the call may be broken off and sent elsewhere. */
   repeatable: boolean;
   sendTimeoutMs: number;
+  open: Pick<OpenRequest, 'asker' | 'bytes' | 'takesThread' | 'stoppedBy'>;
 }
 
 export interface Failure {
@@ -48,6 +48,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   /** Set from just before the first byte is written until the end, after which the connection serves others. */
   #controller: Controller | undefined;
   #status = 0;
+  #streaming = false;
   #kept: { headers: Reply['headers']; chunks: Buffer[]; size: number } | undefined;
   #cutOff: NodeJS.Timeout | undefined;
 
@@ -64,8 +65,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onRequestStart(controller: Controller): void {
     this.#controller = controller;
     const abandon = (): void => this.#controller?.abort(new Error('the caller has gone'));
-    if (this.#relay?.response.destroyed) abandon();
-    else this.#relay?.response.on('close', abandon);
+    if (!this.#relay) return;
+    const { open, response } = this.#relay;
+    if (open.asker.gone) return abandon();
+    // Closing would end no such work, and only the answer tells when the server is free again.
+    const runsOn = (): boolean => (open.takesThread || open.stoppedBy !== null) && !this.#streaming;
+    response.on('close', () => runsOn() || abandon());
   }
 
   onResponseStart(_: Controller, status: number, given: Reply['headers']): void {
@@ -74,9 +79,13 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const headers = headersForClient(given);
     headers[REPLICA_HEADER] = this.#replica;
     this.#status = status;
-    if (!relay || status === 404 || relay.dialect?.unwrap || (relay.dialect && status >= 400))
+    if (relay?.open.asker.gone) return;
+    if (!relay || status === 404 || relay.dialect?.unwrap || (relay.dialect && status >= 400)) {
       this.#kept = { headers, chunks: [], size: 0 };
-    else relay.response.writeHead(status, Object.assign(headers, relay.dialect?.responseHeaders));
+    } else {
+      this.#streaming = true;
+      relay.response.writeHead(status, Object.assign(headers, relay.dialect?.responseHeaders));
+    }
   }
 
   onResponseData(controller: Controller, chunk: Buffer): void {
@@ -85,8 +94,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
       this.#kept.size += chunk.length;
       if (this.#kept.size > bounds.wholeReplyBytes)
         controller.abort(new Error('its answer is too large'));
-    } else if (this.#relay?.response.write(chunk) === false) {
-      this.#waitForCaller(this.#relay);
+    } else if (this.#relay && this.#streaming) {
+      this.#relay.open.bytes += chunk.length;
+      if (!this.#relay.response.write(chunk)) this.#waitForCaller(this.#relay);
     }
   }
 
@@ -94,7 +104,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#release();
     const status = this.#status;
     if (!this.#kept) {
-      this.#relay?.response.end();
+      if (this.#streaming) this.#relay?.response.end();
       return this.#settle({ ending: 'relayed', status });
     }
     const reply = { status, headers: this.#kept.headers, body: Buffer.concat(this.#kept.chunks) };

@@ -52,7 +52,7 @@ export class Upstream {
     const result = await this.#connections.send(call, relay);
     // An upload breaks when it is refused early, which says nothing against the replica.
     const replayable = call.body === undefined || Buffer.isBuffer(call.body);
-    const broke = result.ending === 'broken' && replayable && !relay?.response.destroyed;
+    const broke = result.ending === 'broken' && replayable && !relay?.open.asker.gone;
     if (result.ending === 'unsent' || broke) this.suspect(result.reason);
     if (result.ending !== 'unsent') this.count(statusOf(result), began);
     return result;
@@ -76,7 +76,8 @@ export class Upstream {
     if (this.#connections.open === 0 || (await this.#answers())) return;
     this.#connections.breakOff(
       'it is lost',
-      (relay) => relay?.repeatable === true && !relay.response.headersSent,
+      (relay) =>
+        !!relay && (relay.open.asker.gone || (relay.repeatable && !relay.response.headersSent)),
     );
   }
 

@@ -1,8 +1,11 @@
 import type { MetricObjectWithValues, MetricValue } from 'prom-client';
 import type { Change } from '../../contract/event.ts';
+import type { StopOrder, StopOutcome } from '../../contract/queries/requests.ts';
 import type { WatchHealth } from '../../contract/replica.ts';
 import type { Traffic } from '../../contract/traffic.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';
+import type { OpenList } from '../queries/open-requests.ts';
+import type { Ended } from '../queries/recorder.ts';
 import type { Assurance } from '../table/fence.ts';
 import type { FrontSettings } from '../front.ts';
 
@@ -31,5 +34,8 @@ export type WorkerCalls = FollowedTasks & {
   /** Its answer also proves that the worker routes by every update that was sent before. */
   traffic(): Traffic;
   samples(): Promise<Samples>;
+  listOpen(): OpenList;
+  takeEnded(): Ended;
+  stopRequest(order: StopOrder): StopOutcome | null;
   ping(): void;
 };

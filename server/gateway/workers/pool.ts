@@ -14,6 +14,7 @@ import type { FollowedTasks } from '../changes/tasks.ts';
 import type { FrontParts, FrontSettings } from '../front.ts';
 import { PREFIX } from '../metrics/metrics.ts';
 import { sumOf } from '../metrics/traffic.ts';
+import type { RequestBooks } from '../queries/reporter.ts';
 import type { Samples } from './calls.ts';
 import { WorkerProcess } from './process.ts';
 
@@ -54,10 +55,10 @@ export class WorkerPool {
   readonly metrics: Exposition;
   readonly #parts: FrontParts;
   readonly #workers: WorkerProcess[] = [];
-  #settings: FrontSettings & { workers: number };
+  #settings: FrontSettings;
   #restarts = 0;
 
-  constructor(settings: FrontSettings & { workers: number }, parts: FrontParts) {
+  constructor(settings: FrontSettings, parts: FrontParts) {
     this.#settings = settings;
     this.#parts = parts;
     this.metrics = { contentType: parts.metrics.contentType, metrics: () => this.#scrape() };
@@ -103,6 +104,12 @@ export class WorkerPool {
     for (const worker of this.#workers) worker.kill('SIGTERM');
     await Promise.all(kept);
   }
+
+  readonly books: RequestBooks = {
+    list: () => this.#fromAll(({ pipe }) => pipe.ask('listOpen')),
+    takeEnded: () => this.#fromAll(({ pipe }) => pipe.ask('takeEnded')),
+    stop: (order) => this.#fromAll(({ pipe }) => pipe.ask('stopRequest', order)),
+  };
 
   /** A schema task is followed by the worker that began it, and its caller may read it at any. */
   readonly #allTasks: FollowedTasks = {

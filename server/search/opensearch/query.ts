@@ -25,8 +25,12 @@ export function queryBody(
   filters: readonly Filter[],
 ): object {
   if (text && !(text.words.length && text.fields.length)) return { match_none: {} };
-  const must = text?.words.map((word) => ({
-    dis_max: { queries: text.fields.map((field) => ({ term: { [fieldName(field)]: word } })) },
+  const must = text?.words.map((spellings) => ({
+    dis_max: {
+      queries: text.fields.flatMap((field) =>
+        spellings.map((word) => ({ term: { [fieldName(field)]: word } })),
+      ),
+    },
   }));
   return { bool: { must, filter: filters.map((filter) => filterClause(index, filter)) } };
 }

@@ -67,7 +67,9 @@ export function vectorOf(index: IndexShape, document: Document): string {
 /** For each word, the lexemes of which a document needs one. */
 export function wordChoices(index: IndexShape, { words, fields }: TextQuery): string[][] {
   if (!words.length) return [[]];
-  return words.map((word) => fields.map((field) => lexeme(index, field, `~${word}`)));
+  return words.map((spellings) =>
+    fields.flatMap((field) => spellings.map((word) => lexeme(index, field, `~${word}`))),
+  );
 }
 
 /** The lexemes, or beginnings of them, of which a document needs one. */

@@ -6,10 +6,17 @@ import { backgroundInsert } from './enqueue.ts';
 import type { AnyIndex, Drift, DriftKind } from './rows.ts';
 import { later, MAY_WRITE } from './sql.ts';
 
+/** Of each kind, so that many of one hide no other. */
 const EXAMPLES = 20;
+const KEPT_EXAMPLES = ['orphaned', 'missing', 'stale']
+  .map(
+    (kind) =>
+      `jsonb_path_query_array(jsonb_path_query_array(examples || $13, '$[*] ? (@.kind == "${kind}")'), '$[0 to ${EXAMPLES - 1}]')`,
+  )
+  .join(' || ');
 
 const FROM_THE_START = `state = DEFAULT, side = DEFAULT, after = NULL, checked = 0, total = NULL,
-  told = false, missing = 0, stale = 0, orphaned = 0, spared = 0, examples = DEFAULT, error = NULL,
+  told = false, missing = 0, stale = 0, orphaned = 0, spared = 0, unjudged = 0, examples = DEFAULT, error = NULL,
   "requestedAt" = now(), "startedAt" = NULL, "finishedAt" = NULL`;
 
 /**
@@ -105,6 +112,13 @@ export interface OpenVerify extends VerifyPlace {
   total: number | null;
 }
 
+export interface CheckedPage {
+  checked: number;
+  drift: Drift[];
+  unjudged: number;
+  next: VerifyPlace | undefined;
+}
+
 export async function readOpenVerify(sql: Sql, index: string): Promise<OpenVerify | undefined> {
   const [verify] = await sql.query<OpenVerify>(
     `SELECT id, repair, routine, side, after, total FROM index_verifies WHERE index = $1 AND state <> 'done'`,
@@ -135,7 +149,7 @@ export async function advanceVerify(
   sql: Sql,
   index: Pick<AnyIndex, 'id' | 'build' | 'exclusive'>,
   verify: OpenVerify,
-  { checked, drift, next }: { checked: number; drift: Drift[]; next: VerifyPlace | undefined },
+  { checked, drift, unjudged, next }: CheckedPage,
 ): Promise<boolean> {
   const count = (kind: DriftKind): number => drift.filter((one) => one.kind === kind).length;
   const queued = drift.filter(({ kind }) => index.exclusive || kind !== 'orphaned');
@@ -145,8 +159,7 @@ export async function advanceVerify(
        UPDATE index_verifies
        SET side = coalesce($7, side), after = $8, checked = checked + $9, error = NULL,
            missing = missing + $10, stale = stale + $11, orphaned = orphaned + $12, spared = spared + $14,
-           examples = jsonb_path_query_array(
-             CASE WHEN $14 > 0 THEN $13::jsonb || examples ELSE examples || $13 END, '$[0 to ${EXAMPLES - 1}]'),
+           unjudged = unjudged + $15, examples = ${KEPT_EXAMPLES},
            total = CASE WHEN $7::text IS NULL THEN checked + $9 ELSE greatest(total, checked + $9) END,
            state = CASE WHEN $7::text IS NULL THEN 'done' ELSE state END,
            "finishedAt" = CASE WHEN $7::text IS NULL THEN now() END
@@ -164,6 +177,7 @@ export async function advanceVerify(
       ...[count('missing'), count('stale'), count('orphaned')],
       JSON.stringify(drift.slice(0, EXAMPLES)),
       spared,
+      unjudged,
     ],
   );
   return moved.length > 0;

@@ -2,11 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { Agent } from 'undici';
 import type { Alert } from '../../../contract/alert.ts';
 import { timing } from '../../../contract/limits.ts';
+import { asMessage } from '../../../contract/names.ts';
 import { backoffMs } from '../../../runtime/backoff.ts';
 import type { Log } from '../../../runtime/log.ts';
 import { repeat } from '../../../runtime/repeat.ts';
 import {
   claimDestination,
+  noteFailure,
   readReceipts,
   releaseDestination,
   writeReceipts,
@@ -129,9 +131,20 @@ export class AlertSender {
     // This process may have been frozen, and replaced, since it last looked.
     if (performance.now() < this.#retryAt || !(await this.#claim())) return false;
     const { publicUrl, repeatMs, log } = this.#settings;
-    const { name } = this.destination;
-    const body = compose({ publicUrl, repeatMs, now: this.#context.leases.now() });
-    const failure = await post(this.destination, body, this.#dispatcher, signal);
+    const { name, key } = this.destination;
+    const now = this.#context.leases.now();
+    const failure = await post(
+      this.destination,
+      compose({ publicUrl, repeatMs, now }),
+      this.#dispatcher,
+      signal,
+    );
+    const noted = failure
+      ? { name, reason: asMessage(failure.reason), since: new Date(now).toISOString() }
+      : null;
+    // A database that is away must not keep a receipt from being tried.
+    if (!signal.aborted)
+      await noteFailure(this.#context.database, key, noted).catch(() => undefined);
     if (!failure) {
       if (this.#failures) log.info(`delivering to ${name} works again`);
       this.#failures = 0;

@@ -9,9 +9,10 @@ import {
 import type { IndexView } from '../../../contract/indexes/status.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Draft } from '../../draft.ts';
-import { keyOf, patience, patienceWith } from '../condition.ts';
+import { keyOf, measured, patience, patienceWith } from '../condition.ts';
 import type { Condition, Evidence, Rule, Subject } from '../condition.ts';
 import { collect, gather, graphsOf } from '../crowd.ts';
+import type { Reading } from '../reading.ts';
 
 type Affected = [IndexView, ...IndexView[]];
 
@@ -21,23 +22,7 @@ function titleOf(indexes: Affected): string {
   return `${indexes.length > 1 ? 'indexes' : 'index'} ${names} of ${graphPath(indexes[0].graph)}`;
 }
 
-/**
- * Each coordinator reads the indexes for itself. An alert that it did not know of when it last read was
- * raised on a newer reading, and stands until this coordinator has read again.
- */
-function measured(kind: FindingKind, rule: Rule): Rule {
-  return (draft, evidence) => {
-    const { indexes } = evidence;
-    const raised = [...draft.state.alerts.values()].filter(
-      (alert) => alert.kind === kind && !alert.resolvedAt && !indexes?.knownAlerts.has(alert.id),
-    );
-    const found = indexes ? rule(draft, evidence) : [];
-    return [
-      ...found.map((condition) => ({ ...condition, measuredAt: indexes?.at })),
-      ...raised.filter((alert) => !found.some((one) => keyOf(one) === keyOf(alert))),
-    ];
-  };
-}
+const readingIn = ({ indexes }: Evidence): Reading | undefined => indexes;
 
 interface GraphRule {
   kind: FindingKind;
@@ -53,7 +38,7 @@ function perGraph({ kind, affects, words, crowded }: GraphRule): Rule {
     kind,
     graph: { space, name },
   });
-  return measured(kind, (draft, evidence) => {
+  return measured(kind, readingIn, (draft, evidence) => {
     const byGraph = new Map<string, Affected>();
     for (const index of evidence.indexes?.suspects ?? []) {
       if (draft.state.graphs.get(index.graph.uid)?.phase !== 'published') continue;
@@ -195,7 +180,7 @@ export const indexRefused = perGraph({
   crowded: (graphs) => `Indexes of ${graphs} cannot be verified or repaired.`,
 });
 
-export const noIndexer = measured('noIndexer', (draft, evidence) => {
+export const noIndexer = measured('noIndexer', readingIn, (draft, evidence) => {
   if (evidence.indexes?.unservedSince === undefined) return [];
   const { at, suspects, unservedSince: since, oldBacklogMs } = evidence.indexes;
   // An indexer that is only being restarted wakes nobody.

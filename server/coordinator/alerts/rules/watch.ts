@@ -2,9 +2,7 @@ import type { Lease } from '../../../store/leases.ts';
 import type { Draft } from '../../draft.ts';
 import { patience } from '../condition.ts';
 import type { Condition, Evidence } from '../condition.ts';
-
-/** Well below the lag that raises the alert, so that one near the limit does not flap. */
-const CAUGHT_UP_MS = 2000;
+import { CAUGHT_UP_MS } from '../suspects.ts';
 
 const EFFECT: Record<Lease['role'], string> = {
   replica: 'It binds no new graph, and gets no traffic for a graph whose schema has changed.',
@@ -27,8 +25,9 @@ export function watchLagging(draft: Draft, { suspects, isOpen }: Evidence): Cond
   return liveLeases(draft).flatMap((lease) => {
     const { role, id, connected, lagMs, seenAt } = lease;
     if (connected && lagMs < CAUGHT_UP_MS) return [];
-    const seen = Date.parse(seenAt);
-    const deafMs = Math.max(lagMs, seen - Date.parse(suspects.disconnectedSince(lease) ?? seenAt));
+    // The lag itself says nothing of the watch: a process that was frozen has it all in its first heartbeat.
+    const since = suspects.laggingSince(lease) ?? seenAt;
+    const deafMs = Date.parse(seenAt) - Date.parse(since);
     const condition: Condition = {
       kind: 'watchLagging',
       [role]: id,
@@ -36,7 +35,7 @@ export function watchLagging(draft: Draft, { suspects, isOpen }: Evidence): Cond
       advice:
         'Its heartbeats arrive and its watch does not keep up. Check that whatever lies between it and the ' +
         'coordinators passes WebSockets, and that its host is not overloaded. It catches up by itself.',
-      since: new Date(seen - deafMs).toISOString(),
+      since,
       measuredAt: seenAt,
     };
     return deafMs >= patience.watchMs || isOpen(condition) ? [condition] : [];

@@ -155,6 +155,7 @@ export function classifyGremlin(
   const needsPort = needsGremlinPort(headers.authorization);
   const sending = {
     graphs,
+    query,
     port: 'gremlin',
     ...call,
     dialect: gremlinDialect,
@@ -163,5 +164,5 @@ export function classifyGremlin(
   } as const;
   return changes
     ? { kind: 'schema', graph: changes, provisioner: true, ...sending }
-    : { kind: 'script', read: false, provisioner: false, ...sending };
+    : { kind: 'script', read: false, provisioner: false, takesThread: true, ...sending };
 }

@@ -54,7 +54,9 @@ export function classifyRest(method: string, path: Path): Route {
     case 'tasks':
       return plainRoute('task', method, path, true);
     case 'cypher':
-      return plainRoute('script', method, path);
+      return { ...plainRoute('script', method, path), takesThread: true };
+    case 'traversers':
+      return { ...plainRoute('data', method, path), takesThread: true };
     default:
       return plainRoute('data', method, path, MASTER_AREAS.has(area));
   }

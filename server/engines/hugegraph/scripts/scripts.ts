@@ -13,6 +13,7 @@ function framed(script: string): string {
 /** Each sees `graph`, if it is run on one, and may be repeated. */
 export const SCRIPTS = {
   nothing: framed('true'),
+  nameThread: framed('Thread.currentThread().getName()'),
   observe: framed(read('caches') + read('observe')),
   tune: framed(read('caches') + read('tune')),
   runTasks: framed(read('run-tasks')),

@@ -1,0 +1,1 @@
+def answer = judged { input -> Thread.currentThread().name }
