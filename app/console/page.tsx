@@ -1,0 +1,3 @@
+'use client';
+
+export { Console as default } from '../../components/console/console.tsx';

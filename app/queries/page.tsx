@@ -1,0 +1,3 @@
+'use client';
+
+export { Queries as default } from '../../components/queries/queries.tsx';
