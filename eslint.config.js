@@ -19,7 +19,7 @@ const LAYERS = [
 ];
 const BROWSER_SAFE = ['client', 'contract'];
 // The contract takes in what each engine declares, so these lie outside the layers.
-const DESCRIBING = '(list|descriptor)\\.ts$';
+const DESCRIBING = '(list|descriptor|snippets)\\.ts$';
 const TESTS = ['**/*.test.{ts,tsx}', 'e2e/**', 'bench/**'];
 
 const forbid = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
@@ -79,12 +79,12 @@ export default defineConfig(
   ...layerRules,
   {
     files: [
-      'server/engines/{list,descriptor}.ts',
-      'server/engines/*/{descriptor,remedies,dialect,json-format}.ts',
+      'server/engines/{list,descriptor,snippets}.ts',
+      'server/engines/*/{descriptor,remedies,dialect,json-format,snippets}.ts',
     ],
     rules: forbid({
       regex:
-        '^(?!zod$|(\\.\\./)+contract/|[./\\w]+/(descriptor|remedies|dialect|json-format)\\.ts$)',
+        '^(?!zod$|(\\.\\./)+contract/|[./\\w]+/(descriptor|remedies|dialect|json-format|snippets)\\.ts$)',
       message: 'A descriptor must run in a browser: it imports only zod and server/contract.',
     }),
   },

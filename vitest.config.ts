@@ -59,6 +59,15 @@ export default defineConfig({
           hookTimeout: 600_000,
         },
       },
+      {
+        test: {
+          name: 'deploy',
+          include: ['e2e/deploy/*.test.ts'],
+          ...onProcesses,
+          hookTimeout: 1_200_000,
+          fileParallelism: false,
+        },
+      },
       { test: { name: 'package', include: [PACKAGE] } },
     ],
   },

@@ -1,5 +1,6 @@
+import pg from 'pg';
 import { pino } from 'pino';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Database, DatabaseAwayError } from '../server/store/database.ts';
 import { prismaOn } from '../server/store/prisma.ts';
 import { startCluster } from './support/cluster.ts';
@@ -58,9 +59,12 @@ describe.skipIf(!hasPostgres)('a statement that fails', () => {
 
   test('right after the server has said farewell is', async () => {
     const database = open();
-    const farewell = new Promise((heard) =>
-      database.pool.on('connect', (client) => client.once('error', heard)),
-    );
+    const emit = vi.spyOn(pg.Client.prototype, 'emit');
+    onTestFinished(() => emit.mockRestore());
+    const farewell = vi.waitUntil(() => emit.mock.calls.some(([event]) => event === 'error'), {
+      timeout: 20_000,
+      interval: 1,
+    });
     const work = database.transaction(async (sql) => {
       const [{ pid }] = await sql.query('SELECT pg_backend_pid() AS pid');
       const ending = postgres.query('SELECT pg_terminate_backend($1)', [pid]);

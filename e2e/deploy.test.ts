@@ -55,8 +55,8 @@ describe.skipIf(!hasConda)('the chart', () => {
     expect(read(join(CHART, 'Chart.yaml'))).toMatchObject({ version, appVersion: version });
   });
 
-  test("touches the engine's pods only with headless Services, and holds no secret", async () => {
-    const objects = await render();
+  test("touches the engine's pods only with headless Services, and holds no secret but its key", async () => {
+    const objects = await render(['clusters.social.servers.masterSelector.role=master']);
     const foreign = objects.filter(
       ({ kind, spec }) =>
         kind === 'Service' && spec.selector['app.kubernetes.io/name'] !== 'graphwarden',
@@ -71,7 +71,27 @@ describe.skipIf(!hasConda)('the chart', () => {
       expect(spec).toMatchObject({ clusterIP: 'None', publishNotReadyAddresses: true });
       expect(args.join(' ')).toContain(`//${metadata.name}.${metadata.namespace}.svc.`);
     }
-    expect(objects.map(({ kind }) => kind)).not.toContain('Secret');
+    expect(objects.filter(({ kind }) => kind === 'Secret')).toMatchObject([
+      { type: 'kubernetes.io/tls' },
+    ]);
+  });
+
+  test("sends tokens over TLS, and gives a sidecar its authority and pull secrets in the engine's namespace", async () => {
+    const objects = await render([
+      'clusters.fraud.agent.sidecar=true,image.pullSecrets[0].name=hub',
+    ]);
+    const args = containersOf(objects).flatMap((container) => container.args);
+    expect([...new Set(args.filter((arg) => /^--(coordinator|master)=/.test(arg)))]).toEqual([
+      '--coordinator=https://gw-graphwarden-coordinator.ops.svc.cluster.local:7400',
+    ]);
+    const patch = objects.find(({ data }) => data?.['patch.yaml']).data['patch.yaml'];
+    expect(parse(patch).spec.template.spec).toMatchObject({
+      imagePullSecrets: [{ name: 'hub' }],
+      volumes: [{ configMap: { name: 'gw-graphwarden-ca' } }],
+    });
+    const authorities = objects.filter(({ metadata }) => metadata.name === 'gw-graphwarden-ca');
+    expect(authorities.map(({ metadata }) => metadata.namespace).sort()).toEqual(['fraud', 'ops']);
+    expect(JSON.stringify(await render(['tls.generate=false']))).not.toContain('graphwarden-ca');
   });
 
   test('takes a coordinator that has lost the database out of its Service, and keeps it running', async () => {
@@ -110,7 +130,8 @@ describe.skipIf(!hasConda)('the chart', () => {
     ['clusters.social.gateway.replica=3', 'replica'],
     ['database=postgresql://user:password@host', 'database'],
     ['clusters.social.servers.host=name', 'either selector'],
-    ['clusters.fraud.engine=hugegraph', 'masterSelector'],
+    ['clusters.fraud.servers.masterHost=one', 'has no master'],
+    ['tls.ca.key=ca', 'needs tls.secretName'],
     ['clusters.social.shield.enabled=true', 'are for JanusGraph'],
     ['clusters.fraud.settings.markers=all', 'is for HugeGraph'],
     ['coordinator.publicUrl=', 'takes its host'],

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -7,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { writeTable } from '../server/gateway/table/saved-table.ts';
+import { certificateFor } from './support/certificate.ts';
 import { startCluster } from './support/cluster.ts';
 import { startDns } from './support/dns.ts';
 import { openSocket } from './support/gremlin-socket.ts';
@@ -22,10 +22,8 @@ const NAME = 'graphs.test';
 test.skipIf(!findProgram('openssl'))(
   'agents and gateways take a certificate that has the DNS name and not the address',
   async () => {
-    const folder = scratchFolder();
-    const make = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -keyout key -out cert -subj /CN=${NAME} -addext subjectAltName=DNS:${NAME}`;
-    execFileSync('openssl', make.split(' '), { cwd: folder, stdio: 'ignore' });
-    const [cert, key] = ['cert', 'key'].map((name) => readFileSync(join(folder, name)));
+    const [folder, files] = [scratchFolder(), certificateFor(NAME)];
+    const [cert, key] = [readFileSync(files.cert), readFileSync(files.key)];
     // A caller that refuses the certificate sends nothing.
     const asked = new Set<string | undefined>();
     const server = createServer({ cert, key }, ({ url, headers }, response) => {
@@ -41,7 +39,7 @@ test.skipIf(!findProgram('openssl'))(
       server.close();
     });
 
-    const env = { NODE_EXTRA_CA_CERTS: join(folder, 'cert'), GRAPHWARDEN_ENGINE_PASSWORD: 'any' };
+    const env = { NODE_EXTRA_CA_CERTS: files.cert, GRAPHWARDEN_ENGINE_PASSWORD: 'any' };
     const found = ['--server', `dns+https://${NAME}:${port}`, '--dns-server', dns.address];
     await cluster.api.declareCluster({ params: cluster.params, body: { engine: 'builtin' } });
     const [gateway] = await Promise.all([

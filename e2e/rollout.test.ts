@@ -39,7 +39,7 @@ async function runDocumentedHook() {
   )!;
   const [shell, flag, script] = parse(yaml).containers[0].lifecycle.preStop.exec.command;
   const here = script
-    .replace('http://graphwarden-coordinator:7400', cluster.coordinators[0].url)
+    .replace('https://graphwarden-coordinator:7400', cluster.coordinators[0].url)
     .replace('/fraud/', '/local/');
   const env = { PATH: process.env.PATH, POD_IP: '127.0.0.1', GRAPHWARDEN_TOKEN: '' };
   return JSON.parse((await promisify(execFile)(shell, [flag, here], { env })).stdout);
@@ -121,7 +121,7 @@ test('one agent process follows a name as its servers come and go', async () => 
     const coordinators = [cluster.coordinators[0].url];
     const options = { coordinators, cluster: 'found', engine: 'hugegraph', adminOf, log };
     const group = startGroup(
-      { ...options, roster: rosterOf(flags, log), duty: () => true },
+      { ...options, roster: rosterOf(flags, adminOf, log), duty: () => true },
       stop.signal,
     );
     return () => (stop.abort(), group.stopped);
@@ -185,13 +185,8 @@ test('one agent process follows a name as its servers come and go', async () => 
     dns.names['all.test'] = ['127.0.0.12'];
     await until('it has left', () => settings[12].peers?.length === 0);
     runs[13] = randomUUID();
-    const alert = await until('it is missed', async () => (await alerts())[0]);
-    expect(alert).toMatchObject({
-      kind: 'replicaLost',
-      detail: expect.stringContaining('left DNS'),
-    });
-    await vacate(13);
     await expect.poll(states).toEqual(['12 live master']);
+    expect(await alerts()).toEqual([]);
   } finally {
     await stopGroup();
     await dns.stop();

@@ -15,7 +15,7 @@ function lockDigest() {
 
 async function install() {
   if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === lockDigest()) return;
-  console.error('Installing dependencies...');
+  console.error('Installing dependencies. This and the build take a minute or two, once...');
   const args = [
     'ci',
     '--include=dev',
@@ -28,7 +28,7 @@ async function install() {
     '--no-fund',
     '--loglevel=error',
   ];
-  await run('npm', args, { shell: process.platform === 'win32', stdio: ['ignore', 2, 2] });
+  await run('npm', args, { shell: process.platform === 'win32', quiet: true });
   writeFileSync(STAMP, lockDigest());
 }
 
@@ -75,6 +75,7 @@ const tasks = {
     return vitest(['--project', 'e2e', ...args]);
   },
   'test:package': () => vitest(['--project', 'package']),
+  'test:deploy': (args) => vitest(['--project', 'deploy', ...args]),
   'test:release': (args) => vitest(['--project', 'release', ...args]),
   // One stock cluster at a time. A filter may leave one with nothing to run.
   async 'test:engines'(args) {

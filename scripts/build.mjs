@@ -13,9 +13,8 @@ import {
 import { dirname, join, relative } from 'node:path';
 import { root, runTool } from './run.mjs';
 
-// Standard output stays free for the command that asked for the build, such as `npm pack --json`.
 const options = {
-  stdio: ['ignore', 2, 2],
+  quiet: true,
   env: {
     ...process.env,
     NEXT_TELEMETRY_DISABLED: '1',

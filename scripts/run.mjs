@@ -6,14 +6,21 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-/** Runs a program in the project's folder, and ends this process with it if it fails. */
-export async function run(program, args, options = {}) {
-  const child = spawn(program, args, { cwd: root, stdio: 'inherit', ...options });
+/** Runs a program in the project's folder, and ends this process with it if it fails. Only then is a `quiet` one heard. */
+export async function run(program, args, { quiet = false, ...options } = {}) {
+  const stdio = quiet ? ['ignore', 'pipe', 'pipe'] : 'inherit';
+  const child = spawn(program, args, { cwd: root, stdio, ...options });
+  const output = [];
+  for (const stream of [child.stdout, child.stderr])
+    stream?.on('data', (chunk) => output.push(chunk));
   const forward = (signal) => child.kill(signal);
   process.on('SIGTERM', forward);
-  const [code] = await once(child, 'exit');
+  const [code] = await once(child, 'close');
   process.off('SIGTERM', forward);
-  if (code !== 0) process.exit(code ?? 1);
+  if (code !== 0)
+    await new Promise(() =>
+      process.stderr.write(Buffer.concat(output), () => process.exit(code ?? 1)),
+    );
 }
 
 /** Runs the command `name` of an installed package, with no shell between. */

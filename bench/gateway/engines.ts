@@ -4,8 +4,10 @@ import startHugeGraph from '../../e2e/engines/stock-cluster.ts';
 import startJanusGraph from '../../e2e/janusgraph/stock-cluster.ts';
 import type { Cluster } from '../../e2e/support/cluster.ts';
 import { graphClient } from '../../e2e/support/native.ts';
+import { Part } from '../../e2e/support/part.ts';
 import { startPostgres } from '../../e2e/support/postgres.ts';
-import { guarded } from '../../e2e/support/queries.ts';
+import { routed } from '../../e2e/support/queries.ts';
+import { scratchFolder } from '../../e2e/support/scratch.ts';
 import { measureFlood } from './flood.ts';
 import type { Flood } from './flood.ts';
 import { startBalancer } from './proxies.ts';
@@ -14,6 +16,18 @@ import type { Load } from './throughput.ts';
 
 const TARGET = 0.95;
 const CONNECTIONS = 16;
+
+/** BENCH_GATEWAY names the `bin/graphwarden.js` of another checkout, which shows what a change costs. */
+async function otherGateway({ api, params, coordinators }: Cluster) {
+  if (!process.env.BENCH_GATEWAY) return undefined;
+  const { engine } = await api.getCluster({ params });
+  const part = new Part([
+    ...['gateway', '--engine', engine, '--id', 'other', '--coordinator', coordinators[0].url],
+    ...['--port', 0, '--metrics-port', 0, '--data-dir', scratchFolder()],
+  ]);
+  part.program = process.env.BENCH_GATEWAY;
+  return part.start();
+}
 
 async function compareOn(
   cluster: Cluster,
@@ -25,11 +39,13 @@ async function compareOn(
   const proxies = { nginx: await startBalancer(servers), gateway: cluster.gateways[0] };
   try {
     const label = `Throughput of ${what}, against nginx's`;
-    await compare({ id: `gateway.${id}`, label, target: TARGET }, proxies, {
-      ...load,
-      connections: CONNECTIONS,
-      expected: 'Lisbon',
-    });
+    const other = await otherGateway(cluster);
+    await compare(
+      { id: `gateway.${id}`, label, target: TARGET },
+      { ...proxies, ...(other && { other }) },
+      { ...load, connections: CONNECTIONS, expected: 'Lisbon' },
+    );
+    await other?.stop();
     if (!flood) return;
     const { items } = await cluster.api.listReplicas({ params: cluster.params });
     const threads = items.reduce((sum, { scriptThreads }) => sum + scriptThreads!, 0);
@@ -39,7 +55,15 @@ async function compareOn(
       threads,
       headers: load.headers!,
       read: load.body!,
-      cap: (concurrency) => guarded(cluster, { concurrency }, flood.graph),
+      cap: (concurrency) =>
+        routed(
+          cluster,
+          cluster.api.setGuards({
+            params: cluster.params,
+            query: { name: flood.graph },
+            body: { concurrency },
+          }),
+        ),
     });
   } finally {
     await proxies.nginx.stop();
@@ -94,7 +118,7 @@ export async function measureHugeGraph() {
         servers.map(({ gremlinUrl }) => gremlinUrl),
         { id: 'hugegraph-gremlin', what: 'Gremlin on HugeGraph' },
         { ...load, path: '/gremlin', body: { gremlin: 'g.V(x)', bindings: { x: id }, aliases } },
-        { title: 'HugeGraph', graph: other,  flooded: `__g_DEFAULT-${other}` },
+        { title: 'HugeGraph', graph: other, flooded: `__g_DEFAULT-${other}` },
       );
     });
   } finally {
@@ -128,7 +152,7 @@ export async function measureJanusGraph() {
         servers.map(({ url }) => url),
         { id: 'janusgraph', what: 'Gremlin on JanusGraph' },
         { path: '/gremlin', body, headers: { authorization }, warmUpRounds: 50, rounds: 40 },
-        { title: 'JanusGraph', graph: other,  flooded: `${other}_traversal` },
+        { title: 'JanusGraph', graph: other, flooded: `${other}_traversal` },
       );
     });
   } finally {

@@ -1,9 +1,8 @@
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import type { ConsoleResult } from '../../server/contract/queries/console.ts';
-import { isJsonObject } from '../../server/runtime/json.ts';
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
-  isJsonObject(value) && !isLosslessNumber(value);
+  typeof value === 'object' && value !== null && !Array.isArray(value) && !isLosslessNumber(value);
 const textOf = (value: unknown): string =>
   typeof value === 'string' ? value : (stringify(value) ?? '');
 

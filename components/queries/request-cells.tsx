@@ -26,6 +26,11 @@ function graphOf({ graph }: Request): GraphName | undefined {
   return name === undefined ? undefined : { space, name };
 }
 
+function GraphCell({ request }: { request: Request }): ReactNode {
+  const graph = graphOf(request);
+  return graph && <GraphLink graph={graph} />;
+}
+
 export const REQUEST_COLUMNS: Column<Request>[] = [
   {
     name: 'Request',
@@ -50,10 +55,7 @@ export const REQUEST_COLUMNS: Column<Request>[] = [
   {
     name: 'Graph',
     className: 'w-32 whitespace-nowrap',
-    cell(request) {
-      const graph = graphOf(request);
-      return graph && <GraphLink graph={graph} />;
-    },
+    cell: (request) => <GraphCell request={request} />,
   },
   {
     name: 'Caller',

@@ -31,11 +31,13 @@ export async function tool(name: 'helm' | 'docker-compose', args: string[], env 
   return run(join(await installed, 'bin', name), args, env);
 }
 
-/** The chart's objects, with the example's values and then each of `settings`. */
+/** Helm's arguments for the chart, with the example's values and then each of `settings`. */
+export const chartWith = (settings: string[]) => [
+  ...[CHART, '-n', 'ops', '-f', join(CHART, 'example-values.yaml')],
+  ...settings.flatMap((one) => ['--set', one]),
+];
 export async function render(settings: string[] = [], release = 'gw'): Promise<any[]> {
-  const values = ['-f', join(CHART, 'example-values.yaml')];
-  const sets = settings.flatMap((one) => ['--set', one]);
-  const text = await tool('helm', ['template', release, CHART, '-n', 'ops', ...values, ...sets]);
+  const text = await tool('helm', ['template', release, ...chartWith(settings)]);
   return parseAllDocuments(text).flatMap((document) => {
     if (document.errors.length) throw document.errors[0];
     return document.toJS() ?? [];

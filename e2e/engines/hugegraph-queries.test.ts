@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { password, pid, servers, username } from '../../scripts/engines/hugegraph.mjs';
 import type { Cluster } from '../support/cluster.ts';
@@ -28,7 +27,8 @@ const { ask } = runawayCases(() => ({
   other: graphs[1].name,
   credentials: { username, password: password() },
   sourceOf: (name) => `__g_DEFAULT-${name}`,
-  threads: 8 * availableParallelism(),
+  // The launcher tells each server that it has so many cores.
+  threads: 16,
   pids: servers.map(({ name }) => pid(name)),
   classPath: '.',
 }));

@@ -1,12 +1,12 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, readdirSync, realpathSync } from 'node:fs';
+import { chownSync, existsSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
 import { findProgram } from './programs.ts';
-import { freePort, removeFolder } from './scratch.ts';
+import { freePort, removeFolder, scratchFolder } from './scratch.ts';
 import { fromTemplate, migrateAt } from './template.ts';
 import { until } from './until.ts';
 
@@ -23,6 +23,12 @@ function account() {
   if (process.getuid?.() !== 0) return {};
   const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
   return { uid: id('-u'), gid: id('-g') };
+}
+
+function own(path: string) {
+  const { uid, gid } = account();
+  if (uid !== undefined) chownSync(path, uid, gid);
+  return path;
 }
 
 export async function queryOnce(url: string, text: string, values?: unknown[]) {
@@ -55,6 +61,8 @@ async function serve(folder: string, durable: boolean) {
         'unix_socket_directories=',
         `fsync=${durable}`,
         'max_connections=200',
+        // As many hosts have it. Nothing may take it for UTC.
+        'timezone=Europe/Berlin',
       ];
       const args = [
         '-D',
@@ -84,6 +92,28 @@ async function serve(folder: string, durable: boolean) {
         await admin('ALTER DATABASE restored RENAME TO graphwarden');
       };
     },
+    /** Writes a file of its data folder, such as its settings. It reads them at its next start. */
+    write(name: string, text: string | Buffer) {
+      const path = join(folder, 'data', name);
+      writeFileSync(path, text, { mode: 0o600 });
+      own(path);
+    },
+    /** Ends it as a crash does. */
+    async crash() {
+      if (child?.kill('SIGQUIT')) await once(child, 'exit');
+      child = undefined;
+    },
+    /** Starts a standby of it, which each commit waits for. */
+    async standby(): Promise<any> {
+      const copy = own(scratchFolder());
+      await runIn(copy, 'pg_basebackup', '-D', 'data', '-R', '-N', '-c', 'fast', '-d', url);
+      const standby = await serve(copy, durable);
+      await admin(`ALTER SYSTEM SET synchronous_standby_names = '*'`);
+      await admin('SELECT pg_reload_conf()');
+      const waited = `SELECT FROM pg_stat_replication WHERE sync_state = 'sync'`;
+      await until('commits wait for the standby', async () => (await admin(waited)).length);
+      return standby;
+    },
     async stop() {
       await postgres.pause();
       removeFolder(folder);
@@ -94,8 +124,7 @@ async function serve(folder: string, durable: boolean) {
 }
 
 async function makeTemplate(folder: string) {
-  const { uid, gid } = account();
-  if (uid !== undefined) chownSync(folder, uid, gid);
+  own(folder);
   const flags = '-D data -U postgres -A trust -E UTF8 --locale=C --no-sync';
   await runIn(folder, 'initdb', ...flags.split(' '));
   const postgres = await serve(folder, false);

@@ -22,10 +22,16 @@ export const stillRunning = (pids: number[]) => processes().filter(({ pid }) => 
 /** `graphwarden up` as a terminal would run it, on free ports unless `flags` name some. */
 export async function startUp(
   flags: (string | number)[],
-  { env = {}, bin = join(root, 'bin/graphwarden.js'), cwd = process.cwd() } = {},
+  {
+    env = {},
+    bin = join(root, 'bin/graphwarden.js'),
+    cwd = process.cwd(),
+    within = [] as string[],
+  } = {},
 ) {
   const args = [bin, 'up', '--port', 0, '--gateway-port', 0, ...flags].map(String);
-  const child = spawn(process.execPath, args, { cwd, env: environment(env) });
+  const [program, ...before] = [...within, process.execPath];
+  const child = spawn(program, [...before, ...args], { cwd, env: environment(env) });
   const abandon = () => child.kill('SIGKILL');
   process.once('exit', abandon);
   const exited = once(child, 'exit').finally(() => process.off('exit', abandon));

@@ -166,6 +166,9 @@ export async function start(name, { log = silent } = {}) {
   await startProcess({ name, dir, host: hostOf(name), ports, prepare, ready, log });
 }
 
+/** A new address for one process, as a pod gets when it is replaced. It needs namespaces. */
+export const addAddress = (name) => namespaces.addAddress(name);
+
 /** Undefined while it does not run. */
 export const pid = (name) => runningPid(named(name).dir);
 

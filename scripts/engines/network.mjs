@@ -34,6 +34,12 @@ export function network(subnet, names) {
   return {
     hostOf,
     remove,
+    /** Gives `name` a second address. */
+    addAddress(name) {
+      const address = `10.213.${subnet}.${names.indexOf(name) + 102}`;
+      ip(`-n ${namespaceOf(name)} address replace ${address}/24 dev eth0`);
+      return address;
+    },
     /** The words that run a program in the namespace of `name`, under the same pid. */
     enter: (name) => ['nsenter', `--net=${pathOf(namespaceOf(name))}`],
     create() {

@@ -107,6 +107,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     ...options,
     api,
     mirror,
+    onWanted: (graph) => reconciler.wake(graph),
     onJoined() {
       reporter.clear();
       reconciler.restate();

@@ -3,12 +3,15 @@ import { hostOf, idOfServer } from '../contract/names.ts';
 import type { ServerSettings } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Election } from './election.ts';
 
 export interface RosterOptions {
   /** One with a `dnsName` stands for every address of that name. */
   entries: readonly ServerSettings[];
   /** The master's address, whose host is looked up too. Absent for an engine that has none. */
   master: string | undefined;
+  /** Finds the master where nothing names it. */
+  election?: Pick<Election, 'run'> | undefined;
   /** A name's addresses. An IP address gives itself. */
   lookUp(name: string, signal: AbortSignal): Promise<string[]>;
   log: Log;
@@ -27,6 +30,7 @@ export class Roster {
   readonly #options: RosterOptions;
   readonly #addresses = new Map<string, string[]>();
   readonly #troubles = new Map<string, string>();
+  #elected: string | undefined;
 
   constructor(options: RosterOptions) {
     this.#options = options;
@@ -43,6 +47,7 @@ export class Roster {
     const names = [...new Set(entries.flatMap(({ dnsName }) => dnsName ?? []))];
     const all = new Set([...names, ...(master === undefined ? [] : [hostOf(master)])]);
     await Promise.all([...all].map((name) => this.#lookUp(name, signal)));
+    this.#elected = await this.#options.election?.run(this.#compose(), signal);
     this.servers = this.#compose();
     return names.filter((name) => !this.#troubles.has(name));
   }
@@ -88,7 +93,7 @@ export class Roster {
   /** Undefined while the master's name does not stand for one address: two masters would be worse than none. */
   #isMaster({ url }: ServerSettings): boolean | undefined {
     const { master } = this.#options;
-    if (master === undefined || url === master) return url === master;
+    if (master === undefined || url === master) return url === (master ?? this.#elected);
     const [address, second] = this.#addresses.get(hostOf(master)) ?? [];
     return address === undefined || second !== undefined ? undefined : url === at(master, address);
   }

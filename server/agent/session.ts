@@ -4,6 +4,7 @@ import type { Mirror } from '../client/mirror.ts';
 import type { Finding } from '../contract/finding.ts';
 import { timing } from '../contract/limits.ts';
 import { isProblem } from '../contract/api/problem.ts';
+import type { GraphName } from '../contract/names.ts';
 import type { Capabilities } from '../contract/replica.ts';
 import { Bell } from '../runtime/bell.ts';
 import { messageOf } from '../runtime/errors.ts';
@@ -29,6 +30,8 @@ export interface SessionOptions extends Identity {
   log: Log;
   /** Earlier reports are void, and everything must be proven again. */
   onJoined: () => void;
+  /** A client waits for this graph. */
+  onWanted?: (graph: GraphName) => void;
 }
 
 /** What an agent acts as, while its server is usable and the coordinator knows this incarnation. */
@@ -174,7 +177,8 @@ export class Session {
         signal,
         deadlineMs: HEARTBEAT_DEADLINE_MS,
       });
-      await unlessAborted(renewal, this.#outdated.signal);
+      const { wanted = [] } = await unlessAborted(renewal, this.#outdated.signal);
+      for (const graph of wanted) this.#options.onWanted?.(graph);
       this.#renewedAt(sentAt);
       if (mirror.health.connected) this.#mayDisplace = false;
     } catch (error) {

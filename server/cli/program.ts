@@ -3,6 +3,7 @@ import { agentCommand } from './commands/agent.ts';
 import { alertCommand } from './commands/alert.ts';
 import { applyCommand, exportCommand, planCommand } from './commands/apply.ts';
 import { auditCommand } from './commands/audit.ts';
+import { backupCommand, restoreCommand } from './commands/backup.ts';
 import { clusterCommand } from './commands/cluster.ts';
 import { configCommand } from './commands/config.ts';
 import { coordinatorCommand } from './commands/coordinator.ts';
@@ -12,6 +13,7 @@ import { gatewayCommand } from './commands/gateway.ts';
 import { graphCommand } from './commands/graph.ts';
 import { indexCommand } from './commands/index.ts';
 import { indexerCommand } from './commands/indexer.ts';
+import { initCommand } from './commands/init.ts';
 import { instanceCommand } from './commands/instance.ts';
 import { operationCommand } from './commands/operation.ts';
 import { guardCommand, queryCommand, topCommand } from './commands/query.ts';
@@ -26,6 +28,7 @@ import { version } from './version.ts';
 // Each command loads its part only when it runs, so that every process holds just what it uses.
 const COMMANDS = [
   upCommand,
+  initCommand,
   graphCommand,
   exportCommand,
   planCommand,
@@ -41,6 +44,8 @@ const COMMANDS = [
   clusterCommand,
   tokenCommand,
   auditCommand,
+  backupCommand,
+  restoreCommand,
   doctorCommand,
   configCommand,
   coordinatorCommand,

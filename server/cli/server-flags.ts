@@ -41,7 +41,7 @@ export function serverOptions(): Option[] {
     ),
     new Option(
       '--master <url>',
-      `the address of ${titlesOf(WITH_MASTER)}'s master (default: the first server)`,
+      `the address of ${titlesOf(WITH_MASTER)}'s master (default: the first server; under dns+, the one that says so)`,
     ).argParser(checkedBy(serverAddress)),
     ...loginOptions(),
   ];

@@ -33,6 +33,7 @@ export const finding = z.object({
     'indexRefused',
     'indexStuck',
     'digestJumped',
+    'databaseAway',
     ...(Object.keys(ENGINE_FINDINGS) as EngineFindingKind[]),
   ]),
   severity,

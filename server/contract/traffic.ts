@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { memberId } from './names.ts';
+import { graphName, memberId, spaceName } from './names.ts';
+
+export const MOST_WANTED = 100;
+
+export const wantedGraphs = z
+  .array(z.object({ space: spaceName, name: graphName }))
+  .max(MOST_WANTED)
+  .optional()
+  .describe('Graphs for which requests are held. Agents bind them first.');
 
 const count = z.int().nonnegative();
 
@@ -23,6 +31,7 @@ export const traffic = rates
     held: count,
     sockets: count.describe("Clients' WebSockets."),
     replicas: z.array(replicaTraffic),
+    wanted: wantedGraphs,
   })
   .meta({ id: 'Traffic' });
 export type Traffic = z.infer<typeof traffic>;

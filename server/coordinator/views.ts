@@ -2,7 +2,7 @@ import type { Alert } from '../contract/alert.ts';
 import type { Cluster } from '../contract/cluster.ts';
 import type { Graph } from '../contract/graph.ts';
 import { isMissed, replicaState, stateOfReplica } from '../contract/replica.ts';
-import type { Replica, Vitals } from '../contract/replica.ts';
+import type { Replica } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state/state.ts';
 import { statusOfBinding } from '../contract/state/status.ts';
 import type {

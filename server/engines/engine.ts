@@ -206,6 +206,9 @@ export interface Admin {
   /** What is wrong with the server as a whole. It writes nothing, and is called every few seconds. */
   diagnose(signal: AbortSignal): Promise<Finding[]>;
 
+  /** When the server started, by its own clock, if it can be the master. Otherwise 0. */
+  masterSince?(signal: AbortSignal): Promise<number>;
+
   /** Runs a script on one of the threads that clients' scripts share, and gives that thread's name. */
   nameThread?(this: void, signal: AbortSignal): Promise<string>;
   /** Closes instances that dead servers left open, and gives their ids. Refuses all if one may be alive. */

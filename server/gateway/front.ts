@@ -105,7 +105,13 @@ export class Front {
 
     const server = (this.#server = createListener(
       settings,
-      { keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: SocketOrPlainMessage },
+      {
+        keepAliveTimeout: KEEP_ALIVE_MS,
+        IncomingMessage: SocketOrPlainMessage,
+        // A large body is not read while its request is held.
+        requestTimeout: Math.max(sendTimeoutMs, 2 * settings.holdMs),
+        connectionsCheckingInterval: 1000,
+      },
       handle,
     ));
     this.#drain.watch(server);

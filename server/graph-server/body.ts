@@ -23,10 +23,25 @@ async function decompress(bytes: Buffer, encoding: string): Promise<Buffer> {
   });
 }
 
+const [QUOTE, BACKSLASH, COMMA] = Buffer.from('"\\,');
+
+/** About how many values the JSON has, found without making any. */
+function commasIn(json: Buffer): number {
+  let commas = 0;
+  for (let at = 0, inText = false; at < json.length; at++) {
+    if (json[at] === BACKSLASH) at++;
+    else if (json[at] === QUOTE) inText = !inText;
+    else if (json[at] === COMMA && !inText) commas++;
+  }
+  return commas;
+}
+
 /** HugeGraph's Java clients compress batches, and its Python client calls an empty body JSON. */
 export async function readBody(bytes: Buffer, encoding = 'identity'): Promise<unknown> {
   if (bytes.length === 0) return undefined;
   const plain = await decompress(bytes, encoding.toLowerCase());
+  if (commasIn(plain) >= limits.bodyValues)
+    throw new ApiError('tooLarge', `body: must hold at most ${limits.bodyValues} values`);
   let text: string;
   try {
     text = utf8.decode(plain);

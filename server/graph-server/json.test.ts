@@ -26,7 +26,19 @@ test.each([
   ['{"a":1e999}', 'body.a: is too large a number'],
   ['{"__proto__":{"label":"x"}}', 'must not have a field named __proto__'],
   ['['.repeat(33) + ']'.repeat(33), 'is nested more than 32 deep'],
-  ['['.repeat(100_000), 'nested too deeply'],
+  ['['.repeat(100_000) + '9'.repeat(20) + ']'.repeat(100_000), 'nested too deeply'],
+  ['[-0.0]', 'body.0: is a negative zero'],
 ])('refusal %#', (text, message) => {
   expect(() => readClientJson(text, 'body')).toThrow(message);
+});
+
+test('any JSON without longs is read as JSON.parse reads it, and digits in a text stay text', () => {
+  fc.assert(
+    fc.property(fc.json(), (json) => {
+      const text = `{"a":${json},"b\\":{":"\\" 12345678901234567890","c":{"a":12345678901234567890}}`;
+      fc.pre(!/\d{16}/.test(json));
+      expect(readJson(text)).toEqual({ ...JSON.parse(text), c: { a: 12345678901234567890n } });
+    }),
+    { seed: 1 },
+  );
 });

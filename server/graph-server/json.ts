@@ -24,6 +24,7 @@ export function checkStorable(value: unknown, field: string, depth = 0): void {
   }
   if (typeof value === 'number' && !Number.isFinite(value))
     throw invalid(field, 'is too large a number');
+  if (Object.is(value, -0)) throw invalid(field, 'is a negative zero, which would be stored as 0');
   if (typeof value !== 'object' || value === null) return;
   if (depth >= limits.nesting) throw invalid(field, `is nested more than ${limits.nesting} deep`);
   for (const [key, item] of Object.entries(value)) {

@@ -4,6 +4,8 @@ const MIB = 1024 * KIB;
 /** Every bound that a client of the built-in server can meet. docs/builtin-server.md lists them. */
 export const limits = {
   bodyBytes: 8 * MIB,
+  /** Each costs far more than its bytes. */
+  bodyValues: 250_000,
   nesting: 32,
   batch: 2500,
   /** The properties of one vertex or edge, as JSON. */

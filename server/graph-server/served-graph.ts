@@ -59,7 +59,7 @@ export class ServedGraph {
     this.#database = database;
     this.#onLoad = onLoad;
     // Writers that wait for this graph's lock must leave connections for reads and for other graphs.
-    this.#transactions = new Slots(Math.ceil(database.pool.options.max / 2), PATIENCE);
+    this.#transactions = new Slots(Math.ceil(database.connections / 2), PATIENCE);
   }
 
   forgetSchema(): void {

@@ -7,7 +7,7 @@ import type { ListenSettings, Running } from '../runtime/listen.ts';
 import type { Log } from '../runtime/log.ts';
 import { repeat } from '../runtime/repeat.ts';
 import type { Database } from '../store/database.ts';
-import { dueIndexes, renewIndexer, vacuumWork } from '../store/index-work/indexers.ts';
+import { dueIndexes, endLeases, renewIndexer, vacuumWork } from '../store/index-work/indexers.ts';
 import { WORK_CHANNEL } from '../store/index-work/sql.ts';
 import { listenFor } from '../store/notifications.ts';
 import { patiently } from '../store/open.ts';
@@ -53,8 +53,14 @@ export async function startIndexer(options: IndexerOptions, signal: AbortSignal)
   const self = { cluster, id, backends: [...duties.keys()] };
 
   let seenAt = -Infinity;
+  /** Undefined after a heartbeat that failed. */
+  let databaseRun: string | undefined;
   async function heartbeat(): Promise<void> {
-    await renewIndexer(sql, self, LIVE_MS);
+    const before = databaseRun;
+    databaseRun = undefined;
+    const now = await renewIndexer(sql, self, LIVE_MS);
+    if (now !== before && seenAt > -Infinity) await endLeases(sql, cluster);
+    databaseRun = now;
     seenAt = performance.now();
     for (const each of duties.values()) each.forgetIdle();
   }

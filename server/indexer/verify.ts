@@ -10,7 +10,7 @@ import {
   readOpenVerify,
   startVerify,
 } from '../store/index-work/verifies.ts';
-import type { CheckedPage, OpenVerify, VerifyPlace } from '../store/index-work/verifies.ts';
+import type { CheckedPage, OpenVerify } from '../store/index-work/verifies.ts';
 import { SLICE_MS } from './build.ts';
 import type { Context } from './context.ts';
 import { findDrift } from './drift.ts';

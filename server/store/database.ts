@@ -1,9 +1,15 @@
 import pg from 'pg';
 import { codeOf, messageOf } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
+import { Hosts } from '../runtime/postgres/hosts.ts';
+import type { Way } from '../runtime/postgres/hosts.ts';
 
 export interface Sql {
   query<Row = unknown>(text: string, values?: readonly unknown[]): Promise<Row[]>;
+}
+
+export interface Transaction extends Sql {
+  run(statement: pg.QueryConfig): Promise<pg.QueryResult>;
 }
 
 /** A frozen process must not keep its locks for ever. */
@@ -57,62 +63,62 @@ async function run(client: pg.PoolClient, query: pg.QueryConfig): Promise<pg.Que
   }
 }
 
-async function connect(pool: pg.Pool): Promise<pg.PoolClient> {
-  try {
-    return await pool.connect();
-  } catch (error) {
-    throw new DatabaseAwayError(error);
-  }
-}
-
-/** Prisma's statements go through `query` too, so they fail as all others do. */
-class Pool extends pg.Pool {
-  override query = (async (query: pg.QueryConfig) => {
-    const client = await connect(this);
-    const result = await run(client, query).catch((error: unknown) => {
-      client.release(true);
-      throw error;
-    });
-    client.release();
-    return result;
-  }) as pg.Pool['query'];
-}
-
 /**
  * A pool of connections. The embedded database has one session, and a pooler gives each transaction any of
  * its own. So nothing here relies on session state, named statements included, and a transaction must wait
  * on nothing but its own statements.
  */
 export class Database implements Sql {
-  readonly pool: pg.Pool;
   readonly url: string;
+  readonly connections: number;
+  readonly #hosts: Hosts;
+  readonly #pools = new Map<Way, pg.Pool>();
 
   constructor({ url, log, connections = 8, statementMs = 30_000 }: DatabaseOptions) {
     this.url = url;
-    this.pool = new Pool({
-      connectionString: url,
+    this.connections = connections;
+    this.#hosts = new Hosts(url, {
       application_name: 'graphwarden',
-      max: connections,
       connectionTimeoutMillis: Math.min(statementMs, 10_000),
       query_timeout: statementMs,
-      keepAlive: true,
     });
-    // The pool discards a broken connection; a statement that was using it fails by itself.
-    this.pool.on('error', (error) => log.debug(`a database connection ended: ${messageOf(error)}`));
-    this.pool.on('connect', (client) => client.on('error', () => failed.add(client)));
+    for (const way of this.#hosts.ways) {
+      const onConnect = (client: pg.ClientBase): Promise<void> =>
+        way.onConnect(client.on('error', () => failed.add(client)));
+      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, which its types do not say.
+      const pool = new pg.Pool({ ...way, max: connections, onConnect });
+      // The pool discards a broken connection; a statement that was using it fails by itself.
+      pool.on('error', (error) => log.debug(`a database connection ended: ${messageOf(error)}`));
+      this.#pools.set(way, pool);
+    }
+  }
+
+  async #connect(): Promise<pg.PoolClient> {
+    try {
+      return await this.#hosts.reach((way) => (this.#pools.get(way) as pg.Pool).connect());
+    } catch (error) {
+      throw new DatabaseAwayError(error);
+    }
   }
 
   async query<Row = unknown>(text: string, values: readonly unknown[] = []): Promise<Row[]> {
-    return (await this.pool.query({ text, values: [...values] })).rows as Row[];
+    const client = await this.#connect();
+    const { rows } = await run(client, { text, values: [...values] }).catch((error: unknown) => {
+      client.release(true);
+      throw error;
+    });
+    client.release();
+    return rows as Row[];
   }
 
   /** Commits when `work` returns, and rolls back when it throws or `keep` refuses its result. */
   async transaction<T>(
-    work: (sql: Sql) => Promise<T>,
+    work: (sql: Transaction) => Promise<T>,
     keep: (result: T) => boolean = () => true,
   ): Promise<T> {
-    const client = await connect(this.pool);
-    const sql: Sql = {
+    const client = await this.#connect();
+    const sql: Transaction = {
+      run: (statement) => run(client, statement),
       query: async <Row>(text: string, values: readonly unknown[] = []) =>
         (await run(client, { text, values: [...values] })).rows as Row[],
     };
@@ -135,7 +141,7 @@ export class Database implements Sql {
     }
   }
 
-  close(): Promise<void> {
-    return this.pool.end();
+  async close(): Promise<void> {
+    await Promise.all([...this.#pools.values()].map((pool) => pool.end()));
   }
 }

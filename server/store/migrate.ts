@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { StartError } from '../runtime/errors.ts';
-import type { Database } from './database.ts';
+import type { Database, Sql } from './database.ts';
 
 const FOLDER = new URL('../../prisma/migrations/', import.meta.url);
 const LOCK = 7400_7401;
@@ -19,7 +19,12 @@ const CREATE_TABLE = `
     applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
-async function readMigrations(): Promise<{ name: string; text: string }[]> {
+export interface Migration {
+  name: string;
+  text: string;
+}
+
+async function readMigrations(): Promise<Migration[]> {
   const entries = await readdir(FOLDER, { withFileTypes: true });
   const names = entries.filter((entry) => entry.isDirectory()).map((entry) => entry.name);
   return Promise.all(
@@ -31,36 +36,46 @@ async function readMigrations(): Promise<{ name: string; text: string }[]> {
   );
 }
 
+/** The migrations with these names, which `holder` has. */
+export async function migrationsNamed(names: string[], holder: string): Promise<Migration[]> {
+  const migrations = await readMigrations();
+  const newer = names.find((name) => !migrations.some((known) => known.name === name));
+  if (!newer) return migrations.filter(({ name }) => names.includes(name));
+  throw new StartError(
+    `${holder} has the migration ${newer}, which this release does not know. Use the release that wrote it, or a later one.`,
+  );
+}
+
 /** Applies what is missing, all or nothing. Any number of processes may call it at once. */
 export async function migrate(database: Database): Promise<void> {
   const migrations = await readMigrations();
-  await database.transaction(async (sql) => {
-    await sql.query('SELECT pg_advisory_xact_lock($1)', [LOCK]);
-    await sql.query(CREATE_TABLE);
-    const applied = await sql.query<{ name: string; checksum: string }>(
-      'SELECT migration_name AS name, checksum FROM _prisma_migrations',
-    );
-    const newer = applied.find(({ name }) => !migrations.some((known) => known.name === name));
-    if (newer) {
+  await database.transaction((sql) => applyMigrations(sql, migrations));
+}
+
+export async function applyMigrations(sql: Sql, migrations: Migration[]): Promise<void> {
+  await sql.query('SELECT pg_advisory_xact_lock($1)', [LOCK]);
+  await sql.query(CREATE_TABLE);
+  const applied = await sql.query<{ name: string; checksum: string }>(
+    'SELECT migration_name AS name, checksum FROM _prisma_migrations',
+  );
+  await migrationsNamed(
+    applied.map(({ name }) => name),
+    'The database',
+  );
+  for (const { name, text } of migrations) {
+    const checksum = createHash('sha256').update(text).digest('hex');
+    const known = applied.find((migration) => migration.name === name);
+    if (known?.checksum === checksum) continue;
+    if (known) {
       throw new StartError(
-        `The database has the migration ${newer.name}, which this release does not know. Use the release that wrote it, or a later one.`,
+        `The database has another version of the migration ${name}. Use the release that wrote it, or a new database.`,
       );
     }
-    for (const { name, text } of migrations) {
-      const checksum = createHash('sha256').update(text).digest('hex');
-      const known = applied.find((migration) => migration.name === name);
-      if (known?.checksum === checksum) continue;
-      if (known) {
-        throw new StartError(
-          `The database has another version of the migration ${name}. Use the release that wrote it, or a new database.`,
-        );
-      }
-      await sql.query(text);
-      await sql.query(
-        `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
+    await sql.query(text);
+    await sql.query(
+      `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
          VALUES ($1, $2, $3, now(), 1)`,
-        [randomUUID(), checksum, name],
-      );
-    }
-  });
+      [randomUUID(), checksum, name],
+    );
+  }
 }

@@ -1,6 +1,7 @@
-import pg from 'pg';
+import type pg from 'pg';
 import { backoffMs } from '../runtime/backoff.ts';
 import { pause } from '../runtime/pause.ts';
+import { Hosts } from '../runtime/postgres/hosts.ts';
 
 const RECONNECT = { firstMs: 200, maxMs: 5000 };
 const PROBE_MS = 5000;
@@ -15,30 +16,25 @@ export async function listenFor(
   onNotify: (payload: string) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  for (let failures = 1; !signal.aborted; failures++) {
-    const client = new pg.Client({
-      connectionString: url,
-      application_name: 'graphwarden-listen',
-      connectionTimeoutMillis: PROBE_MS,
-      query_timeout: PROBE_MS,
-    });
+  const hosts = new Hosts(url, {
+    application_name: 'graphwarden-listen',
+    connectionTimeoutMillis: PROBE_MS,
+    query_timeout: PROBE_MS,
+  });
+  let failures = 1;
+  async function listen(client: pg.Client): Promise<void> {
     const broken = new AbortController();
-    const stop = (): void => broken.abort();
-    signal.addEventListener('abort', stop);
-    client.on('error', stop).on('notification', ({ payload }) => onNotify(payload ?? ''));
-    try {
-      await client.connect();
-      // Listening again changes nothing, and shows a connection that has gone silent.
-      while (!broken.signal.aborted) {
-        await client.query(`LISTEN ${client.escapeIdentifier(channel)}`);
-        failures = 1;
-        await pause(PROBE_MS, broken.signal);
-      }
-    } catch {
-      stop();
+    client.on('error', () => broken.abort());
+    client.on('notification', ({ payload }) => onNotify(payload ?? ''));
+    // Listening again changes nothing, and shows a connection that has gone silent.
+    while (!broken.signal.aborted) {
+      await client.query(`LISTEN ${client.escapeIdentifier(channel)}`);
+      failures = 1;
+      await pause(PROBE_MS, broken.signal);
     }
-    signal.removeEventListener('abort', stop);
-    client.connection.stream.destroy();
+  }
+  for (; !signal.aborted; failures++) {
+    await hosts.withClient(listen, signal).catch(() => undefined);
     await pause(backoffMs(RECONNECT, failures), signal);
   }
 }

@@ -9,9 +9,8 @@ clusters:
   social:
     engine: hugegraph
     servers:
-      # The labels of the engine's pods, and those that only the master has besides.
+      # The labels of the engine's pods.
       selector: { app.kubernetes.io/name: hugegraph, app.kubernetes.io/component: server }
-      masterSelector: { statefulset.kubernetes.io/pod-name: hugegraph-server-0 }
     password: { name: hugegraph-admin, key: password }
 
   fraud:

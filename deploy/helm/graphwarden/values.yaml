@@ -8,7 +8,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# The chart holds no secret. A reference is {key} in the Secret named here, or {name, key} in another.
+# The values hold no secret. A reference is {key} in the Secret named here, or {name, key} in another.
 secretName: graphwarden
 # PostgreSQL's address, with its password.
 database: { key: database-url }
@@ -25,6 +25,8 @@ clusterDomain: cluster.local
 logLevel: info
 
 tls:
+  # Without secretName, the chart makes a certificate for the coordinator. False sends tokens in clear.
+  generate: true
   # A Secret of the type kubernetes.io/tls, whose certificate has the names of the parts' Services.
   secretName: ''
   parts: [coordinator, gateway]

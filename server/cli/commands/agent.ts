@@ -80,7 +80,7 @@ async function forFound(
   const { startGroup } = await import('../../agent/group.ts');
   const { exposeAgents } = await import('../../agent/metrics.ts');
   const { rosterOf } = await import('../dns/roster.ts');
-  const roster = rosterOf(flags, shared.log);
+  const roster = rosterOf(flags, (server) => shared.adminOf(server), shared.log);
   const group = startGroup({ ...shared, roster, duty: await dutyOf(flags) }, signal);
   exposeAgents(metrics, () => group.agents());
   return group;

@@ -1,7 +1,5 @@
 import { Command } from 'commander';
-import { loadRole } from '../../engines/roles.ts';
 import { StartError, UsageError } from '../../runtime/errors.ts';
-import { withDeadline } from '../../runtime/pause.ts';
 import { configOption, givenFlags } from '../config/option.ts';
 import { engineOption, STOCK } from '../engines.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -9,8 +7,8 @@ import { durationOption } from '../options.ts';
 import { serverOptions } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
 import { print, printable } from '../terminal.ts';
-import { doctor, isHealthy } from '../doctor/doctor.ts';
-import { renderReport } from '../doctor/render.ts';
+import { examine } from '../doctor/examine.ts';
+import type { Outcome } from '../doctor/examine.ts';
 
 interface Flags extends Omit<ServerFlags, 'engine'> {
   engine?: string;
@@ -18,22 +16,6 @@ interface Flags extends Omit<ServerFlags, 'engine'> {
   cluster?: string;
   timeout: number;
   json?: true;
-}
-
-interface Outcome {
-  data: { healthy: boolean } & Record<string, unknown>;
-  lines: string[];
-}
-
-async function examine(flags: ServerFlags, timeoutMs: number): Promise<Outcome> {
-  const { currentServers } = await import('../dns/roster.ts');
-  const adminOf = await loadRole(flags.engine, 'admin');
-  const patients = (await currentServers(flags)).map((settings) => ({
-    id: settings.id,
-    admin: adminOf(settings),
-  }));
-  const report = await withDeadline(timeoutMs, undefined, (signal) => doctor(patients, signal));
-  return { data: { healthy: isHealthy(report), ...report }, lines: renderReport(report) };
 }
 
 async function examineFile(

@@ -71,7 +71,7 @@ export function gatewayCommand(): Command {
     .addOption(
       durationOption(
         '--send-timeout <duration>',
-        'how long a client may take none of its answer before it is cut off',
+        'how long a client may need to send a request, or take none of its answer',
         '1m',
         '1s',
         '1h',

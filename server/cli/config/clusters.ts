@@ -94,8 +94,6 @@ export function clusterMistakes(form: ClusterForm, at: Path): Mistake[] {
     const path = [...at, 'master'];
     if (form.master && !urls.some(isLookedUp) && !urls.includes(form.master))
       mistakes.push({ path, rule: 'is not among the servers' });
-    if (!form.master && isLookedUp(urls[0] ?? ''))
-      mistakes.push({ path, rule: 'is missing: DNS does not say which server is the master' });
   }
   if (form.shield && !form.opensearch)
     mistakes.push({ path: [...at, 'shield'], rule: 'needs opensearch, which it stands before' });

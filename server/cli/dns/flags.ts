@@ -10,6 +10,8 @@ export function isLookedUp(server: string): boolean {
   return server.startsWith(PREFIX);
 }
 
+export const lookedUp = (server: string): string => PREFIX + server;
+
 /** The address without its `dns+`. */
 export function plainUrl(server: string): string {
   return isLookedUp(server) ? server.slice(PREFIX.length) : server;

@@ -5,7 +5,7 @@ import {
   shownElement,
   UNPROVEN_ORPHANS,
 } from '../../contract/indexes/status.ts';
-import type { DeadLetter, IndexVerify, IndexView } from '../../contract/indexes/status.ts';
+import type { DeadLetter, IndexView } from '../../contract/indexes/status.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { Page } from '../../contract/api/route.ts';
 import { printable, span, table } from '../terminal.ts';

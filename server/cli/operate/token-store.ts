@@ -1,14 +1,12 @@
-import { join } from 'node:path';
 import type { Api } from '../../client/api.ts';
 import { newToken } from '../../contract/api/access.ts';
 import { badInput, fieldErrors, isProblem } from '../../contract/api/problem.ts';
-import { createLog } from '../../runtime/log.ts';
 import { record, recordOutcome } from '../../store/access/audit.ts';
 import type { NewEntry } from '../../store/access/audit.ts';
 import { createToken, listTokens, revokeToken } from '../../store/access/tokens.ts';
 import type { Database } from '../../store/database.ts';
-import { openDatabase } from '../../store/open.ts';
-import { databaseUrl } from '../options.ts';
+import { migrate } from '../../store/migrate.ts';
+import { withDatabase } from './with-database.ts';
 
 export type TokenApi = Pick<Api, 'createToken' | 'listTokens' | 'revokeToken'>;
 
@@ -46,23 +44,14 @@ function tokenApi(database: Database, actor: string): TokenApi {
   };
 }
 
-/** The token routes with no coordinator: on DATABASE_URL, or else on the embedded database in `dataDir`. */
-export async function withTokenStore<T>(
+/** The token routes with no coordinator. */
+export function withTokenStore<T>(
   dataDir: string,
   actor: string,
   use: (api: TokenApi) => Promise<T>,
 ): Promise<T> {
-  const stop = new AbortController();
-  const source = process.env.DATABASE_URL
-    ? { url: databaseUrl(), stopped: Promise.resolve() }
-    : await import('../../store/embedded/embedded.ts').then(({ reachEmbeddedDatabase }) =>
-        reachEmbeddedDatabase(join(dataDir, 'database'), stop.signal),
-      );
-  try {
-    const database = await openDatabase({ url: source.url, log: createLog('token') }, stop.signal);
-    return await use(tokenApi(database, actor)).finally(() => database.close());
-  } finally {
-    stop.abort();
-    await source.stopped;
-  }
+  return withDatabase(dataDir, async (database) => {
+    await migrate(database);
+    return use(tokenApi(database, actor));
+  });
 }

@@ -42,10 +42,12 @@ export class Stages {
 
   async stop(): Promise<void> {
     this.#stopping.abort();
-    for (const stage of STAGES) {
-      const parts = this.#started.filter(([launch]) => launch.stage === stage);
-      await Promise.all(parts.map(([{ drainMs = 0 }, part]) => part.stop(drainMs)));
-    }
+    for (const stage of STAGES) await this.stopStage(stage);
+  }
+
+  async stopStage(stage: Launch['stage']): Promise<void> {
+    const parts = this.#started.filter(([launch]) => launch.stage === stage);
+    await Promise.all(parts.map(([{ drainMs = 0 }, part]) => part.stop(drainMs)));
   }
 }
 

@@ -17,6 +17,8 @@ const PROGRAM = fileURLToPath(new URL('../../../bin/graphwarden.js', import.meta
 const RESTART = { firstMs: 250, maxMs: 10_000 };
 /** A process that ran for this long was not crashing at its start. */
 const STEADY_MS = 10_000;
+/** Clients' requests pass through these. The other parts give up a little speed for memory. */
+const FOR_SPEED = ['gateway', 'shield'];
 export const STOP_MS = 6000;
 
 export function say(who: string, words: string): void {
@@ -83,6 +85,7 @@ export class Supervised {
     // Detached, so that Ctrl-C reaches only `up`, which stops the parts in order.
     const child = fork(PROGRAM, this.#args, {
       env: this.#env,
+      execArgv: FOR_SPEED.includes(this.#args[0] ?? '') ? [] : ['--optimize-for-size'],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       detached: true,
     });

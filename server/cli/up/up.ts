@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { createApi } from '../../client/api.ts';
 import { messageOf, StartError } from '../../runtime/errors.ts';
 import { lockFolder } from '../../runtime/folder-lock.ts';
@@ -13,6 +14,8 @@ import type { ClusterPlan, UpPlan } from './plan.ts';
 import { portUses } from './port-clashes.ts';
 import { Ports } from './ports.ts';
 import { Stages } from './stages.ts';
+import type { Launch } from './stages.ts';
+import { say } from './supervisor.ts';
 
 function headline(clusters: ClusterPlan[]): string {
   const clauses = [false, true].flatMap((observed) => {
@@ -24,6 +27,31 @@ function headline(clusters: ClusterPlan[]): string {
     return `${observed ? 'observing' : 'running'} the ${noun} ${new Intl.ListFormat('en').format(names)}`;
   });
   return `Graphwarden is ${clauses.join(', and ')}. Ctrl-C stops it.`;
+}
+
+function nextSteps({ clusters }: UpPlan): string[] {
+  const steps = clusters.some(({ stock }) => stock)
+    ? ['Open the dashboard, and see what was found.', 'Point your clients at the gateway.']
+    : [
+        'Open the dashboard, and create a graph. Its page has a console, and snippets under Connect.',
+        'Put it in front of your own cluster: npx graphwarden init --server URL',
+      ];
+  return ['Next:', ...steps.map((step) => `  ${step}`)];
+}
+
+async function startDatabase(dataDir: string, stages: Stages): Promise<string | undefined> {
+  const launch = {
+    name: 'database',
+    stage: 'database',
+    args: ['database', '--data-dir', dataDir],
+  } satisfies Launch;
+  if (!existsSync(join(dataDir, 'database'))) {
+    say('up', 'Making the database, which takes a few seconds the first time.');
+    // The process that makes it never gives back the 170 MB that this takes.
+    await stages.start([launch]);
+    await stages.stopStage('database');
+  }
+  return (await stages.start([launch]))[0];
 }
 
 async function bringUp(plan: UpPlan, stages: Stages, signal: AbortSignal): Promise<void> {
@@ -41,11 +69,7 @@ async function bringUp(plan: UpPlan, stages: Stages, signal: AbortSignal): Promi
 
   const tokens = ownTokens(clusters.map(({ name }) => name));
   stages.env = { ...plan.env, ...tokens.env };
-  const [databaseUrl] = plan.databaseUrl
-    ? [plan.databaseUrl]
-    : await stages.start([
-        { name: 'database', stage: 'database', args: ['database', '--data-dir', dataDir] },
-      ]);
+  const databaseUrl = plan.databaseUrl || (await startDatabase(dataDir, stages));
   stages.env.DATABASE_URL = databaseUrl;
   const [shownUrl = ''] = await stages.start([
     {
@@ -71,7 +95,7 @@ async function bringUp(plan: UpPlan, stages: Stages, signal: AbortSignal): Promi
   );
   signal.throwIfAborted();
   const rows = [['Dashboard and API', shownUrl], ...addresses.flat()];
-  print(headline(clusters), ...table(rows).map((line) => `  ${line}`));
+  print(headline(clusters), ...table(rows).map((line) => `  ${line}`), ...nextSteps(plan));
 }
 
 /** Runs every part until `signal` aborts, and then leaves none behind. */

@@ -9,6 +9,7 @@ import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../api/route.ts';
 import type { Route } from '../api/route.ts';
 import { graphSchema } from '../schema/schema.ts';
 import { graphConfig } from '../schema/spec.ts';
+import { wantedGraphs } from '../traffic.ts';
 
 export const proof = z.object({ schema: graphSchema, fingerprint });
 export type Proof = z.infer<typeof proof>;
@@ -80,7 +81,7 @@ export const agentRoutes = {
       findings: z.array(finding).max(100),
       scriptThreads: z.int32().positive().optional(),
     }),
-    response: done,
+    response: z.object({ wanted: wantedGraphs }),
   },
   reportBindings: {
     method: 'POST',

@@ -75,6 +75,9 @@ export const graphRoutes = {
     role: 'operator',
     params: inSpace.extend({ name: newGraphName }),
     query: z.strictObject({ wait: waitLevel.default('all'), timeout }),
+    headers: z.object({
+      'if-none-match': z.literal('*').optional().describe('Refuses an equal graph too.'),
+    }),
     body: graphSpec.optional(),
     holdsSchemas: true,
     response: graphView,

@@ -23,8 +23,9 @@ export interface Caller {
 const ACTOR_LENGTH = 200;
 
 function claimedActor({ headers }: IncomingMessage): string | undefined {
+  const sent = Buffer.from(String(headers[ACTOR_HEADER] ?? ''), 'latin1').toString();
   // URLSearchParams leaves a broken escape as it is, where decodeURIComponent throws.
-  const escaped = String(headers[ACTOR_HEADER] ?? '').replace(/[&+]/g, encodeURIComponent);
+  const escaped = sent.replace(/[&+]|[^ -~]/gu, encodeURIComponent);
   return new URLSearchParams(`a=${escaped}`).get('a') || undefined;
 }
 

@@ -110,7 +110,7 @@ export class Trail {
       ? alert.summary
       : applied
         ? applied.map(graphPath).join(', ')
-        : [...graph, ...Object.values(rest)].join('/');
+        : [...graph, ...Object.values(rest).map(String)].join('/');
     return {
       actor: caller.actor,
       token: caller.grant?.token?.id ?? null,

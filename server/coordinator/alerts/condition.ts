@@ -70,6 +70,10 @@ export const patience = {
   failedMs: 2000,
   staleMs: 15_000,
   unservedMs: 10_000,
+  /** For each graph that a replica must bind after its start. Those that clients ask for go first. */
+  bindMs: 200,
+  /** A pod that is replaced stops before its address leaves DNS. */
+  departureMs: 30_000,
   workMs: 60_000,
   watchMs: 10_000,
   indexerMs: 15_000,
@@ -114,6 +118,7 @@ export const SEVERITY: Record<FindingKind, Alert['severity']> = {
   indexRefused: 'warning',
   indexStuck: 'warning',
   digestJumped: 'warning',
+  databaseAway: 'critical',
   ...eachEngineFinding(({ severity }) => severity),
 };
 

@@ -430,7 +430,8 @@ describe('each fault', () => {
   it('is in the table above and has an entry in the runbook', async () => {
     const page = await renderRunbook();
     const kinds = finding.shape.kind.options;
-    expect(new Set(FAULTS.map(([subject]) => subject.split(' ')[0]))).toEqual(new Set(kinds));
+    const stored = FAULTS.map(([subject]) => subject.split(' ')[0]);
+    expect(new Set([...stored, 'databaseAway'])).toEqual(new Set(kinds));
     const linked = [...page.matchAll(/href="#?([^"]*)"/g)].map(([, anchor]) => anchor);
     for (const anchor of [...kinds, 'heartbeat', ...linked])
       expect(page).toContain(`id="${anchor}"`);

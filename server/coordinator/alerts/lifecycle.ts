@@ -4,7 +4,6 @@ import { lastedMs } from '../../contract/alert.ts';
 import type { FindingKind } from '../../contract/finding.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { Draft } from '../draft.ts';
-import type { IndexReading } from '../indexes/monitor.ts';
 import { eachEngineFinding, keyOf, SEVERITY } from './condition.ts';
 import type { Condition, Evidence, Rule } from './condition.ts';
 import { bindingFailed, schemaDiverged } from './rules/bindings.ts';
@@ -21,9 +20,8 @@ import {
 } from './rules/indexes.ts';
 import { gatewayLost, replicaLost, replicaWithoutAgent } from './rules/members.ts';
 import { watchLagging } from './rules/watch.ts';
-import type { Suspects } from './suspects.ts';
 
-const RULES: Record<FindingKind, Rule> = {
+const RULES: Record<Exclude<FindingKind, 'databaseAway'>, Rule> = {
   replicaLost,
   replicaWithoutAgent,
   bindingFailed,

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { agentRoutes } from '../../contract/routes/agents.ts';
 import { HIDDEN } from '../../contract/schema/spec.ts';
+import { MOST_WANTED } from '../../contract/traffic.ts';
 import { readSecretConfig } from '../../store/secrets.ts';
 import { decideIfWanted, ifWanted } from '../context.ts';
 import type { Handlers } from '../context.ts';
@@ -48,7 +49,12 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
       if (body.findings.length > 0) closeProvenDead(draft);
     });
     await ledger.review(cluster, call.actor, hear);
-    return {};
+    const wanted = [...ledger.state(cluster).gateways.values()].flatMap(({ id, presence }) =>
+      presence === 'live'
+        ? (leases.of({ cluster, role: 'gateway', id })?.traffic?.wanted ?? [])
+        : [],
+    );
+    return wanted.length ? { wanted: wanted.slice(0, MOST_WANTED) } : {};
   },
 
   async reportBindings({ params: { cluster, replica }, body }, { ledger, actor }) {

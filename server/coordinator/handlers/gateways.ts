@@ -30,7 +30,7 @@ function begin(draft: Draft, { params, query, body }: RouteRequest<'takeTurn'>):
   const { error } = newGraphName.safeParse(params.name);
   if (error) throw badInput(fieldErrors(error, 'name'));
   const spec = config ? { config: hideSecrets(config) } : {};
-  return beginCreate(draft, params, randomUUID(), spec, taker).operation as Operation;
+  return beginCreate(draft, params, randomUUID(), spec, { taker }).operation as Operation;
 }
 
 /** The graph of an operation, which may have gone. */

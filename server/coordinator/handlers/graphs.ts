@@ -63,14 +63,14 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
   listSpaceGraphs: ({ params, query }, call) =>
     listGraphs(call, params.cluster, { ...query, space: params.space }, rowOfGraph),
 
-  async createGraph({ params, query, body = {} }, call) {
+  async createGraph({ params, query, headers, body = {} }, call) {
     const { cluster } = await call.ledger.read(params.cluster);
     const { errors } = specSchema(body, dialectOf(cluster?.engine));
     if (errors.length) throw badInput(errors);
 
     const { uid, spec } = await withoutSecrets(call, body);
     const { graph, operation } = await decideIfWanted(call, params.cluster, (draft) =>
-      beginCreate(draft, params, uid, spec),
+      beginCreate(draft, params, uid, spec, { mustBeNew: 'if-none-match' in headers }),
     );
     call.reply.code(query.wait === 'none' ? 202 : graph.uid === uid ? 201 : 200);
     return whenServed(new GraphWait(call, graph, query.timeout), operation, query.wait);

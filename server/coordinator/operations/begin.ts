@@ -38,9 +38,9 @@ function meaningOf(spec: GraphSpec): unknown {
   return [specSchema(spec).schema, spec.config ?? {}, specIndex(spec)];
 }
 
-function whyTaken(graph: Graph, spec: GraphSpec, native: boolean): string | undefined {
+function whyTaken(graph: Graph, spec: GraphSpec, mustBeNew: boolean): string | undefined {
   if (isLeaving(graph)) return 'is being dropped. Try again when it is gone';
-  if (native) return 'exists already';
+  if (mustBeNew) return 'exists already';
   if (graph.origin === 'adopted') return 'exists already: it was found on the engine';
   return isDeepStrictEqual(meaningOf(graph.spec), meaningOf(spec))
     ? undefined
@@ -56,12 +56,12 @@ export function beginCreate(
   name: GraphName,
   uid: string,
   spec: GraphSpec,
-  taker?: Taker,
+  { taker, mustBeNew = taker !== undefined }: { taker?: Taker; mustBeNew?: boolean } = {},
 ): { graph: Graph; operation: Operation | undefined } {
   requireManaged(draft);
   const existing = draft.state.graphNamed(name);
   if (existing) {
-    const why = whyTaken(existing, spec, taker !== undefined);
+    const why = whyTaken(existing, spec, mustBeNew);
     if (why === undefined) return { graph: existing, operation: createOf(draft.state, existing) };
     const graph = viewOfGraph(draft.state, existing, draft.nextRevision - 1);
     throw new ProblemError('conflict', `The graph ${graphPath(name)} ${why}.`, { graph });

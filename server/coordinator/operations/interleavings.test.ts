@@ -50,7 +50,7 @@ const isLive = (s: Scene, id: string) =>
 
 const ACTIONS = {
   create: (s, pick) =>
-    s.decide((draft) => beginCreate(draft, s.name, randomUUID(), {}, taker(pick))),
+    s.decide((draft) => beginCreate(draft, s.name, randomUUID(), {}, { taker: taker(pick) })),
   change: (s, pick) =>
     s.decide((draft) =>
       beginSchemaChange(draft, s.name, taker(pick) ?? { patch: {}, basedOn: null }, 30_000),

@@ -22,7 +22,7 @@ const done = (fingerprint?: string) =>
   s.step({ step: 'done', proof: fingerprint ? { fingerprint, schema: {} } : null });
 const start = () => s.step({ step: 'start' });
 const reserve = (by?: Taker) =>
-  s.decide((draft) => beginCreate(draft, s.name, randomUUID(), {}, by)).operation!;
+  s.decide((draft) => beginCreate(draft, s.name, randomUUID(), {}, { taker: by })).operation!;
 const drop = (by?: Taker) => s.decide((draft) => beginDrop(draft, s.name, by, 30_000));
 const change = (by?: Taker, basedOn: number | null = null) =>
   s.decide((draft) => beginSchemaChange(draft, s.name, by ?? { patch: {}, basedOn }, 30_000));

@@ -111,12 +111,11 @@ function isLastProvisioner({ state }: Draft, replica: Replica): boolean {
   return provisioners.length === 1 && provisioners[0] === replica;
 }
 
-/** Forgets the replicas of a name that have left it, and were drained or never served. Any other is a loss. */
+/** Forgets the replicas of a name that have left it, once no agent speaks for them and nothing uses them. */
 export function forgetDeparted(draft: Draft, lookup: RouteRequest<'reportLookup'>['body']): void {
   for (const replica of draft.state.replicaList()) {
-    const { id, dnsName, draining, capabilities } = replica;
+    const { id, dnsName } = replica;
     if (dnsName !== lookup.dnsName || lookup.replicas.includes(id)) continue;
-    if (!draining && capabilities !== null) continue;
     if (hasAgent(draft, replica) || isLastProvisioner(draft, replica)) continue;
     if (!usersOf(draft, id, 0).length)
       forgetReplica(draft, id, `has left ${dnsName}, and was forgotten`);

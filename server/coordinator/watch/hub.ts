@@ -13,7 +13,8 @@ import { authorizeWatch } from '../access/policy.ts';
 import type { Context } from '../context.ts';
 import { Digests } from './digests.ts';
 import { readWatchQuery } from './query.ts';
-import { encode, snapshotParts, Watcher } from './watcher.ts';
+import { Snapshots } from './snapshots.ts';
+import { encode, Watcher } from './watcher.ts';
 
 const WATCHER_LIMIT = 10_000;
 /** Each replay is a copy of its own until it is read. A snapshot shares the ledger's, so it takes over. */
@@ -34,12 +35,14 @@ export class WatchHub {
     maxPayload: 1024,
   });
   readonly #watchers = new Set<Watcher>();
+  readonly #snapshots = new Snapshots();
   #replaying = 0;
 
   constructor(context: Context, gate: Gate, signal: AbortSignal) {
     this.#gate = gate;
     this.#context = context;
     this.#signal = signal;
+    context.ledger.follow(() => this.#snapshots.clear());
     context.ledger.follow((events) => (events ? this.#publish(events) : this.#cutOffAll()));
     const digests = new Digests((touched) => this.#publishDigest(touched), signal);
     context.ledger.follow((events) => digests.note(events ?? []));
@@ -98,32 +101,32 @@ export class WatchHub {
     this.#watchers.add(watcher);
     // Both are taken now: what follows this position is already being held for the watcher.
     const { position } = ledger;
-    if (watcher.query.digest) return watcher.begin(snapshotParts(position, []));
-    if (afterId === position.id) {
-      return watcher.begin([{ type: 'events', position, events: [] }]);
-    }
-    const changes = this.#snapshot(watcher);
+    const replay = (events: Event[]): Promise<void> =>
+      watcher.begin([() => encode({ type: 'events', position, events })]);
+    if (afterId === position.id && !watcher.query.digest) return replay([]);
+    const snapshot =
+      watcher.query.snapshot && !watcher.query.digest
+        ? this.#snapshots.partsOf(watcher.filter, position, () => this.#snapshot(watcher))
+        : [() => encode({ type: 'snapshot', position, changes: [], done: true })];
+    if (watcher.query.digest) return watcher.begin(snapshot);
     const behind = position.revision - (after ?? Infinity);
     if (afterId !== undefined && behind > 0 && this.#replaying + behind <= REPLAYED_EVENTS) {
       this.#replaying += behind;
       try {
         const from = { revision: position.revision - behind, id: afterId };
         const events = (await eventsAfter(database, from))?.slice(0, behind);
-        if (events?.at(-1)?.id === position.id) {
-          return await watcher.begin([
-            { type: 'events', position, events: events.filter((event) => watcher.wants(event)) },
-          ]);
-        }
+        if (events?.at(-1)?.id === position.id)
+          return await replay(events.filter((event) => watcher.wants(event)));
       } finally {
         this.#replaying -= behind;
       }
     }
-    return watcher.begin(snapshotParts(position, changes));
+    return watcher.begin(snapshot);
   }
 
   #snapshot(watcher: Watcher): Change[] {
     const changes: Change[] = [];
-    for (const state of watcher.query.snapshot ? this.#statesFor(watcher.query) : []) {
+    for (const state of this.#statesFor(watcher.query)) {
       for (const change of state.snapshot(watcher.query.kinds)) changes.push(change);
     }
     return changes;

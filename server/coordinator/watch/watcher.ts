@@ -1,13 +1,11 @@
 import type { WebSocket } from 'ws';
 import type { Change } from '../../contract/event.ts';
-import type { Position } from '../../contract/replica.ts';
 import { clusterOf } from '../../contract/state/state.ts';
 import type { WatchMessage, WatchQuery } from '../../contract/api/watch.ts';
 import type { Caller } from '../access/gate.ts';
 
 /** A reader with this much unread is cut off. It resumes, so it loses nothing. */
 const BACKLOG_BYTES = 16 * 1024 * 1024;
-const CHANGES_PER_PART = 500;
 const POLICY_VIOLATION = 1008;
 const CLOSE_MS = 1000;
 const AS_TEXT = { binary: false };
@@ -48,11 +46,10 @@ export class Watcher {
   }
 
   /** Sends the first message or the snapshot at the pace of the reader, and then what has waited. */
-  async begin(opening: Iterable<WatchMessage>): Promise<void> {
-    for (const message of opening) {
-      const failure = await new Promise((sent) =>
-        this.#socket.send(encode(message), AS_TEXT, sent),
-      );
+  async begin(opening: (() => Buffer | Promise<Buffer>)[]): Promise<void> {
+    for (const part of opening) {
+      const bytes = await part();
+      const failure = await new Promise((sent) => this.#socket.send(bytes, AS_TEXT, sent));
       if (failure) return this.cutOff();
     }
     const held = this.#held ?? [];
@@ -77,17 +74,5 @@ export class Watcher {
 
   cutOff(): void {
     this.#socket.terminate();
-  }
-}
-
-export function* snapshotParts(position: Position, changes: Change[]): Generator<WatchMessage> {
-  for (let from = 0, done = false; !done; from += CHANGES_PER_PART) {
-    done = from + CHANGES_PER_PART >= changes.length;
-    yield {
-      type: 'snapshot',
-      position,
-      changes: changes.slice(from, from + CHANGES_PER_PART),
-      done,
-    };
   }
 }

@@ -108,7 +108,7 @@ export function createBuiltinAdmin({
   }
 
   async function prove(graph: GraphRef, signal: AbortSignal): Promise<Proof> {
-    await ask({ url, token }, graph, '/graph/vertices?limit=1', signal);
+    await ask({ url, token }, graph, '/graph/vertices?limit=0', signal);
     const native = await ask({ url, token }, graph, '/schema', signal);
     const shown = JSON.parse(native) as SchemaLists & { searchindexes?: ShownIndex[] };
     return {

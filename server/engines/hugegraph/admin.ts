@@ -29,6 +29,7 @@ interface Run {
   diagnose: Admin['diagnose'];
   /** Local files are read only at the start. */
   localGraphs?: GraphName[];
+  masterSince?: number;
   reopened: Map<string, number>;
   stores: StoreWatch;
 }
@@ -132,6 +133,13 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
       await succeeds(untune(self, graph, signal), isAbsent);
     },
     diagnose: async (signal) => (await currentRun(signal)).diagnose(signal),
+    async masterSince(signal) {
+      const current = await currentRun(signal);
+      const bindings = { tested: self.tested };
+      return (current.masterSince ??= Number(
+        await self.gremlin.run(SCRIPTS.role, { bindings }, signal),
+      ));
+    },
     nameThread: async (signal) => String(await self.gremlin.run(SCRIPTS.nameThread, {}, signal)),
   };
 }

@@ -41,8 +41,12 @@ export async function askHugeGraph(call: ConsoleCall, signal: AbortSignal): Prom
       redirect: 'error',
     });
     const words = await readText(response, limits.consoleBytes);
-    if (!response.ok)
-      throw new Error(String(jsonObject(words)?.message || `The answer was ${response.status}.`));
+    if (!response.ok) {
+      const { message } = jsonObject(words) ?? {};
+      throw new Error(
+        (typeof message === 'string' && message) || `The answer was ${response.status}.`,
+      );
+    }
     const { status, result, [key]: listed } = parse(words, asElement) as JsonObject;
     // Cypher fails with the HTTP status 200.
     if (isJsonObject(status) && Number(status.code) >= 400) throw new Error(String(status.message));

@@ -1,4 +1,5 @@
 import type { ReplicaTraffic, Traffic } from '../../contract/traffic.ts';
+import { MOST_WANTED } from '../../contract/traffic.ts';
 import type { Context } from '../context.ts';
 
 export function trafficOf({ holds, meter, mirror, router }: Context, sockets: number): Traffic {
@@ -16,7 +17,15 @@ export function trafficOf({ holds, meter, mirror, router }: Context, sockets: nu
     sum.open += upstream.inFlight;
     sum.sessions += upstream.sessions;
   }
-  return { ...meter.rates(), held: holds.count, sockets, replicas: [...replicas.values()] };
+  // A caller's own spelling may be no graph's name.
+  const wanted = holds.wanted().flatMap((asked) => {
+    const graph = mirror.state.graphNamed(asked);
+    return graph ? { space: graph.space, name: graph.name } : [];
+  });
+  return {
+    ...{ ...meter.rates(), held: holds.count, sockets, replicas: [...replicas.values()] },
+    ...(wanted.length > 0 && { wanted: wanted.slice(0, MOST_WANTED) }),
+  };
 }
 
 function add<T extends object>(sum: T, more: T): void {
@@ -38,6 +47,7 @@ export function sumOf(parts: readonly Traffic[]): Traffic {
   };
   for (const part of parts) {
     add(sum, part);
+    if (part.wanted) sum.wanted = [...(sum.wanted ?? []), ...part.wanted].slice(0, MOST_WANTED);
     for (const replica of part.replicas) {
       const known = sum.replicas.find(({ id }) => id === replica.id);
       if (known) add(known, replica);

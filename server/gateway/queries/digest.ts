@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { limits } from '../../contract/limits.ts';
 import type { Query } from '../../gremlin/aliases.ts';
 import { shapeOfScript } from '../../gremlin/shape.ts';
+import { bounds } from '../bounds.ts';
 
 export interface Digest {
   digest: string;
@@ -12,11 +13,17 @@ export function shapeOfQuery({ script, steps }: Query): string {
   return script === undefined ? (steps ?? '') : shapeOfScript(script);
 }
 
+/** Hashing would be the larger part of what a request's digest costs. */
+const known = new Map<string, Digest>();
+
 /** Blocks are stored by digest, so a release that changes how one is made unblocks them. */
 export function digestOf(shape: string): Digest {
-  const fits = shape.length <= limits.shapeLength;
-  return {
-    digest: hash('sha256', shape).slice(0, 16),
-    shape: fits ? shape : `${shape.slice(0, limits.shapeLength - 1).replace(/\p{Cs}$/u, '')}…`,
-  };
+  let found = known.get(shape);
+  if (found) return found;
+  const digest = hash('sha256', shape).slice(0, 16);
+  if (shape.length > limits.shapeLength)
+    return { digest, shape: `${shape.slice(0, limits.shapeLength - 1).replace(/\p{Cs}$/u, '')}…` };
+  if (known.size >= bounds.digests) known.clear();
+  known.set(shape, (found = { digest, shape }));
+  return found;
 }

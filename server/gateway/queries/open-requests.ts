@@ -52,8 +52,10 @@ export class OpenRequests {
 
   /** It must be ended. */
   begin(asker: Asker, shape?: string): OpenRequest {
+    const named = shape === undefined ? UNREAD : digestOf(shape);
     const open: OpenRequest = {
-      ...(shape === undefined ? UNREAD : digestOf(shape)),
+      digest: named.digest,
+      shape: named.shape,
       number: ++this.#lastNumber,
       asker,
       began: performance.now(),
@@ -89,7 +91,8 @@ export class OpenRequests {
     open.isChange = about.isChange;
     if (about.isChange) return;
     const { deadlineMs } = settingsInForce(state.cluster, graphs[0]);
-    Object.assign(open, { takesThread: about.takesThread, deadlineMs });
+    open.takesThread = about.takesThread;
+    open.deadlineMs = deadlineMs;
     const own = deadlineMs === null ? undefined : deadlineIn(about.script);
     if (deadlineMs === null || own === undefined) return;
     if (own === 0 || own > deadlineMs)

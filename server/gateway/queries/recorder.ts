@@ -27,8 +27,8 @@ class Places {
 export class Recorder {
   readonly #digestPlaces = new Places();
   readonly #graphPlaces = new Places();
-  #digests = new Map<string, DigestTally>();
-  #replicas = new Map<string, Ended['replicas'][number]>();
+  readonly #digests = new Map<string, DigestTally>();
+  readonly #replicas = new Map<string, Ended['replicas'][number]>();
   #slow: SlowRequest[] = [];
 
   record(open: OpenRequest, caller: string, status: number | undefined, now: number): void {
@@ -64,7 +64,9 @@ export class Recorder {
       replicas: [...this.#replicas.values()],
       slow: this.#slow,
     };
-    [this.#digests, this.#replicas, this.#slow] = [new Map(), new Map(), []];
+    this.#digests.clear();
+    this.#replicas.clear();
+    this.#slow = [];
     this.#digestPlaces.expire(now);
     this.#graphPlaces.expire(now);
     return ended;

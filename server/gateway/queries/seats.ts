@@ -78,7 +78,8 @@ export class Seats {
     statusOf: (result: T) => number | undefined,
   ): Promise<T> {
     const [key, sentAt] = [keyOf(open), performance.now()];
-    Object.assign(open, { replica, sentAt });
+    open.replica = replica;
+    open.sentAt = sentAt;
     add(this.#running, open.graph, 1);
     if (!this.#quick.has(key)) this.#markSlow(open);
     try {

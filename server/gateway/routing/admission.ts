@@ -71,7 +71,7 @@ export class Admission {
       }
       return undefined;
     };
-    return holds.hold(waiter, wait, awaits);
+    return holds.hold(waiter, wait, awaits, need.graphs);
   }
 
   notServed(need: Need): ProblemError {

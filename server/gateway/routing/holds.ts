@@ -1,4 +1,6 @@
 import { ProblemError } from '../../contract/api/problem.ts';
+import { graphPath } from '../../contract/names.ts';
+import type { GraphName } from '../../contract/names.ts';
 import type { Replica } from '../../contract/replica.ts';
 import { bounds } from '../bounds.ts';
 
@@ -23,7 +25,7 @@ export class Holds {
   bytes = 0;
   readonly #holdMs: number;
   readonly #stopping: AbortSignal;
-  readonly #held = new Map<() => void, Awaits | undefined>();
+  readonly #held = new Map<() => void, { awaits?: Awaits; graphs?: readonly GraphName[] }>();
 
   constructor(holdMs: number, stopping: AbortSignal) {
     this.#holdMs = holdMs;
@@ -37,8 +39,14 @@ export class Holds {
 
   countFor(replica: Replica): number {
     let count = 0;
-    for (const awaits of this.#held.values()) if (awaits?.(replica)) count++;
+    for (const { awaits } of this.#held.values()) if (awaits?.(replica)) count++;
     return count;
+  }
+
+  /** The graphs that requests wait for. */
+  wanted(): GraphName[] {
+    const all = [...this.#held.values()].flatMap(({ graphs = [] }) => graphs);
+    return [...new Map(all.map((graph) => [graphPath(graph), graph])).values()];
   }
 
   /** How much longer this request may wait. Its time runs from the first call. */
@@ -53,6 +61,7 @@ export class Holds {
     waiter: Waiter,
     wait: (signal: AbortSignal) => Promise<T>,
     awaits?: Awaits,
+    graphs?: readonly GraphName[],
   ): Promise<T> {
     const size = waiter.bytes;
     if (this.count >= bounds.heldRequests || this.bytes + size > bounds.heldBytes) {
@@ -67,7 +76,7 @@ export class Holds {
     const timer = setTimeout(end, leftMs);
     if (leftMs === 0) end();
     const forget = waiter.onLeave(end);
-    this.#held.set(end, awaits);
+    this.#held.set(end, { awaits, graphs });
     this.bytes += size;
     try {
       return await wait(controller.signal);

@@ -3,7 +3,6 @@ import type { GraphName } from '../../contract/names.ts';
 import type { Need, SocketProtocol } from '../../engines/protocol.ts';
 import { saysUnbound, unboundWords } from '../../gremlin/aliases.ts';
 import { STATUS } from '../../gremlin/frame.ts';
-import type { Frame } from '../../gremlin/frame.ts';
 import { writeRequest } from '../../gremlin/request.ts';
 import { writeStatus } from '../../gremlin/response.ts';
 import { pause } from '../../runtime/pause.ts';

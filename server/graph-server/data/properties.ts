@@ -86,11 +86,21 @@ export function changeProperties(
   return Object.fromEntries(properties);
 }
 
+/** PostgreSQL gives a number back with all the zeros that its exponent stands for. */
+function zerosIn(value: unknown): number {
+  if (typeof value === 'number') return Number(/(?<=e[+-])\d+/.exec(String(value))?.[0] ?? 0);
+  if (typeof value !== 'object' || value === null) return 0;
+  return Object.values(value).reduce((sum: number, item) => sum + zerosIn(item), 0);
+}
+
 /** The JSON to store for an element, which must have all that its label requires. */
 export function storedJson(label: AnyLabel, properties: JsonObject, field: string): string {
   checkPresent(label, label.properties, properties, field);
   const json = writeJson(properties);
-  if (Buffer.byteLength(json) > limits.elementBytes)
-    throw invalid(field, `must come to at most ${limits.elementBytes} bytes of JSON`);
+  if (Buffer.byteLength(json) + zerosIn(properties) > limits.elementBytes)
+    throw invalid(
+      field,
+      `must come to at most ${limits.elementBytes} bytes of JSON, with numbers written in full`,
+    );
   return json;
 }

@@ -26,8 +26,7 @@ function integer(bits: bigint): ValueType {
 
 function readDouble(value: unknown): number | undefined {
   const double = typeof value === 'bigint' ? Number(value) : value;
-  // Adding zero turns -0 into the 0 that PostgreSQL would store.
-  return typeof double === 'number' && Number.isFinite(double) ? double + 0 : undefined;
+  return typeof double === 'number' && Number.isFinite(double) ? double : undefined;
 }
 
 /** Rounds to 32 bits, and gives the shortest decimal that means that float. */

@@ -75,17 +75,15 @@ export function addGraphsRoutes(
       const { space, name } = parseInput(newName, graphNameOf(request.params), 'query');
       const config = parseInput(graphConfig, request.body ?? {}, 'body');
       const params = { cluster, space, name };
-      const api = apiFor(request.raw);
-      // The coordinator takes the same create twice, and HugeGraph does not.
-      const existing = await api
-        .getGraph({ params, query: { timeout: '1s' }, signal })
-        .catch((error: unknown) =>
-          isProblem(error, 'not-found') ? undefined : inHugeGraphTerms(error),
-        );
-      if (existing) throw new ApiError('existed', `The graph '${space}-${name}' has existed`);
-      await api
-        .createGraph({ params, query: { wait: 'all' }, body: { config }, signal })
-        .catch(inHugeGraphTerms);
+      // The coordinator would take the same create twice, and HugeGraph does not.
+      const headers = { 'if-none-match': '*' } as const;
+      await apiFor(request.raw)
+        .createGraph({ params, query: { wait: 'all' }, headers, body: { config }, signal })
+        .catch((error: unknown) => {
+          if (isProblem(error, 'conflict') && error.problem.graph)
+            throw new ApiError('existed', `The graph '${space}-${name}' has existed`);
+          inHugeGraphTerms(error);
+        });
       const { nickname = name, description = '' } = config;
       return reply.code(201).send({ name, nickname, backend: BACKEND, description });
     });

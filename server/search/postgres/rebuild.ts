@@ -2,11 +2,12 @@
  * A GIN index keeps every term that it has ever held, also after a vacuum. The terms of dropped indexes and
  * of old values would so pile up for good, and only building it again sheds them.
  */
-import pg from 'pg';
+import type pg from 'pg';
 import { IS_EMBEDDED } from '../../runtime/embedded.ts';
 import type { Log } from '../../runtime/log.ts';
-import { pause, unlessAborted } from '../../runtime/pause.ts';
+import { pause } from '../../runtime/pause.ts';
 import { repeat } from '../../runtime/repeat.ts';
+import { Hosts } from '../../runtime/postgres/hosts.ts';
 
 const INDEX = 'search_documents_terms_idx';
 const LOCK = 7400_7403;
@@ -32,7 +33,6 @@ const LEFTOVERS = `
   WHERE indrelid = 'search_documents'::regclass AND NOT indisvalid AND starts_with(relname, '${INDEX}_cc')`;
 
 async function rebuild(client: pg.Client): Promise<boolean> {
-  await client.connect();
   const due = async (): Promise<boolean> => (await client.query(DUE)).rows.length > 0;
   if (!(await due())) return false;
   // The lock ends with the connection. Another indexer may have finished just before it was taken.
@@ -48,21 +48,12 @@ async function rebuild(client: pg.Client): Promise<boolean> {
 }
 
 /** Rebuilds the index of terms if it has outgrown its table, and says whether it did. Reads and writes go on. */
-export async function shedDeadTerms(url: string, signal: AbortSignal): Promise<boolean> {
-  const client = new pg.Client({
-    connectionString: url,
+export function shedDeadTerms(url: string, signal: AbortSignal): Promise<boolean> {
+  return new Hosts(url, {
     application_name: 'graphwarden-rebuild',
     connectionTimeoutMillis: 10_000,
     query_timeout: REBUILD_MS,
-    keepAlive: true,
-  });
-  // The statement that was using the connection fails by itself.
-  client.on('error', () => undefined);
-  try {
-    return await unlessAborted(rebuild(client), signal);
-  } finally {
-    client.connection.stream.destroy();
-  }
+  }).withClient(rebuild, signal);
 }
 
 export async function keepSheddingTerms(url: string, log: Log, signal: AbortSignal): Promise<void> {

@@ -1,28 +1,20 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { lstat, mkdir, rename, rm } from 'node:fs/promises';
+import { lstat, mkdir, rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { PGlite } from '@electric-sql/pglite';
+import type { PGlite } from '@electric-sql/pglite';
 import { StartError } from '../../runtime/errors.ts';
 import { answers, folderId, lockFolder } from '../../runtime/folder-lock.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { aborted, pause } from '../../runtime/pause.ts';
 import { Bridge } from './bridge.ts';
+import { openEngine } from './engine.ts';
 
 const SOCKET = '.s.PGSQL.5432';
 const LOCK_PATIENCE_MS = 5000;
 const VACUUM_MS = 5 * 60_000;
-
-/** A start that is killed half way leaves no half-made database under the final name. */
-async function initialise(files: string): Promise<void> {
-  const draft = `${files}.new`;
-  await rm(draft, { recursive: true, force: true });
-  await (await PGlite.create(draft)).close();
-  await rename(draft, files);
-}
 
 /** A folder that only this user can enter. The data folder's own path may be too long for a socket. */
 async function socketFolder(folder: string): Promise<string> {
@@ -42,11 +34,14 @@ async function socketFolder(folder: string): Promise<string> {
 const urlOf = (host: string): string =>
   `postgresql://postgres@localhost:5432/postgres?host=${encodeURIComponent(host)}`;
 
-/** PGlite has no background workers, so nothing else reclaims dead rows or gathers statistics. */
+/** PGlite has no background workers, so nothing else reclaims dead rows and old log files, or gathers statistics. */
 async function vacuum(engine: PGlite, bridge: Bridge, signal: AbortSignal): Promise<void> {
   for (await pause(VACUUM_MS, signal); !signal.aborted; await pause(VACUUM_MS, signal)) {
     const release = await bridge.lockSession();
-    await engine.exec('VACUUM (ANALYZE)').finally(release);
+    await engine
+      .exec('VACUUM (ANALYZE)')
+      .then(() => engine.exec('CHECKPOINT'))
+      .finally(release);
   }
 }
 
@@ -54,9 +49,7 @@ async function vacuum(engine: PGlite, bridge: Bridge, signal: AbortSignal): Prom
 export async function startEmbeddedDatabase(folder: string, signal: AbortSignal): Promise<Running> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await lockFolder(folder, LOCK_PATIENCE_MS);
-  const files = join(folder, 'pglite');
-  if (!existsSync(files)) await initialise(files);
-  const engine = await PGlite.create(files);
+  const engine = await openEngine(join(folder, 'pglite'));
   const bridge = new Bridge(engine);
 
   const clients = new Set<Socket>();

@@ -4,18 +4,33 @@ import type { AnyIndex } from './rows.ts';
 import { CLAIMABLE, INDEX_COLUMNS, later, MAY_WRITE, ofIndex, STATE } from './sql.ts';
 import type { LiveIndexer } from './status.ts';
 
-/** It is live for `ms` from now. With 0 it has left. Claims do not depend on it. */
+/** It is live for `ms` from now. With 0 it has left. Claims do not depend on it. Gives when the database started. */
 export async function renewIndexer(
   sql: Sql,
   { cluster, id, backends }: LiveIndexer,
   ms: number,
-): Promise<void> {
-  await sql.query(
+): Promise<string | undefined> {
+  const [row] = await sql.query<{ started: string }>(
     `WITH forgotten AS (
        DELETE FROM indexers WHERE cluster = $1 AND id <> $2 AND "expiresAt" < now() - interval '1 day')
      INSERT INTO indexers (cluster, id, backends, "expiresAt") VALUES ($1, $2, $3, ${later('$4')})
-     ON CONFLICT (cluster, id) DO UPDATE SET backends = $3, "expiresAt" = excluded."expiresAt"`,
+     ON CONFLICT (cluster, id) DO UPDATE SET backends = $3, "expiresAt" = excluded."expiresAt"
+     RETURNING pg_postmaster_start_time()::text AS started`,
     [cluster, id, backends, ms],
+  );
+  return row?.started;
+}
+
+/**
+ * Ends the leases of a cluster's claims. An outage breaks batches off and loses acknowledgements, and
+ * a later write of such an element would wait out the lease.
+ */
+export async function endLeases(sql: Sql, cluster: string): Promise<void> {
+  await sql.query(
+    `UPDATE index_work SET "heldUntil" = now() WHERE ctid = ANY(ARRAY(
+       SELECT ctid FROM index_work WHERE claim IS NOT NULL AND "heldUntil" > now()
+         AND index IN (SELECT id FROM search_indexes WHERE cluster = $1) FOR UPDATE SKIP LOCKED))`,
+    [cluster],
   );
 }
 

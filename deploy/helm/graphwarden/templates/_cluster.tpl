@@ -9,8 +9,8 @@
 {{- if eq (empty $servers.selector) (empty $servers.host) -}}
   {{- fail (printf "%s.servers needs either selector (the labels of the engine's pods) or host (the name of a headless Service)" $at) -}}
 {{- end -}}
-{{- if and $huge (eq (empty $servers.masterSelector) (empty $servers.masterHost)) -}}
-  {{- fail (printf "%s.servers needs either masterSelector or masterHost, as DNS does not say which server is the master" $at) -}}
+{{- if and $servers.masterSelector $servers.masterHost -}}
+  {{- fail (printf "%s.servers takes masterSelector or masterHost, and not both" $at) -}}
 {{- end -}}
 {{- if and $huge (or $given.opensearch (dig "shield" "enabled" false $given)) -}}
   {{- fail (printf "%s: opensearch and shield are for JanusGraph" $at) -}}
@@ -48,6 +48,8 @@ args:
   - --server=dns+{{ $servers.scheme }}://{{ $host }}:{{ $servers.port }}
   {{- if eq .cluster.engine "hugegraph" }}
   - --gremlin-port={{ $servers.gremlinPort | default 8182 }}
+  {{- end }}
+  {{- if or $servers.masterSelector $servers.masterHost }}
   - --master={{ $servers.scheme }}://{{ $servers.masterHost | default (include "graphwarden.host" (merge (dict "part" "master") $found)) }}:{{ $servers.port }}
   {{- end }}
   {{- if .cluster.agent.sidecar }}

@@ -50,6 +50,7 @@ labels:
 {{/* Not empty when the part serves HTTPS. */}}
 {{- define "graphwarden.tls" -}}
 {{- if and .root.Values.tls.secretName (has .part .root.Values.tls.parts) }}true{{ end -}}
+{{- if and (include "graphwarden.generates" .root) (eq .part "coordinator") }}true{{ end -}}
 {{- end -}}
 
 {{- define "graphwarden.url" -}}

@@ -16,6 +16,7 @@ These take a part, a dict of:
 {{- $all := .root.Values -}}
 {{- $pod := include "graphwarden.pod" . | fromYaml -}}
 {{- $tls := include "graphwarden.tls" . -}}
+{{- $ca := or $all.tls.ca (include "graphwarden.generates" .root) -}}
 name: graphwarden-{{ .part }}
 image: {{ printf "%s:%s" $all.image.repository ($all.image.tag | default .root.Chart.AppVersion) | quote }}
 imagePullPolicy: {{ $all.image.pullPolicy }}
@@ -44,7 +45,7 @@ env:
   {{- if .sidecar }}
   - { name: POD_IP, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
   {{- end }}
-  {{- if $all.tls.ca }}
+  {{- if $ca }}
   - { name: NODE_EXTRA_CA_CERTS, value: /etc/graphwarden/ca/ca.crt }
   {{- end }}
   {{- /* Secrets come first, as a value can refer only to the variables above it. */}}
@@ -103,7 +104,10 @@ securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
   capabilities: { drop: [ALL] }
-{{- if or $tls $all.tls.ca (eq .part "gateway") }}
+  {{- if .sidecar }}
+  seccompProfile: { type: RuntimeDefault }
+  {{- end }}
+{{- if or $tls $ca (eq .part "gateway") }}
 volumeMounts:
   {{- if eq .part "gateway" }}
   - { name: graphwarden-data, mountPath: /var/lib/graphwarden }
@@ -111,7 +115,7 @@ volumeMounts:
   {{- if $tls }}
   - { name: graphwarden-tls, mountPath: /etc/graphwarden/tls, readOnly: true }
   {{- end }}
-  {{- if $all.tls.ca }}
+  {{- if $ca }}
   - { name: graphwarden-ca, mountPath: /etc/graphwarden/ca, readOnly: true }
   {{- end }}
 {{- end }}
@@ -123,7 +127,10 @@ volumeMounts:
 - { name: graphwarden-data, emptyDir: {} }
 {{- end }}
 {{- if include "graphwarden.tls" . }}
-- { name: graphwarden-tls, secret: { secretName: {{ quote $all.tls.secretName }} } }
+- { name: graphwarden-tls, secret: { secretName: {{ $all.tls.secretName | default (include "graphwarden.name" (dict "root" .root "part" "tls")) | quote }} } }
+{{- end }}
+{{- if include "graphwarden.generates" .root }}
+- { name: graphwarden-ca, configMap: { name: {{ include "graphwarden.name" (dict "root" .root "part" "ca") }} } }
 {{- end }}
 {{- with $all.tls.ca }}
 - name: graphwarden-ca
@@ -139,6 +146,10 @@ volumeMounts:
 metadata:
   labels:
     {{- merge (include "graphwarden.labels" . | fromYaml) $pod.labels | toYaml | nindent 4 }}
+  {{- if include "graphwarden.generates" .root }}
+  {{- /* A process reads its authorities only at its start. */}}
+  {{- $_ := set $pod.annotations "graphwarden/authority" (include "graphwarden.certificate" .root | fromYaml | dig "ca.crt" "" | sha256sum) }}
+  {{- end }}
   {{- with $pod.annotations }}
   annotations: {{ toJson . }}
   {{- end }}
@@ -211,6 +222,7 @@ spec:
     {{- include "graphwarden.selector" . | nindent 4 }}
   ports:
     - name: {{ if include "graphwarden.tls" . }}https{{ else }}http{{ end }}
+      appProtocol: {{ if include "graphwarden.tls" . }}https{{ else }}http{{ end }}
       port: {{ .port }}
       targetPort: {{ .port }}
 {{- end }}

@@ -42,6 +42,9 @@ data:
     spec:
       template:
         spec:
+          {{- with $.Values.image.pullSecrets }}
+          imagePullSecrets: {{ toJson . }}
+          {{- end }}
           initContainers:
             - restartPolicy: Always
               {{- include "graphwarden.container" (set $parts.agent "sidecar" true) | nindent 14 }}

@@ -24,7 +24,8 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   {{- include "graphwarden.metadata" $part | nindent 2 }}
-  {{- with .annotations }}
+  {{- $https := dict "nginx.ingress.kubernetes.io/backend-protocol" "HTTPS" }}
+  {{- with merge (dict) .annotations (ternary (dict) $https (empty (include "graphwarden.tls" $part))) }}
   annotations: {{ toJson . }}
   {{- end }}
 spec:

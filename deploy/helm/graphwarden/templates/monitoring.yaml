@@ -14,7 +14,7 @@ spec:
     matchLabels:
       {{- include "graphwarden.selector" (dict "root" .) | nindent 6 }}
   podMetricsEndpoints:
-    {{- range ternary (list "metrics") (list "metrics" "metrics-tls") (empty .Values.tls.secretName) }}
+    {{- range ternary (list "metrics") (list "metrics" "metrics-tls") (not (or .Values.tls.secretName .Values.tls.generate)) }}
     - port: {{ . }}
       authorization:
         credentials: {{ include "graphwarden.secretRef" (dict "root" $ "ref" $.Values.metricsToken) }}
@@ -25,6 +25,10 @@ spec:
       scheme: https
       tlsConfig:
         serverName: {{ include "graphwarden.host" (dict "root" $ "part" "coordinator") }}
+        {{- if include "graphwarden.generates" $ }}
+        ca:
+          configMap: { name: {{ include "graphwarden.name" (dict "root" $ "part" "ca") }}, key: ca.crt }
+        {{- end }}
         {{- with $.Values.tls.ca }}
         ca:
           secret: {{ include "graphwarden.secretRef" (dict "root" $ "ref" .) }}

@@ -16,9 +16,10 @@ import {
 import type { Context } from '../../context.ts';
 import type { Destination } from './destinations.ts';
 import { FORMATS } from './formats.ts';
-import type { Sending } from './formats.ts';
+import type { Format, Sending } from './formats.ts';
 import { noticesDue } from './notices.ts';
 import type { Notice } from './notices.ts';
+import { Outage } from './outage.ts';
 import { post } from './post.ts';
 
 export interface DeliverySettings {
@@ -29,6 +30,8 @@ export interface DeliverySettings {
 }
 
 const ROUND_MS = 500;
+/** So many leases without the database are an alert. */
+const OUTAGE_LEASES = 3;
 const BACKOFF = { firstMs: 1000, maxMs: 30_000 };
 
 /**
@@ -45,6 +48,7 @@ export class AlertSender {
   readonly #settings: DeliverySettings;
   readonly #holder = randomUUID();
   readonly #dispatcher = new Agent();
+  readonly #outage = new Outage();
   /** Defined while this sender holds the lease. */
   #createdAt: string | undefined;
   #failures = 0;
@@ -83,6 +87,10 @@ export class AlertSender {
     let createdAt: string | undefined;
     try {
       createdAt = await claimDestination(database, this.destination.key, this.#holder, leaseMs);
+      this.#outage.end();
+    } catch (error) {
+      if (this.leads) this.#outage.begin(this.#context.leases.now());
+      throw error;
     } finally {
       this.#createdAt = createdAt;
       if (!this.leads) this.pending = 0;
@@ -92,6 +100,7 @@ export class AlertSender {
 
   async #round(signal: AbortSignal): Promise<void> {
     const { alerts, heartbeat } = FORMATS[this.destination.kind];
+    if (alerts) await this.#tellOfOutage(alerts, signal);
     if (!this.leads) return;
     if (heartbeat && performance.now() - this.#heartbeatAt >= this.#settings.repeatMs) {
       const began = performance.now();
@@ -107,6 +116,20 @@ export class AlertSender {
       if (!sent) return;
       await this.#record(notices);
     }
+  }
+
+  async #tellOfOutage(alerts: NonNullable<Format['alerts']>, signal: AbortSignal): Promise<void> {
+    const { ledger, leases } = this.#context;
+    const { leaseMs, repeatMs } = this.#settings;
+    const clusters = [...ledger.clusters.values()].flatMap(({ cluster }) =>
+      cluster && !cluster.detachment ? cluster.name : [],
+    );
+    const notices = this.#outage
+      .due(clusters, leases.now(), OUTAGE_LEASES * leaseMs, alerts.forgets ? repeatMs : Infinity)
+      .slice(0, alerts.batch);
+    if (!notices.length || performance.now() < this.#retryAt) return;
+    if (await this.#post((sending) => alerts.body(notices, sending), signal))
+      this.#outage.record(notices, leases.now());
   }
 
   /** Those tried longest ago come first, so that one which is always refused blocks no other. */
@@ -130,6 +153,10 @@ export class AlertSender {
   async #send(compose: (sending: Sending) => unknown, signal: AbortSignal): Promise<boolean> {
     // This process may have been frozen, and replaced, since it last looked.
     if (performance.now() < this.#retryAt || !(await this.#claim())) return false;
+    return this.#post(compose, signal);
+  }
+
+  async #post(compose: (sending: Sending) => unknown, signal: AbortSignal): Promise<boolean> {
     const { publicUrl, repeatMs, log } = this.#settings;
     const { name, key } = this.destination;
     const now = this.#context.leases.now();
@@ -143,7 +170,7 @@ export class AlertSender {
       ? { name, reason: asMessage(failure.reason), since: new Date(now).toISOString() }
       : null;
     // A database that is away must not keep a receipt from being tried.
-    if (!signal.aborted)
+    if (!signal.aborted && this.leads)
       await noteFailure(this.#context.database, key, noted).catch(() => undefined);
     if (!failure) {
       if (this.#failures) log.info(`delivering to ${name} works again`);

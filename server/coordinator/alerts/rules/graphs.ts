@@ -3,6 +3,7 @@ import { graphPath } from '../../../contract/names.ts';
 import { isDelete, runnerOf } from '../../../contract/operation.ts';
 import type { Operation } from '../../../contract/operation.ts';
 import { isMissed } from '../../../contract/replica.ts';
+import type { Replica } from '../../../contract/replica.ts';
 import { statusOfBinding } from '../../../contract/state/status.ts';
 import type { Draft } from '../../draft.ts';
 import { awaitsOperator, provisioners } from '../../operations/assign.ts';
@@ -152,6 +153,10 @@ export function noReadyReplica(draft: Draft, evidence: Evidence): Condition[] {
     const subject = about('noReadyReplica', graph);
     if (!lasts(draft, evidence, subject, onset, patience.unservedMs)) return;
     const bindings = state.bindingsOf(graph);
+    const isQueued = ({ id, incarnation, since }: Replica): boolean =>
+      bindings.get(id)?.incarnation !== incarnation &&
+      draft.age(since) < state.graphs.size * patience.bindMs;
+    if (serving.some(isQueued) && !evidence.isOpen(subject)) return;
     const others = serving.map((each) => statusOfBinding(graph, each, bindings.get(each.id)));
     if (others.some((binding) => binding.state === 'READY')) return;
     // A loss explains it only if it came last: an old one must not hide what has happened since.

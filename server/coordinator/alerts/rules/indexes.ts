@@ -9,7 +9,7 @@ import {
 import type { IndexView } from '../../../contract/indexes/status.ts';
 import { graphPath } from '../../../contract/names.ts';
 import type { Draft } from '../../draft.ts';
-import { keyOf, measured, patience, patienceWith } from '../condition.ts';
+import { measured, patience, patienceWith } from '../condition.ts';
 import type { Condition, Evidence, Rule, Subject } from '../condition.ts';
 import { collect, gather, graphsOf } from '../crowd.ts';
 import type { Reading } from '../reading.ts';

@@ -35,10 +35,21 @@ function isMaster(draft: Draft, { capabilities }: Replica): boolean {
 const NEW_MASTER =
   "It is the master; the other servers still serve reads and writes of data. If it will not start, make sure that it is stopped, start one other server with the master's role, give the agents that address as --master, and forget this replica.";
 
+/** Whether it may be about to leave DNS, and nobody misses it yet. */
+function mayBeLeaving(draft: Draft, evidence: Evidence, replica: Replica): boolean {
+  return (
+    !!replica.dnsName &&
+    replica.capabilities !== null &&
+    draft.age(replica.since) < patience.departureMs &&
+    !evidence.isOpen({ kind: 'replicaLost', replica: replica.id }) &&
+    !consequences(draft, evidence, replica).length
+  );
+}
+
 export function replicaLost(draft: Draft, evidence: Evidence): Condition[] {
   return draft.state
     .replicaList()
-    .filter(isMissed)
+    .filter((replica) => isMissed(replica) && !mayBeLeaving(draft, evidence, replica))
     .map((replica) => {
       const silent = replica.presence === 'silent';
       const what = silent ? 'its agent is silent' : 'its agent cannot use the server';

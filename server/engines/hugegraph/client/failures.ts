@@ -47,7 +47,9 @@ export function failureOfAnswer(status: number, body: unknown, writes: boolean):
   if (status === 503 || status === 429) return answer('unavailable');
   const lostPd = exception === 'NullPointerException' && PD_CALL.test(parsed.trace[0] ?? '');
   const trouble = `${exception} ${said} ${parsed.cause}`;
-  if (status > 500 || lostPd || PASSING_TROUBLE.test(trouble) || OVERFLOW.test(said)) {
+  // A server that is starting answers so, until its routes are there.
+  const isBlank = status === 500 && !parsed.message && !exception;
+  if (status > 500 || isBlank || lostPd || PASSING_TROUBLE.test(trouble) || OVERFLOW.test(said)) {
     return answer(writes ? 'outcomeUnknown' : 'unavailable');
   }
   return answer('refused');

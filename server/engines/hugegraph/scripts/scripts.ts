@@ -16,6 +16,7 @@ export const SCRIPTS = {
   nameThread: framed('Thread.currentThread().getName()'),
   observe: framed(read('caches') + read('observe')),
   tune: framed(read('caches') + read('tune')),
+  role: framed(read('role')),
   runTasks: framed(read('run-tasks')),
   forgetSchema: framed(read('caches') + read('forget-schema')),
   skipUsedIds: framed(read('skip-used-ids')),

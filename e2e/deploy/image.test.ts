@@ -1,0 +1,111 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Agent, fetch } from 'undici';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { stringify } from 'yaml';
+import { startPostgres } from '../support/postgres.ts';
+import { root, scratchFolder } from '../support/scratch.ts';
+import { until } from '../support/until.ts';
+import { buildImage, IMAGE, podman } from './image.ts';
+import { launchOf } from './pods.ts';
+import { render, run } from './tools.ts';
+
+beforeAll(buildImage);
+
+test("the README's job runs in the image, as a user with a read-only file system and a cap on memory", async () => {
+  const [name, volume] = ['graphwarden-up', 'graphwarden-data'];
+  const flags = `-d --name ${name} --network none --read-only --cap-drop all --memory 1g -v ${volume}:/var/lib/graphwarden`;
+  onTestFinished(() => podman('volume', 'rm', '-f', volume).then(() => {}));
+  await podman('run', ...flags.split(' '), IMAGE, 'up');
+  const started = (times: number) =>
+    until(
+      'up has started',
+      async () => (await podman('logs', name)).split('Next:').length > times,
+      90_000,
+    );
+  await started(1);
+  expect(await podman('exec', name, 'id', '-u')).toBe('1000\n');
+  await expect(podman('exec', name, 'touch', '/opt/graphwarden/x')).rejects.toThrow('Read-only');
+
+  const pid = (await podman('inspect', '-f', '{{.State.Pid}}', name)).trim();
+  const inside = (script: string) => run('nsenter', ['-t', pid, '--net', 'sh', '-ec', script]);
+  const calls = readFileSync(join(root, 'README.md'), 'utf8').match(/^curl .*\\\n.*/gm)!;
+  expect(await inside(calls.join('\n'))).toMatch(/"state":"READY"[^]*"name":"Ada"/);
+  expect(await inside('curl -f http://127.0.0.1:7400/')).toContain('<title>');
+  expect(await podman('exec', name, 'graphwarden', 'graph', 'status', 'people')).toContain('READY');
+
+  await podman('stop', '-t', '30', name);
+  expect(await podman('inspect', '-f', '{{.State.ExitCode}}', name)).toBe('0\n');
+  expect(
+    await podman(
+      'run',
+      '--rm',
+      '--network',
+      'none',
+      '-v',
+      `${volume}:/var/lib/graphwarden`,
+      IMAGE,
+      'backup',
+      'all.backup',
+    ),
+  ).toMatch(/^Wrote \d+ rows/);
+});
+
+test("the chart's pods run, and reach the coordinator over the TLS that the chart made", async () => {
+  const postgres = await startPostgres({ migrated: false });
+  onTestFinished(() => postgres.stop());
+  const [host, coordinator] = ['127.77.0.9', 'gw-graphwarden-coordinator.ops.svc.cluster.local'];
+  const rendered = await render([
+    `image.repository=${IMAGE.split(':')[0]},image.tag=test,image.pullPolicy=Never,listenHost=${host}`,
+    'clusters.fraud=null,alerts.slack=null,clusters.social.servers.selector=null,clusters.social.servers.host=localhost',
+    'clusters.social.servers.port=1,clusters.social.settings.observe=true',
+  ]);
+  const secret = (_: string, key: string) =>
+    key === 'database-url' ? postgres.url : key.repeat(4);
+  const deployments = rendered.filter(({ kind }) => kind === 'Deployment');
+  // Podman has no Services, and does not expand a reference to a variable as a kubelet does.
+  for (const { spec } of deployments) {
+    const pod = Object.assign(spec.template.spec, {
+      hostNetwork: true,
+      hostAliases: [{ ip: host, hostnames: [coordinator] }],
+    });
+    spec.replicas = 1;
+    for (const container of [...(pod.initContainers ?? []), ...pod.containers]) {
+      const { env } = launchOf(
+        { ...container, volumeMounts: [] },
+        { secret, podIp: host, folderOf: String },
+      );
+      container.env = Object.entries(env).map(([name, value]) => ({ name, value }));
+    }
+  }
+  const files = rendered.filter(({ kind }) => kind === 'Secret' || kind === 'ConfigMap');
+  const first = deployments.findIndex(({ metadata }) => metadata.name.endsWith('coordinator'));
+  const file = join(scratchFolder(), 'pods.yaml');
+  writeFileSync(
+    file,
+    [...files, ...deployments.splice(first, 1), ...deployments]
+      .map((one) => stringify(one))
+      .join('---\n'),
+  );
+  onTestFinished(async () => {
+    await podman('kube', 'down', file);
+    await podman('secret', 'rm', '--all');
+    await podman('volume', 'prune', '-f');
+  });
+  await podman('kube', 'play', file);
+
+  const ca = files.find(({ data }) => data['ca.crt'] && !data['tls.key']).data['ca.crt'];
+  const dispatcher = new Agent({ connect: { ca, servername: coordinator } });
+  const headers = { authorization: `Bearer ${secret('', 'operator-token')}` };
+  const get = async (path: string): Promise<any> =>
+    (
+      await fetch(`https://${host}:7400/api/v1/clusters/social${path}`, { dispatcher, headers })
+    ).json();
+  await until('the gateway is ready', async () => (await fetch(`http://${host}:7402/readyz`)).ok);
+  expect((await get('')).settings.observe).toBe(true);
+  await until(
+    'the agent has reported its server',
+    async () => (await get('/replicas')).items.length,
+  );
+  expect((await get('/gateways')).items).toMatchObject([{ presence: 'live' }]);
+});

@@ -1,0 +1,44 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Change } from '../../contract/event.ts';
+import type { Position } from '../../contract/replica.ts';
+import { encode } from './watcher.ts';
+
+const CHANGES_PER_PART = 500;
+
+/** Gives the bytes of one message. */
+export type Part = () => Buffer | Promise<Buffer>;
+
+/**
+ * Many watchers may come at once. Those with one filter share a snapshot, and only one part is
+ * encoded in each turn of the event loop, so that calls and heartbeats are served in between.
+ */
+export class Snapshots {
+  readonly #byFilter = new Map<string, Part[]>();
+  #encoded: Promise<Buffer> = Promise.resolve(Buffer.alloc(0));
+
+  /** Call it when the state has changed. */
+  clear(): void {
+    this.#byFilter.clear();
+  }
+
+  partsOf(filter: string, position: Position, read: () => Change[]): Part[] {
+    const parts = this.#byFilter.get(filter) ?? this.#split(position, read());
+    this.#byFilter.set(filter, parts);
+    return parts;
+  }
+
+  #split(position: Position, all: Change[]): Part[] {
+    const length = Math.max(1, Math.ceil(all.length / CHANGES_PER_PART));
+    return Array.from({ length }, (_, place) => {
+      let bytes: Promise<Buffer> | undefined;
+      const changes = all.slice(place * CHANGES_PER_PART, (place + 1) * CHANGES_PER_PART);
+      return () =>
+        (bytes ??= this.#encoded =
+          this.#encoded
+            .then(() => setImmediate())
+            .then(() =>
+              encode({ type: 'snapshot', position, changes, done: place === length - 1 }),
+            ));
+    });
+  }
+}
