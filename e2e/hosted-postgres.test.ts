@@ -94,6 +94,29 @@ describe.skipIf(!hasPostgres)('PostgreSQL as it is hosted', () => {
     expect(await postgres.query(`SELECT FROM pg_tables WHERE schemaname = 'public'`)).toEqual([]);
   });
 
+  test('after a crash, no write waits for a lease that was taken before it', async () => {
+    const database = await startPostgres();
+    const cluster = await startCluster({ database, servers: 1 });
+    onTestFinished(() => cluster.stop());
+    const indexer = await cluster.addIndexer();
+    const schema = { search: { names: { on: 'vertices' as const, properties: ['name'] } } };
+    const params = cluster.graph('found');
+    await cluster.api.createGraph({
+      params,
+      body: { ...social, schema, index: { mode: 'deferred' } },
+    });
+    indexer.freeze();
+    await graphOn(cluster.servers[0], 'found').ok('POST', '/graph/vertices', person('ann'));
+    // What a claim looks like whose acknowledgement had not reached the disk.
+    const claim = `UPDATE index_work SET claim = 1, "heldUntil" = now() + interval '1 hour' RETURNING 1`;
+    expect(await database.query(claim)).toHaveLength(1);
+    await database.crash();
+    await database.resume();
+    indexer.thaw();
+    const search = { params: { ...params, index: 'names' }, query: { text: 'ann' } };
+    await until('it is found', async () => (await cluster.api.searchIndex(search)).matches.length);
+  });
+
   test('a failover to a promoted standby under load loses nothing that was acknowledged', async () => {
     const primary = await startPostgres();
     const standby = await primary.standby();

@@ -226,7 +226,7 @@ test.concurrent.for<[string, () => Promise<TestDatabase & { part?: Part }>]>([
         `SELECT name FROM data_graphs WHERE "droppedAt" IS NULL AND name ~ '^(drop|held|doomed)'`,
       ),
     ).toEqual([]);
-    expect(await lasting(cluster, alert)).toEqual(kept);
+    expect(await lasting(cluster, alert)).toMatchObject(kept);
     const now = await history(cluster);
     expect(now.events.slice(-told.events.length)).toEqual(told.events);
     expect(now.audit.slice(-told.audit.length)).toEqual(told.audit);

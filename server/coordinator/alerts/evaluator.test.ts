@@ -735,6 +735,24 @@ describe('an alert', () => {
   });
 });
 
+it('a replica that was found by DNS is missed once it has had time to leave', () => {
+  const scene = new Scene();
+  scene.replica('r2', { ...SILENT, dnsName: 'all' });
+  scene.sweep(29_000);
+  expect(scene.subjects).toEqual([]);
+  scene.sweep(1000);
+  expect(scene.subjects).toEqual(['replicaLost r2']);
+});
+
+it('replicas that have just started get time to bind many graphs', () => {
+  const scene = new Scene({ replicas: 3, graphs: 1000 });
+  for (const id of names('r', 3)) scene.replica(id, { incarnation: 'new' });
+  scene.sweep(190_000);
+  expect(scene.subjects).toEqual([]);
+  scene.sweep(10_000);
+  expect(scene.subjects).toEqual(['noReadyReplica']);
+});
+
 it('a cluster that is forgotten and declared again is judged by its new graphs', () => {
   const scene = new Scene();
   scene.declare(2, 2);

@@ -115,10 +115,10 @@ test('a drain waits for each live gateway to hear of it and to finish', () => {
   ]);
 });
 
-test('a lookup forgets only what was meant to go, and is unused', () => {
+test('a lookup forgets only what has left its name, has no agent and is unused', () => {
   const { draft, leases, join, get } = scene();
-  const kept = ['busy', 'crashed', 'elsewhere', 'listed', 'master', 'serving', 'sidecar'];
-  for (const id of [...kept, 'drained']) {
+  const kept = ['busy', 'elsewhere', 'listed', 'master', 'serving', 'sidecar'];
+  for (const id of [...kept, 'drained', 'crashed']) {
     const dnsName = id === 'elsewhere' ? 'other' : 'all';
     join(id, { dnsName, capabilities: { ...worker, provisions: id === 'master' } });
     if (id !== 'crashed') vacateReplica(draft, get(id));

@@ -118,6 +118,8 @@ it.each([
   [400, { message: "Failed to remove graph config of 'g'" }, 'unavailable', 'outcomeUnknown'],
   [400, { message: "Failed to delete 'a/key' from pd" }, 'unavailable', 'outcomeUnknown'],
   [503, { message: 'The server is too busy' }, 'unavailable', 'unavailable'],
+  [500, undefined, 'unavailable', 'outcomeUnknown'],
+  [400, { message: 'For input string: ""' }, 'unavailable', 'refused'],
   [504, undefined, 'unavailable', 'outcomeUnknown'],
 ])('takes %i %j as %s for a read and %s for a write', (status, body, read, write) => {
   expect([false, true].map((writes) => failureOfAnswer(status, body, writes).failure)).toEqual([

@@ -30,6 +30,8 @@ const PASSING_TROUBLE =
   /ProcessingException|PDException|PD unreachable|StatusRuntimeException|HgStoreClientException|TimeoutException|UNAVAILABLE|DEADLINE_EXCEEDED|Lock \[.*\] is locked|has been closed|Failed to remove graph config|Failed to .* (from|to|in) pd\b/;
 /** The schema cache doubles an array once for an id past its end, and fails if that is not enough. */
 export const OVERFLOW = /Index \d+ out of bounds for length/;
+/** Graphs that a server opens at once share one parser for the dates in their settings. */
+const DATE_RACE = /^(For input string: |multiple points$|empty String$)/;
 /** PD's client gives null when its connection breaks, and its caller fails on that with no word of PD. */
 const PD_CALL = /^org\.apache\.hugegraph\.(pd\.client\.|meta\.PdMetaDriver)/;
 
@@ -45,6 +47,7 @@ export function failureOfAnswer(status: number, body: unknown, writes: boolean):
   if (said.includes('on non-master server'))
     return answer('refused', `${said}. Name the server whose server.role is master with --master.`);
   if (status === 503 || status === 429) return answer('unavailable');
+  if (!writes && DATE_RACE.test(said)) return answer('unavailable');
   const lostPd = exception === 'NullPointerException' && PD_CALL.test(parsed.trace[0] ?? '');
   const trouble = `${exception} ${said} ${parsed.cause}`;
   // A server that is starting answers so, until its routes are there.
