@@ -466,7 +466,7 @@ test("a gateway's answer to a trial call is not read without end", async () => {
   });
   await expect(
     api.addVertex({ params, body: { label: 'person', properties: {} } }),
-  ).rejects.toThrow('its answer is too large');
+  ).rejects.toThrow('The answer is larger than 16 MiB');
 });
 
 test('no secret is in the database, or in any log', async () => {

@@ -104,7 +104,7 @@ describe('kill -9 during a create', () => {
     expect(await put('missed')).toMatchObject({
       status: 201,
       body: {
-        status: { state: 'READY', ready: 2, total: 2 },
+        status: { state: 'DEGRADED', ready: 2, total: 2 },
         leftOut: [{ id: 'server-3', state: 'lost' }],
       },
     });

@@ -113,7 +113,9 @@ describe.skipIf(!hasConda)('the chart', () => {
     const more = [`${cluster}.engine=janusgraph`, `${cluster}.servers.host=janus`];
     const objects = await render(more, 'r'.repeat(53));
     const of = (...kinds: string[]) => objects.filter(({ kind }) => kinds.includes(kind));
-    const names = objects.map(({ kind, metadata }) => `${kind} ${metadata.name}`);
+    const names = objects.map(
+      ({ kind, metadata }) => `${metadata.namespace} ${kind} ${metadata.name}`,
+    );
     expect(new Set(names).size).toBe(names.length);
     expect(names.filter((name) => !/ [a-z0-9-]{1,63}$/.test(name))).toEqual([]);
     expect(of('PodDisruptionBudget')).toHaveLength(6);

@@ -102,9 +102,9 @@ test('a repair that is scheduled during a verify lets it end, and then starts fr
   await startVerify(sql, index.id, first.id, 0);
   await scheduleRepair(sql, [index.id]);
   await beginScheduledRepair(sql, index.id);
-  expect(await advanceVerify(sql, index, first, { checked: 0, drift: [], next: undefined })).toBe(
-    true,
-  );
+  expect(
+    await advanceVerify(sql, index, first, { checked: 0, unjudged: 0, drift: [], next: undefined }),
+  ).toBe(true);
   await beginScheduledRepair(sql, index.id);
   const second = await readOpenVerify(sql, index.id);
   expect(second).toMatchObject({ repair: true, side: 'graph', after: null, total: null });

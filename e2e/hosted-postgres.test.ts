@@ -96,7 +96,7 @@ describe.skipIf(!hasPostgres)('PostgreSQL as it is hosted', () => {
 
   test('after a crash, no write waits for a lease that was taken before it', async () => {
     const database = await startPostgres();
-    const cluster = await startCluster({ database, servers: 1 });
+    const cluster = await startCluster({ database, servers: 1, gateways: 1 });
     onTestFinished(() => cluster.stop());
     const indexer = await cluster.addIndexer();
     const schema = { search: { names: { on: 'vertices' as const, properties: ['name'] } } };

@@ -148,7 +148,9 @@ it.concurrent(
     );
     const verify = await cli('verify', 'drift', NAME);
     expect(verify.code).toBe(1);
-    expect(verify.stdout).toMatch(/1 missing, 0 stale, 1 orphaned\n +missing +S1:lost\n/);
+    expect(verify.stdout).toMatch(
+      /1 missing, 0 stale, 1 orphaned\n +orphaned +1:ghost\n +missing +1:lost\n/,
+    );
     const alert = await untilRaised(cluster, 'indexDrift');
     await until('the drift is measured', async () => (await gauge('drift', 'drift')) === 2);
 

@@ -13,7 +13,7 @@ export const tally = z.object({
   errors: whole,
   totalMs: z.number().nonnegative(),
   bytes: whole,
-  histogram: z.array(whole).max(BUCKETS),
+  histogram: z.array(whole.max(10_000_000)).max(BUCKETS),
 });
 export type Tally = z.infer<typeof tally>;
 

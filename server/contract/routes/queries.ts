@@ -91,7 +91,9 @@ export const queryRoutes = {
     query: oneGraph.extend({ replica: memberId.optional() }),
     response: z.object({
       items: z.array(openRequestView),
-      unlisted: z.int().describe('Younger ones, of any graph, for which the gateways had no room.'),
+      unlisted: z
+        .int32()
+        .describe('Younger ones, of any graph, for which the gateways had no room.'),
       unheard: z.array(memberId).describe('Gateways whose requests are not known.'),
     }),
   },

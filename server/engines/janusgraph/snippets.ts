@@ -21,7 +21,7 @@ export function driverSnippets({ gateway, graph, schema }: SnippetTarget): Snipp
     );
   const [key, value] = Object.entries(first.properties)[0] ?? [];
   const request = {
-    gremlin: `id = g.addV(kind)${key ? '.property(name, text)' : ''}.id().next(); g.V(id).valueMap()`,
+    gremlin: `made = g.addV(kind)${key ? '.property(name, text)' : ''}.id().next(); g.V(made).valueMap()`,
     bindings: { kind: first.label, name: key, text: value },
     aliases: { g: source },
   };
