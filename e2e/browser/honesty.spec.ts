@@ -65,6 +65,14 @@ test('a drain says who still uses the replica, and the history tells of a crash'
   expect(calls).toBe(1);
   await page.getByRole('button', { name: 'Undrain' }).click();
   await expect(page.getByRole('button', { name: 'Drain', exact: true })).toBeVisible();
+
+  // While the coordinator is frozen, the server is back before anyone has missed it.
+  cluster.coordinators[0].freeze();
+  await cluster.servers[2].kill();
+  await cluster.servers[2].start();
+  cluster.coordinators[0].thaw();
+  await open(page, '/activity/?cluster=local&kind=replica');
+  await expect(page.getByText('server-3 crashed or was killed, and has come back')).toBeVisible();
 });
 
 test('with the coordinator away, a link leaves the page as it is', async ({ page, cluster }) => {
