@@ -20,6 +20,8 @@ const options = {
     NEXT_TELEMETRY_DISABLED: '1',
     CHECKPOINT_DISABLE: '1',
     PRISMA_HIDE_UPDATE_MESSAGE: '1',
+    // `prisma generate` would download this program, and never runs it.
+    PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
   },
 };
 

@@ -38,10 +38,10 @@ export function exampleOf(
   description: Description,
   cluster: string,
 ): HttpCall {
-  const valueOf = (name: string): string =>
-    name === 'cluster'
-      ? cluster
-      : String(sampleOf(parameters.find((one) => one.name === name)?.schema ?? {}, description));
+  function valueOf(name: string): string {
+    const { example, schema = {} } = parameters.find((one) => one.name === name) ?? {};
+    return name === 'cluster' ? cluster : (example ?? String(sampleOf(schema, description)));
+  }
   const query = parameters
     .filter((one) => one.in === 'query' && one.required)
     .map(({ name }) => `${name}=${valueOf(name)}`);

@@ -35,6 +35,7 @@ interface OperationObject {
     in: string;
     required?: boolean;
     description?: string;
+    example?: string;
     schema: Schema;
   }[];
   requestBody?: { required?: boolean; content: Content };

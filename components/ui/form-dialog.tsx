@@ -41,7 +41,7 @@ export function FormDialog(props: Props): ReactNode {
     },
   });
 
-  const overtaken = open && submit !== props.submit && !call.isPending;
+  const overtaken = open && title !== props.title && !call.isPending;
   const valid = (props.valid ?? true) && !overtaken;
 
   function toggle(opening: boolean): void {
@@ -77,7 +77,7 @@ export function FormDialog(props: Props): ReactNode {
                   <Button>{call.isPending ? 'Close' : 'Cancel'}</Button>
                 </Dialog.Close>
                 <Button type="submit" look={look} disabled={!valid || call.isPending}>
-                  {call.isPending ? 'Working…' : submit}
+                  {call.isPending ? 'Working…' : title === props.title ? props.submit : submit}
                 </Button>
               </div>
             </form>

@@ -115,10 +115,10 @@ test('an operator has the controls, is named in the audit trail, and signs out',
   await page.mouse.move(0, 0);
   await expect(page.getByText(`label=${MARKUP}`)).toBeVisible();
 
-  const [{ id, kind }] = (await guarded.api.listAlerts({})).items;
+  const [{ id, summary }] = (await guarded.api.listAlerts({})).items;
   await guarded.api.silenceAlert({ params: { id }, body: { for: '2h' } });
   await expect(
-    page.getByRole('row', { name: `olga Silence alert ${kind} ${id} for=2h` }),
+    page.getByRole('row', { name: `olga Silence alert ${summary} for=2h` }),
   ).toBeVisible();
 
   await page.getByRole('button', { name: 'Sign out' }).click();

@@ -57,6 +57,7 @@ export async function buildImage() {
     '--isolation',
     'chroot',
     '--pull-never',
+    '--layers',
     '--build-arg',
     `NODE_IMAGE=${BASE}`,
     '-f',

@@ -51,7 +51,7 @@ export async function noteFailure(
 ): Promise<void> {
   await sql.query(
     `UPDATE alert_destinations SET failure = $2::jsonb || coalesce(failure - 'reason', '{}')
-     WHERE key = $1 AND ($2 IS NOT NULL OR failure IS NOT NULL)`,
+     WHERE key = $1 AND ($2::jsonb IS NOT NULL OR failure IS NOT NULL)`,
     [key, failure],
   );
 }
