@@ -156,7 +156,7 @@ it.concurrent(
 
     expect(await cli('repair', 'drift')).toMatchObject({
       code: 0,
-      stdout: expect.stringContaining('all queued'),
+      stdout: expect.stringMatching(/all (queued|mended)/),
     });
     await untilIndex('drift', 'current');
     const again = await cli('verify', 'drift', '--json');

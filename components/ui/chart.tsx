@@ -34,6 +34,13 @@ const minute = new Intl.DateTimeFormat('en', {
   hourCycle: 'h23',
 });
 
+/** A value between two gaps makes no line. */
+function lonePoints({ data }: uPlot, line: number): number[] {
+  const values = data[line] ?? [];
+  const has = (place: number): boolean => typeof values[place] === 'number';
+  return [...values.keys()].filter((place) => has(place) && !has(place - 1) && !has(place + 1));
+}
+
 function themed(name: string): (chart: uPlot) => string {
   return ({ root }) => colourIn(root, name);
 }
@@ -73,7 +80,11 @@ function optionsOf(plot: Plot, width: number, onPoint: Props['onPoint']): uPlot.
       {},
       ...lines
         .slice(0, plot.lines)
-        .map((line) => ({ ...line, width: 1.5, points: { show: false } })),
+        .map((line) => ({
+          ...line,
+          width: 1.5,
+          points: { show: false, size: 4, fill: line.stroke, filter: lonePoints },
+        })),
     ],
     hooks: {
       setCursor: [
