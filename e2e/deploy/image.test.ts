@@ -6,7 +6,7 @@ import { stringify } from 'yaml';
 import { startPostgres } from '../support/postgres.ts';
 import { root, scratchFolder } from '../support/scratch.ts';
 import { until } from '../support/until.ts';
-import { buildImage, IMAGE, podman } from './image.ts';
+import { buildImage, IMAGE, podman, resolve } from './image.ts';
 import { launchOf } from './pods.ts';
 import { render, run } from './tools.ts';
 
@@ -57,28 +57,39 @@ test("the chart's pods run, and reach the coordinator over the TLS that the char
   const [host, coordinator] = ['127.77.0.9', 'gw-graphwarden-coordinator.ops.svc.cluster.local'];
   const rendered = await render([
     `image.repository=${IMAGE.split(':')[0]},image.tag=test,image.pullPolicy=Never,listenHost=${host}`,
-    'clusters.fraud=null,alerts.slack=null,clusters.social.servers.selector=null,clusters.social.servers.host=localhost',
     'clusters.social.servers.port=1,clusters.social.settings.observe=true',
   ]);
-  const secret = (_: string, key: string) =>
-    key === 'database-url' ? postgres.url : key.repeat(4);
-  const deployments = rendered.filter(({ kind }) => kind === 'Deployment');
+  const urls: Record<string, string> = {
+    'database-url': postgres.url,
+    'slack-url': `http://${host}:1`,
+  };
+  const secret = (_: string, key: string) => urls[key] ?? key.repeat(4);
+  const ours = rendered.filter(({ metadata }) => !/fraud/.test(metadata.name + metadata.namespace));
+  const deployments = ours.filter(({ kind }) => kind === 'Deployment');
   // Podman has no Services, and does not expand a reference to a variable as a kubelet does.
   for (const { spec } of deployments) {
-    const pod = Object.assign(spec.template.spec, {
-      hostNetwork: true,
-      hostAliases: [{ ip: host, hostnames: [coordinator] }],
-    });
+    // It would restart an init container that has succeeded.
+    const pod = Object.assign(spec.template.spec, { hostNetwork: true, restartPolicy: 'Never' });
     spec.replicas = 1;
+    for (const volume of pod.volumes.filter(({ secret }: any) => secret))
+      Object.assign(volume, { configMap: { name: volume.secret.secretName }, secret: undefined });
     for (const container of [...(pod.initContainers ?? []), ...pod.containers]) {
       const { env } = launchOf(
         { ...container, volumeMounts: [] },
         { secret, podIp: host, folderOf: String },
       );
+      // Podman would publish them.
+      delete container.ports;
       container.env = Object.entries(env).map(([name, value]) => ({ name, value }));
     }
   }
-  const files = rendered.filter(({ kind }) => kind === 'Secret' || kind === 'ConfigMap');
+  // Podman 4.3 crashes on a Secret's volume.
+  const files = ours
+    .filter(({ data }) => data?.['ca.crt'])
+    .map(({ kind, metadata, data }) => {
+      for (const key of kind === 'Secret' ? Object.keys(data) : []) data[key] = atob(data[key]);
+      return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data };
+    });
   const first = deployments.findIndex(({ metadata }) => metadata.name.endsWith('coordinator'));
   const file = join(scratchFolder(), 'pods.yaml');
   writeFileSync(
@@ -88,13 +99,14 @@ test("the chart's pods run, and reach the coordinator over the TLS that the char
       .join('---\n'),
   );
   onTestFinished(async () => {
-    await podman('kube', 'down', file);
-    await podman('secret', 'rm', '--all');
+    await podman('pod', 'rm', '--all', '--force', '--time', '0');
+
     await podman('volume', 'prune', '-f');
   });
+  resolve(host, [coordinator, coordinator.replace('coordinator', 'social-servers')]);
   await podman('kube', 'play', file);
 
-  const ca = files.find(({ data }) => data['ca.crt'] && !data['tls.key']).data['ca.crt'];
+  const ca = files[0].data['ca.crt'];
   const dispatcher = new Agent({ connect: { ca, servername: coordinator } });
   const headers = { authorization: `Bearer ${secret('', 'operator-token')}` };
   const get = async (path: string): Promise<any> =>

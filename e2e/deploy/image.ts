@@ -1,6 +1,6 @@
-import { cpSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { cacheFolder, root } from '../support/scratch.ts';
+import { cacheFolder, root, scratchFolder } from '../support/scratch.ts';
 import { run } from './tools.ts';
 
 export const IMAGE = 'localhost/graphwarden:test';
@@ -8,6 +8,19 @@ const BASE = 'localhost/graphwarden-base';
 
 /** A store of its own, and the driver and runtime that work in a virtual machine with few privileges. */
 const STORE = ['--root', join(cacheFolder, 'images'), '--storage-driver', 'vfs'];
+const [settings, hosts] = ['containers.conf', 'hosts'].map((name) => join(scratchFolder(), name));
+// Podman's own limits are above what some machines let it set.
+const limits = '["nofile=4096:4096", "nproc=4096:4096"]';
+writeFileSync(
+  settings,
+  `[containers]\ndefault_ulimits = ${limits}\nbase_hosts_file = "${hosts}"\n`,
+);
+
+/** Stands in for the cluster's DNS. */
+export const resolve = (address: string, names: string[]) =>
+  writeFileSync(hosts, `${address} ${names.join(' ')}\n`);
+resolve('127.0.0.1', ['localhost']);
+
 const buildah = (...args: string[]) => run('buildah', [...STORE, ...args]);
 export const podman = (...args: string[]) =>
   run(
@@ -23,7 +36,7 @@ export const podman = (...args: string[]) =>
       ...args,
     ],
     {
-      CONTAINERS_CONF: join(root, 'e2e/deploy/containers.conf'),
+      CONTAINERS_CONF: settings,
     },
   );
 

@@ -99,9 +99,10 @@ test('a bulk load that the index lost is mended by the schedule, and the history
   await openSearch('PUT', `${INDEX}/_settings`, { 'index.blocks.write': false });
   await expect.poll(counted, { timeout: 90_000 }).toBe(100);
   await expect.poll(history).toMatch(/A routine verify found \d+ missing/);
+  const vertices = await onGraph(0, 'graph.traversal().V().count().next()');
   await until('a verify counts each vertex once', async () => {
     const { verify } = await index();
-    return verify?.state === 'done' && verify.checked === 101;
+    return verify?.state === 'done' && verify.checked === vertices;
   });
 });
 
