@@ -1,11 +1,12 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { preparedDataDir } from '../support/database.ts';
 import { http } from '../support/http.ts';
 import { credentials, openSearch, openSearchUrl, servers } from '../support/janusgraph.ts';
 import { runCli } from '../support/part.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { startUp } from '../support/up.ts';
 
 const basic = (login: string) => ({ authorization: `Basic ${btoa(login)}` });
@@ -49,4 +50,19 @@ test('one file gives up and doctor a JanusGraph cluster, with its indexer and sh
   expect(report.clusters.fraud.servers).toMatchObject(
     Array(2).fill({ version: expect.any(String) }),
   );
+});
+
+test('init finds out that the servers are JanusGraph', async () => {
+  const file = join(scratchFolder(), 'graphwarden.yaml');
+  const urls = servers.map(({ url }) => url);
+  const env = { GRAPHWARDEN_ENGINE_PASSWORD: credentials.password };
+  expect(await runCli(['init', '--server', urls.join(), '--output', file], env)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('for JanusGraph on'),
+  });
+  expect(parse(readFileSync(file, 'utf8')).clusters.local).toEqual({
+    engine: 'janusgraph',
+    servers: urls,
+    password: { env: 'GRAPHWARDEN_ENGINE_PASSWORD' },
+  });
 });

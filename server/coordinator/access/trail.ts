@@ -98,8 +98,8 @@ export class Trail {
       .find(Boolean);
     const applied =
       name === 'applyGraphs' && (body as RouteRequest<typeof name>['body'] | undefined)?.graphs;
-    const asked = isJsonObject(query) ? query : {};
-    const graph = typeof asked.name === 'string' ? [asked.space ?? DEFAULT_SPACE, asked.name] : [];
+    const asked = (query ?? {}) as Record<string, string | undefined>;
+    const graph = asked.name === undefined ? [] : [asked.space ?? DEFAULT_SPACE, asked.name];
     const shape =
       name === 'runQuery' &&
       typeof fields.text === 'string' &&
@@ -110,7 +110,7 @@ export class Trail {
       ? alert.summary
       : applied
         ? applied.map(graphPath).join(', ')
-        : [...graph, ...Object.values(rest).map(String)].join('/');
+        : [...graph, ...Object.values(rest)].join('/');
     return {
       actor: caller.actor,
       token: caller.grant?.token?.id ?? null,
