@@ -352,9 +352,9 @@ test('verify finds each kind of damage, and repair mends it', async () => {
     stale: 1,
     orphaned: 1,
     examples: [
+      { element: 'S1:ghost', kind: 'orphaned' },
       { element: 'S1:p1', kind: 'missing' },
       { element: 'S1:p2', kind: 'stale' },
-      { element: 'S1:ghost', kind: 'orphaned' },
     ],
   };
   expect(await graph.verify(false)).toMatchObject(found);
