@@ -78,13 +78,11 @@ function optionsOf(plot: Plot, width: number, onPoint: Props['onPoint']): uPlot.
     ],
     series: [
       {},
-      ...lines
-        .slice(0, plot.lines)
-        .map((line) => ({
-          ...line,
-          width: 1.5,
-          points: { show: false, size: 4, fill: line.stroke, filter: lonePoints },
-        })),
+      ...lines.slice(0, plot.lines).map((line) => ({
+        ...line,
+        width: 1.5,
+        points: { show: false, size: 4, fill: line.stroke, filter: lonePoints },
+      })),
     ],
     hooks: {
       setCursor: [
