@@ -61,7 +61,8 @@ export async function bind(
           'starting, and does not hear when PD tells it to close it. Only a restart of this server binds it.',
       );
     }
-    await reopen(servers, graph, signal);
+    // An opening that fails is no try, but the history must still tell of the closing.
+    await reopen(servers, graph, () => reopened.set(graph.uid, tries), signal);
     reopened.set(graph.uid, tries + 1);
   }
 

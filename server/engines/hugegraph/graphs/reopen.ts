@@ -35,6 +35,7 @@ async function openAgain(server: Server, graph: GraphName, signal: AbortSignal):
 export async function reopen(
   { self, peers }: Servers,
   graph: GraphRef,
+  onClosed: () => void,
   signal: AbortSignal,
 ): Promise<void> {
   await mark(self, graph, signal);
@@ -54,6 +55,7 @@ export async function reopen(
     ),
   );
   await runOnPd(self, SCRIPTS.close, graph, signal);
+  onClosed();
   // A peer that misses this is bound by its own agent.
   for (const peer of peers ?? [])
     withDeadline(2 * WATCH_MS, signal, (deadline) => openAgain(peer, graph, deadline)).catch(
