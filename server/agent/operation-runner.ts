@@ -10,7 +10,7 @@ import { EngineError, isRefusal } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { withDeadline } from '../runtime/pause.ts';
 import { Attempts } from './attempts.ts';
-import { bindAndProve, refreshSchema } from './pass.ts';
+import { bindAndProve, refreshSchema, unlessRefused } from './pass.ts';
 import type { Pass } from './pass.ts';
 
 /** Reports a step under the operation's fence. It fails with `fenced` when another attempt has replaced this one. */
@@ -163,11 +163,4 @@ export class OperationRunner {
       ),
     );
   }
-}
-
-function unlessRefused(proof: Promise<Proof>): Promise<Proof | null> {
-  return proof.catch((error: unknown) => {
-    if (isRefusal(error)) return null;
-    throw error;
-  });
 }

@@ -22,13 +22,19 @@ export function refreshSchema({ graph, settings, admin, signal }: Pass): Promise
   return admin.refresh(graph, { expected, mayWrite: !settings.observe }, signal);
 }
 
-/** A server has often bound the graph by itself, so it is asked to only when the proof shows a need. */
+/** A server has often bound an old graph by itself, so it is asked to only when the proof shows a need. */
 export async function bindAndProve({ graph, admin, settings, signal }: Pass): Promise<Reading> {
-  try {
-    const reading = await admin.prove(graph, signal);
-    if (settings.observe || !reading.pending?.length) return reading;
-  } catch (error) {
-    if (!isRefusal(error) || settings.observe) throw error;
+  if (settings.observe) return admin.prove(graph, signal);
+  if (graph.wasReady || graph.origin === 'adopted') {
+    const reading = await unlessRefused(admin.prove(graph, signal));
+    if (reading && !reading.pending?.length) return reading;
   }
   return (await admin.bind(graph, signal)) ?? admin.prove(graph, signal);
+}
+
+export function unlessRefused<T>(call: Promise<T>): Promise<T | null> {
+  return call.catch((error: unknown) => {
+    if (isRefusal(error)) return null;
+    throw error;
+  });
 }

@@ -32,16 +32,19 @@ function isBound(server: Server, graph: GraphName, signal: AbortSignal): Promise
   return succeeds(server.gremlin.run(SCRIPTS.nothing, { graph }, signal), isUnbound);
 }
 
-/** Opens the graph, and says whether the server then binds it. */
-export async function opensBound(
+/** Opens the graph, and observes it. Undefined if the server does not bind it. */
+export async function observeOpened(
   server: Server,
   graph: GraphName,
   signal: AbortSignal,
-): Promise<boolean> {
-  const bound = (): Promise<boolean> => isBound(server, graph, signal);
-  if (await holdsWithin(HEAD_START_MS, signal, bound)) return true;
+): Promise<Observation | undefined> {
+  let seen: Observation | undefined;
+  const look = async (): Promise<void> => void (seen = await observe(server, graph, signal));
+  const bound = (): Promise<boolean> => succeeds(look(), isUnbound);
+  if (await holdsWithin(HEAD_START_MS, signal, bound)) return seen;
   await server.touch(graphRoute(graph), signal);
-  return holdsWithin(BIND_MS, signal, bound);
+  await holdsWithin(BIND_MS, signal, bound);
+  return seen;
 }
 
 /** `reopened` counts how often each graph was opened again for this run of the server. */
@@ -53,7 +56,8 @@ export async function bind(
 ): Promise<Reading> {
   const { self } = servers;
 
-  while (!(await opensBound(self, graph, signal))) {
+  let seen = await observeOpened(self, graph, signal);
+  while (!seen) {
     const tries = reopened.get(graph.uid) ?? 0;
     if (tries === MOST_REOPENS) {
       throw new NeedsRestart(
@@ -64,15 +68,12 @@ export async function bind(
     // An opening that fails is no try, but the history must still tell of the closing.
     await reopen(servers, graph, () => reopened.set(graph.uid, tries), signal);
     reopened.set(graph.uid, tries + 1);
+    seen = await observeOpened(self, graph, signal);
   }
-
-  let seen = await observe(self, graph, signal);
   const changes = pendingChanges(self, graph, seen);
-  if (changes.length > 0 || seen.outlived) {
-    await tune(self, graph, seen, signal);
-    seen = await observe(self, graph, signal);
-  }
-  const reading = await proveSchema(self, graph, seen, signal);
+  const after =
+    changes.length > 0 || seen.outlived ? await tune(self, graph, seen, signal) : { seen };
+  const reading = await proveSchema(self, graph, after, signal);
   return {
     ...reading,
     done: reopened.delete(graph.uid) ? ['have every server open it again', ...changes] : changes,
@@ -85,13 +86,14 @@ export async function prove(
   signal: AbortSignal,
 ): Promise<Reading> {
   // This comes first because REST would open the graph.
-  return proveSchema(server, graph, await observe(server, graph, signal), signal);
+  return proveSchema(server, graph, { seen: await observe(server, graph, signal) }, signal);
 }
 
+/** `reloaded` is the schema, if the server has just read it again. */
 async function proveSchema(
   server: Server,
   graph: GraphRef,
-  seen: Observation,
+  { seen, reloaded }: { seen: Observation; reloaded?: NativeSchema },
   signal: AbortSignal,
 ): Promise<Reading> {
   if (seen.outlived)
@@ -101,7 +103,7 @@ async function proveSchema(
     );
   // No cache holds a new id, so this reaches storage.
   await server.touch(`${graphRoute(graph)}/traversers/vertices?ids=%22${randomUUID()}%22`, signal);
-  let schema = await readSchema(server, graph, signal);
+  let schema = reloaded ?? (await readSchema(server, graph, signal));
   // A passing status would be copied by the other servers, which never hear that the task has ended.
   const settled = (): boolean =>
     elementsOf(schema).every(({ status }) => !MID_TASK.includes(status));

@@ -6,9 +6,8 @@ import type { GraphRef } from '../../engine.ts';
 import { graphPath } from '../../../contract/names.ts';
 import { reload } from '../schema/refresh.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
-import { deleteGraph, opensBound, proofOf, refuseLocalFile, release } from './binding.ts';
+import { deleteGraph, observeOpened, proofOf, refuseLocalFile, release } from './binding.ts';
 import { makeEmpty } from './emptiness.ts';
-import { observe } from './tuning.ts';
 import type { NativeSchema } from '../schema/native-schema.ts';
 import { isException, succeeds } from '../client/failures.ts';
 import { withCreateDefaults } from './graph-config.ts';
@@ -25,9 +24,9 @@ async function storedSchema(
   graph: GraphName,
   signal: AbortSignal,
 ): Promise<NativeSchema> {
-  if (!(await opensBound(master, graph, signal))) return readSchema(master, graph, signal);
-  if (!(await observe(master, graph, signal)).runsTasks)
-    await master.gremlin.run(SCRIPTS.runTasks, { graph }, signal);
+  const seen = await observeOpened(master, graph, signal);
+  if (!seen) return readSchema(master, graph, signal);
+  if (!seen.runsTasks) await master.gremlin.run(SCRIPTS.runTasks, { graph }, signal);
   return reload(master, graph, signal);
 }
 

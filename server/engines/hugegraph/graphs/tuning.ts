@@ -7,6 +7,7 @@ import { isAbsent, isUnbound, succeeds } from '../client/failures.ts';
 import type { Server } from '../client/server.ts';
 import { isMarker } from '../schema/markers.ts';
 import { schemaRoute } from '../schema/native-schema.ts';
+import type { NativeSchema } from '../schema/native-schema.ts';
 import { reload } from '../schema/refresh.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
 import { addedSettings, asksForCaches } from './graph-config.ts';
@@ -83,20 +84,23 @@ export async function mark(server: Server, graph: GraphRef, signal: AbortSignal)
     await runOnPd(server, SCRIPTS.mark, graph, signal, { added: addedSettings(graph.name) });
 }
 
-/** What can be observed goes last, so that a try which fails halfway is made again. */
+/** What can be observed goes last, so that a try which fails halfway is made again. Gives what is observed then. */
 export async function tune(
   server: Server,
   graph: GraphRef,
-  seen: Observation,
+  before: Observation,
   signal: AbortSignal,
-): Promise<void> {
-  if (seen.loadsAtStart) await mark(server, graph, signal);
-  await reload(server, graph, signal);
-  if (server.master && !seen.runsTasks)
+): Promise<{ seen: Observation; reloaded: NativeSchema }> {
+  if (before.loadsAtStart) await mark(server, graph, signal);
+  const reloaded = await reload(server, graph, signal);
+  if (server.master && !before.runsTasks)
     await server.gremlin.run(SCRIPTS.runTasks, { graph }, signal);
-  if (!server.tested) return;
-  const bindings = { worker: workerOf(graph), keepsCaches: asksForCaches(graph.spec?.config) };
-  await server.gremlin.run(SCRIPTS.tune, { graph, bindings }, signal);
+  const { tested } = server;
+  if (!tested) return { reloaded, seen: await observe(server, graph, signal) };
+  const keepsCaches = asksForCaches(graph.spec?.config);
+  const bindings = { tested, worker: workerOf(graph), keepsCaches };
+  const seen = await server.gremlin.run(SCRIPTS.tune, { graph, bindings }, signal);
+  return { reloaded, seen: observation.parse(seen) };
 }
 
 /** Leaves the graph as its own settings say, in PD and on this server. */
@@ -109,7 +113,7 @@ export async function untune(server: Server, graph: GraphRef, signal: AbortSigna
   if (server.tested)
     await server.gremlin.run(
       SCRIPTS.tune,
-      { graph, bindings: { worker: 0, keepsCaches: true } },
+      { graph, bindings: { tested: true, worker: 0, keepsCaches: true } },
       signal,
     );
 }

@@ -4,7 +4,7 @@ import { isAbsent, succeeds } from '../client/failures.ts';
 import type { Server } from '../client/server.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
 import type { Modes } from './fingerprint.ts';
-import { readSchema, schemaRoute } from './native-schema.ts';
+import { elementsOf, readSchema, schemaRoute } from './native-schema.ts';
 import type { NativeSchema } from './native-schema.ts';
 import { KIND_OF_SECTION, NATIVE_SECTIONS } from './to-native.ts';
 
@@ -18,6 +18,7 @@ export async function reload(
   await server.gremlin.run(SCRIPTS.forgetSchema, { graph, bindings: { modes } }, signal);
   // REST reads first: a script that had to connect to PD again would be stopped by the sandbox.
   const schema = await readSchema(server, graph, signal);
+  if (elementsOf(schema).length === 0) return schema;
   await server.gremlin.run(
     SCRIPTS.skipUsedIds,
     { graph, bindings: { tested: server.tested } },

@@ -15,7 +15,8 @@ export const SCRIPTS = {
   nothing: framed('true'),
   nameThread: framed('Thread.currentThread().getName()'),
   observe: framed(read('caches') + read('observe')),
-  tune: framed(read('caches') + read('tune')),
+  /** It observes too, which spares each create a call to every server. */
+  tune: framed(`${read('caches')}def tune = { ->\n${read('tune')}}\ntune()\n${read('observe')}`),
   role: framed(read('role')),
   runTasks: framed(read('run-tasks')),
   forgetSchema: framed(read('caches') + read('forget-schema')),

@@ -23,4 +23,3 @@ synchronized (ids) {
   set(ids.class, ids, 'datacenterId', settings.get(CoreOptions.SNOWFLAKE_DATACENTER_ID) ^ (worker >> 5))
   set(ids.class, ids, 'workerId', settings.get(CoreOptions.SNOWFLAKE_WORKER_ID) ^ (worker & 31))
 }
-true
