@@ -47,6 +47,15 @@ const HEARTBEAT_DEADLINE_MS = 3 * timing.heartbeatMs;
 
 const LEAVE_MS = 5 * timing.heartbeatMs;
 
+/**
+ * All agents beat on the clock's second, so that a coordinator wakes once for them, and writes them in one statement.
+ * The margin keeps a timer that fires early from causing two beats.
+ */
+function untilNextBeat(): number {
+  const margin = timing.heartbeatMs / 10;
+  return timing.heartbeatMs + margin - ((Date.now() + margin) % timing.heartbeatMs);
+}
+
 /** Keeps a replica registered: joins for each incarnation, and renews the lease. */
 export class Session {
   findings: Finding[] = [];
@@ -127,7 +136,7 @@ export class Session {
 
   async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      const due = this.#due.wait(timing.heartbeatMs, signal);
+      const due = this.#due.wait(untilNextBeat(), signal);
       const trouble = await this.#beat(signal).then(() => undefined, messageOf);
       if (trouble !== undefined && trouble !== this.trouble && !signal.aborted) {
         this.#options.log.warn(`the lease was not renewed, and will be tried again: ${trouble}`);
