@@ -68,6 +68,13 @@ export interface EngineSource {
   /** As `Source.read`. An id that no element could have wants no document. Only the last may be `passing`. */
   read(index: EngineDefinition, ids: readonly string[], signal: AbortSignal): Promise<Wanted[]>;
 
+  /** A page of `scan` with what `read` gives for it, in one pass. Undefined where it has no such way. */
+  sweep(
+    index: EngineDefinition,
+    page: { limit: number; after?: string },
+    signal: AbortSignal,
+  ): Promise<(Page & { wanted: Wanted[] }) | undefined>;
+
   /** Ids, among them all that the index covers. A page may be empty or above `limit`, and still have a `next`. */
   scan(
     index: EngineDefinition,

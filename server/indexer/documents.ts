@@ -34,6 +34,12 @@ export interface Documents<Index extends AnyIndex = AnyIndex, Document = unknown
   count(index: Index, signal: AbortSignal): Promise<number>;
   /** `last` is where a scan goes on from after its last page, should more elements come. */
   scanGraph(index: Index, page: PageWanted, signal: AbortSignal): Promise<Page & { last?: string }>;
+  /** A page of `scanGraph` with all that is `wanted` of it, where that is cheaper than asking for each. */
+  sweepGraph?(
+    index: Index,
+    page: PageWanted,
+    signal: AbortSignal,
+  ): Promise<(Page & { wanted: (Document | null)[] }) | undefined>;
   scanIndex(index: Index, page: PageWanted, signal: AbortSignal): Promise<Page>;
 
   /** Absent where the engine makes the indexes. */

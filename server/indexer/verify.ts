@@ -1,5 +1,6 @@
 import { pause } from '../runtime/pause.ts';
 import { IndexMissingError } from '../search/backend.ts';
+import type { Page } from '../search/backend.ts';
 import { findWork } from '../store/index-work/backlog.ts';
 import { readIndex } from '../store/index-work/catalog.ts';
 import type { Drift, AnyIndex } from '../store/index-work/rows.ts';
@@ -10,13 +11,15 @@ import {
   readOpenVerify,
   startVerify,
 } from '../store/index-work/verifies.ts';
-import type { CheckedPage, OpenVerify } from '../store/index-work/verifies.ts';
+import type { CheckedPage, OpenVerify, VerifyPlace } from '../store/index-work/verifies.ts';
 import { SLICE_MS } from './build.ts';
 import type { Context } from './context.ts';
 import { findDrift } from './drift.ts';
 import type { Views } from './drift.ts';
+import { IdSet } from './id-set.ts';
 
 const ROUTINE_PAGES_PER_SECOND = 4;
+const FORGET_MS = 60_000;
 
 function viewsOf({ sql, documents, signal }: Context, index: AnyIndex): Views<unknown> {
   return {
@@ -38,27 +41,45 @@ function viewsOf({ sql, documents, signal }: Context, index: AnyIndex): Views<un
   };
 }
 
-/** The graph's side finds what is missing or stale, and the index's side what is orphaned, so none counts twice. */
+type ReadPage = Page & { wanted?: unknown[] };
+
+async function readPage(
+  { documents, signal }: Context,
+  index: AnyIndex,
+  { side, after }: VerifyPlace,
+  limit: number,
+): Promise<ReadPage> {
+  const page = { limit, after: after ?? undefined };
+  if (side === 'index') return documents.scanIndex(index, page, signal);
+  return (
+    (await documents.sweepGraph?.(index, page, signal)) ?? documents.scanGraph(index, page, signal)
+  );
+}
+
+/**
+ * The graph's side finds what is missing or stale, and the index's side what is orphaned, so none counts twice.
+ * `owned` gains the ids that want a document, as the index's side need not ask the graph about those again.
+ */
 async function checkPage(
   context: Context,
   index: AnyIndex,
-  { side, after }: OpenVerify,
-  limit: number,
-): Promise<{ read: number } & CheckedPage> {
+  side: VerifyPlace['side'],
+  page: ReadPage,
+  owned: IdSet | undefined,
+): Promise<CheckedPage & { compared: number }> {
   const { documents, signal } = context;
-  const page = { limit, after: after ?? undefined };
-  const { ids, next } = await (side === 'graph'
-    ? documents.scanGraph(index, page, signal)
-    : documents.scanIndex(index, page, signal));
-
+  const { ids, next } = page;
   const drift: Drift[] = [];
   let unjudged = 0;
-  for (let left = ids; left.length > 0;) {
-    const read = await documents.wanted(index, left, signal);
+  let left = side === 'graph' ? ids : ids.filter((id) => !owned?.has(id));
+  const compared = left.length;
+  while (left.length > 0) {
+    const read = page.wanted ?? (await documents.wanted(index, left, signal));
     const ours = (place: number): boolean =>
       place < read.length && (read[place] === null) === (side === 'index');
     const elements = left.filter((_, place) => ours(place));
     const wanted = read.filter((_, place) => ours(place));
+    if (side === 'graph') for (const id of elements) owned?.add(id);
     if (elements.length > 0) {
       const found = await findDrift(viewsOf(context, index), elements, wanted);
       drift.push(...found.drift);
@@ -68,7 +89,7 @@ async function checkPage(
   }
   const otherSide = side === 'graph' ? ({ side: 'index', after: null } as const) : undefined;
   return {
-    read: ids.length,
+    compared,
     checked: side === 'graph' ? ids.length : 0,
     drift,
     unjudged,
@@ -76,11 +97,28 @@ async function checkPage(
   };
 }
 
+/** By the id of a verify. One that has ended, here or on another indexer, is soon forgotten. */
+const ownedIds = new Map<string, { ids: IdSet; expiry: NodeJS.Timeout }>();
+
+/** A routine verify keeps none: it may last for hours, beside those of all other indexes. */
+function ownedIn({ id, routine }: OpenVerify): IdSet | undefined {
+  if (routine) return undefined;
+  const kept = ownedIds.get(id) ?? {
+    ids: new IdSet(),
+    expiry: setTimeout(() => ownedIds.delete(id), FORGET_MS).unref(),
+  };
+  kept.expiry.refresh();
+  ownedIds.set(id, kept);
+  return kept.ids;
+}
+
 /** Goes on with the verify that was asked for, from wherever any indexer left it. */
 export async function verify(context: Context, id: string): Promise<void> {
   const { sql, documents, settings, signal } = context;
   await beginScheduledRepair(sql, id);
   let differed = true;
+  /** The next page, which is read while this one is compared. */
+  let ahead: { place: string; page: Promise<ReadPage | undefined> } | undefined;
   for (const end = performance.now() + SLICE_MS; !signal.aborted && performance.now() < end;) {
     const began = performance.now();
     // In this order, so that an operator's repair never meets the index as it was before it was asked for.
@@ -92,10 +130,18 @@ export async function verify(context: Context, id: string): Promise<void> {
       const rate = Math.min(settings.verifyRate, open.routine ? settings.routineRate : Infinity);
       // Clients wait behind a page's reads, so a routine verify takes small ones. But a page that differs takes seconds.
       const size = open.routine && !differed ? Math.ceil(rate / ROUTINE_PAGES_PER_SECOND) : rate;
-      const page = await checkPage(context, index, open, Math.min(documents.verifyPage, size));
+      const limit = Math.min(documents.verifyPage, size);
+      const placeOf = (after: string | null): string => [open.id, open.side, after].join();
+      const early = ahead?.place === placeOf(open.after) ? await ahead.page : undefined;
+      const read = early ?? (await readPage(context, index, open, limit));
+      if (read.next !== undefined && !open.routine) {
+        const page = readPage(context, index, { side: open.side, after: read.next }, limit);
+        ahead = { place: placeOf(read.next), page: page.catch(() => undefined) };
+      }
+      const page = await checkPage(context, index, open.side, read, ownedIn(open));
       differed = page.drift.length > 0;
       const counted = await advanceVerify(sql, index, open, page);
-      const dueAt = began + (1000 * page.read) / rate;
+      const dueAt = began + (1000 * page.compared) / rate;
       await pause(Math.max(0, dueAt - performance.now()), signal);
       if (!counted) return;
     } catch (error) {

@@ -120,7 +120,7 @@ export function indexerCommand(): Command {
       countOption(
         '--verify-rate <count>',
         'the items a second that a verify checks',
-        5000,
+        50_000,
         1_000_000,
       ),
     )

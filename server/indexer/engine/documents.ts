@@ -107,6 +107,9 @@ export function engineDocuments(
       return { ...(await scripts.use(() => source.scan(definition, page, signal))), last: END };
     },
 
+    // One element that cannot be read fails a sweep. Reading by id gets past it, and tells of any other fault.
+    sweepGraph: ({ definition }, page, signal) =>
+      scripts.use(() => source.sweep(definition, page, signal)).catch(() => undefined),
     scanIndex: ({ definition }, page, signal) =>
       indexes.scan(definition.engine.index, page, signal),
 

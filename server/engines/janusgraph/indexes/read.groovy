@@ -1,13 +1,8 @@
-// The documents that elements should have, made by JanusGraph's own code. It may answer for only the first of them.
+// The documents that elements should have. It may answer for only the first of them.
 import org.apache.commons.lang3.exception.ExceptionUtils
-import org.janusgraph.core.Cardinality
 import org.janusgraph.diskstorage.BackendException
-import org.janusgraph.diskstorage.es.rest.RestElasticSearchClient
-import org.janusgraph.diskstorage.keycolumnvalue.SliceQuery
-import org.janusgraph.diskstorage.util.BufferUtil
 import org.janusgraph.graphdb.database.util.IndexRecordUtil
 import org.janusgraph.graphdb.internal.ElementCategory
-import org.janusgraph.graphdb.internal.RelationCategory
 import org.janusgraph.graphdb.query.profile.QueryProfiler
 import org.janusgraph.graphdb.relations.RelationIdentifier
 import org.janusgraph.graphdb.relations.RelationIdentifierUtils
@@ -32,14 +27,10 @@ def elementId = { graph, tx, index, String text ->
   typed && edge == (id.inVertexId != null) && tx.getVertex(id.typeId) != null ? id : null
 }
 
-// One slice of each row holds the vertex's existence, its label and its properties.
 def findVertices = { graph, tx, ids ->
-  def slice = new SliceQuery(BufferUtil.zeroBuffer(1), graph.edgeSerializer.getQuery(RelationCategory.PROPERTY, false).sliceEnd)
   def vertices = ids.collect { tx.getInternalVertex(it) }
-  tx.executeMultiQuery(vertices, slice, QueryProfiler.NO_OP)
-  vertices.findAll { vertex ->
-    !vertex.loadRelations(graph.vertexExistenceQuery, { graph.edgeQuery(vertex.id(), it, tx.txHandle) }).isEmpty()
-  }
+  tx.executeMultiQuery(vertices, headOfRow(graph), QueryProfiler.NO_OP)
+  vertices.findAll { vertexExists(graph, tx, it) }
 }
 
 def findProperties = { graph, tx, ids ->
@@ -79,8 +70,7 @@ def ofStorage = { Throwable error ->
 def answer = { input ->
   reading(input.graph) { graph, tx ->
     def index = mixedIndex(tx, input.store)
-    def provider = providerOf(graph, index.backingIndexName)
-    def keys = graph.indexSerializer.getIndexInfoRetriever(tx).get(index.backingIndexName).get(index.storeName)
+    def documentOf = documentMaker(graph, tx, index)
     def finder = [VERTEX: findVertices, EDGE: findEdges, PROPERTY: findProperties][index.element.name()]
     def find = { ids -> ids ? finder(graph, tx, ids).collectEntries { [IndexRecordUtil.element2String(it.id()), it] } : [:] }
 
@@ -100,13 +90,8 @@ def answer = { input ->
       for (int place = 0; place < ids.size(); place++) {
         try {
           def element = ids[place] == null ? null : (together == null ? find([ids[place]]) : together)[part[place]]
-          def stores = [:]
-          def text = null
-          if (element != null && graph.indexSerializer.reindexElement(element, index, stores)) {
-            def document = provider.getNewDocument(stores[index.storeName][part[place]], keys)
-            text = new String(RestElasticSearchClient.mapWriter.writeValueAsBytes(document), 'UTF-8')
-            room -= text.length()
-          }
+          def text = documentOf(element, part[place])
+          room -= text?.length() ?: 0
           documents << text
         } catch (Exception error) {
           documents << [reason: ExceptionUtils.getRootCauseMessage(error), passing: ofStorage(error)]
@@ -116,7 +101,6 @@ def answer = { input ->
       }
       if (System.nanoTime() > until) break
     }
-    def many = index.fieldKeys.findAll { it.fieldKey.cardinality() != Cardinality.SINGLE }.collect { IndexRecordUtil.key2Field(it) }
-    [documents: documents, many: many.collectMany { [it, provider.getDualMappingName(it)] }]
+    [documents: documents, many: fieldsWithMany(graph, index)]
   }
 }

@@ -9,7 +9,8 @@ import type { Servers } from '../client/servers.ts';
 const LIST = script('indexes/mixed', 'indexes/list');
 const IDENTIFY = script('indexes/mixed', 'indexes/identify');
 const REMAKE = script('indexes/mixed', 'indexes/remake');
-const READ = script('indexes/mixed', 'indexes/read');
+const READ = script('indexes/mixed', 'indexes/documents', 'indexes/read');
+const SWEEP = script('indexes/mixed', 'indexes/rows', 'indexes/documents', 'indexes/sweep');
 const SCAN = script('indexes/mixed', 'indexes/rows', 'indexes/scan');
 
 /** Short enough that a second server can be asked within one claim. */
@@ -45,6 +46,15 @@ const page = z.object({
   ids: z.array(z.string()),
   next: z.object({ row: z.string(), column: z.string().optional() }).nullable(),
 });
+
+const swept = z
+  .object({
+    ids: z.array(z.string()),
+    documents: z.array(z.string().nullable()),
+    many: z.array(z.string()),
+    next: z.string().nullable(),
+  })
+  .nullable();
 
 function listedIndex(graph: string, found: z.infer<typeof listed>[number]): ListedIndex {
   const { store, backing, index, element, label, keys, fields, alias, pipeline } = found;
@@ -89,6 +99,17 @@ export function janusgraphSource(servers: Servers): EngineSource {
       );
     },
 
+    async sweep({ on, engine: { graph, store } }, { limit, after }, signal) {
+      if (on !== 'vertices') return undefined;
+      const { characters, ms } = READ_BUDGET;
+      const input = { graph, store, limit, row: after, bytes: characters, ms };
+      const options = { signal, deadlineMs: SCAN_DEADLINE_MS };
+      const answer = await servers.run(graph, SWEEP, input, swept, options);
+      if (!answer) return undefined;
+      const { ids, documents, many, next } = answer;
+      const wanted = documents.map((one) => (one === null ? null : engineDocument(one, many)));
+      return next === null ? { ids, wanted } : { ids, wanted, next };
+    },
     async scan({ engine: { graph, store } }, { limit, after }, signal) {
       const [row, column] = after?.split(':') ?? [];
       const input = { graph, store, limit, row, column };
