@@ -12,7 +12,7 @@ import { startNginx } from '../e2e/support/nginx.ts';
 import { ms, percentile, report } from './report.ts';
 import { record, scaled, wanted } from './results.ts';
 
-const BLOCKS = scaled(4);
+const BLOCKS = scaled(5);
 const ROUNDS = 8;
 const WARM_UP = scaled(8);
 const RETRY_MS = 10;

@@ -2,7 +2,7 @@
 // BENCH_SCALE shortens or lengthens the loads.
 import startStockEngines from '../e2e/janusgraph/stock-cluster.ts';
 
-const PARTS = ['create', 'commits', 'drain', 'hang', 'repair', 'routine'];
+const PARTS = ['create', 'commits', 'drain', 'hang', 'repair', 'routine', 'verify'];
 
 const asked = process.env.BENCH_PARTS?.split(',') ?? PARTS;
 const unknown = asked.find((name) => !PARTS.includes(name));
@@ -23,6 +23,7 @@ try {
     hang: measureHang,
     repair: measureRepair,
     routine: (await import('./janusgraph/routine.ts')).measureRoutine,
+    verify: (await import('./janusgraph/verify.ts')).measureVerify,
   }).filter(([name]) => asked.includes(name));
   if (measures.length) {
     const stage = await (await import('./janusgraph/stage.ts')).startStage();

@@ -6,8 +6,6 @@ const TICK_MS = 10;
 const statOf = (pid: number) =>
   readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').map(Number);
 
-export const parentOf = (pid: number): number => statOf(pid)[1];
-
 /** The processor time that a process and its children, ended ones too, have used. It includes the kernel's share. */
 export function processorMs(pid: number): number {
   const own = statOf(pid)
@@ -24,6 +22,17 @@ function unlessEnded(pid: number): number {
     if (['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code!)) return 0;
     throw error;
   }
+}
+
+/** Gives the function that says how much processor time each program has used since, for each of `count` things. */
+export function meter(pids: Record<string, number>): (count: number) => string {
+  const before = Object.entries(pids).map(([name, pid]) => ({ name, pid, ms: processorMs(pid) }));
+  return (count) =>
+    before
+      .map(
+        ({ name, pid, ms }) => `${name} ${((1000 * (processorMs(pid) - ms)) / count).toFixed(1)}`,
+      )
+      .join(', ');
 }
 
 /** Now, or at its peak. */

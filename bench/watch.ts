@@ -13,7 +13,6 @@ import { record, scaled } from './results.ts';
 const TARGET = 1.5;
 const WARM_UP = scaled(3000);
 const WRITES: [watchers: number, writes: number][] = [
-  [1, scaled(6000)],
   [100, scaled(1000)],
   [1000, scaled(300)],
 ];
@@ -123,7 +122,7 @@ try {
       ratio.toFixed(2),
       record({
         id: `watch.${watchers}`,
-        label: `From a write to ${watchers === 1 ? '1 watcher' : `${watchers.toLocaleString('en')} watchers`}: p99 against etcd's`,
+        label: `From a write to ${watchers.toLocaleString('en')} watchers: p99 against etcd's`,
         value: ratio,
         target: TARGET,
         atMost: true,

@@ -8,13 +8,14 @@ import { Part } from '../../e2e/support/part.ts';
 import { startPostgres } from '../../e2e/support/postgres.ts';
 import { routed } from '../../e2e/support/queries.ts';
 import { scratchFolder } from '../../e2e/support/scratch.ts';
+import { wanted } from '../results.ts';
 import { measureFlood } from './flood.ts';
 import type { Flood } from './flood.ts';
 import { startBalancer } from './proxies.ts';
 import { compare } from './throughput.ts';
 import type { Load } from './throughput.ts';
 
-const TARGET = 0.95;
+const TARGET = 0.97;
 const CONNECTIONS = 16;
 
 /** BENCH_GATEWAY names the `bin/graphwarden.js` of another checkout, which shows what a change costs. */
@@ -29,24 +30,47 @@ async function otherGateway({ api, params, coordinators }: Cluster) {
   return part.start();
 }
 
+/** Stops a server for four fifths of the time, as a container's limit on processor time does. */
+async function whileThrottled(pid: number, measure: () => Promise<void>) {
+  const throttle = setInterval(() => {
+    process.kill(pid, 'SIGSTOP');
+    setTimeout(() => process.kill(pid, 'SIGCONT'), 80);
+  }, 100);
+  await measure().finally(() => clearInterval(throttle));
+}
+
 async function compareOn(
   cluster: Cluster,
   servers: string[],
   { id, what }: { id: string; what: string },
   load: Omit<Load, 'connections' | 'expected'>,
-  flood?: Pick<Flood, 'title' | 'flooded'> & { graph: string },
+  flood?: Pick<Flood, 'title' | 'flooded'> & { graph: string; slowPid: number },
 ) {
   const proxies = { nginx: await startBalancer(servers), gateway: cluster.gateways[0] };
   try {
     const label = `Throughput of ${what}, against nginx's`;
     const other = await otherGateway(cluster);
+    const full = { ...load, connections: CONNECTIONS, expected: 'Lisbon' };
     await compare(
       { id: `gateway.${id}`, label, target: TARGET },
       { ...proxies, ...(other && { other }) },
-      { ...load, connections: CONNECTIONS, expected: 'Lisbon' },
+      full,
     );
     await other?.stop();
     if (!flood) return;
+    const leastConn = await startBalancer(servers, 'least_conn;');
+    await whileThrottled(flood.slowPid, () =>
+      compare(
+        {
+          id: `gateway.unequal-${id}`,
+          label: `The same with one slow server, for ${what}`,
+          target: 1,
+        },
+        { ...proxies, 'nginx, least_conn': leastConn },
+        { ...full, warmUpRounds: 2, rounds: 9 },
+      ),
+    ).finally(() => leastConn.stop());
+    if (!wanted('flood')) return;
     const { items } = await cluster.api.listReplicas({ params: cluster.params });
     const threads = items.reduce((sum, { scriptThreads }) => sum + scriptThreads!, 0);
     await measureFlood(proxies, {
@@ -93,13 +117,13 @@ async function withGraphs(
 export async function measureHugeGraph() {
   const stopEngine = await startHugeGraph();
   try {
-    const { servers } = await import('../../scripts/engines/hugegraph.mjs');
+    const { servers, pid } = await import('../../scripts/engines/hugegraph.mjs');
     const { asAdmin, freshGraph, routeOf, serverFlags, startStockCluster } =
       await import('../../e2e/support/hugegraph.ts');
     const cluster = await startStockCluster({ database: await startPostgres() }, serverFlags);
     const graph = freshGraph('bench');
     await withGraphs(cluster, graph.name, async (other) => {
-      const load = { headers: asAdmin(), warmUpRounds: 30, rounds: 30 };
+      const load = { headers: asAdmin(), warmUpRounds: 25, rounds: 21 };
       const { id } = await graphClient(cluster.gateways[0].url, graph.name, asAdmin()).ok(
         'POST',
         '/graph/vertices',
@@ -118,7 +142,12 @@ export async function measureHugeGraph() {
         servers.map(({ gremlinUrl }) => gremlinUrl),
         { id: 'hugegraph-gremlin', what: 'Gremlin on HugeGraph' },
         { ...load, path: '/gremlin', body: { gremlin: 'g.V(x)', bindings: { x: id }, aliases } },
-        { title: 'HugeGraph', graph: other, flooded: `__g_DEFAULT-${other}` },
+        {
+          title: 'HugeGraph',
+          graph: other,
+          flooded: `__g_DEFAULT-${other}`,
+          slowPid: pid('server3'),
+        },
       );
     });
   } finally {
@@ -130,6 +159,7 @@ export async function measureJanusGraph() {
   process.env.JANUSGRAPH_FULL_SPEED ??= '1';
   const stopEngine = await startJanusGraph();
   try {
+    const { pidOf } = await import('../../scripts/engines/janusgraph.mjs');
     const { credentials, servers } = await import('../../e2e/support/janusgraph.ts');
     const { freshGraph, query, startJanusCluster } =
       await import('../../e2e/support/janus-cluster.ts');
@@ -151,8 +181,13 @@ export async function measureJanusGraph() {
         cluster,
         servers.map(({ url }) => url),
         { id: 'janusgraph', what: 'Gremlin on JanusGraph' },
-        { path: '/gremlin', body, headers: { authorization }, warmUpRounds: 50, rounds: 40 },
-        { title: 'JanusGraph', graph: other, flooded: `${other}_traversal` },
+        { path: '/gremlin', body, headers: { authorization }, warmUpRounds: 45, rounds: 21 },
+        {
+          title: 'JanusGraph',
+          graph: other,
+          flooded: `${other}_traversal`,
+          slowPid: pidOf('server2'),
+        },
       );
     });
   } finally {

@@ -33,7 +33,7 @@ export async function startBalancer(servers: string[], method: '' | 'least_conn;
 }
 
 /** A gateway in front of stand-ins, which have no agents: it routes by a saved table. */
-export async function startLoneGateway(servers: string[], flags: (string | number)[] = []) {
+export async function startLoneGateway(servers: string[]) {
   const folder = scratchFolder();
   const replicas = Object.fromEntries(
     servers.map((url, place) => [`server-${place + 1}`, { url, gremlinUrl: null }]),
@@ -42,6 +42,5 @@ export async function startLoneGateway(servers: string[], flags: (string | numbe
   return new Part([
     ...['gateway', '--engine', 'hugegraph', '--id', 'bench', '--data-dir', folder],
     ...['--port', 0, '--metrics-port', 0, '--coordinator', `http://127.0.0.1:${await freePort()}`],
-    ...flags,
   ]).start();
 }

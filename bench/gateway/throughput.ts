@@ -9,6 +9,7 @@ import { processorMs } from '../processor.ts';
 import { report } from '../report.ts';
 import { record, scaled } from '../results.ts';
 import type { Figure } from '../results.ts';
+import { inTurns, median } from '../turns.ts';
 import type { Proxy } from './proxies.ts';
 
 export interface Load {
@@ -56,7 +57,6 @@ async function oneSecond({ url, pid }: Proxy, { path, connections }: Load, scrip
   return { requests, us, processorMs: processorMs(pid) - before };
 }
 
-/** The proxies take short turns, in an order that flips, so that a drift of the servers favours none. */
 async function throughputOf(proxies: Proxy[], load: Load): Promise<Throughput[]> {
   for (const { url } of proxies) {
     const answer = await http(load.body ? 'POST' : 'GET', url + load.path, load.body, load.headers);
@@ -65,19 +65,18 @@ async function throughputOf(proxies: Proxy[], load: Load): Promise<Throughput[]>
       throw new Error(`${url}${load.path} answered ${answer.status}: ${text}`);
   }
   const script = scriptFor(load);
-  const sums = proxies.map((proxy) => ({ proxy, requests: 0, us: 0, processorMs: 0 }));
-  for (let round = -scaled(load.warmUpRounds); round < scaled(load.rounds); round++) {
-    for (const sum of round % 2 ? sums.toReversed() : sums) {
-      const turn = await oneSecond(sum.proxy, load, script);
-      if (round < 0) continue;
-      sum.requests += turn.requests;
-      sum.us += turn.us;
-      sum.processorMs += turn.processorMs;
-    }
-  }
-  return sums.map(({ requests, us, processorMs }) => ({
-    perSecond: (requests * 1e6) / us,
-    processorUs: (processorMs * 1000) / requests,
+  const costs = proxies.map((): number[] => []);
+  const rates = await inTurns(
+    proxies.map((proxy, place) => async () => {
+      const { requests, us, processorMs } = await oneSecond(proxy, load, script);
+      costs[place].push((processorMs * 1000) / requests);
+      return (requests * 1e6) / us;
+    }),
+    { warmUp: scaled(load.warmUpRounds), runs: scaled(load.rounds) },
+  );
+  return rates.map((perSecond, place) => ({
+    perSecond,
+    processorUs: median(costs[place].slice(-scaled(load.rounds))),
   }));
 }
 

@@ -6,17 +6,18 @@ import { aliasName } from '../../server/search/opensearch/layout.ts';
 import { setPaused } from '../../server/store/index-work/controls.ts';
 import type { StoredIndex } from '../../server/store/index-work/rows.ts';
 import { indexShape } from '../../server/store/index-work/shape.ts';
-import { percentile, report } from '../report.ts';
+import { report } from '../report.ts';
 import { record, wanted } from '../results.ts';
+import { inTurns } from '../turns.ts';
 import { prepareGraphile } from './graphile.ts';
 import { signal } from './stage.ts';
 import type { Stage } from './stage.ts';
 
-const TARGETS = { plain: 0.7, graphile: 1.5, kept: 0.9 };
+const TARGETS = { plain: 0.85, graphile: 1.5, kept: 0.9 };
 /** The indexer's defaults. */
 const [BATCH, AT_ONCE] = [2000, 3];
-/** The first size is run so often, and its median is given. OpenSearch's compiler needs the rounds before. */
-const [WARM_UP, ROUNDS] = [3, 5];
+/** OpenSearch's compiler needs these runs, before the first size. */
+const WARM_UP = 3;
 
 /** Gets its backlog ready, and gives the function that drains it and says how many milliseconds that took. */
 type Contender = (stage: Stage, index: StoredIndex, size: number) => Promise<() => Promise<number>>;
@@ -84,12 +85,9 @@ const prepareIndexer: Contender = async ({ sql }, { id, graph }, size) => {
 async function rateOf(contender: Contender, stage: Stage, index: StoredIndex, size: number) {
   const drain = await contender(stage, index, size);
   await stage.sql.query('CHECKPOINT');
-  const spent = await stage.meterProcessors();
+  const spent = stage.meterProcessors();
   const tookMs = await drain();
-  const each = spent().map(({ name, ms }) => `${name} ${((1000 * ms) / size).toFixed(1)}`);
-  console.error(
-    `  ${contender.name.replace('prepare', '')}, in µs of processor time for each element: ${each.join(', ')}`,
-  );
+  console.error(`  ${contender.name.replace('prepare', '')}, µs for each element: ${spent(size)}`);
   await stage.backend.refresh(index.id, signal);
   const { count } = (await http('GET', `${stage.node.url}/${aliasName(index.id)}/_count`)).body;
   if (count !== size) throw new Error(`The index holds ${count} documents of ${size}.`);
@@ -105,23 +103,13 @@ const RIVALS = [
   { id: 'graphile', name: 'graphile-worker', prepare: prepareGraphile },
 ] as const;
 
-/** Each contender's median rate. They take turns, in an order that flips. */
+/** Each contender's median rate. */
 async function ratesAt(stage: Stage, contenders: Contender[], size: number, first: boolean) {
   const { index } = await stage.createGraph();
   await seed(stage, index, size);
-  const rounds: number[][] = [];
-  for (let round = first ? 1 - WARM_UP : ROUNDS; round <= ROUNDS; round++) {
-    const rates: number[] = [];
-    for (const contender of round % 2 ? contenders : contenders.toReversed())
-      rates[contenders.indexOf(contender)] = await rateOf(contender, stage, index, size);
-    console.error(`${size} elements, round ${round}: ${rates.map(Math.round).join(', ')} a second`);
-    if (round > 0) rounds.push(rates);
-  }
-  return contenders.map((_, place) =>
-    percentile(
-      rounds.map((rates) => rates[place]),
-      0.5,
-    ),
+  return inTurns(
+    contenders.map((contender) => () => rateOf(contender, stage, index, size)),
+    { warmUp: first ? WARM_UP : 0 },
   );
 }
 

@@ -10,13 +10,10 @@ import { aliasName } from '../../server/search/opensearch/layout.ts';
 import { OpenSearchBackend } from '../../server/search/opensearch/opensearch.ts';
 import { Database } from '../../server/store/database.ts';
 import { readIndex } from '../../server/store/index-work/catalog.ts';
-import { parentOf, processorMs } from '../processor.ts';
+import { meter } from '../processor.ts';
 
 export const signal = new AbortController().signal;
 setMaxListeners(0, signal);
-
-/** Without its children, which are the other programs. */
-const ownMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
 
 /** OpenSearch, PostgreSQL, a coordinator, one built-in server and one indexer with its default settings. */
 export async function startStage() {
@@ -76,18 +73,8 @@ export async function startStage() {
       const answer = await body.text();
       if (answer !== '{"errors":false}') throw new Error(`A plain bulk failed: ${answer}`);
     },
-    /** Gives the function that says how much processor time each program has used since. */
-    async meterProcessors() {
-      const [{ pid }] = await sql.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
-      const pids = {
-        OpenSearch: node.pid()!,
-        PostgreSQL: parentOf(pid),
-        indexer: indexer.pid!,
-        benchmark: process.pid,
-      };
-      const used = (pid: number) => (pid === process.pid ? ownMs() : processorMs(pid));
-      const before = Object.entries(pids).map(([name, pid]) => ({ name, pid, ms: used(pid) }));
-      return () => before.map(({ name, pid, ms }) => ({ name, ms: used(pid) - ms }));
+    meterProcessors() {
+      return meter({ OpenSearch: node.pid()!, PostgreSQL: postgres.pid(), indexer: indexer.pid! });
     },
     async stop() {
       await Promise.all([sql.close(), backend.close(), pool.close()]);

@@ -3,43 +3,35 @@ import type { FollowedGraph } from '../../e2e/support/followed-cluster.ts';
 import { openSearch } from '../../e2e/support/janusgraph.ts';
 import { ms, percentile, report } from '../report.ts';
 import { record, SCALE } from '../results.ts';
+import { inTurns } from '../turns.ts';
 import { commit, load } from './stage.ts';
 import type { Stage } from './stage.ts';
 
 const CLIENTS = 16;
-const ROUNDS = 4;
 /** In shorter rounds the servers are still compiling, and each round is much faster than the last. */
 const ROUND_MS = 9000 * SCALE;
 
-/** Each client commits one vertex to a request. The sides take turns, in an order that reverses each round. */
+/** Each client commits one vertex to a request. */
 export async function measureCommits(stage: Stage) {
   const [unlogged, logged, deferred] = await Promise.all([
     stage.unlogged(),
     stage.logged(),
     stage.deferred(),
   ]);
-  const run = (graph: FollowedGraph) =>
-    load(CLIENTS, ROUND_MS, (client) => commit(client % 2, graph));
-  const sides = Object.entries({
-    'stock, log off': () => stage.asStock(unlogged, () => run(unlogged)),
-    'stock, log on': () => stage.asStock(logged, () => run(logged)),
-    'deferred, while it drains': () => run(deferred).finally(() => stage.untilDrained(deferred)),
-  }).map(([name, measure]) => ({ name, measure, rates: [] as number[] }));
-  for (const { measure } of sides) await measure();
-  for (let round = 0; round < ROUNDS; round++)
-    for (const { measure, rates } of round % 2 ? sides.toReversed() : sides)
-      rates.push(await measure());
-
-  const means = sides.map(({ rates }) => rates.reduce((a, b) => a + b) / ROUNDS);
-  const [off, on, ours] = means;
-  report(`Commits a second, from ${CLIENTS} clients on two servers`, [
-    ['', 'mean', 'each round'],
-    ...sides.map(({ name, rates }, side) => [
-      name,
-      means[side].toFixed(0),
-      rates.map(Math.round).join(' '),
-    ]),
-  ]);
+  async function run(graph: FollowedGraph) {
+    const spent = stage.meterProcessors();
+    const rate = await load(CLIENTS, ROUND_MS, (client) => commit(client % 2, graph));
+    console.error(`  ${graph.name}, µs for each commit: ${spent((rate * ROUND_MS) / 1000)}`);
+    return rate;
+  }
+  const [off, on, ours] = await inTurns(
+    [
+      () => stage.asStock(unlogged, () => run(unlogged)),
+      () => stage.asStock(logged, () => run(logged)),
+      () => run(deferred).finally(() => stage.untilDrained(deferred)),
+    ],
+    { warmUp: 2 },
+  );
   const verdict = record({
     id: 'janusgraph.commits',
     label: 'Deferred commits a second, against stock with its log on',
@@ -47,9 +39,10 @@ export async function measureCommits(stage: Stage) {
     target: 1,
     atMost: false,
   });
-  report('As ratios', [
-    ['log on / log off', (on / off).toFixed(2), ''],
-    ['deferred / log on', (ours / on).toFixed(2), `target at least 1: ${verdict}`],
+  report(`Commits a second, from ${CLIENTS} clients on two servers`, [
+    ['stock, log off', off.toFixed(0), '', ''],
+    ['stock, log on', on.toFixed(0), `${(on / off).toFixed(2)} of log off`, ''],
+    ['deferred', ours.toFixed(0), `${(ours / on).toFixed(2)} of log on`, `target 1: ${verdict}`],
   ]);
 }
 

@@ -3,7 +3,9 @@ import type { FollowedGraph } from '../../e2e/support/followed-cluster.ts';
 import { groovy, openSearchUrl } from '../../e2e/support/janusgraph.ts';
 import { startProxy } from '../../e2e/support/proxy.ts';
 import { until } from '../../e2e/support/until.ts';
+import { pidOf } from '../../scripts/engines/janusgraph.mjs';
 import { MODE_CHANGE_MS } from '../../server/indexer/follow/coverage.ts';
+import { meter } from '../processor.ts';
 
 const COMMIT = `
   def graph = ConfiguredGraphFactory.open(input.graph)
@@ -60,6 +62,16 @@ export async function startStage() {
     /** What the indexer, the shield and the graphs that are `faulty` reach OpenSearch through. */
     toSearch,
     untilDrained,
+    meterProcessors() {
+      return meter({
+        ...Object.fromEntries(
+          ['server1', 'server2', 'cassandra', 'search'].map((name) => [name, pidOf(name)]),
+        ),
+        PostgreSQL: database.pid(),
+        shield: rig.shield.pid,
+        indexer: rig.indexer.pid,
+      });
+    },
     deferred: once(async () => {
       const graph = await rig.createGraph('deferred', rig.shield.url);
       await graph.setMode('deferred');
@@ -72,6 +84,7 @@ export async function startStage() {
     }),
     logged: once(() => rig.createGraph('logged', openSearchUrl)),
     unlogged: once(() => rig.createGraph('unlogged', openSearchUrl, { logged: false })),
+    large: () => rig.createGraph('large', openSearchUrl, { logged: false }),
     faulty: {
       direct: once(() => rig.createGraph('direct', toSearch.url)),
       stock: once(() => rig.createGraph('stock', toSearch.url, { logged: false })),

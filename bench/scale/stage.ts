@@ -4,10 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startCluster } from '../../e2e/support/cluster.ts';
 import { startPostgres } from '../../e2e/support/postgres.ts';
 import { numbered } from '../../e2e/support/stand-in-fleet.ts';
-import { until } from '../../e2e/support/until.ts';
 import type { Order } from './fleet.ts';
 
-export const REPLICAS = numbered('replica-', 20);
+export const REPLICAS = numbered('replica-', 50);
 
 const BIND_MS = 300_000;
 
@@ -17,8 +16,8 @@ export async function startStage(graphs: number) {
   const cluster = await startCluster({ database, servers: 0 });
   const { api, params } = cluster;
   const [coordinator] = cluster.coordinators;
-  // Twenty agents share this heap, so it gets a young generation to match.
-  const execArgv = [...process.execArgv, '--max-semi-space-size=128'];
+  // All the agents share this heap, so it gets a young generation to match.
+  const execArgv = [...process.execArgv, '--max-semi-space-size=128', '--max-old-space-size=8192'];
   const fleet = fork(new URL('fleet.ts', import.meta.url), [coordinator.url, String(graphs)], {
     execArgv,
   });
@@ -39,23 +38,10 @@ export async function startStage(graphs: number) {
   const stage = {
     cluster,
     coordinator,
-    fleet,
-    async restartReplica(id: string) {
+    async restart(id: string) {
       await order({ verb: 'stop', id });
       await cluster.untilReplica(id, 'lost');
       return bindAll(id);
-    },
-    /** Gives the time until it serves again. */
-    async restartCoordinator() {
-      await coordinator.stop();
-      const began = performance.now();
-      await coordinator.start();
-      const startMs = performance.now() - began;
-      await until('every agent watches again', async () => {
-        const { items } = await api.listReplicas({ params });
-        return items.every(({ vitals }) => vitals?.connected && vitals.reconnects > 0);
-      });
-      return startMs;
     },
     async stop() {
       fleet.kill();

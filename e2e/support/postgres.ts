@@ -53,6 +53,7 @@ async function serve(folder: string, durable: boolean) {
     url,
     port,
     admin,
+    pid: () => child!.pid!,
     query: (text: string, values?: unknown[]) => queryOnce(url, text, values),
     /** Starts it again after `pause`. */
     async resume() {
