@@ -13,10 +13,11 @@ export async function run(program, args, { quiet = false, ...options } = {}) {
   const output = [];
   for (const stream of [child.stdout, child.stderr])
     stream?.on('data', (chunk) => output.push(chunk));
-  const forward = (signal) => child.kill(signal);
-  process.on('SIGTERM', forward);
+  // One that runs beside a failing one ends with it.
+  const end = () => child.kill();
+  process.on('SIGTERM', end).on('exit', end);
   const [code] = await once(child, 'close');
-  process.off('SIGTERM', forward);
+  process.off('SIGTERM', end).off('exit', end);
   if (code !== 0)
     await new Promise(() =>
       process.stderr.write(Buffer.concat(output), () => process.exit(code ?? 1)),

@@ -36,14 +36,19 @@ async function readMigrations(): Promise<Migration[]> {
   );
 }
 
+function refuseNewer(known: Migration[], names: string[], holder: string): void {
+  const newer = names.find((name) => !known.some((one) => one.name === name));
+  if (newer)
+    throw new StartError(
+      `${holder} has the migration ${newer}, which this release does not know. Use the release that wrote it, or a later one.`,
+    );
+}
+
 /** The migrations with these names, which `holder` has. */
 export async function migrationsNamed(names: string[], holder: string): Promise<Migration[]> {
   const migrations = await readMigrations();
-  const newer = names.find((name) => !migrations.some((known) => known.name === name));
-  if (!newer) return migrations.filter(({ name }) => names.includes(name));
-  throw new StartError(
-    `${holder} has the migration ${newer}, which this release does not know. Use the release that wrote it, or a later one.`,
-  );
+  refuseNewer(migrations, names, holder);
+  return migrations.filter(({ name }) => names.includes(name));
 }
 
 /** Applies what is missing, all or nothing. Any number of processes may call it at once. */
@@ -58,7 +63,8 @@ export async function applyMigrations(sql: Sql, migrations: Migration[]): Promis
   const applied = await sql.query<{ name: string; checksum: string }>(
     'SELECT migration_name AS name, checksum FROM _prisma_migrations',
   );
-  await migrationsNamed(
+  refuseNewer(
+    migrations,
     applied.map(({ name }) => name),
     'The database',
   );

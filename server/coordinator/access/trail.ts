@@ -1,16 +1,15 @@
 import { limits } from '../../contract/limits.ts';
-import { asMessage, DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
+import { asMessage } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
-import type { RouteName, RouteRequest } from '../../contract/routes.ts';
-import { shapeOfScript } from '../../gremlin/shape.ts';
+import type { RouteName } from '../../contract/routes.ts';
 import { messageOf } from '../../runtime/errors.ts';
-import { isJsonObject } from '../../runtime/json.ts';
 import type { Log } from '../../runtime/log.ts';
 import { RateLimit } from '../../runtime/rate-limit.ts';
 import { record, recordAhead, recordOutcome } from '../../store/access/audit.ts';
 import type { NewEntry } from '../../store/access/audit.ts';
 import type { Context } from '../context.ts';
 import type { Caller } from './gate.ts';
+import { wordsFor } from './trail-words.ts';
 
 export interface Attempt {
   name: RouteName;
@@ -20,38 +19,10 @@ export interface Attempt {
   body?: unknown;
 }
 
-/** A body may hold secrets and users' data, so only fields that are known to hold neither are kept. */
-const DETAILS = [
-  'role',
-  'expiresIn',
-  'mode',
-  'for',
-  'template',
-  'label',
-  'engine',
-  'settings',
-  'prune',
-  'goal',
-  'index',
-  'deadlineMs',
-  'concurrency',
-  'spareThread',
-  'language',
-  'everyReplica',
-];
 const FIELD_LENGTH = 300;
 
 const fit = (words: string | undefined): string | null =>
   words ? asMessage(words.slice(0, FIELD_LENGTH)) : null;
-
-function detailOf(fields: Record<string, unknown>, names = Object.keys(fields)): string[] {
-  return names.flatMap((name) => {
-    const value = fields[name];
-    if (isJsonObject(value)) return detailOf(value);
-    if (value === undefined) return [];
-    return `${name}=${typeof value === 'string' ? value : JSON.stringify(value)}`;
-  });
-}
 
 /** Writes down who asked for each change before it runs, so that none can happen unrecorded. */
 export class Trail {
@@ -89,36 +60,16 @@ export class Trail {
     throw new ProblemError('rate-limited', detail, { retryAfter });
   }
 
-  #entryOf({ name, caller, params, query, body }: Attempt): NewEntry {
-    const { cluster, ...rest } = (params ?? {}) as Record<string, string | undefined>;
-    const fields = isJsonObject(body) ? body : {};
-    const token = (name === 'createToken' ? fields : {}) as Record<string, string | undefined>;
-    const alert = [...this.#context.ledger.clusters.values()]
-      .map(({ alerts }) => alerts.get(rest.id ?? ''))
-      .find(Boolean);
-    const applied =
-      name === 'applyGraphs' && (body as RouteRequest<typeof name>['body'] | undefined)?.graphs;
-    const asked = (query ?? {}) as Record<string, string | undefined>;
-    const graph = asked.name === undefined ? [] : [asked.space ?? DEFAULT_SPACE, asked.name];
-    const shape =
-      name === 'runQuery' &&
-      typeof fields.text === 'string' &&
-      /gremlin|cypher/.test(String(fields.language))
-        ? [shapeOfScript(fields.text)]
-        : [];
-    const subject = alert
-      ? alert.summary
-      : applied
-        ? applied.map(graphPath).join(', ')
-        : [...graph, ...Object.values(rest)].join('/');
+  #entryOf({ name, caller, ...request }: Attempt): NewEntry {
+    const { cluster, subject, detail } = wordsFor(name, request, this.#context.ledger.clusters);
     return {
       actor: caller.actor,
       token: caller.grant?.token?.id ?? null,
       address: caller.address,
       action: name,
-      cluster: fit(cluster ?? alert?.cluster ?? token.cluster),
-      subject: fit(token.name ?? subject),
-      detail: fit([...detailOf(fields, DETAILS), ...shape].join(' ')),
+      cluster: fit(cluster),
+      subject: fit(subject),
+      detail: fit(detail),
     };
   }
 }

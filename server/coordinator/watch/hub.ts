@@ -103,12 +103,12 @@ export class WatchHub {
     const { position } = ledger;
     const replay = (events: Event[]): Promise<void> =>
       watcher.begin([() => encode({ type: 'events', position, events })]);
-    if (afterId === position.id && !watcher.query.digest) return replay([]);
-    const snapshot =
-      watcher.query.snapshot && !watcher.query.digest
-        ? this.#snapshots.partsOf(watcher.filter, position, () => this.#snapshot(watcher))
-        : [() => encode({ type: 'snapshot', position, changes: [], done: true })];
-    if (watcher.query.digest) return watcher.begin(snapshot);
+    const empty = [() => encode({ type: 'snapshot', position, changes: [], done: true })];
+    if (watcher.query.digest) return watcher.begin(empty);
+    if (afterId === position.id) return replay([]);
+    const snapshot = watcher.query.snapshot
+      ? this.#snapshots.partsOf(watcher.filter, position, () => this.#snapshot(watcher))
+      : empty;
     const behind = position.revision - (after ?? Infinity);
     if (afterId !== undefined && behind > 0 && this.#replaying + behind <= REPLAYED_EVENTS) {
       this.#replaying += behind;

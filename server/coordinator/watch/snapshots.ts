@@ -2,11 +2,9 @@ import { setImmediate } from 'node:timers/promises';
 import type { Change } from '../../contract/event.ts';
 import type { Position } from '../../contract/replica.ts';
 import { encode } from './watcher.ts';
+import type { Part } from './watcher.ts';
 
 const CHANGES_PER_PART = 500;
-
-/** Gives the bytes of one message. */
-export type Part = () => Buffer | Promise<Buffer>;
 
 /**
  * Many watchers may come at once. Those with one filter share a snapshot, and only one part is
@@ -14,7 +12,7 @@ export type Part = () => Buffer | Promise<Buffer>;
  */
 export class Snapshots {
   readonly #byFilter = new Map<string, Part[]>();
-  #encoded: Promise<Buffer> = Promise.resolve(Buffer.alloc(0));
+  #turn: Promise<void> = Promise.resolve();
 
   /** Call it when the state has changed. */
   clear(): void {
@@ -32,13 +30,11 @@ export class Snapshots {
     return Array.from({ length }, (_, place) => {
       let bytes: Promise<Buffer> | undefined;
       const changes = all.slice(place * CHANGES_PER_PART, (place + 1) * CHANGES_PER_PART);
+      const done = place === length - 1;
       return () =>
-        (bytes ??= this.#encoded =
-          this.#encoded
-            .then(() => setImmediate())
-            .then(() =>
-              encode({ type: 'snapshot', position, changes, done: place === length - 1 }),
-            ));
+        (bytes ??= (this.#turn = this.#turn.then(() => setImmediate())).then(() =>
+          encode({ type: 'snapshot', position, changes, done }),
+        ));
     });
   }
 }

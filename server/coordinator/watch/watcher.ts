@@ -12,6 +12,9 @@ const AS_TEXT = { binary: false };
 
 export const encode = (message: WatchMessage): Buffer => Buffer.from(JSON.stringify(message));
 
+/** Gives the bytes of one message. */
+export type Part = () => Buffer | Promise<Buffer>;
+
 /** One client of the watch. */
 export class Watcher {
   readonly query: WatchQuery;
@@ -46,7 +49,7 @@ export class Watcher {
   }
 
   /** Sends the first message or the snapshot at the pace of the reader, and then what has waited. */
-  async begin(opening: (() => Buffer | Promise<Buffer>)[]): Promise<void> {
+  async begin(opening: Part[]): Promise<void> {
     for (const part of opening) {
       const bytes = await part();
       const failure = await new Promise((sent) => this.#socket.send(bytes, AS_TEXT, sent));

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Alert } from '../../../contract/alert.ts';
+import { SEVERITY } from '../condition.ts';
 import type { Notice } from './notices.ts';
 
 function alertOf(cluster: string, since: number): Alert {
   return {
     id: randomUUID(),
     kind: 'databaseAway',
-    severity: 'critical',
+    severity: SEVERITY.databaseAway,
     cluster,
     summary: "Graphwarden's database does not answer.",
     detail: null,
