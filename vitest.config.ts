@@ -29,7 +29,7 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
-          include: ['{server,components,app,bench,e2e/chaos}/**/*.test.{ts,tsx}'],
+          include: ['{server,components,app,bench,scripts,e2e/chaos}/**/*.test.{ts,tsx}'],
           // Most files take less time than a new process that loads their imports again.
           isolate: false,
           unstubEnvs: true,

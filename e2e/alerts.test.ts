@@ -182,11 +182,10 @@ it('has documented metrics, with no graph name or path in a label', async () => 
   );
   expect(samples.filter((sample) => sample.includes('three'))).toEqual([]);
 
-  const sections = readFileSync(join(root, 'docs/metrics.md'), 'utf8').split('\n## ');
+  const page = readFileSync(join(root, 'docs/reference/metrics.md'), 'utf8');
   const undocumented = samples.filter((sample) => {
-    const [, prefix, name] =
-      /^(graphwarden_[a-z]+_)(\w+?)(_bucket|_sum|_count)?\b/.exec(sample) ?? [];
-    return name && !sections.some((text) => text.includes(prefix) && text.includes(`\`${name}\``));
+    const [, name] = /^(graphwarden_\w+?)(_bucket|_sum|_count)?\b/.exec(sample) ?? [];
+    return name && !page.includes(`\`${name}\``);
   });
   expect(undocumented).toEqual([]);
 });

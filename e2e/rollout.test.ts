@@ -16,6 +16,7 @@ import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { startDns } from './support/dns.ts';
 
+import { blocksOf } from './support/guide.ts';
 import { http } from './support/http.ts';
 import { runCli } from './support/part.ts';
 import { root } from './support/scratch.ts';
@@ -32,11 +33,9 @@ const cli = (...args: string[]) => runCli(args, { GRAPHWARDEN_URL: cluster.coord
 const replica = (id: string, name = 'local') =>
   cluster.api.getReplica({ params: { cluster: name, replica: id } });
 
-/** The preStop hook of docs/operations.md, as a shell runs it. */
+/** The preStop hook of docs/deploy.md, as a shell runs it. */
 async function runDocumentedHook() {
-  const [, yaml] = /```yaml\n([^`]+)```/.exec(
-    readFileSync(join(root, 'docs/operations.md'), 'utf8'),
-  )!;
+  const { text: yaml } = blocksOf('docs/deploy.md').find(({ text }) => text.includes('preStop'))!;
   const [shell, flag, script] = parse(yaml).containers[0].lifecycle.preStop.exec.command;
   const here = script
     .replace('https://graphwarden-coordinator:7400', cluster.coordinators[0].url)

@@ -29,6 +29,7 @@ type Content = Record<string, { schema: Schema }>;
 interface OperationObject {
   operationId: string;
   summary: string;
+  description?: string;
   tags?: string[];
   parameters?: {
     name: string;

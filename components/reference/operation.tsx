@@ -99,7 +99,7 @@ function reveal(element: HTMLElement | null): void {
 
 /** One operation. The one that was opened last is in the address, so that it can be linked to. */
 export function OperationRow({ linked, ...props }: Props & { linked: boolean }): ReactNode {
-  const { method, path, summary, operationId, tags = [] } = props.operation;
+  const { method, path, summary, description, operationId, tags = [] } = props.operation;
   const [arrived] = useState(linked);
   const [open, setOpen] = useState(linked);
   return (
@@ -130,6 +130,11 @@ export function OperationRow({ linked, ...props }: Props & { linked: boolean }):
           ))}
         </span>
       </button>
+      {open && description && (
+        <p className="max-w-prose px-4 pb-2 pl-10.5">
+          <Prose>{description}</Prose>
+        </p>
+      )}
       {open && <Parts {...props} />}
     </div>
   );

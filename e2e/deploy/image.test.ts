@@ -12,7 +12,7 @@ import { render, run } from './tools.ts';
 
 beforeAll(buildImage);
 
-test("the README's job runs in the image, as a user with a read-only file system and a cap on memory", async () => {
+test("the first guide's job runs in the image, as a user with a read-only file system and a cap on memory", async () => {
   const [name, volume] = ['graphwarden-up', 'graphwarden-data'];
   const flags = `-d --name ${name} --network none --read-only --cap-drop all --memory 1g -v ${volume}:/var/lib/graphwarden`;
   onTestFinished(() => podman('volume', 'rm', '-f', volume).then(() => {}));
@@ -29,8 +29,9 @@ test("the README's job runs in the image, as a user with a read-only file system
 
   const pid = (await podman('inspect', '-f', '{{.State.Pid}}', name)).trim();
   const inside = (script: string) => run('nsenter', ['-t', pid, '--net', 'sh', '-ec', script]);
-  const calls = readFileSync(join(root, 'README.md'), 'utf8').match(/^curl .*\\\n.*/gm)!;
-  expect(await inside(calls.join('\n'))).toMatch(/"state":"READY"[^]*"name":"Ada"/);
+  await podman('exec', name, 'graphwarden', 'graph', 'create', 'people', '--template', 'social');
+  const [write] = readFileSync(join(root, 'docs/try.md'), 'utf8').match(/^curl .*\\\n.*/m)!;
+  expect(await inside(write)).toContain('"name":"Ada Lovelace"');
   expect(await inside('curl -f http://127.0.0.1:7400/')).toContain('<title>');
   expect(await podman('exec', name, 'graphwarden', 'graph', 'status', 'people')).toContain('READY');
 

@@ -1,4 +1,4 @@
-// docs/janusgraph-indexes.md, step by step, on a graph that a user made with no log.
+// From a drifted index to `deferred` and back, on a graph that a user made with no log.
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { discardGraph, startJanusCluster, stockCreate } from '../support/janus-cluster.ts';

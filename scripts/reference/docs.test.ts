@@ -1,11 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { Marked } from 'marked';
 import { expect, test } from 'vitest';
+import { createProgram } from '../../server/cli/program.ts';
 
-const root = new URL('../', import.meta.url);
+const root = new URL('../../', import.meta.url);
 const pages = [
   'README.md',
-  ...readdirSync(new URL('docs', root))
+  'CHANGELOG.md',
+  'CONTRIBUTING.md',
+  ...readdirSync(new URL('docs', root), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
@@ -43,8 +46,8 @@ test.each(pages)('every relative link and anchor in %s resolves', (name) => {
 
 test('a missing page and a missing anchor do not resolve', () => {
   const page = new URL('README.md', root);
-  expect(resolves('docs/cli.md#up', page)).toBe(true);
-  expect(resolves('docs/cli.md#absent', page)).toBe(false);
+  expect(resolves('docs/reference/cli.md#up', page)).toBe(true);
+  expect(resolves('docs/reference/cli.md#absent', page)).toBe(false);
   expect(resolves('docs/absent.md', page)).toBe(false);
 });
 
@@ -52,4 +55,28 @@ test('the README links to every page', () => {
   expect(['README.md', ...read(new URL('README.md', root)).links]).toEqual(
     expect.arrayContaining(pages),
   );
+});
+
+/** The flags, or the command, that a mention of `graphwarden …` has and the program lacks. */
+function strangersIn(mention: string) {
+  const words = mention.split(/\s+/).slice(1);
+  let command = createProgram();
+  while (command.commands.some((one) => one.name() === words[0])) {
+    const word = words.shift();
+    command = command.commands.find((one) => one.name() === word)!;
+  }
+  if (command.commands.length && /^[a-z]/.test(words[0] ?? '')) return [mention];
+  const known = command.options.flatMap(({ long, short }) => [long, short]);
+  return words.filter((word) => /^--?[a-z]/.test(word) && !known.includes(word));
+}
+
+test.each(pages)('every command that %s names exists, with its flags', (name) => {
+  const text = readFileSync(new URL(name, root), 'utf8');
+  const mentions = text.match(/(?<=^|`|\$\()graphwarden [^`#\n)]+/gm) ?? [];
+  expect(mentions.flatMap(strangersIn)).toEqual([]);
+});
+
+test('a command or a flag that does not exist is noticed', () => {
+  expect(strangersIn('graphwarden graph create x --wait all --haste')).toEqual(['--haste']);
+  expect(strangersIn('graphwarden graph conjure')).toEqual(['graphwarden graph conjure']);
 });

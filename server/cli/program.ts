@@ -23,6 +23,8 @@ import { shieldCommand } from './commands/shield.ts';
 import { tokenCommand } from './commands/token.ts';
 import { upCommand } from './commands/up.ts';
 import { refuseStrayFlags } from './stray-flags.ts';
+import { table } from './terminal.ts';
+import { VARIABLES } from './variables.ts';
 import { version } from './version.ts';
 
 // Each command loads its part only when it runs, so that every process holds just what it uses.
@@ -66,6 +68,10 @@ export function createProgram(): Command {
   const program = new Command('graphwarden')
     .description('A control plane for graph database clusters')
     .version(version)
+    .addHelpText(
+      'after',
+      ['\nEnvironment:', ...table(Object.entries(VARIABLES).map((row) => ['', ...row]))].join('\n'),
+    )
     .hook('preAction', (_, command) => refuseStrayFlags(command));
   for (const command of COMMANDS) program.addCommand(command());
   throwOnExit(program);

@@ -7,7 +7,7 @@ export function settingOptions(): Record<'observe' | 'routeToUnknown' | 'routing
   return {
     observe: new Option('--observe', 'show and alert, but change nothing'),
     routeToUnknown: new Option('--route-to-unknown', 'send traffic to servers that have no agent'),
-    routing: new Option('--routing <mode>', 'pinned keeps each graph on one replica').choices(
+    routing: new Option('--routing <mode>', '`pinned` keeps each graph on one replica').choices(
       routing.options,
     ),
   };

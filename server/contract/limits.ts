@@ -1,45 +1,68 @@
-/** Every bound that a caller of the API can meet. docs/api.md lists them. */
+/** Every bound that a caller of the API can meet. */
 export const limits = {
+  /** A request's body. */
   bodyBytes: 256 * 1024,
-  /** In place of `bodyBytes`, for a body that holds schemas. */
+  /** A body that holds schemas. */
   schemaBytes: 4 * 1024 * 1024,
+  /** An agent's report. */
   reportBytes: 16 * 1024 * 1024,
+  /** The bindings in it. */
   reportsPerBatch: 500,
+  /** The elements of one schema. */
   schemaElements: 10_000,
+  /** The graphs of one plan or apply. */
   graphsPerApply: 1000,
+  /** A built-in graph's search indexes. */
   searchIndexes: 16,
+  /** The properties of one of those. */
   searchProperties: 32,
+  /** The entries of a create's `config`. */
   configEntries: 100,
+  /** A list's `limit`. */
   pageSize: 1000,
+  /** A `timeout`. */
   waitMs: 5 * 60_000,
+  /** An acknowledgement or a silence. */
   muteMs: 30 * 24 * 3_600_000,
+  /** What is kept of an engine's message. */
   messageLength: 2000,
-  /** Kept for each cluster. */
+  /** The ended operations that each cluster keeps. */
   endedOperations: 1000,
+  /** What is kept of a request's shape. */
   shapeLength: 500,
+  /** What is kept of a caller's name. */
   callerLength: 100,
-  /** Of each gateway's open requests, the oldest. */
+  /** The open requests that each gateway lists, the oldest first. */
   openListed: 200,
+  /** How long digests, charts and the slow log are kept. */
   queriesKeptMs: 24 * 3_600_000,
-  /** Kept for each cluster. */
+  /** Each cluster's slow log. */
   slowRequests: 10_000,
-  /** For a cluster, and for each graph. */
+  /** The blocked digests of a cluster, and of each graph. */
   blockedDigests: 100,
+  /** A guard's deadline. */
   deadlineMs: 5 * 60_000,
+  /** A query in the console. */
   consoleLength: 20_000,
+  /** The rows of its answer. */
   consoleRows: 200,
+  /** The size of its answer. */
   consoleBytes: 4 * 1024 * 1024,
+  /** Its time. */
   consoleMs: 20_000,
+  /** Active tokens. */
   tokens: 1000,
+  /** A session of the dashboard. */
   sessionMs: 12 * 3_600_000,
+  /** One token's sessions. One more ends the oldest. */
   sessionsPerToken: 200,
-  /** On each coordinator. */
+  /** One token's watches, on each coordinator. */
   watchersPerToken: 1000,
-  /** For a viewer's or an operator's token, on each coordinator. */
+  /** One token's open calls that wait, on each coordinator. */
   waitsPerToken: 1000,
   /** A token may spend this many seconds of its rate at once. */
   burstSeconds: 10,
-  /** All the agents and gateways of a cluster may share one token. */
+  /** An agent's token gets this many times the rate and the waits, as a cluster's parts may share it. */
   agentRateFactor: 10,
   /** Audit entries for a token's denied calls, and for a viewer's sign-ins. */
   unprivilegedEntries: { perSecond: 1, burst: 200 },

@@ -94,7 +94,9 @@ const status = z.discriminatedUnion('state', [
   result
     .extend({ state: z.literal('confirming') })
     .describe('Its outcome is known, and does not hold on every replica yet.'),
-  result.extend({ state: z.literal('ended') }),
+  result
+    .extend({ state: z.literal('ended') })
+    .describe('`outcome` says how. `unknown` may have been applied in part.'),
 ]);
 export type Status = z.infer<typeof status>;
 

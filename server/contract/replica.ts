@@ -98,7 +98,16 @@ export const replica = replicaAddress.extend({
 });
 export type Replica = z.infer<typeof replica>;
 
-export const replicaState = z.enum(['live', 'draining', 'lost', 'unknown']);
+export const replicaState = z.enum([
+  /** Its agent holds a lease, and the server answers. */
+  'live',
+  /** It is live, but gets no traffic, and no wait counts it. */
+  'draining',
+  /** Its agent is silent, or cannot use the server. */
+  'lost',
+  /** It is declared, and has never had an agent. */
+  'unknown',
+]);
 export type ReplicaState = z.infer<typeof replicaState>;
 
 export function stateOfReplica({ presence, draining }: Replica): ReplicaState {

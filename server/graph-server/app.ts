@@ -1,6 +1,5 @@
 import Fastify from 'fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { Histogram } from 'prom-client';
 import { codeOf, messageOf } from '../runtime/errors.ts';
 import { guardRequest } from '../runtime/guard.ts';
 import { hasMetricsToken, isScrape, serveHealth } from '../runtime/health.ts';
@@ -14,6 +13,7 @@ import type { Callers } from './callers.ts';
 import { ApiError, notImplemented } from './errors.ts';
 import { checkStorable, writeJson } from './json.ts';
 import { limits } from './limits.ts';
+import type { ServerMetrics } from './metrics.ts';
 
 const JSON_TYPE = 'application/json; charset=utf-8';
 const CHALLENGE = { 'www-authenticate': 'Basic realm="graphwarden"' };
@@ -46,8 +46,15 @@ export function createApp(
     listener,
     callers,
     health,
+    metrics,
     log,
-  }: { listener: ListenSettings; callers: Callers; health: Health; log: Log },
+  }: {
+    listener: ListenSettings;
+    callers: Callers;
+    health: Health;
+    metrics: ServerMetrics;
+    log: Log;
+  },
   signal: AbortSignal,
 ): FastifyInstance {
   function fail(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
@@ -91,14 +98,6 @@ export function createApp(
       ),
   });
 
-  const durations = new Histogram({
-    name: 'graphwarden_server_request_seconds',
-    help: 'The time to answer a request, by the pattern of its route.',
-    labelNames: ['method', 'route', 'status'],
-    buckets: [0.002, 0.01, 0.05, 0.25, 1, 5],
-    registers: [health.metrics],
-  });
-
   app.removeAllContentTypeParsers();
   app.addContentTypeParser(
     'application/json',
@@ -130,7 +129,7 @@ export function createApp(
   app.addHook('onResponse', (request, reply, done) => {
     if (isScrape(request.raw)) return done();
     const route = request.routeOptions.url?.replace(/^(\/graphspaces\/:space)?\/graphs/, '/graphs');
-    durations.observe(
+    metrics.seconds.observe(
       {
         method: route ? request.method : 'other',
         route: route ?? 'other',

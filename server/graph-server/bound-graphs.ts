@@ -1,5 +1,3 @@
-import { Counter, Gauge } from 'prom-client';
-import type { Registry } from 'prom-client';
 import { graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
 import type { GraphSchema } from '../contract/schema/schema.ts';
@@ -11,6 +9,7 @@ import type { Database } from '../store/database.ts';
 import { isCurrentAttempt } from '../store/graph-data/fence.ts';
 import type { StoredGraph } from '../store/graph-data/graphs.ts';
 import { ApiError } from './errors.ts';
+import type { ServerMetrics } from './metrics.ts';
 import { addGraphSchema } from './schema/portable.ts';
 import { lacksBackend } from './search/graph-indexes.ts';
 import type { Indexing } from './search/graph-indexes.ts';
@@ -26,30 +25,13 @@ export class BoundGraphs {
   readonly #database: Database;
   readonly #indexing: Indexing;
   readonly #maxGraphs: number;
-  readonly #loads: Counter;
-  readonly #clears: Counter;
-  readonly #bound: Gauge;
+  readonly #metrics: ServerMetrics;
 
-  constructor(database: Database, indexing: Indexing, maxGraphs: number, metrics: Registry) {
-    const registers = [metrics];
+  constructor(database: Database, indexing: Indexing, maxGraphs: number, metrics: ServerMetrics) {
     this.#database = database;
     this.#indexing = indexing;
     this.#maxGraphs = maxGraphs;
-    this.#bound = new Gauge({
-      name: 'graphwarden_server_graphs',
-      help: 'Graphs that are bound.',
-      registers,
-    });
-    this.#loads = new Counter({
-      name: 'graphwarden_server_schema_loads_total',
-      help: 'Schemas fetched because the cached one was absent or old.',
-      registers,
-    });
-    this.#clears = new Counter({
-      name: 'graphwarden_server_schema_cache_clears_total',
-      help: 'Times that the whole schema cache was cleared.',
-      registers,
-    });
+    this.#metrics = metrics;
   }
 
   get(name: GraphName): ServedGraph | undefined {
@@ -71,13 +53,13 @@ export class BoundGraphs {
       );
     }
     this.#graphs.set(graphPath(ref), graph);
-    this.#bound.set(this.#graphs.size);
+    this.#metrics.bound.set(this.#graphs.size);
   }
 
   /** A newer graph of the same name stays bound. */
   release(ref: StoredGraph): void {
     if (this.get(ref)?.ref.uid === ref.uid) this.#graphs.delete(graphPath(ref));
-    this.#bound.set(this.#graphs.size);
+    this.#metrics.bound.set(this.#graphs.size);
   }
 
   /** The graph need not be bound: a create applies its schema before anything serves it. */
@@ -110,10 +92,10 @@ export class BoundGraphs {
 
   forgetSchemas(): void {
     for (const graph of this.#graphs.values()) graph.forgetSchema();
-    this.#clears.inc();
+    this.#metrics.clears.inc();
   }
 
   #open(ref: StoredGraph): ServedGraph {
-    return new ServedGraph(ref, this.#database, this.#indexing, () => this.#loads.inc());
+    return new ServedGraph(ref, this.#database, this.#indexing, () => this.#metrics.loads.inc());
   }
 }

@@ -16,6 +16,7 @@ import { patiently } from '../store/open.ts';
 import { createApp } from './app.ts';
 import { BoundGraphs } from './bound-graphs.ts';
 import { Callers } from './callers.ts';
+import { createServerMetrics } from './metrics.ts';
 import { elementRoutes } from './routes/elements.ts';
 import { addGraphsRoutes } from './routes/graphs.ts';
 import { addGraphRoutes } from './routes/route.ts';
@@ -50,7 +51,8 @@ export async function startGraphServer(
   options: GraphServerOptions,
   signal: AbortSignal,
 ): Promise<GraphServer> {
-  const { cluster, database, runTokens, metrics, log } = options;
+  const { cluster, database, runTokens, log } = options;
+  const metrics = createServerMetrics(options.metrics);
   const keyring = new Keyring(database, { runTokens, withSessions: false });
   await patiently(() => keyring.refresh(), signal);
   if (!keyring.required) requireLoopback(options, FIRST_TOKEN);
@@ -67,7 +69,8 @@ export async function startGraphServer(
     return (await Promise.race([probe(), silence])) ?? options.unready();
   };
 
-  const app = createApp({ listener: options, callers, health: { metrics, unready }, log }, signal);
+  const health = { metrics: options.metrics, unready };
+  const app = createApp({ listener: options, callers, health, metrics, log }, signal);
   const apiFor = (request: IncomingMessage): Api => options.apiWith(callers.tokenOf(request));
   addGraphsRoutes(app, { cluster, graphs, apiFor }, signal);
   addGraphRoutes(app, graphs, [

@@ -1,4 +1,4 @@
-# docs/deploy.md explains these, and example-values.yaml shows a cluster of each engine.
+# example-values.yaml shows a cluster of each engine.
 
 image:
   # No image is published: build deploy/Dockerfile, push it, and name it here.
@@ -8,6 +8,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
+# Pods read secrets at their start, so restart them after a change.
 # The values hold no secret. A reference is {key} in the Secret named here, or {name, key} in another.
 secretName: graphwarden
 # PostgreSQL's address, with its password.
@@ -26,11 +27,14 @@ logLevel: info
 
 tls:
   # Without secretName, the chart makes a certificate for the coordinator. False sends tokens in clear.
+  # It lasts ten years, and an upgrade keeps it. To renew it, delete the Secret graphwarden-tls and upgrade.
+  # An Ingress must speak HTTPS to the Service, which the chart sets for ingress-nginx.
   generate: true
   # A Secret of the type kubernetes.io/tls, whose certificate has the names of the parts' Services.
   secretName: ''
   parts: [coordinator, gateway]
   # A reference to authorities in PEM, which every part trusts besides the system's.
+  # It needs secretName, or generate: false.
   ca: {}
 
 # For every pod. A part's own section may set any of these again.
@@ -62,13 +66,23 @@ coordinator:
     annotations: {}
     tlsSecretName: ''
 
-# By name. Each starts from clusterDefaults.
+# By name. Each starts from clusterDefaults, and also takes:
+#   engine                      hugegraph or janusgraph
+#   servers.selector            the labels of the engine's pods; servers.namespace if it is not the release's
+#   servers.host                in their place, your own headless Service, with publishNotReadyAddresses
+#   servers.port, .gremlinPort  8080 for HugeGraph and 8182 for JanusGraph; 8182, for HugeGraph alone
+#   servers.masterSelector      or .masterHost: HugeGraph's master, if the agents are not to ask the servers
+#   password                    a reference to that of the engine's administrator
+#   agentToken                  a reference to 32 or more random characters; the default key is NAME-agent-token
+#   opensearch                  urls, username and password, for JanusGraph's mixed indexes
+#   agent, gateway, indexer and shield each take extraArgs and pod; those with a Service, service and allowHosts
 clusters: {}
 
 clusterDefaults:
   servers:
     scheme: http
   username: admin
+  # The agent's pod applies these each time that it is created, before any agent acts.
   settings:
     observe: false
     routeToUnknown: false
@@ -77,6 +91,9 @@ clusterDefaults:
     markers: all
   agent:
     # True runs no agent here, and renders a patch that adds one to each of the engine's pods.
+    # It restarts them, and needs Kubernetes 1.29 and the Secrets in their namespace:
+    #   kubectl get configmap graphwarden-NAME-sidecar -o 'jsonpath={.data.patch\.yaml}' > patch.yaml
+    #   kubectl patch deployment ENGINE --patch-file patch.yaml
     sidecar: false
   gateway:
     replicas: 2

@@ -3,7 +3,14 @@ import { duration, parseDuration } from '../duration.ts';
 import { actor, clusterName, text, timestamp, uid } from '../names.ts';
 import type { Route } from './route.ts';
 
-export const role = z.enum(['viewer', 'operator', 'agent']);
+export const role = z.enum([
+  /** Reads everything but the list of tokens, in every cluster. */
+  'viewer',
+  /** Also makes every change, and writes graphs on built-in servers. It cannot call an agent's routes, which give out secrets. */
+  'operator',
+  /** Is for one cluster's agents and gateways. It can have that cluster's graphs dropped. */
+  'agent',
+]);
 export type Role = z.infer<typeof role>;
 
 export const tokenName = z

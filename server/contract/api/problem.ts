@@ -4,23 +4,33 @@ import type { FieldError } from '../names.ts';
 import { graphView } from '../state/views.ts';
 
 const PROBLEM_STATUS = {
+  /** `errors` names each field and rule. Nothing has changed. */
   'bad-input': 400,
+  /** The token is missing or unknown. */
   unauthorized: 401,
+  /** The role is too low, or `Host` or `Origin` is foreign. */
   forbidden: 403,
   'not-found': 404,
+  /** The name has another spec, or something else stands in the way. */
   conflict: 409,
   /** The cluster is only observed. */
   observed: 409,
   /** The incarnation or attempt has been replaced. */
   fenced: 409,
+  /** The schema is no longer the one that the change is based on. */
   'generation-changed': 412,
   'too-large': 413,
   'unsupported-media-type': 415,
+  /** `detail` has the engine's words. */
   'engine-refused': 422,
+  /** Wait for `Retry-After`. */
   'rate-limited': 429,
   internal: 500,
+  /** A failed replica makes the wait impossible. The work goes on. */
   'replica-failed': 502,
+  /** The database is away, or nobody can do the work now. With `notRun` any call may be sent again. */
   unavailable: 503,
+  /** The wait ran out. The work goes on. */
   timeout: 504,
 } as const;
 export type ProblemCode = keyof typeof PROBLEM_STATUS;

@@ -8,6 +8,8 @@ export interface Route {
   /** Under `API_ROOT`, with `:name` for each parameter. */
   path: string;
   summary: string;
+  /** What a caller must know beyond that, in Markdown. */
+  description?: string;
   /** Whom it is for. */
   role: 'viewer' | 'operator' | 'agent';
   /** An agent's token may call it too, for the cluster in its path. */

@@ -11,7 +11,9 @@ export const WATCH_PATH = `${API_ROOT}/watch`;
 const flag = z.enum(['true', 'false']).transform((value) => value === 'true');
 
 export const watchQuery = z.strictObject({
+  /** Only this cluster. */
   cluster: clusterName.optional(),
+  /** Only these kinds of entity, with commas between. */
   kinds: z
     .string()
     .transform((list) => list.split(','))
@@ -19,18 +21,21 @@ export const watchQuery = z.strictObject({
     // One spelling for each set, since watchers share their messages only when their filters are equal.
     .transform((kinds) => [...new Set(kinds)].sort())
     .optional(),
-  /** The position to resume from. */
+  /** The revision to resume from. */
   after: z
     .string()
     .regex(/^\d{1,15}$/)
     .transform(Number)
     .optional(),
+  /** That position's `id`. */
   afterId: uid.optional(),
   /** False leaves a snapshot empty, for a client that reads what it shows from the API. */
   snapshot: flag.default(true),
   /** True sends digests in place of events, with no snapshot and no replay. */
   digest: flag.default(false),
+  /** True also sends `vitals`. */
   vitals: flag.default(false),
+  /** True also sends `indexes`. */
   indexes: flag.default(false),
   /** An agent names its replica, whose lease is cut short when this socket closes. */
   replica: memberId.optional(),
@@ -41,7 +46,7 @@ export type WatchQuery = z.infer<typeof watchQuery>;
 export type Touch = Pick<EventSummary, 'kind' | 'cluster' | 'graph' | 'space' | 'name' | 'replica'>;
 
 export type WatchMessage =
-  /** One part of the state at `position`. The last part is `done`. */
+  /** One part of the state at `position`. The last part is `done`, and the whole replaces what the client had. */
   | { type: 'snapshot'; position: Position; changes: Change[]; done: boolean }
   /** Whole commits, up to `position`. The first answer to a resume is one of these. */
   | { type: 'events'; position: Position; events: Event[] }
@@ -49,6 +54,7 @@ export type WatchMessage =
   | { type: 'heartbeat'; position: Position }
   /** What events have touched since the last digest. */
   | { type: 'digest'; touched: Touch[] }
+  /** The last heartbeat of each replica and gateway, every second. */
   | { type: 'vitals'; vitals: Vitals[] }
   /** A reading of the search indexes. Those that it leaves out have not changed. */
   | { type: 'indexes'; at: string; indexes: IndexView[] };

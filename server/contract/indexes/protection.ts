@@ -6,15 +6,25 @@ export const STALLED_MS = 30_000;
 
 const logGap = z.object({
   reason: z.enum([
+    /** No indexer runs. */
     'followerAbsent',
+    /** The log is read over 30 s late. `detail` has the last error. */
     'followerStalled',
+    /** The cluster is only observed. This alone raises no alert. */
     'observed',
+    /** A server has `tx.log-tx` off. */
     'logDisabled',
+    /** `log.tx.ttl` is so short that entries expire before their last read. */
     'logExpires',
+    /** A server has `storage.batch-loading` on, which skips the log. */
     'batchLoading',
+    /** Reading the log needs private fields, and a server's version is untested. */
     'untestedVersion',
+    /** A server's clock is over 10 s from the database's. */
     'clockSkew',
+    /** A live server has never told this indexer how it logs. */
     'serverSilent',
+    /** The index cannot safely be written. `detail` says why. */
     'indexRefused',
   ]),
   message: z.string().describe('What is wrong, and where.'),

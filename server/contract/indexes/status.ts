@@ -54,14 +54,23 @@ export type IndexVerify = z.infer<typeof indexVerify>;
 
 /** Worst first. */
 export const indexState = z.enum([
+  /** A write that the engine loses would not be repaired at once. */
   'unprotected',
+  /** No live indexer has its backend. */
   'stalled',
+  /** It is left alone for the reason in `refusal`, or nothing has succeeded since the last error. */
   'failing',
+  /** An operator has paused it. */
   'paused',
+  /** It has dead letters. */
   'incomplete',
+  /** The latest verify found differences, and did not queue them all. */
   'drifted',
+  /** The elements that the graph already had are being queued. */
   'filling',
+  /** It has a backlog. */
   'indexing',
+  /** It has none. */
   'current',
 ]);
 export type IndexState = z.infer<typeof indexState>;

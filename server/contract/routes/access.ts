@@ -9,6 +9,8 @@ export const accessRoutes = {
     method: 'POST',
     path: '/tokens',
     summary: 'Create a token. Its secret is shown only in this answer',
+    description:
+      "The first must be an operator's, and makes tokens required from then on. Only a secret's SHA-256 is stored.",
     role: 'operator',
     body: newToken,
     response: z.object({
@@ -30,6 +32,7 @@ export const accessRoutes = {
     method: 'DELETE',
     path: '/tokens/:name',
     summary: 'Revoke a token, end its sessions and close its sockets',
+    description: 'It takes effect everywhere within a second.',
     role: 'operator',
     params: z.object({ name: tokenName }),
     response: token,
@@ -45,6 +48,7 @@ export const accessRoutes = {
     method: 'POST',
     path: '/session',
     summary: 'Trade the bearer token of this request for a session cookie',
+    description: 'The cookie is `HttpOnly` and `SameSite=Strict`, and works on every coordinator.',
     role: 'viewer',
     response: session,
   },
@@ -59,6 +63,8 @@ export const accessRoutes = {
     method: 'GET',
     path: '/audit',
     summary: 'List who did what, newest first',
+    description:
+      "Each change that is asked of the API, other than by an agent's routes, is recorded before it runs, and so is each that is denied. `status` is null while the call is open, and after a 5xx the change may still hold. A schema, a `config` and a vertex's values are never kept.",
     role: 'viewer',
     query: pageQuery.extend({
       cluster: clusterName.optional().describe('Entries of no cluster are listed too.'),

@@ -41,6 +41,7 @@ export const clusterRoutes = {
     method: 'PUT',
     path: CLUSTER,
     summary: 'Declare a cluster, its settings and the replicas that it should have',
+    description: 'Settings that are left out stay as they are. Another engine gets 409.',
     role: 'operator',
     alsoAgent: true,
     params: inCluster,
@@ -104,6 +105,8 @@ export const clusterRoutes = {
     method: 'POST',
     path: `${REPLICA}/drain`,
     summary: 'Stop sending traffic to a replica, and stop waiting for it',
+    description:
+      'The replica may also be named by its `HOST:PORT`, its host, or the first label of its host.',
     role: 'operator',
     params: ofReplica,
     response: replicaView,

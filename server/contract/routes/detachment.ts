@@ -10,6 +10,7 @@ export const detachmentRoutes = {
     method: 'POST',
     path: `${CLUSTER}/detach`,
     summary: 'Stop managing a cluster, and wait until our markers are removed. No graph is deleted',
+    description: '409 names what stands in the way. After 504 the detach goes on.',
     role: 'operator',
     params: inCluster,
     query: z.strictObject({ timeout }),

@@ -72,6 +72,8 @@ export const graphRoutes = {
     method: 'PUT',
     path: GRAPH,
     summary: 'Create a graph, and wait until replicas serve it',
+    description:
+      '`wait` counts the replicas that are live and not draining, and `leftOut` lists the others. 200 means that the same spec existed, and 202 that `wait` was `none`. After 422 nothing is left. After 502 or 504 the graph stays, and goes on converging. A secret in `config` is stored only until the graph is prepared, and is shown as `[hidden]`.',
     role: 'operator',
     params: inSpace.extend({ name: newGraphName }),
     query: z.strictObject({ wait: waitLevel.default('all'), timeout }),
@@ -97,6 +99,8 @@ export const graphRoutes = {
     method: 'DELETE',
     path: GRAPH,
     summary: 'Drop a graph with its data, and wait until the name is free',
+    description:
+      'It waits for a change that is writing, and until every live gateway has stopped routing the graph. If the engine refuses, the graph goes back into service.',
     role: 'operator',
     params: ofGraph,
     query: z.strictObject({ wait: z.enum(['none', 'all']).default('all'), timeout }),
@@ -127,6 +131,8 @@ export const graphRoutes = {
     method: 'PATCH',
     path: `${GRAPH}/schema`,
     summary: "Add to a graph's schema, and wait until no replica serves the old one",
+    description:
+      'It adds elements and optional properties, and `null` drops a built-in search index. It answers once new indexes are built; after 504 they go on. With `If-Match` it answers 412 unless the generation is that one, and is safe to repeat.',
     role: 'operator',
     params: ofGraph,
     query: z.strictObject({ timeout }),

@@ -23,6 +23,8 @@ export const historyRoutes = {
     method: 'GET',
     path: '/events',
     summary: 'List events, newest first',
+    description:
+      '`graph.sizing`, `binding.retried` and `operation.*` are listed only when `type` or `kind` asks for them. With `fold=true` the same news of many graphs is one item.',
     role: 'viewer',
     query: about.extend({
       graph: uid.optional(),

@@ -35,6 +35,8 @@ export const indexRoutes = {
     method: 'GET',
     path: INDEX,
     summary: 'Get a search index with its status',
+    description:
+      'Rates count elements over the last 4 s. While it is `unprotected`, `backlog` is only a lower bound.',
     role: 'viewer',
     params: ofIndex,
     response: indexView,
@@ -43,6 +45,8 @@ export const indexRoutes = {
     method: 'GET',
     path: `${INDEX}/samples`,
     summary: "Get the last hour of an index's figures. An idle index has no samples",
+    description:
+      'A sample is kept every 2 s, or up to every 10 s while a very large backlog drains.',
     role: 'viewer',
     params: ofIndex,
     response: z.object({ at: timestamp, samples: z.array(indexSample) }),
@@ -76,6 +80,8 @@ export const indexRoutes = {
     method: 'PUT',
     path: `${INDEX}/mode`,
     summary: 'Choose whether writes wait for an index',
+    description:
+      "`deferred` answers 422 with the reason, which is also the index's `whyNotDeferred`, while it is not safe.",
     body: z.strictObject({ mode: indexMode }),
   },
   protectIndex: {
@@ -88,6 +94,8 @@ export const indexRoutes = {
     ...control,
     path: `${INDEX}/verify`,
     summary: 'Begin to compare an index with its graph',
+    description:
+      "It joins one that is under way, and the index's `verify` has the result. A difference counts only if two more reads show it, with nothing queued for the element. The others are `unjudged`.",
     statuses: [202],
   },
   repairIndex: {

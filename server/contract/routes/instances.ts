@@ -19,6 +19,7 @@ export const instanceRoutes = {
     method: 'POST',
     path: `${CLUSTER}/dead-instances/close`,
     summary: 'Close instances, or none of them if a running server claims one',
+    description: 'It answers 422, and closes none, if one may be alive.',
     role: 'operator',
     params: inCluster,
     query: z.strictObject({ timeout }),

@@ -58,6 +58,7 @@ export const schemaRoutes = {
     method: 'POST',
     path: `${CLUSTER}/plan`,
     summary: 'Show what an apply would change, and what each step costs',
+    description: 'It answers 400 for what the engine cannot do.',
     role: 'viewer',
     params: inCluster,
     body: asked,
@@ -70,6 +71,7 @@ export const schemaRoutes = {
     path: `${CLUSTER}/apply`,
     summary:
       'Begin the operations that make graphs as they are declared, or none if one is refused',
+    description: "It answers at once. A graph's `basedOn` is the generation that it must be at.",
     role: 'operator',
     params: inCluster,
     body: asked,

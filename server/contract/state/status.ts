@@ -6,16 +6,35 @@ import { isMissed } from '../replica.ts';
 import type { Replica } from '../replica.ts';
 
 export const graphState = z.enum([
+  /** The name is reserved, and storage and schema are being prepared. */
   'PENDING',
+  /** It is ready on some replicas. */
   'CREATING',
+  /** It is ready on every live replica, and on at least one. */
   'READY',
+  /** It is being rolled back, has vanished from the engine, or a live replica cannot bind it. Ready replicas still serve it. */
   'FAILED',
+  /** A replica is stale or loading again, or is lost with no plan. */
   'DEGRADED',
+  /** It is no longer routed, and its storage is being deleted. */
   'DROPPING',
 ]);
 export type GraphState = z.infer<typeof graphState>;
 
-export const bindingState = z.enum(['LOADING', 'READY', 'STALE', 'FAILED', 'UNKNOWN', 'LOST']);
+export const bindingState = z.enum([
+  /** It has not been proven since the server or its agent started. */
+  'LOADING',
+  /** A real query has succeeded there, on the current schema. */
+  'READY',
+  /** Its schema is old. It is routed around, refreshed, and proven again. */
+  'STALE',
+  /** The engine has refused it. It is tried again, at intervals of up to 15 s. */
+  'FAILED',
+  /** The replica has no agent. */
+  'UNKNOWN',
+  /** The replica is lost. */
+  'LOST',
+]);
 export type BindingState = z.infer<typeof bindingState>;
 
 export const bindingStatus = z.object({

@@ -58,6 +58,7 @@ function schemaOf(name: string, route: Route): FastifySchema {
   return {
     operationId: name,
     summary: route.summary,
+    ...(route.description && { description: route.description }),
     tags: [route.role],
     ...Object.fromEntries(Object.entries(parts).filter(([, schema]) => schema)),
     response: {

@@ -7,7 +7,7 @@ import type { Table } from '../table/fence.ts';
 import type { TableSaver } from '../table/saved-table.ts';
 import { RequestTally } from './request-tally.ts';
 
-export const PREFIX = 'graphwarden_gateway_';
+const PREFIX = 'graphwarden_gateway_';
 
 /** `status` is undefined for a request whose caller left, or whose answer was cut. */
 export type Measure = (kind: string, status: number | undefined, seconds: number) => void;
@@ -31,6 +31,15 @@ export function registerTableMetrics(registry: Registry, mirror: Table, saver: T
     'Times that the table could not be saved.',
     () => saver.failures,
   );
+}
+
+export function registerPoolMetrics(
+  registry: Registry,
+  pool: { serving: number; restarts: number },
+): void {
+  const { gauge, counter } = readings(registry, PREFIX);
+  gauge('workers', 'Workers that take connections, where there are several.', () => pool.serving);
+  counter('worker_restarts_total', 'Workers that were started again.', () => pool.restarts);
 }
 
 export function registerFrontMetrics(

@@ -9,10 +9,9 @@ import { messageOf, StartError } from '../../runtime/errors.ts';
 import type { Exposition } from '../../runtime/health.ts';
 import { closeServer, listen } from '../../runtime/listen.ts';
 import { aborted, pause } from '../../runtime/pause.ts';
-import { readings } from '../../runtime/readings.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';
 import type { FrontParts, FrontSettings } from '../front.ts';
-import { PREFIX } from '../metrics/metrics.ts';
+import { registerPoolMetrics } from '../metrics/metrics.ts';
 import { sumOf } from '../metrics/traffic.ts';
 import type { RequestBooks } from '../queries/reporter.ts';
 import type { Samples } from './calls.ts';
@@ -56,15 +55,13 @@ export class WorkerPool {
   readonly #parts: FrontParts;
   readonly #workers: WorkerProcess[] = [];
   #settings: FrontSettings;
-  #restarts = 0;
+  restarts = 0;
 
   constructor(settings: FrontSettings, parts: FrontParts) {
     this.#settings = settings;
     this.#parts = parts;
     this.metrics = { contentType: parts.metrics.contentType, metrics: () => this.#scrape() };
-    const { gauge, counter } = readings(parts.metrics, PREFIX);
-    gauge('workers', 'Workers that take connections.', () => this.serving);
-    counter('worker_restarts_total', 'Workers that were started again.', () => this.#restarts);
+    registerPoolMetrics(parts.metrics, this);
   }
 
   get serving(): number {
@@ -134,7 +131,7 @@ export class WorkerPool {
       failures = performance.now() - began > STEADY_MS ? 1 : failures + 1;
       await pause(backoffMs(RESTART, failures), stopping);
       if (stopping.aborted) return;
-      this.#restarts++;
+      this.restarts++;
     }
   }
 

@@ -30,7 +30,7 @@ export interface Indexing {
 }
 
 export function lacksBackend(backend: IndexBackend): string {
-  return `this server has no settings for ${backend}. Give them to every server and indexer, as docs/search-backends.md says.`;
+  return `this server has no settings for ${backend}. Set GRAPHWARDEN_OPENSEARCH_URL for every server and indexer.`;
 }
 
 /** Requests share each of these, so that their number does not multiply the load on the database. */
