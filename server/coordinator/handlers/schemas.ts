@@ -8,7 +8,7 @@ import { listGenerations, readGeneration } from '../../store/generations.ts';
 import { decideIfWanted } from '../context.ts';
 import type { Handlers } from '../context.ts';
 import { requireGeneration } from '../operations/advance.ts';
-import { beginChanges, planGraphs } from '../operations/apply.ts';
+import { beginChanges, existing, planGraphs } from '../operations/apply.ts';
 import type { Planned } from '../operations/apply.ts';
 import { beginCreate } from '../operations/begin.ts';
 import { natural, paginate } from '../paging.ts';
@@ -75,18 +75,16 @@ export const schemaHandlers: Handlers<typeof schemaRoutes> = {
   },
 
   async applyGraphs({ params: { cluster }, body }, call) {
+    const state = await call.ledger.read(cluster);
     const graphs = [];
-    for (const { declared, graph } of planGraphs(
-      await call.ledger.read(cluster),
-      body.graphs,
-      body.prune,
-    )) {
+    // A rule does no I/O, so new graphs' secrets are stored first. Those that no create takes are pruned.
+    for (const declared of body.graphs) {
       const { schema, config, index } = declared;
-      graphs.push({
-        ...declared,
-        create: graph ? null : await withoutSecrets(call, { schema, config, index }),
-      });
+      const isNew = !existing(state, declared);
+      const create = isNew ? await withoutSecrets(call, { schema, config, index }) : null;
+      graphs.push({ ...declared, create });
     }
+    // The closure below needs a list whose type is settled.
     const asked = graphs;
     call.reply.code(202);
     return decideIfWanted(call, cluster, (draft) => {

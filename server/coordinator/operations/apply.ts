@@ -24,7 +24,7 @@ export interface Planned<Declared = DeclaredGraph> {
 }
 
 /** The graph whose schema a plan starts from. A create that is under way is joined, not changed. */
-function existing(state: ClusterState, declared: DeclaredGraph): Graph | undefined {
+export function existing(state: ClusterState, declared: DeclaredGraph): Graph | undefined {
   const graph = state.graphNamed(declared);
   if (!graph || graph.phase === 'preparing') return undefined;
   if (isLeaving(graph))
