@@ -45,15 +45,20 @@ export function factsOf({ ledger, leases }: Context, cluster: string): Facts {
   };
 }
 
+/** The refusal after which any call may be sent to another coordinator. */
+export function stoppingProblem(): ProblemError {
+  const detail = 'The coordinator is stopping, and did not run the call. Try again.';
+  return new ProblemError('unavailable', detail, { notRun: true });
+}
+
 /**
  * `rule`, unless the caller has gone. A coordinator that was frozen finds calls that were long since made
  * elsewhere, and must not make them again on top of what followed.
  */
 export function ifWanted<T>({ signal }: Call, rule: (draft: Draft) => T): (draft: Draft) => T {
   return (draft) => {
-    if (!signal.aborted) return rule(draft);
-    const detail = 'The coordinator is stopping, and did not run the call. Try again.';
-    throw new ProblemError('unavailable', detail, { notRun: true });
+    if (signal.aborted) throw stoppingProblem();
+    return rule(draft);
   };
 }
 

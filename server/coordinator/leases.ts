@@ -1,5 +1,6 @@
 import { timing } from '../contract/limits.ts';
 import type { Vitals, WatchHealth } from '../contract/replica.ts';
+import type { ClusterState } from '../contract/state/state.ts';
 import { coalesce } from '../runtime/coalesce.ts';
 import { pause } from '../runtime/pause.ts';
 import type { Sql } from '../store/database.ts';
@@ -75,6 +76,13 @@ export class Leases {
     if (!lease) return null;
     const { cluster, role, id, seenAt, connected, reconnects, revision, lagMs, traffic } = lease;
     return { cluster, role, id, seenAt, connected, reconnects, revision, lagMs, traffic };
+  }
+
+  /** Those of a cluster's replicas, and then of its gateways. */
+  vitalsIn({ replicas, gateways }: ClusterState): Vitals[] {
+    const of = (role: Holder['role'], members: Iterable<Omit<Holder, 'role'>>): Vitals[] =>
+      [...members].flatMap(({ cluster, id }) => this.vitalsOf({ cluster, role, id }) ?? []);
+    return [...of('replica', replicas.values()), ...of('gateway', gateways.values())];
   }
 
   /** Gives the id of the last event, as of the same reading. */

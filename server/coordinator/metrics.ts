@@ -7,6 +7,7 @@ import type { Vitals } from '../contract/replica.ts';
 import type { ClusterState } from '../contract/state/state.ts';
 import { SEVERITY } from './alerts/condition.ts';
 import type { AlertSender } from './alerts/delivery/sender.ts';
+import { tally } from './census/census.ts';
 import type { Context } from './context.ts';
 import type { WatchHub } from './watch/hub.ts';
 
@@ -14,11 +15,6 @@ const PREFIX = 'graphwarden_coordinator_';
 
 type Labels = Record<string, string>;
 type Sample = [labels: Labels, value: number];
-
-/** A sample for every state, so that none is missing when its count is 0. */
-function byState(states: readonly string[], found: readonly string[], labels: Labels): Sample[] {
-  return states.map((state) => [{ ...labels, state }, found.filter((one) => one === state).length]);
-}
 
 function counted(counts: Record<string, number>, labels: Labels): Sample[] {
   return Object.entries(counts).map(([state, count]) => [{ ...labels, state }, count]);
@@ -73,7 +69,7 @@ export function exposeCoordinator(
     'Replicas, by state.',
     ['cluster', 'state'],
     perCluster((cluster, state) =>
-      byState(replicaState.options, state.replicaList().map(stateOfReplica), { cluster }),
+      counted(tally(replicaState.options, state.replicaList().map(stateOfReplica)), { cluster }),
     ),
   );
   gauge(
@@ -84,7 +80,7 @@ export function exposeCoordinator(
       const found = [...gateways.values()].map(({ presence }) =>
         presence === 'live' ? 'live' : 'lost',
       );
-      return byState(['live', 'lost'], found, { cluster });
+      return counted(tally(['live', 'lost'], found), { cluster });
     }),
   );
   gauge(
@@ -102,14 +98,8 @@ export function exposeCoordinator(
 
   const member = ['cluster', 'role', 'id'];
   const perMember = (read: (vitals: Vitals) => number): (() => Sample[]) =>
-    perCluster((cluster, { replicas, gateways }) =>
-      [
-        ...[...replicas.keys()].map((id) => ({ cluster, role: 'replica' as const, id })),
-        ...[...gateways.keys()].map((id) => ({ cluster, role: 'gateway' as const, id })),
-      ].flatMap((holder): Sample[] => {
-        const vitals = leases.vitalsOf(holder);
-        return vitals ? [[holder, read(vitals)]] : [];
-      }),
+    perCluster((cluster, state) =>
+      leases.vitalsIn(state).map((one) => [{ cluster, role: one.role, id: one.id }, read(one)]),
     );
   gauge(
     'watch_connected',

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { ProblemError } from '../contract/api/problem.ts';
 import { repeatOf, waits } from '../contract/api/repeats.ts';
 import { routes } from '../contract/routes.ts';
 import type { RouteName } from '../contract/routes.ts';
 import { Bell } from '../runtime/bell.ts';
 import { aborted } from '../runtime/pause.ts';
+import { stoppingProblem } from './context.ts';
 import type { Call, Handlers } from './context.ts';
 
 const FINISH_MS = 5000;
@@ -48,8 +48,7 @@ export class Shutdown {
       if (this.#stopping.aborted) {
         call.reply.header('connection', 'close');
         if (resumable && !this.halt.aborted) return handler(request, call);
-        const detail = 'The coordinator is stopping, and did not run the call. Try again.';
-        throw new ProblemError('unavailable', detail, { notRun: true });
+        throw stoppingProblem();
       }
       this.#open++;
       try {

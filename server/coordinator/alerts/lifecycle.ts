@@ -76,38 +76,17 @@ function inForce(draft: Draft, mute: Alert['silenced']): Alert['silenced'] {
   return mute && draft.age(mute.until) < 0 ? mute : null;
 }
 
-function raise(draft: Draft, condition: Condition, earlier: Alert | undefined): void {
-  const words = wordsOf(condition);
-  if (earlier) {
-    // Another coordinator ended it on a newer measurement than this one has.
-    if ((condition.measuredAt ?? '~') <= (earlier.resolvedAt ?? '')) return;
-    const ended = earlier.resolvedAt ?? draft.at;
-    const again: Alert = {
-      ...earlier,
-      ...words,
-      resolvedAt: null,
-      recurrences: earlier.recurrences + 1,
-      reopened: {
-        at: condition.since > ended ? condition.since : draft.at,
-        earlierMs: lastedMs(earlier, ended),
-      },
-      peak: peakOf(condition, earlier.peak),
-      acknowledged: inForce(draft, earlier.acknowledged),
-      silenced: inForce(draft, earlier.silenced),
-    };
-    draft.put('alert.raised', 'alert', again, `Again: ${words.summary}`);
-    return;
-  }
+export function newAlert(cluster: string, condition: Condition): Alert {
   const { kind, replica = null, gateway = null, graph = null, since } = condition;
-  const alert: Alert = {
+  return {
     id: randomUUID(),
-    cluster: draft.name,
+    cluster,
     kind,
     severity: SEVERITY[kind],
     replica,
     gateway,
     graph,
-    ...words,
+    ...wordsOf(condition),
     since,
     resolvedAt: null,
     recurrences: 0,
@@ -116,7 +95,31 @@ function raise(draft: Draft, condition: Condition, earlier: Alert | undefined): 
     acknowledged: null,
     silenced: null,
   };
-  draft.put('alert.raised', 'alert', alert, words.summary);
+}
+
+function raise(draft: Draft, condition: Condition): void {
+  const alert = newAlert(draft.name, condition);
+  draft.put('alert.raised', 'alert', alert, alert.summary);
+}
+
+function reopen(draft: Draft, earlier: Alert, condition: Condition): void {
+  // Another coordinator ended it on a newer measurement than this one has.
+  if (condition.measuredAt && condition.measuredAt <= (earlier.resolvedAt ?? '')) return;
+  const ended = earlier.resolvedAt ?? draft.at;
+  const again: Alert = {
+    ...earlier,
+    ...wordsOf(condition),
+    resolvedAt: null,
+    recurrences: earlier.recurrences + 1,
+    reopened: {
+      at: condition.since > ended ? condition.since : draft.at,
+      earlierMs: lastedMs(earlier, ended),
+    },
+    peak: peakOf(condition, earlier.peak),
+    acknowledged: inForce(draft, earlier.acknowledged),
+    silenced: inForce(draft, earlier.silenced),
+  };
+  draft.put('alert.raised', 'alert', again, `Again: ${again.summary}`);
 }
 
 function endMutes(draft: Draft, alert: Alert): Alert {
@@ -176,8 +179,10 @@ export function reviewAlerts(draft: Draft, outlook: Outlook): void {
     }
   }
   for (const [key, condition] of conditions) {
-    if (!open.has(key) && (outlook.conclusive || condition.certain))
-      raise(draft, condition, recent.get(key));
+    if (open.has(key) || !(outlook.conclusive || condition.certain)) continue;
+    const earlier = recent.get(key);
+    if (earlier) reopen(draft, earlier, condition);
+    else raise(draft, condition);
   }
 }
 

@@ -119,6 +119,19 @@ function late(
   };
 }
 
+/** What the two states with a known outcome have in common. */
+const DECIDED = {
+  assign: 'decided',
+  start: 'noAttempt',
+  delay: 'noAttempt',
+  renew: 'noAttempt',
+  note: 'decided',
+  proceed: 'decided',
+  report: 'decided',
+  finish: 'noAttempt',
+  lose: 'decided',
+} as const;
+
 const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State, Type> } } = {
   queued: {
     assign(operation, { runner, prepared }, now) {
@@ -220,15 +233,7 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
       at(now) < status.until ? 'mayHaveWritten' : { status: { state: 'queued', expiresAt: null } },
   },
   confirming: {
-    assign: 'decided',
-    start: 'noAttempt',
-    delay: 'noAttempt',
-    renew: 'noAttempt',
-    note: 'decided',
-    proceed: 'decided',
-    report: 'decided',
-    finish: 'noAttempt',
-    lose: 'decided',
+    ...DECIDED,
     // A graph may be dropped before it is ready everywhere.
     cancel: (operation, input) =>
       operation.kind === 'create' && operation.status.outcome === 'done'
@@ -236,19 +241,7 @@ const TABLE: { [State in OperationState]: { [Type in Input['type']]: Cell<State,
         : 'decided',
     release: ({ status }) => ({ status: { ...status, state: 'ended' } }),
   },
-  ended: {
-    assign: 'decided',
-    start: 'noAttempt',
-    delay: 'noAttempt',
-    renew: 'noAttempt',
-    note: 'decided',
-    proceed: 'decided',
-    report: 'decided',
-    finish: 'noAttempt',
-    lose: 'decided',
-    cancel: 'decided',
-    release: 'decided',
-  },
+  ended: { ...DECIDED, cancel: 'decided', release: 'decided' },
 };
 
 /** The operation after `input`, or why it stays as it is. */

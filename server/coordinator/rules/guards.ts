@@ -4,7 +4,7 @@ import { formatDuration } from '../../contract/duration.ts';
 import { limits } from '../../contract/limits.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
-import { NO_GUARDS } from '../../contract/queries/guards.ts';
+import { isBlocked, NO_GUARDS } from '../../contract/queries/guards.ts';
 import type { Guards, GuardSettings } from '../../contract/queries/guards.ts';
 import type { ClusterState } from '../../contract/state/state.ts';
 import type { Draft } from '../draft.ts';
@@ -64,7 +64,7 @@ export function blockDigest(
   shape: string | null,
 ): Guards {
   const was = guardsOf(draft.state, graph);
-  if (was.blocked.some((block) => block.digest === digest)) return was;
+  if (isBlocked(digest, { guards: was })) return was;
   if (was.blocked.length >= limits.blockedDigests)
     throw new ProblemError(
       'conflict',
@@ -75,7 +75,7 @@ export function blockDigest(
 }
 
 export function unblockDigest(draft: Draft, graph: GraphName | undefined, digest: string): Guards {
-  if (graph && guardsOf(draft.state, undefined).blocked.some((block) => block.digest === digest))
+  if (graph && isBlocked(digest, draft.state.cluster))
     throw new ProblemError(
       'conflict',
       `The digest ${digest} is blocked on the whole cluster. Unblock it there first.`,

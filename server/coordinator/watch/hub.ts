@@ -167,11 +167,8 @@ export class WatchHub {
 
   #publishDigest(all: Touch[]): void {
     this.#broadcast(
-      ({ query: { cluster, kinds } }) => {
-        const touched = all.filter(
-          (touch) =>
-            (!cluster || touch.cluster === cluster) && (!kinds || kinds.includes(touch.kind)),
-        );
+      (watcher) => {
+        const touched = all.filter((touch) => watcher.wants(touch));
         return touched.length ? { type: 'digest', touched } : undefined;
       },
       ({ query }) => query.digest,
@@ -196,14 +193,7 @@ export class WatchHub {
     this.#broadcast(
       ({ query }) => ({
         type: 'vitals',
-        vitals: this.#statesFor(query).flatMap(({ replicas, gateways }) => [
-          ...[...replicas.values()].flatMap(
-            (replica) => leases.vitalsOf({ ...replica, role: 'replica' }) ?? [],
-          ),
-          ...[...gateways.values()].flatMap(
-            (gateway) => leases.vitalsOf({ ...gateway, role: 'gateway' }) ?? [],
-          ),
-        ]),
+        vitals: this.#statesFor(query).flatMap((state) => leases.vitalsIn(state)),
       }),
       ({ query }) => query.vitals,
     );

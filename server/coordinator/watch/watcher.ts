@@ -1,7 +1,5 @@
 import type { WebSocket } from 'ws';
-import type { Change } from '../../contract/event.ts';
-import { clusterOf } from '../../contract/state/state.ts';
-import type { WatchMessage, WatchQuery } from '../../contract/api/watch.ts';
+import type { Touch, WatchMessage, WatchQuery } from '../../contract/api/watch.ts';
 import type { Caller } from '../access/gate.ts';
 
 /** A reader with this much unread is cut off. It resumes, so it loses nothing. */
@@ -36,9 +34,9 @@ export class Watcher {
     socket.on('message', () => this.expel('The watch takes no messages.'));
   }
 
-  wants(change: Change): boolean {
+  wants(about: Pick<Touch, 'cluster' | 'kind'>): boolean {
     const { cluster, kinds } = this.query;
-    return (!cluster || cluster === clusterOf(change)) && (!kinds || kinds.includes(change.kind));
+    return (!cluster || cluster === about.cluster) && (!kinds || kinds.includes(about.kind));
   }
 
   send(message: Buffer): void {

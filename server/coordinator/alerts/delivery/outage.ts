@@ -1,30 +1,15 @@
-import { randomUUID } from 'node:crypto';
 import type { Alert } from '../../../contract/alert.ts';
-import { SEVERITY } from '../condition.ts';
+import { newAlert } from '../lifecycle.ts';
 import type { Notice } from './notices.ts';
 
 function alertOf(cluster: string, since: number): Alert {
-  return {
-    id: randomUUID(),
+  return newAlert(cluster, {
     kind: 'databaseAway',
-    severity: SEVERITY.databaseAway,
-    cluster,
     summary: "Graphwarden's database does not answer.",
-    detail: null,
     advice:
       'Bring the database back, and check its disk for space. Until then nothing can be changed, and no other alert is raised.',
-    graph: null,
-    replica: null,
-    gateway: null,
-    action: null,
     since: new Date(since).toISOString(),
-    resolvedAt: null,
-    recurrences: 0,
-    reopened: null,
-    peak: null,
-    acknowledged: null,
-    silenced: null,
-  };
+  });
 }
 
 /** The one alert that cannot be stored. The sender that led when the database went away keeps it in memory. */
