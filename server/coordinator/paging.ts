@@ -1,3 +1,4 @@
+import { badInput } from '../contract/api/problem.ts';
 import type { Page, PageQuery } from '../contract/api/route.ts';
 
 export const encodeCursor = (key: string): string => Buffer.from(key).toString('base64url');
@@ -57,6 +58,31 @@ export function paginate<T, View>(
     ({ key }) => key,
     ({ item }) => view(item),
   );
+}
+
+/** The key in the cursor of a list whose keys are numbers of at most `most` digits. */
+export function digitsIn(cursor: string, most: number): string {
+  const digits = decodeCursor(cursor);
+  if (/^\d+$/.test(digits) && digits.length <= most) return digits;
+  throw badInput([{ field: 'cursor', rule: 'must be the `next` of an earlier page' }]);
+}
+
+export function numberIn(cursor: string | undefined): number | undefined {
+  return cursor === undefined ? undefined : Number(digitsIn(cursor, 15));
+}
+
+/** One page of a log whose entries have rising numbers. */
+export async function newestFirst<T>(
+  { cursor, limit }: PageQuery,
+  read: (before: number | undefined, limit: number) => Promise<T[]>,
+  numberOf: (entry: T) => number,
+): Promise<Omit<Page<T>, 'total'>> {
+  const entries = await read(numberIn(cursor), limit + 1);
+  const last = entries.length > limit ? entries[limit - 1] : undefined;
+  return {
+    items: entries.slice(0, limit),
+    next: last ? encodeCursor(String(numberOf(last))) : null,
+  };
 }
 
 /** Whether `value` passes a filter made by `anyOf`. */

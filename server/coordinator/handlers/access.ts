@@ -7,8 +7,7 @@ import { createToken, listTokens, revokeToken } from '../../store/access/tokens.
 import { sessionCookie } from '../access/cookie.ts';
 import type { Caller } from '../access/gate.ts';
 import type { Call, Handlers } from '../context.ts';
-import { paginate } from '../paging.ts';
-import { newestFirst } from './events.ts';
+import { newestFirst, paginate } from '../paging.ts';
 
 function sessionOf({ grant }: Caller): Session {
   return { name: grant?.token?.name ?? null, role: grant?.role ?? 'operator' };

@@ -2,7 +2,7 @@ import type { EventType } from '../../contract/event.ts';
 import { indexState } from '../../contract/indexes/status.ts';
 import type { IndexView } from '../../contract/indexes/status.ts';
 import { graphPath } from '../../contract/names.ts';
-import { badInput, ProblemError } from '../../contract/api/problem.ts';
+import { ProblemError } from '../../contract/api/problem.ts';
 import { whyNotDeferred } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
 import type { indexRoutes } from '../../contract/routes/indexes.ts';
@@ -13,7 +13,7 @@ import { readSamples } from '../../store/index-work/samples.ts';
 import { listDeadLetters } from '../../store/index-work/status.ts';
 import { requestVerify } from '../../store/index-work/verifies.ts';
 import type { Call, Handlers } from '../context.ts';
-import { among, decodeCursor, encodeCursor, natural, paginate } from '../paging.ts';
+import { among, digitsIn, encodeCursor, natural, paginate } from '../paging.ts';
 import { requireGraph, requireManaged } from '../rules/lookup.ts';
 
 type Params = RouteRequest<'getIndex'>['params'];
@@ -114,9 +114,7 @@ export const indexHandlers: Handlers<typeof indexRoutes> = {
   },
 
   async listDeadLetters({ params, query: { cursor, limit } }, call) {
-    const after = cursor === undefined ? undefined : decodeCursor(cursor);
-    if (after !== undefined && !/^\d{1,18}$/.test(after))
-      throw badInput([{ field: 'cursor', rule: 'must be the `next` of an earlier page' }]);
+    const after = cursor === undefined ? undefined : digitsIn(cursor, 18);
     const index = await requireIndex(call, params);
     const letters = await listDeadLetters(call.database, index.uid, { after, limit: limit + 1 });
     const last = letters.length > limit ? letters[limit - 1] : undefined;

@@ -21,9 +21,9 @@ import {
 import type { Kind, Span } from '../../store/queries/tallies.ts';
 import { decideIfWanted } from '../context.ts';
 import type { Call, Handlers } from '../context.ts';
+import { newestFirst } from '../paging.ts';
 import { runQuery } from '../queries/console.ts';
 import { blockDigest, guardsOf, setGuards, unblockDigest } from '../rules/guards.ts';
-import { newestFirst } from './events.ts';
 
 const STOP_WAIT_MS = 5000;
 const LOOK_MS = 100;

@@ -11,10 +11,9 @@ import { requireGeneration } from '../operations/advance.ts';
 import { beginChanges, existing, planGraphs } from '../operations/apply.ts';
 import type { Planned } from '../operations/apply.ts';
 import { beginCreate } from '../operations/begin.ts';
-import { natural, paginate } from '../paging.ts';
+import { natural, newestFirst, paginate } from '../paging.ts';
 import { requireGraph } from '../rules/lookup.ts';
 import { askSize } from '../rules/sizes.ts';
-import { newestFirst } from './events.ts';
 import { withoutSecrets } from './graphs.ts';
 import { viewOfOperation } from './operations.ts';
 
