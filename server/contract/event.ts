@@ -116,9 +116,7 @@ const eventHead = z.object({
   name: graphName.nullable(),
   replica: memberId.nullable(),
 });
-export type EventHead = z.infer<typeof eventHead>;
-
-export type Event = EventHead & Change;
+export type Event = z.infer<typeof eventHead> & Change;
 
 /** An event as history lists it. The watch adds the entity that changed. */
 export const eventSummary = eventHead.extend({ kind }).meta({ id: 'Event' });

@@ -12,7 +12,7 @@ const FINISH_MS = 5000;
 type Handler = (request: unknown, call: Call) => Promise<unknown>;
 
 /**
- * A coordinator's way out. From `stopping` on it still serves, as the open calls may need its agents and
+ * Stops a coordinator in two steps. From `stopping` on it still serves, as the open calls may need its agents and
  * its watch. `halt` aborts when those calls have ended or had their time, and hands back what still waits.
  */
 export class Shutdown {

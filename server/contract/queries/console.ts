@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { limits } from '../limits.ts';
 import { memberId, text } from '../names.ts';
 
-export const LANGUAGES = ['gremlin', 'cypher', 'label'] as const;
+const LANGUAGES = ['gremlin', 'cypher', 'label'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
 export const question = z.strictObject({

@@ -41,7 +41,7 @@ export const openRequestView = openRequest
   .meta({ id: 'OpenRequest' });
 export type OpenRequestView = z.infer<typeof openRequestView>;
 
-export const slowRequest = request.extend({
+const slowRequest = request.extend({
   at: timestamp.describe('When it ended.'),
   ms: z.int(),
   bytes: z.int(),

@@ -27,7 +27,6 @@ export const searchMapping = z
   .describe(
     'Text is found by its words (`text`), as a whole (`string`) or both ways. A geoshape is a point unless it is a `shape`.',
   );
-export type SearchMapping = z.infer<typeof searchMapping>;
 
 /** As the ends of an edge, or what an index is on: vertices of every label. */
 export const ANY_LABEL = '*';

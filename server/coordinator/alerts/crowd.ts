@@ -47,7 +47,10 @@ export function gather(
 ): Condition[] {
   const [first] = conditions;
   if (!first || (conditions.length <= CROWD && !isOpen(subject))) return conditions;
-  const since = conditions.reduce((oldest, { since }) => (since < oldest ? since : oldest), '~');
+  const since = conditions.reduce(
+    (oldest, { since }) => (since < oldest ? since : oldest),
+    first.since,
+  );
   const { detail, advice } = first;
   const sampled = conditions.length > COUNT_LIMIT;
   return [

@@ -161,7 +161,7 @@ export function advance(draft: Draft, uid: string): void {
   }
 }
 
-/** A caller may yet ask how one has ended. */
+/** An ended operation is kept this long whatever the retention, as its caller may yet ask for the outcome. */
 const KEPT_AT_LEAST_MS = 60_000;
 
 /** Forgets the ended operations that are older than `keepMs`, or beyond the newest `limits.endedOperations`. */

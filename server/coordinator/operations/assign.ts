@@ -62,7 +62,7 @@ export function nextRunner(facts: Facts, operation: Operation): Replica | undefi
   return ranked[0]?.replica;
 }
 
-/** One that it follows, and that has not ended. */
+/** The first operation in `follows` that has not ended. */
 export function awaitedBy({ state }: Facts, { follows }: Operation): Operation | undefined {
   return state.openOperations.get(follows.find((id) => state.openOperations.has(id)) ?? '');
 }

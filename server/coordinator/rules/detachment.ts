@@ -1,4 +1,4 @@
-/** The way out. A detached cluster is only observed, whatever its settings are declared to be, and raises no alert. */
+/** How Graphwarden lets go of a cluster. A detached cluster is only observed, whatever its settings are declared to be, and raises no alert. */
 import { randomUUID } from 'node:crypto';
 import type { Detachment } from '../../contract/cluster.ts';
 import { graphPath } from '../../contract/names.ts';

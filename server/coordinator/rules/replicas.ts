@@ -148,7 +148,7 @@ export function loseReplica(draft: Draft, replica: Replica): void {
   draft.put('replica.lost', 'replica', lost, `${replica.id} is lost: its lease ended.`);
 }
 
-/** For the event that comes next. */
+/** The record of a drain that the draft's next event makes. */
 export function drainOf(draft: Draft): Replica['drained'] {
   return { at: draft.at, revision: draft.nextRevision };
 }

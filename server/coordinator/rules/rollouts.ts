@@ -105,7 +105,7 @@ function hasAgent(draft: Draft, { id, presence }: Replica): boolean {
   return presence === 'live' || (lease !== undefined && draft.age(lease.expiresAt) < 0);
 }
 
-/** It is kept until it has a successor, so that a master that never returns is missed. */
+/** The last provisioner is not forgotten until it has a successor, so that a master that never returns is missed. */
 function isLastProvisioner({ state }: Draft, replica: Replica): boolean {
   const provisioners = state.replicaList().filter(({ capabilities }) => capabilities?.provisions);
   return provisioners.length === 1 && provisioners[0] === replica;

@@ -21,7 +21,7 @@ function about(kind: Subject['kind'], { space, name }: Graph): Subject {
   return { kind, graph: { space, name } };
 }
 
-/** What began before this coordinator did counts as lasting, so that it ends no alert of another's. */
+/** A null onset is before this coordinator started. It counts as lasting, or another coordinator's alert would be ended. */
 function lasts(draft: Draft, evidence: Evidence, subject: Subject, at: Onset, ms: number): boolean {
   return (
     at === null || draft.age(at) >= patienceWith(evidence, ms, subject, [{ kind: subject.kind }])
