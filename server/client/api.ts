@@ -75,7 +75,8 @@ export function createApi({ urls, actor, token }: ApiOptions): Api {
 
   async function call(name: RouteName, input: AnyInput): Promise<unknown> {
     const route: Route = routes[name];
-    const waitMs = waits(route) ? parseDuration(String(input.query?.timeout)) || 30_000 : 0;
+    // A timeout of 0, or one that the coordinator will refuse, is sent as it is on every try.
+    const waitMs = (waits(route) && parseDuration(String(input.query?.timeout ?? '30s'))) || 0;
     const headers = new Headers([
       ...given(input.headers),
       [ACTOR_HEADER, encodeURIComponent(actor)],

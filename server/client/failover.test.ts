@@ -79,6 +79,15 @@ test('a repeat waits only for what is left of the time, and later calls skip the
   expect(Number(/timeout=(\d+)ms/.exec(calls[1].url)![1])).toBeLessThanOrEqual(20_000);
 });
 
+test.each(['0s', 'soon'])(
+  'a repeat does not make a long wait of the timeout %s',
+  async (timeout) => {
+    const { api, calls } = await clientOf('cuts', 'answers');
+    await api.getGraph({ params, query: { wait: 'all', timeout } });
+    expect(calls[1].url).toBe(calls[0].url);
+  },
+);
+
 test('an address may end in a slash', async () => {
   const { urls, calls } = await clientOf('answers');
   await createApi({ urls: [`${urls[0]}/`], actor: 'test' }).listClusters({});
