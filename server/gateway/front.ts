@@ -81,27 +81,25 @@ export class Front {
     const { lastCall } = this.#drain;
     const holds = new Holds(settings.holdMs, lastCall);
     const requests = (this.requests = new OpenRequests(mirror, holds, settings.workers, halt));
-    const context: Context = (this.#context = {
+    const shared = {
       ...{ id, cluster, protocol, mirror, log, halt, sendTimeoutMs, holds, requests },
       api: apiOf(settings),
       router: new Router(mirror, protocol.ping, log),
-
       meter: new Meter(),
-    });
-
-    const admission = new Admission(context);
-    const forwarder = new Forwarder(context, admission);
+    };
+    const context = (this.#context = { ...shared, admission: new Admission(shared) });
+    const forwarder = new Forwarder(context);
     this.tasks = new Tasks(context);
     const changes = (this.#changes = new Changes(context, forwarder, this.tasks));
     const socketCount = (): number => this.#sockets?.count ?? 0;
     const measure = registerFrontMetrics(parts.metrics, context, this.tasks, socketCount);
     const tasks = parts.allTasks ?? this.tasks;
     const handle = this.#drain.around(
-      createHandler(context, { forwarder, admission, changes, tasks, measure, allowedHosts }),
+      createHandler(context, { forwarder, changes, tasks, measure, allowedHosts }),
     );
     const { socket } = protocol;
     const sockets = (this.#sockets =
-      socket && new Sockets({ context, socket, admission, measure, lastCall }, allowedHosts));
+      socket && new Sockets({ context, socket, measure, lastCall }, allowedHosts));
 
     const server = (this.#server = createListener(
       settings,

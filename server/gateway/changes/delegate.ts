@@ -1,7 +1,6 @@
 import { isProblem, ProblemError } from '../../contract/api/problem.ts';
 import type { Delegation } from '../../engines/protocol.ts';
 import type { Context } from '../context.ts';
-import type { Admission } from '../routing/admission.ts';
 import type { Waiter } from '../routing/holds.ts';
 import { requireCoordinator } from './loop.ts';
 
@@ -10,11 +9,10 @@ const TIMEOUT = '2m';
 /** Returns when an agent has made or dropped the graph for a caller whom the engine has accepted. */
 export async function delegate(
   context: Context,
-  admission: Admission,
   waiter: Waiter,
   { kind, graph }: Delegation,
 ): Promise<void> {
-  const { api, cluster, mirror, halt: signal } = context;
+  const { api, cluster, mirror, admission, halt: signal } = context;
   await requireCoordinator(context, waiter);
   // A graph that was made a moment ago is adopted first. To drop one that does not exist is no error.
   const listed = (): boolean => mirror.state.graphNamed(graph) !== undefined;

@@ -7,7 +7,6 @@ import type { Caller } from './caller.ts';
 import type { Context } from '../context.ts';
 import type { Call } from '../upstream/connections.ts';
 import type { Failure, Relay } from '../upstream/exchange.ts';
-import type { Admission } from '../routing/admission.ts';
 
 /** A read that brings replicas down must not go round them all. */
 const MOST_READ_TRIES = 3;
@@ -39,20 +38,18 @@ interface Delivery {
 /** Gets calls to a replica that can take them. It holds them until there is one, and repeats what is safe. */
 export class Forwarder {
   readonly #context: Context;
-  readonly #admission: Admission;
 
-  constructor(context: Context, admission: Admission) {
+  constructor(context: Context) {
     this.#context = context;
-    this.#admission = admission;
   }
 
   /** Sends the caller's request, and streams the answer back. */
   async relay(caller: Caller, route: PlainRoute): Promise<void> {
     const repeatable = route.read && !caller.streams;
-    const { sendTimeoutMs } = this.#context;
+    const { admission, sendTimeoutMs } = this.#context;
     const { response } = caller;
     const reply = await this.#deliver(caller, route, {
-      need: route.unlisted?.length ? await this.#admission.complete(route, route.unlisted) : route,
+      need: route.unlisted?.length ? await admission.complete(route, route.unlisted) : route,
       call: caller.call(route),
       repeatable,
       relay: { response, dialect: route.dialect, repeatable, sendTimeoutMs, open: caller.open },
@@ -69,25 +66,28 @@ export class Forwarder {
 
   /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */
   async holdUntil(caller: Caller, route: Route, need: Need, ready: () => boolean): Promise<void> {
-    const missing = await this.#admission.holdUntil(caller, need, ready);
-    if (missing) throw new Refusal(this.#context.protocol.missing(route, missing));
+    const { admission, protocol } = this.#context;
+    const missing = await admission.holdUntil(caller, need, ready);
+    if (missing) throw new Refusal(protocol.missing(route, missing));
   }
 
+  /** What the caller hears when no replica that could be tried has its graph. */
   #lacking(need: Need, reply: Reply): Reply {
-    this.#admission.refuseIfListed(need, this.#context.protocol.complaint(reply));
+    const { admission, protocol } = this.#context;
+    admission.refuseIfListed(need, protocol.complaint(reply));
     return reply;
   }
 
   /** Undefined when the answer has been relayed. */
   async #deliver(caller: Caller, route: Route, delivery: Delivery): Promise<Reply | undefined> {
-    const { router, holds, protocol, requests } = this.#context;
+    const { router, holds, admission, protocol, requests } = this.#context;
     const { seats } = requests;
     const { open } = caller;
     const { need, call, repeatable, relay } = delivery;
     const { unlisted = [] } = route;
     let unbound: { addresses: Set<string>; reply: Reply } | undefined;
     for (let tries = 0; ;) {
-      if (open.stoppedBy !== null) throw this.#admission.notServed(need);
+      if (open.stoppedBy !== null) throw admission.notServed(need);
       const upstream = router.pick(need, unbound?.addresses, (_, id) => seats.surcharge(open, id));
       if (!upstream) {
         if (unbound) return this.#lacking(need, unbound.reply);
@@ -104,7 +104,7 @@ export class Forwarder {
         () => upstream.send(call, relay),
         statusOf,
       );
-      if (result.ending === 'relayed') return void this.#admission.noteServed(unlisted);
+      if (result.ending === 'relayed') return void admission.noteServed(unlisted);
       if (result.ending === 'replied') {
         const { reply } = result;
         // A server that has restarted lacks graphs for which the table still calls it ready.
@@ -113,10 +113,10 @@ export class Forwarder {
           need.graphs.some((graph) => protocol.lacks(reply, graph));
         if (!lacksGraph) return reply;
         if (caller.streams) return this.#lacking(need, reply);
-        if (!unbound) await this.#admission.beforeTryingOthers(unlisted);
+        if (!unbound) await admission.beforeTryingOthers(unlisted);
         unbound = { addresses: (unbound?.addresses ?? new Set()).add(upstream.address), reply };
       } else if (result.ending === 'unsent') {
-        if (holds.leftMs(caller) === 0) throw this.#admission.notServed(need);
+        if (holds.leftMs(caller) === 0) throw admission.notServed(need);
       } else {
         const answerable = !caller.gone && !caller.response.headersSent;
         const again = repeatable && answerable && result.ending === 'broken';

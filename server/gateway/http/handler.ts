@@ -16,7 +16,6 @@ import { jsonObject } from '../../runtime/json.ts';
 import { bounds } from '../bounds.ts';
 import { delegate } from '../changes/delegate.ts';
 import { digestOf, shapeOfQuery } from '../queries/digest.ts';
-import type { Admission } from '../routing/admission.ts';
 import { Caller, Refusal } from './caller.ts';
 import type { Changes } from '../changes/http.ts';
 import type { FollowedTasks } from '../changes/tasks.ts';
@@ -31,7 +30,6 @@ export type Handler = (request: IncomingMessage, response: ServerResponse) => Pr
 
 export interface HandlerParts {
   forwarder: Forwarder;
-  admission: Admission;
   changes: Changes;
   tasks: FollowedTasks;
   measure: Measure;
@@ -45,7 +43,7 @@ const NO_WEBSOCKET = new ProblemError('bad-input', 'This engine takes no WebSock
 /** Takes each request from its guards to its answer. */
 export function createHandler(
   context: Context,
-  { forwarder, admission, changes, tasks, measure, allowedHosts }: HandlerParts,
+  { forwarder, changes, tasks, measure, allowedHosts }: HandlerParts,
 ): Handler {
   const { protocol, mirror, router, requests, log } = context;
   const uploads = new Uploads();
@@ -118,7 +116,7 @@ export function createHandler(
     caller.swapScript(route.query?.script ?? '', trial);
     const tried = await whole(caller, { ...route, target: caller.request.url ?? '' });
     if (tried.status >= 300) return caller.answer(tried);
-    await delegate(context, admission, caller, delegation);
+    await delegate(context, caller, delegation);
     caller.swapScript(trial, then);
     const next = classify(caller);
     if (next.kind === 'refused') return caller.answer(next.reply);

@@ -3,7 +3,7 @@ import { limits, timing } from '../../contract/limits.ts';
 import { WINDOW_MS } from '../../contract/queries/requests.ts';
 import type { QueryWindow, StopOrder, StopOutcome } from '../../contract/queries/requests.ts';
 import { repeat } from '../../runtime/repeat.ts';
-import type { Context } from '../context.ts';
+import type { Member } from '../context.ts';
 import type { OpenList } from './open-requests.ts';
 import type { Ended } from './recorder.ts';
 
@@ -22,7 +22,7 @@ const windowAt = (ms: number): number => ms - (ms % WINDOW_MS);
 
 /** Tells a coordinator what is open and what has ended, and carries out the stops that it answers with. */
 export class QueryReporter {
-  readonly #member: Pick<Context, 'id' | 'cluster' | 'api' | 'log' | 'halt'>;
+  readonly #member: Member;
   readonly #books: RequestBooks;
   readonly #unsent: QueryWindow[] = [];
   #stopped: { id: string; outcome: StopOutcome }[] = [];
@@ -30,10 +30,7 @@ export class QueryReporter {
   /** The coordinator knows that nothing is open. */
   #quiet = false;
 
-  constructor(
-    member: Pick<Context, 'id' | 'cluster' | 'api' | 'log' | 'halt'>,
-    books: RequestBooks,
-  ) {
+  constructor(member: Member, books: RequestBooks) {
     this.#member = member;
     this.#books = books;
   }

@@ -2,40 +2,47 @@ import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { Need } from '../../engines/protocol.ts';
-import type { Context } from '../context.ts';
 import { Discovery, isGone } from './discovery.ts';
+import type { RoutingContext } from './discovery.ts';
 import type { Awaits, Waiter } from './holds.ts';
 import { obstacle } from './choose.ts';
 
+const MOST_SERVED = 1000;
+
 /** Keeps a request, of either transport, until its graphs are ready or proven missing. */
 export class Admission {
-  readonly #context: Context;
+  readonly #context: RoutingContext;
   readonly #discovery: Discovery;
+  /** Unlisted names that a server has taken, such as a start script's traversal sources. */
+  readonly #served = new Set<string>();
 
-  constructor(context: Context) {
+  constructor(context: RoutingContext) {
     this.#context = context;
     this.#discovery = new Discovery(context);
   }
 
   /** Adds to a need the unlisted names that turn out to be graphs. */
   async complete(need: Need, unlisted: readonly GraphName[]): Promise<Need> {
-    return { ...need, graphs: [...need.graphs, ...(await this.#discovery.recorded(unlisted))] };
+    const doubtful = unlisted.filter((name) => !this.#served.has(graphPath(name)));
+    return { ...need, graphs: [...need.graphs, ...(await this.#discovery.recorded(doubtful))] };
   }
 
+  /** A server took these names, so the coordinator need not be asked about them at each request. */
   noteServed(unlisted: readonly GraphName[]): void {
-    this.#discovery.noteServed(unlisted, true);
+    if (this.#served.size >= MOST_SERVED) this.#served.clear();
+    for (const name of unlisted) this.#served.add(graphPath(name));
   }
 
   /** One replica has refused a request's aliases. Asking them all about an unknown name is rationed. */
   async beforeTryingOthers(unlisted: readonly GraphName[]): Promise<void> {
-    this.#discovery.noteServed(unlisted, false);
+    for (const name of unlisted) this.#served.delete(graphPath(name));
     if (unlisted[0]) await this.#discovery.pace(unlisted[0]);
   }
 
   /**
-   * No replica that could be asked has the request's graph, in these `words`. If the table has it, that is a
-   * restart which the table has yet to show, and the caller must not hear that the graph is unknown. Of an
-   * adopted graph a script may be using a name that no server binds.
+   * Every replica that could be asked has said, in `words`, that it lacks the request's graph. If the table has
+   * that graph, the servers have just restarted, so this throws a 503: the caller must not hear that it is unknown.
+   * A script for an adopted graph is the exception, as it may use an alias that no server binds.
    */
   refuseIfListed({ graphs, port }: Need, words: string): void {
     const listed = graphs.find((name) => {

@@ -17,7 +17,8 @@ const COORDINATOR_MS = 3000;
 const MOST_QUEUED_MS = 2000;
 const CATCH_UP_MS = 1000;
 const AGAIN_MS = 100;
-const MOST_SERVED = 1000;
+
+export type RoutingContext = Omit<Context, 'admission'>;
 
 type Recorded = GraphView | 'unrecorded' | 'unanswered';
 type Lookup = 'found' | 'absent' | 'unanswered' | Reply;
@@ -37,14 +38,12 @@ export function isLeaving({ status, publishedAt }: GraphView): boolean {
  * the engine may hold a graph that the coordinator has not heard of, so both are asked.
  */
 export class Discovery {
-  readonly #context: Context;
+  readonly #context: RoutingContext;
   readonly #records = new SharedRuns<Recorded>();
   readonly #lookups = new SharedRuns<Lookup>();
   readonly #pacer = new Pacer(bounds.lookupsPerSecond, MOST_QUEUED_MS);
-  /** Unlisted names that a server has taken, such as a start script's traversal sources. */
-  readonly #served = new Set<string>();
 
-  constructor(context: Context) {
+  constructor(context: RoutingContext) {
     this.#context = context;
   }
 
@@ -54,7 +53,7 @@ export class Discovery {
     if (!spaceName.safeParse(name.space).success || !graphName.safeParse(name.name).success) {
       return true;
     }
-    const recorded = await this.#records.share(graphPath(name), () => this.#askCoordinator(name));
+    const recorded = await this.#recordOf(name);
     if (typeof recorded === 'object') {
       if (isLeaving(recorded)) return true;
       await this.#appear(name, signal);
@@ -76,20 +75,8 @@ export class Discovery {
   /** Those of a request's unlisted names that are graphs, which the table has yet to hear of. */
   async recorded(unlisted: readonly GraphName[]): Promise<GraphName[]> {
     if (!this.#context.mirror.health.connected) return [];
-    const asked = unlisted.filter((name) => !this.#served.has(graphPath(name)));
-    const records = await Promise.all(
-      asked.map((name) => this.#records.share(graphPath(name), () => this.#askCoordinator(name))),
-    );
-    return asked.filter((_, at) => typeof records[at] === 'object');
-  }
-
-  /** Notes whether a server took these names, which spares the coordinator a question for each request. */
-  noteServed(unlisted: readonly GraphName[], served: boolean): void {
-    if (this.#served.size >= MOST_SERVED) this.#served.clear();
-    for (const name of unlisted) {
-      if (served) this.#served.add(graphPath(name));
-      else this.#served.delete(graphPath(name));
-    }
+    const records = await Promise.all(unlisted.map((name) => this.#recordOf(name)));
+    return unlisted.filter((_, at) => typeof records[at] === 'object');
   }
 
   /** Waits for leave to trouble the engine about an unknown name. */
@@ -108,6 +95,10 @@ export class Discovery {
     const { mirror } = this.#context;
     const there = (): true | undefined => !isGone(mirror.state.graphNamed(name)) || undefined;
     await mirror.changed.until(there, CATCH_UP_MS, signal);
+  }
+
+  #recordOf(name: GraphName): Promise<Recorded> {
+    return this.#records.share(graphPath(name), () => this.#askCoordinator(name));
   }
 
   async #askCoordinator(name: GraphName): Promise<Recorded> {

@@ -11,7 +11,6 @@ import { writeStatus } from '../../gremlin/response.ts';
 import { bounds } from '../bounds.ts';
 import type { Context } from '../context.ts';
 import type { Measure } from '../metrics/metrics.ts';
-import type { Admission } from '../routing/admission.ts';
 import { Credentials } from './credentials.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { PendingRequest, Rejection, rejectionOf } from './pending-request.ts';
@@ -26,7 +25,6 @@ const UNSUPPORTED = 1003;
 export interface Shared {
   context: Context;
   socket: SocketProtocol;
-  admission: Admission;
   measure: Measure;
   /** Aborts when a gateway that is stopping takes no more requests. */
   lastCall: AbortSignal;

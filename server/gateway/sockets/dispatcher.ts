@@ -33,7 +33,7 @@ export class Dispatcher {
 
   /** Gives the last answer, or throws the reason for none. Two requests of a session must not overlap. */
   async serve(pending: PendingRequest): Promise<Answer> {
-    const { context, socket, admission } = this.#parts;
+    const { context, socket } = this.#parts;
     const { request } = pending;
     const { session } = request;
     if (session !== undefined && request.op === 'close') return this.#close(pending, session);
@@ -63,13 +63,13 @@ export class Dispatcher {
     pending.swapScript(aim.delegates.trial);
     const tried = await this.#route(pending, { ...aim, changes: undefined }, onLink);
     if (tried.status.code >= 400) return tried;
-    await delegate(context, admission, pending, aim.delegates);
+    await delegate(context, pending, aim.delegates);
     pending.swapScript(aim.delegates.then);
     return this.serve(pending);
   }
 
   async #route(pending: PendingRequest, aim: Aim, onLink: (link: Link) => void): Promise<Answer> {
-    const { context, socket, admission } = this.#parts;
+    const { context, socket } = this.#parts;
     const { session } = pending.request;
     let need: Need = {
       graphs: aim.graphs,
@@ -77,7 +77,7 @@ export class Dispatcher {
       port: 'gremlin',
       replica: pending.client.replica,
     };
-    if (aim.unlisted.length) need = await admission.complete(need, aim.unlisted);
+    if (aim.unlisted.length) need = await context.admission.complete(need, aim.unlisted);
 
     const own = session === undefined ? undefined : this.sessions.linkOf(session);
     if (aim.changes) {
@@ -103,7 +103,7 @@ export class Dispatcher {
     { unlisted }: Aim,
     onLink: (link: Link) => void,
   ): Promise<Answer> {
-    const { context, admission } = this.#parts;
+    const { admission, holds } = this.#parts.context;
     const { session } = pending.request;
     const lacking = new Set<string>();
     let refusal: Answer | undefined;
@@ -123,7 +123,7 @@ export class Dispatcher {
       }
       if (session !== undefined) this.#end(session);
       if (landing.ending !== 'answered') {
-        if (context.holds.leftMs(pending) === 0) break;
+        if (holds.leftMs(pending) === 0) break;
         continue;
       }
       refusal = landing;
@@ -149,13 +149,14 @@ export class Dispatcher {
   }
 
   async #continue(pending: PendingRequest, link: Link, need: Need): Promise<Answer> {
-    const { seats } = this.#parts.context.requests;
+    const { admission, requests } = this.#parts.context;
+    const { seats } = requests;
     await this.#whenFresh(pending, link, need);
     while (!seats.has(pending.open, link.upstream.replica)) {
       await seats.wait(pending.open, pending);
       await this.#whenFresh(pending, link, need);
     }
-    if (pending.gone) throw this.#parts.admission.notServed(need);
+    if (pending.gone) throw admission.notServed(need);
     const landing = link.closed === undefined ? await this.#sender.send(pending, link) : undefined;
     if (!landing || landing.ending === 'unsent') throw sessionLost(link);
     return answerOf(landing, link.upstream.replica);

@@ -11,7 +11,6 @@ import { Refusal } from '../http/caller.ts';
 import type { Context } from '../context.ts';
 import type { Awaits } from '../routing/holds.ts';
 import type { Upstream } from '../upstream/upstream.ts';
-import type { Admission } from '../routing/admission.ts';
 import type { Credentials } from './credentials.ts';
 import { Rejection } from './pending-request.ts';
 import type { PendingRequest } from './pending-request.ts';
@@ -24,7 +23,6 @@ const AGAIN_MS = 100;
 export interface SenderParts {
   context: Context;
   socket: SocketProtocol;
-  admission: Admission;
   links: Links;
   credentials: Credentials;
 }
@@ -57,8 +55,8 @@ export class RequestSender {
     avoid: ReadonlySet<string>,
     use: (link: Link) => T | Promise<T>,
   ): Promise<T | undefined> {
-    const { context, links, admission } = this.#parts;
-    const { holds, router, requests, halt } = context;
+    const { context, links } = this.#parts;
+    const { admission, holds, router, requests, halt } = context;
     const { open } = pending;
     let waitedFor: Upstream | undefined;
     while (!pending.gone) {
@@ -164,10 +162,10 @@ export class RequestSender {
     ready: () => boolean,
     awaits?: Awaits,
   ): Promise<void> {
-    const { context, admission, credentials } = this.#parts;
+    const { context, credentials } = this.#parts;
     let missing: GraphName | undefined;
     try {
-      missing = await admission.holdUntil(pending, need, ready, awaits);
+      missing = await context.admission.holdUntil(pending, need, ready, awaits);
     } catch (error) {
       // The engine was asked about an unknown graph over HTTP, and would not say.
       if (!(error instanceof Refusal)) throw error;

@@ -5,7 +5,7 @@ import type { Traffic } from '../../contract/traffic.ts';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { pause } from '../../runtime/pause.ts';
-import type { Context } from '../context.ts';
+import type { Member } from '../context.ts';
 import { sharedNow } from './fence.ts';
 import type { Fence } from './fence.ts';
 
@@ -25,8 +25,7 @@ export function stopsRouting(event: Event): boolean {
   }
 }
 
-type Member = Pick<Context, 'id' | 'cluster' | 'api' | 'log' | 'halt'> & { mirror: Mirror };
-
+type HeartbeatContext = Member & { mirror: Mirror };
 /** It returns only when all of the gateway routes by the table as it was at the call. */
 type CountTraffic = () => Traffic | Promise<Traffic>;
 
@@ -34,14 +33,14 @@ type CountTraffic = () => Traffic | Promise<Traffic>;
 export class Heartbeat {
   /** Acknowledges the table as it is now. It never rejects. */
   readonly beat = coalesce(() => this.#renew());
-  readonly #context: Member;
+  readonly #context: HeartbeatContext;
   readonly #url: string;
   readonly #traffic: CountTraffic;
   readonly #fence: Fence;
   #failing = false;
   #left = false;
 
-  constructor(context: Member, url: string, traffic: CountTraffic, fence: Fence) {
+  constructor(context: HeartbeatContext, url: string, traffic: CountTraffic, fence: Fence) {
     this.#fence = fence;
     this.#context = context;
     this.#url = url;
