@@ -49,7 +49,7 @@ export function questionOf({ authorization }: Waiter, path: string): Call {
 }
 
 /** One HTTP request to the gateway, and its answer. */
-export class Caller implements Waiter, Asker {
+export class Caller implements Asker {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   readonly method: string;

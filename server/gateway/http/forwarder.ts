@@ -95,7 +95,7 @@ export class Forwarder {
         continue;
       }
       if (!seats.has(open, upstream.replica)) {
-        await seats.wait(open, caller);
+        await seats.wait(open);
         continue;
       }
       const result = await seats.use(

@@ -13,7 +13,7 @@ export function shapeOfQuery({ script, steps }: Query): string {
   return script === undefined ? (steps ?? '') : shapeOfScript(script);
 }
 
-/** Hashing would be the larger part of what a request's digest costs. */
+/** By shape. Without it, hashing would be most of what a request's digest costs. */
 const known = new Map<string, Digest>();
 
 /** Blocks are stored by digest, so a release that changes how one is made unblocks them. */

@@ -1,11 +1,10 @@
 import type { ProblemError } from '../../contract/api/problem.ts';
+import type { Waiter } from '../routing/holds.ts';
 import type { Digest } from './digest.ts';
 
 /** What a transport tells of a request's caller, and can do to the request. */
-export interface Asker {
+export interface Asker extends Waiter {
   readonly address: string | undefined;
-  readonly authorization: string | undefined;
-  readonly gone: boolean;
   /** Answers it now. Says whether that has also ended its work on the server. */
   stop(reason: ProblemError): boolean;
 }
@@ -17,6 +16,7 @@ export interface OpenRequest extends Digest {
   readonly began: number;
   /** The path of the first graph that it names and the table has, or empty. */
   graph: string;
+  /** It runs on one of the server's few script threads. */
   takesThread: boolean;
   /** A create, a drop, a schema change or a commit, which is neither held back nor stopped. */
   isChange: boolean;
@@ -29,5 +29,6 @@ export interface OpenRequest extends Digest {
   sentAt: number | undefined;
   /** Of its answer, so far. */
   bytes: number;
+  /** The operator who stopped it, or words for its deadline. */
   stoppedBy: string | null;
 }

@@ -24,7 +24,7 @@ import { Seats } from './seats.ts';
 const TICK_MS = 100;
 /** An engine that was given the deadline has this much longer to answer in its own words. */
 const ENGINE_GRACE_MS = 2000;
-const DEADLINE = 'its deadline';
+/** Stands for a request until its shape is known, and for one that is refused before that. */
 const UNREAD = digestOf('(not read)');
 
 export interface OpenList {
@@ -50,7 +50,7 @@ export class OpenRequests {
     halt.addEventListener('abort', () => clearInterval(ticker));
   }
 
-  /** It must be ended. */
+  /** Whoever begins a request must `end` it, or it is listed for ever. */
   begin(asker: Asker, shape?: string): OpenRequest {
     const named = shape === undefined ? UNREAD : digestOf(shape);
     const open: OpenRequest = {
@@ -93,8 +93,9 @@ export class OpenRequests {
     const { deadlineMs } = settingsInForce(state.cluster, graphs[0]);
     open.takesThread = about.takesThread;
     open.deadlineMs = deadlineMs;
-    const own = deadlineMs === null ? undefined : deadlineIn(about.script);
-    if (deadlineMs === null || own === undefined) return;
+    if (deadlineMs === null) return;
+    const own = deadlineIn(about.script);
+    if (own === undefined) return;
     if (own === 0 || own > deadlineMs)
       throw new ProblemError(
         'forbidden',
@@ -107,23 +108,20 @@ export class OpenRequests {
   end(open: OpenRequest, status: number | undefined): void {
     this.#open.delete(open);
     const accepted = open.replica !== null && status !== undefined && status < 400;
-    this.#recorder.record(
-      open,
-      this.#callers.nameOf(open.asker, accepted),
-      status,
-      performance.now(),
-    );
+    const caller = this.#callers.nameOf(open.asker, accepted);
+    this.#recorder.record(open, caller, status, performance.now());
   }
 
   list(): OpenList {
-    const [listed, now] = [[] as Listed[], performance.now()];
+    const listed: Listed[] = [];
+    const now = performance.now();
     for (const open of this.#open) {
       if (listed.length === limits.openListed) break;
       const { digest, shape, graph, replica, asker, sentAt } = open;
       listed.push({
         ...{ digest, shape, graph, replica },
-        id: this.#prefix + open.number.toString(36),
-        // A server refuses wrong credentials at once.
+        id: this.#idOf(open),
+        // A server refuses wrong credentials at once, so one that is still at work has accepted them.
         caller: this.#callers.nameOf(asker, now - (sentAt ?? now) > SLOW_MS),
         ageMs: Math.round(now - open.began),
         state:
@@ -140,9 +138,13 @@ export class OpenRequests {
 
   /** Null when it has no such request that can be stopped. */
   stop({ id, by }: StopOrder): StopOutcome | null {
-    const open = [...this.#open].find(({ number }) => id === this.#prefix + number.toString(36));
+    const open = [...this.#open].find((one) => this.#idOf(one) === id);
     if (!open || open.isChange) return null;
     return this.#stop(open, by, 'An operator stopped this request.');
+  }
+
+  #idOf({ number }: OpenRequest): string {
+    return this.#prefix + number.toString(36);
   }
 
   #stop(open: OpenRequest, by: string, words: string): StopOutcome {
@@ -160,12 +162,10 @@ export class OpenRequests {
       const { sentAt, deadlineMs, enforced } = open;
       if (sentAt === undefined) continue;
       this.seats.review(open, now - sentAt);
-      if (deadlineMs !== null && now - sentAt > deadlineMs + (enforced ? ENGINE_GRACE_MS : 0))
-        this.#stop(
-          open,
-          DEADLINE,
-          `The request passed its deadline of ${formatDuration(deadlineMs)}.`,
-        );
+      if (deadlineMs === null || now - sentAt <= deadlineMs + (enforced ? ENGINE_GRACE_MS : 0))
+        continue;
+      const words = `The request passed its deadline of ${formatDuration(deadlineMs)}.`;
+      this.#stop(open, 'its deadline', words);
     }
   }
 }

@@ -43,7 +43,8 @@ export class QueryReporter {
   }
 
   async #closeWindow(): Promise<void> {
-    const [at, parts] = [new Date(this.#window).toISOString(), await this.#books.takeEnded()];
+    const at = new Date(this.#window).toISOString();
+    const parts = await this.#books.takeEnded();
     this.#window = windowAt(Date.now());
     for (const part of parts)
       if (part.digests.length) this.#unsent.push({ id: randomUUID(), at, ...part });

@@ -2,7 +2,7 @@ import { ProblemError } from '../../contract/api/problem.ts';
 import { settingsInForce } from '../../contract/queries/guards.ts';
 import { Bell } from '../../runtime/bell.ts';
 import { bounds } from '../bounds.ts';
-import type { Holds, Waiter } from '../routing/holds.ts';
+import type { Holds } from '../routing/holds.ts';
 import type { Table } from '../table/fence.ts';
 import type { OpenRequest } from './open-request.ts';
 
@@ -21,8 +21,11 @@ function add(counts: Map<string, number>, key: string, change: number): void {
 const keyOf = ({ graph, digest }: OpenRequest): string => digest + graph;
 
 /**
- * Decides whether a request may go to a replica now. A server cannot take a thread back, so one is kept free ahead of
- * need. That would cost throughput if it held for all requests, so those whose digest was last quick are let through.
+ * A seat is a request's leave to go to a replica now. It has none while its graph runs as many requests as its guard
+ * allows, or while it would take a server's spare thread.
+ *
+ * A server cannot take a thread back, so the spare is kept free ahead of need. That would cost throughput if it held
+ * for all requests, so those whose digest was last quick are let through.
  */
 export class Seats {
   readonly #table: Table;
@@ -34,6 +37,7 @@ export class Seats {
   readonly #waiting = new Map<string, number>();
   /** By replica, the requests that may keep a thread for long. */
   readonly #slow = new Map<string, Set<OpenRequest>>();
+  /** The digests, each with its graph, whose last request succeeded within `QUICK_MS`. */
   readonly #quick = new Set<string>();
 
   constructor(table: Table, holds: Holds, workers: number) {
@@ -52,17 +56,14 @@ export class Seats {
   }
 
   /** Returns when a seat may have come free. It throws when the request can wait no longer. */
-  async wait(open: OpenRequest, waiter: Waiter): Promise<void> {
-    const { graph } = open;
-    if (
-      (this.#waiting.get(graph) ?? 0) >= bounds.waitingPerGraph ||
-      this.#holds.leftMs(waiter) === 0
-    )
-      throw this.#refusal(open);
+  async wait(open: OpenRequest): Promise<void> {
+    const { graph, asker } = open;
+    const crowded = (this.#waiting.get(graph) ?? 0) >= bounds.waitingPerGraph;
+    if (crowded || this.#holds.leftMs(asker) === 0) throw this.#refusal(open);
     add(this.#waiting, graph, 1);
     await this.#holds
-      .hold(waiter, async (signal) => {
-        // The bound also lets a change of the guards or of the replicas be seen.
+      .hold(asker, async (signal) => {
+        // Nothing rings for a change of the guards or of the replicas, so it also looks again by itself.
         do await this.#freed.wait(QUICK_MS, signal);
         while (!signal.aborted && this.#isCapped(open));
         if (signal.aborted) throw this.#refusal(open);
@@ -70,7 +71,7 @@ export class Seats {
       .finally(() => add(this.#waiting, graph, -1));
   }
 
-  /** Keeps a seat for as long as a replica has the request.  */
+  /** Keeps a seat for as long as a replica has the request. */
   async use<T>(
     open: OpenRequest,
     replica: string,
@@ -96,7 +97,7 @@ export class Seats {
     }
   }
 
-  /** Looks at a request that a replica has had for `ms`. */
+  /** Counts a request as slow once a replica has had it for too long, even if it was let through as quick. */
   review(open: OpenRequest, ms: number): void {
     if (ms <= QUICK_MS || !open.takesThread) return;
     this.#quick.delete(keyOf(open));

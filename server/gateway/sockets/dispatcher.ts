@@ -153,7 +153,7 @@ export class Dispatcher {
     const { seats } = requests;
     await this.#whenFresh(pending, link, need);
     while (!seats.has(pending.open, link.upstream.replica)) {
-      await seats.wait(pending.open, pending);
+      await seats.wait(pending.open);
       await this.#whenFresh(pending, link, need);
     }
     if (pending.gone) throw admission.notServed(need);

@@ -10,7 +10,6 @@ import type { Status } from '../../gremlin/response.ts';
 import { shapeOfQuery } from '../queries/digest.ts';
 import type { Asker, OpenRequest } from '../queries/open-request.ts';
 import type { OpenRequests } from '../queries/open-requests.ts';
-import type { Waiter } from '../routing/holds.ts';
 import type { Link } from './link.ts';
 
 /** Ends a request with one of Gremlin Server's status codes. */
@@ -45,7 +44,7 @@ export interface Client {
 }
 
 /** One request on a WebSocket, from its frame to its last answer. */
-export class PendingRequest implements Waiter, Asker {
+export class PendingRequest implements Asker {
   /** What is sent, which may differ from what came. */
   request: GremlinRequest;
   frame: Frame;

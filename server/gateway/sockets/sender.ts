@@ -67,7 +67,7 @@ export class RequestSender {
         continue;
       }
       if (!requests.seats.has(open, upstream.replica)) {
-        await requests.seats.wait(open, pending);
+        await requests.seats.wait(open);
         continue;
       }
       const link = links.ready(upstream, pending.request);
