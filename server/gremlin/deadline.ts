@@ -1,10 +1,11 @@
 // Gremlin Server interrupts a request at its `evaluationTimeout`. Nothing else ends one outside a session.
-import { parse, stringify } from 'lossless-json';
+import { stringify } from 'lossless-json';
 import { isJsonObject } from '../runtime/json.ts';
 import type { JsonObject } from '../runtime/json.ts';
 import type { Query } from './aliases.ts';
 import type { Format, Frame } from './frame.ts';
 import { Cursor, intBytes, stringBytes, TYPE } from './graph-binary.ts';
+import { parseToRewrite } from './graphson.ts';
 
 const KEY = 'evaluationTimeout';
 /** The server looks for this in a script's text, adds up what it finds, and lets that override any argument. */
@@ -36,6 +37,7 @@ export function frameWithDeadline(
   const start = binary ? 1 + (data[0] ?? 0) : 0;
   if (encoding === 'graphbinary') {
     const cursor = new Cursor(data, start + 1);
+    // The id, the op and the processor come before the count of the arguments.
     void [cursor.uuid(), cursor.string(), cursor.string()];
     const entry = [
       Buffer.of(TYPE.string, 0),
@@ -47,9 +49,7 @@ export function frameWithDeadline(
     longer.writeInt32BE(data.readInt32BE(cursor.at) + 1, cursor.at);
     return { data: longer, binary };
   }
-  const request = parse(data.toString('utf8', start), null, {
-    onDuplicateKey: ({ newValue }) => newValue,
-  });
+  const request = parseToRewrite(data.toString('utf8', start));
   const args = argsOf(request as JsonObject);
   if (Array.isArray(args['@value'])) args['@value'].push(KEY, ms);
   else args[KEY] = ms;

@@ -13,7 +13,6 @@ export interface Format {
 
 /** Gremlin Server's status codes. Drivers know no others. */
 export const STATUS = {
-  success: 200,
   noContent: 204,
   partial: 206,
   unauthorized: 401,

@@ -1,4 +1,10 @@
+import { parse } from 'lossless-json';
 import { isJsonObject } from '../runtime/json.ts';
+
+/** For a request that is written again. Numbers keep their digits, and a repeated key its last value, as on the server. */
+export function parseToRewrite(text: string): unknown {
+  return parse(text, null, { onDuplicateKey: ({ newValue }) => newValue });
+}
 
 /** A value without the type that GraphSON wraps round it: `{@type, @value}`, or `[class, value]` in 1.0. */
 export function untyped(value: unknown): unknown {

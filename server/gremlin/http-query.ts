@@ -1,7 +1,7 @@
-import { parse } from 'lossless-json';
 import { jsonObject } from '../runtime/json.ts';
 import type { JsonObject } from '../runtime/json.ts';
 import type { Query } from './aliases.ts';
+import { parseToRewrite } from './graphson.ts';
 import { NO_ARGS, readJsonArgs, readRequest } from './request.ts';
 
 const OPEN_BRACE = 0x7b;
@@ -51,11 +51,7 @@ function firstValue(body: Buffer): Buffer {
 /** A POST of plain JSON, to be written again: each number keeps its digits. An unreadable one is empty. */
 export function requestOfBody(body: Buffer): JsonObject {
   try {
-    return {
-      ...(parse(firstValue(body).toString(), null, {
-        onDuplicateKey: ({ newValue }) => newValue,
-      }) as object),
-    };
+    return { ...(parseToRewrite(firstValue(body).toString()) as object) };
   } catch {
     return {};
   }

@@ -29,12 +29,22 @@ export function createMetrics(): Registry {
 
 type Answer = [status: number, body: string, type?: string];
 
+function send(
+  response: ServerResponse,
+  [status, body, type = 'text/plain; charset=utf-8']: Answer,
+): void {
+  response.writeHead(status, { 'content-type': type }).end(body);
+}
+
+function verdict(failure: string | undefined): Answer {
+  return failure === undefined ? [200, 'ok\n'] : [503, `${failure}\n`];
+}
+
 async function answer(path: string, health: Health<Exposition>): Promise<Answer> {
   // Liveness looks at nothing outside the process: a restart would not bring the database back.
   if (path === '/healthz') return [200, 'ok\n'];
   if (path === '/metrics') return [200, await health.metrics.metrics(), health.metrics.contentType];
-  const reason = await health.unready();
-  return reason === undefined ? [200, 'ok\n'] : [503, `${reason}\n`];
+  return verdict(await health.unready());
 }
 
 /** Answers `/healthz`, `/readyz` and `/metrics`, and says whether the request was one of them. */
@@ -46,10 +56,8 @@ export function serveHealth(
   const path = /^\/(healthz|readyz|metrics)(?=\?|$)/.exec(request.url ?? '')?.[0];
   if (!path || (request.method !== 'GET' && request.method !== 'HEAD')) return false;
   void answer(path, health)
-    .catch((error: unknown): Answer => [503, `${messageOf(error)}\n`])
-    .then(([status, body, type = 'text/plain; charset=utf-8']) => {
-      response.writeHead(status, { 'content-type': type }).end(body);
-    });
+    .catch((error: unknown) => verdict(messageOf(error)))
+    .then((found) => send(response, found));
   return true;
 }
 
@@ -78,30 +86,20 @@ export async function listenForHealth(
 ): Promise<Running> {
   const server = createListener(settings, {}, (request, response) => {
     const forbidden = guardRequest(request.headers, settings.allowedHosts);
-    if (!forbidden && isScrape(request) && !mayScrape(request, settings)) {
+    if (forbidden) return send(response, [403, `${forbidden}\n`]);
+    if (isScrape(request) && !mayScrape(request, settings)) {
       response.writeHead(401, { 'content-type': 'text/plain', 'www-authenticate': 'Bearer' });
       response.end("Send this part's GRAPHWARDEN_METRICS_TOKEN as a bearer token.\n");
       return;
     }
-    if (!forbidden && serveHealth(request, response, health)) return;
-    const [path = '', query] = (request.url ?? '').split('?');
-    const probe = path.startsWith('/') ? health.probes?.[path] : undefined;
-    if (!forbidden && probe) {
-      const reason = probe(new URLSearchParams(query));
-      response.writeHead(reason === undefined ? 200 : 503, {
-        'content-type': 'text/plain; charset=utf-8',
-      });
-      response.end(`${reason ?? 'ok'}\n`);
-      return;
-    }
-    const page = path.startsWith('/') ? health.pages?.[path] : undefined;
-    if (!forbidden && page) {
-      response.writeHead(200, { 'content-type': 'application/json' });
-      response.end(JSON.stringify(page(new URLSearchParams(query)) ?? null));
-      return;
-    }
-    response.writeHead(forbidden ? 403 : 404, { 'content-type': 'text/plain; charset=utf-8' });
-    response.end(`${forbidden ?? 'This port serves /healthz, /readyz and /metrics.'}\n`);
+    if (serveHealth(request, response, health)) return;
+    const [path = '', search] = (request.url ?? '').split('?');
+    const query = new URLSearchParams(search);
+    const probe = path.startsWith('/') && health.probes?.[path];
+    if (probe) return send(response, verdict(probe(query)));
+    const page = path.startsWith('/') && health.pages?.[path];
+    if (page) return send(response, [200, JSON.stringify(page(query) ?? null), 'application/json']);
+    send(response, [404, 'This port serves /healthz, /readyz and /metrics.\n']);
   });
   return {
     url: await listen(server, settings),

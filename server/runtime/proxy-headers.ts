@@ -15,7 +15,7 @@ const HOP_BY_HOP = new Set([
 const NOT_FOR_SERVER = new Set(['host', 'origin', 'expect', 'content-length']);
 
 /** The headers that a proxy does not pass on, in a message with this `Connection` header. */
-export function hopByHop(connection: string | string[] | undefined): ReadonlySet<string> {
+function hopByHop(connection: string | string[] | undefined): ReadonlySet<string> {
   if (connection === undefined || connection === 'keep-alive' || connection === 'Keep-Alive')
     return HOP_BY_HOP;
   const named = String(connection).toLowerCase().split(',');

@@ -79,8 +79,8 @@ async function send<Answer>(
 }
 
 /**
- * Runs a caller's own create, drop or schema write as an operation, and gives the engine's answer. If that
- * says success, so has the operation. Undefined in an observed cluster, where it is a request like any other.
+ * Runs a caller's own create, drop or schema write as an operation, and gives the engine's answer. A success is
+ * given only once the operation is done. Undefined in an observed cluster, where it is a request like any other.
  */
 export async function runChange<Answer>(
   context: Context,

@@ -159,6 +159,7 @@ export function choose(
     return pinned && isAsked(pinned) ? pinned : undefined;
   }
   if (need.replica !== undefined) return choices.find(isAsked);
+  // With no news of schema changes, only the replica that runs them is sure to be fresh.
   const fresh = view.blind && choices.find(({ replica }) => replica.capabilities?.provisions);
   return fresh || lowest(choices, tiebreak, ({ address }) => view.load(address));
 }

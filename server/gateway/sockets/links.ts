@@ -5,10 +5,10 @@ import type { GremlinRequest } from '../../gremlin/request.ts';
 import { headersForServer } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
 import type { Context } from '../context.ts';
-import type { OpenRequest } from '../queries/open-request.ts';
 import type { Upstream } from '../upstream/upstream.ts';
 import type { Credentials } from './credentials.ts';
 import { Link } from './link.ts';
+import type { PendingRequest } from './pending-request.ts';
 import { signIn } from './sign-in.ts';
 
 /** A new link costs a handshake and a password check, so it is made only to get round this many requests. */
@@ -60,12 +60,12 @@ export class Links {
 
   /** Where a request goes. `waitedFor` wins while it may take the request at all. */
   pick(
-    { format, session }: GremlinRequest,
+    { request, open }: PendingRequest,
     need: Need,
     avoid: ReadonlySet<string>,
     waitedFor: Upstream | undefined,
-    open: OpenRequest,
   ): Upstream | undefined {
+    const { format, session } = request;
     const entries = [...this.#entries].filter(({ link }) => link.closed === undefined);
     const untried = entries.length > 0 && entries.every(({ opening }) => opening !== undefined);
     const full = entries.length >= bounds.linksPerSocket || !this.#credentials.replayable;

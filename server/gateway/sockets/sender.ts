@@ -60,7 +60,7 @@ export class RequestSender {
     const { open } = pending;
     let waitedFor: Upstream | undefined;
     while (!pending.gone) {
-      const upstream = links.pick(pending.request, need, avoid, waitedFor, open);
+      const upstream = links.pick(pending, need, avoid, waitedFor);
       if (!upstream) {
         if (avoid.size) return undefined;
         await this.holdUntil(pending, need, () => router.pick(need) !== undefined);
@@ -94,6 +94,7 @@ export class RequestSender {
     onLink: (link: Link) => void,
   ): Promise<Landing> {
     const { socket, links, credentials } = this.#parts;
+    // Such a server runs a request as whoever last signed in on its thread, so each signs in on a link of its own.
     const link = socket.forgetsUser && credentials.known ? links.lone(ready.upstream) : ready;
     const call = this.#callOf(pending);
     try {
@@ -147,12 +148,7 @@ export class RequestSender {
 
   /** Partial results are relayed as they come. The last answer is left to whoever sends. */
   #callOf({ request, frame, relay }: PendingRequest): Call {
-    return {
-      id: request.id,
-      frame,
-      patienceMs: bounds.socketAnswerMs,
-      onPartial: relay,
-    };
+    return { id: request.id, frame, patienceMs: bounds.socketAnswerMs, onPartial: relay };
   }
 
   /** Holds a request until `ready`, or refuses it when a graph of `need` does not exist or time is up. */

@@ -9,38 +9,36 @@ import type { Link } from './link.ts';
  * remembered: a commit must not succeed in an empty session elsewhere.
  */
 export class Sessions {
-  readonly #links = new Map<string, Link>();
-  readonly #memories = new Map<string, SessionMemory>();
+  readonly #begun = new Map<string, { link: Link; memory: SessionMemory }>();
 
   /** How many still exist on a server. */
   get live(): number {
-    return [...this.#links.values()].filter(({ closed }) => closed === undefined).length;
+    return [...this.#begun.values()].filter(({ link }) => link.closed === undefined).length;
   }
 
   linkOf(session: string): Link | undefined {
-    return this.#links.get(session);
+    return this.#begun.get(session)?.link;
   }
 
   /** A new one is kept only if the session begins with it. */
   memoryOf(session: string): SessionMemory {
-    return this.#memories.get(session) ?? { variables: new Map(), defining: new Set() };
+    return this.#begun.get(session)?.memory ?? { variables: new Map(), defining: new Set() };
   }
 
   begin(session: string, link: Link, memory: SessionMemory): void {
-    if (this.#links.size >= bounds.sessionsPerSocket) {
+    if (this.#begun.size >= bounds.sessionsPerSocket) {
       const message = `A connection may have at most ${bounds.sessionsPerSocket} sessions. Close some.`;
       throw new Rejection(STATUS.invalidArguments, message);
     }
-    this.#links.set(session, link);
-    this.#memories.set(session, memory);
+    this.#begun.set(session, { link, memory });
     link.countSession(1);
   }
 
   end(session: string): void {
-    this.#links.get(session)?.countSession(-1);
-    this.#links.get(session)?.lastCalls.delete(session);
-    this.#links.delete(session);
-    this.#memories.delete(session);
+    const link = this.linkOf(session);
+    link?.countSession(-1);
+    link?.lastCalls.delete(session);
+    this.#begun.delete(session);
   }
 }
 

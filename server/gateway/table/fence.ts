@@ -30,7 +30,7 @@ export type Table = Pick<Mirror, 'state' | 'health' | 'changed'> & {
 };
 
 /** The changes by which `state` routes a graph only to the replicas that have proven its newest schema. */
-export function changesFor(
+function changesFor(
   state: ClusterState,
   { graph: uid, generation, provenOn }: SchemaNews[number],
 ): Change[] {

@@ -9,7 +9,7 @@ import { headersForClient } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
 import type { OpenRequest } from '../queries/open-request.ts';
 
-/** Where an answer streams to. With a dialect an error is kept whole instead, to be translated, and any 404 is, to be read. */
+/** Where an answer streams to. A 404 is kept whole, as it may say that the graph is missing. So is what a dialect rewrites. */
 export interface Relay {
   response: ServerResponse;
   dialect: Dialect | undefined;
