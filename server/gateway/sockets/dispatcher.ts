@@ -1,5 +1,5 @@
 import { MOST_GRAPHS } from '../../engines/protocol.ts';
-import type { Aim, Need } from '../../engines/protocol.ts';
+import type { Aim, Need, SessionMemory } from '../../engines/protocol.ts';
 import { STATUS } from '../../gremlin/frame.ts';
 import { Slots } from '../../runtime/slots.ts';
 import { bounds } from '../bounds.ts';
@@ -32,13 +32,32 @@ export class Dispatcher {
   }
 
   /** Gives the last answer, or throws the reason for none. Two requests of a session must not overlap. */
-  async serve(pending: PendingRequest): Promise<Answer> {
+  serve(pending: PendingRequest): Promise<Answer> {
+    const { session, op } = pending.request;
+    if (session === undefined) return this.#serve(pending);
+    if (op === 'close') return this.#close(pending, session);
+    const memory = this.sessions.memoryOf(session);
+    if (memory.defining.size === 0) return this.#serve(pending, memory);
+    return this.#serveWhileDefining(pending, memory);
+  }
+
+  /** `aim` forgets a schema change when it sees the commit. If that fails, the next one must be an operation too. */
+  async #serveWhileDefining(pending: PendingRequest, memory: SessionMemory): Promise<Answer> {
+    const defining = [...memory.defining];
+    let succeeded = false;
+    try {
+      const answer = await this.#serve(pending, memory);
+      succeeded = answer.status.code < 400;
+      return answer;
+    } finally {
+      if (!succeeded) for (const graph of defining) memory.defining.add(graph);
+    }
+  }
+
+  async #serve(pending: PendingRequest, memory?: SessionMemory): Promise<Answer> {
     const { context, socket } = this.#parts;
     const { request } = pending;
     const { session } = request;
-    if (session !== undefined && request.op === 'close') return this.#close(pending, session);
-
-    const memory = session === undefined ? undefined : this.sessions.memoryOf(session);
     const aim = socket.aim(request, (graph) => !!context.mirror.state.graphNamed(graph), memory);
     if (aim.refusal) throw new Rejection(STATUS.invalidArguments, aim.refusal);
     if (aim.graphs.length + aim.unlisted.length > MOST_GRAPHS) {
