@@ -61,6 +61,7 @@ export class Caller implements Asker {
   readonly #replyTo: (error: unknown) => Reply;
   /** Infinite for a body that comes in chunks. */
   readonly #length: number;
+  #failRead: ((reason: Error) => void) | undefined;
   constructor(
     request: IncomingMessage,
     response: ServerResponse,
@@ -126,6 +127,7 @@ export class Caller implements Asker {
         resolve(this.body);
       });
       request.on('error', reject);
+      this.#failRead = (reason) => reject((refusal = reason));
     });
   }
 
@@ -159,6 +161,8 @@ export class Caller implements Asker {
   /** Closing a connection ends no work on any engine's server. */
   stop(reason: ProblemError): boolean {
     this.answer(this.#replyTo(reason));
+    // Once a request is answered, Node no longer tells it that its connection has closed.
+    this.#failRead?.(reason);
     return false;
   }
 
