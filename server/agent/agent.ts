@@ -14,6 +14,7 @@ import type { Binder } from './binder.ts';
 import { closer } from './closer.ts';
 import { discover } from './discovery.ts';
 import { IndexWorker } from './index-worker.ts';
+import type { Parts } from './parts.ts';
 import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
 import { Restarter } from './restarter.ts';
@@ -115,19 +116,13 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     },
   });
   const reporter = new Reporter(api, session, log);
-  const reconciler = new Reconciler({ api, admin, mirror, session, reporter, log }, signal);
-  const restarter = new Restarter({
-    api,
-    session,
-    log,
-    url: options.url,
-    command: options.restartCommand,
-  });
-  const closeAsked = closer({ api, admin, mirror, session });
-
-  const builder = new IndexWorker({ api, admin, mirror, session });
-  const sizer = new Sizer({ api, admin, mirror, session, log }, signal);
-  const findStuck = stuckIndexFinder({ admin, mirror });
+  const parts: Parts = { api, admin, mirror, session, log };
+  const reconciler = new Reconciler({ ...parts, reporter }, signal);
+  const restarter = new Restarter({ ...parts, url: options.url, command: options.restartCommand });
+  const closeAsked = closer(parts);
+  const builder = new IndexWorker(parts);
+  const sizer = new Sizer(parts, signal);
+  const findStuck = stuckIndexFinder(parts);
 
   async function checkEach(): Promise<void> {
     const graphs = [...mirror.state.graphs.values()];
@@ -165,10 +160,10 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
     builder.run(signal),
     repeat('checking the bindings', 0, checkEach, log, signal),
     whileJoined('listing the graphs', async () => {
-      await discover({ api, admin, mirror, cluster }, signal);
+      await discover(parts, signal);
       await pause(mirror.state.graphs.size * LIST_MS_PER_GRAPH, signal);
     }),
-    whileJoined('removing markers', () => unmarkWhenNext({ api, admin, mirror, session }, signal)),
+    whileJoined('removing markers', () => unmarkWhenNext(parts, signal)),
     whileJoined('restarting the server', () => restarter.cure(reconciler.stuck(), signal)),
     whileJoined("counting the server's threads", async () => {
       if (admin.nameThread) session.scriptThreads ??= await countThreads(admin.nameThread, signal);

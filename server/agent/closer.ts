@@ -1,5 +1,3 @@
-import type { Api } from '../client/api.ts';
-import type { Mirror } from '../client/mirror.ts';
 import { CLOSING_MS } from '../contract/instance.ts';
 import type { Closing, ClosingOutcome } from '../contract/instance.ts';
 import { asMessage } from '../contract/names.ts';
@@ -7,14 +5,7 @@ import { isRefusal } from '../engines/engine.ts';
 import type { Admin } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { withDeadline } from '../runtime/pause.ts';
-import type { Session } from './session.ts';
-
-interface Parts {
-  api: Api;
-  admin: Admin;
-  mirror: Mirror;
-  session: Session;
-}
+import type { Parts } from './parts.ts';
 
 const IDLE_MS = 60_000;
 

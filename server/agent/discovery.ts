@@ -1,12 +1,10 @@
-import type { Api } from '../client/api.ts';
-import type { Mirror } from '../client/mirror.ts';
 import { limits } from '../contract/limits.ts';
 import { graphName, spaceName } from '../contract/names.ts';
-import type { Admin } from '../engines/engine.ts';
+import type { Parts } from './parts.ts';
 
 /** Has the coordinator adopt the graphs and graph spaces that the engine has and it does not know. */
 export async function discover(
-  { api, admin, mirror, cluster }: { api: Api; admin: Admin; mirror: Mirror; cluster: string },
+  { api, admin, mirror, session }: Parts,
   signal: AbortSignal,
 ): Promise<void> {
   const revision = mirror.health.position?.revision;
@@ -28,6 +26,6 @@ export async function discover(
       spaces: spaces.splice(0),
       graphs: graphs.splice(0, limits.reportsPerBatch),
     };
-    await api.adoptGraphs({ params: { cluster }, body, signal });
+    await api.adoptGraphs({ params: { cluster: session.params.cluster }, body, signal });
   }
 }

@@ -1,23 +1,13 @@
-import type { Api } from '../client/api.ts';
-import type { Mirror } from '../client/mirror.ts';
 import { isProblem } from '../contract/api/problem.ts';
 import { asMessage } from '../contract/names.ts';
 import { progress as progressForm, runnerOf } from '../contract/operation.ts';
 import type { Operation, Progress, WorkStep } from '../contract/operation.ts';
 import type { AgentStep } from '../contract/routes/agents.ts';
-import type { Admin } from '../engines/engine.ts';
 import { backoffMs } from '../runtime/backoff.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
 import { Slots } from '../runtime/slots.ts';
-import type { Session } from './session.ts';
-
-interface Parts {
-  api: Api;
-  admin: Admin;
-  mirror: Mirror;
-  session: Session;
-}
+import type { Parts } from './parts.ts';
 
 const REPORT_MS = 2000;
 /** Between pieces that only look how far the engine is. */

@@ -1,13 +1,9 @@
-import type { Api } from '../client/api.ts';
-import type { Mirror } from '../client/mirror.ts';
 import type { Graph } from '../contract/graph.ts';
 import { graphPath } from '../contract/names.ts';
 import type { GraphName } from '../contract/names.ts';
 import { runnerOf } from '../contract/operation.ts';
-import type { Admin } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { KeyedQueue } from '../runtime/keyed-queue.ts';
-import type { Log } from '../runtime/log.ts';
 import { Attempts } from './attempts.ts';
 import { engineNamed } from '../engines/list.ts';
 import { Binder } from './binder.ts';
@@ -16,7 +12,7 @@ import { OperationRunner } from './operation-runner.ts';
 import type { TakeStep } from './operation-runner.ts';
 import type { Pass } from './pass.ts';
 import type { Reporter } from './reporter.ts';
-import type { Session } from './session.ts';
+import type { Parts } from './parts.ts';
 
 /** What this agent remembers of one graph. */
 interface Tracked {
@@ -26,15 +22,6 @@ interface Tracked {
   releasing: Attempts;
 }
 
-interface Parts {
-  api: Api;
-  admin: Admin;
-  mirror: Mirror;
-  session: Session;
-  reporter: Reporter;
-  log: Log;
-}
-
 const QUEUE = { concurrency: 4, slowMs: 5000 };
 
 /**
@@ -42,12 +29,12 @@ const QUEUE = { concurrency: 4, slowMs: 5000 };
  * old and the new graph of a name are never handled at once, and a pass depends on no particular event.
  */
 export class Reconciler {
-  readonly #parts: Parts;
+  readonly #parts: Parts & { reporter: Reporter };
   readonly #signal: AbortSignal;
   readonly #queue: KeyedQueue;
   readonly #tracked = new Map<string, Tracked>();
 
-  constructor(parts: Parts, signal: AbortSignal) {
+  constructor(parts: Parts & { reporter: Reporter }, signal: AbortSignal) {
     this.#parts = parts;
     this.#signal = signal;
     this.#queue = new KeyedQueue((path) => this.#reconcile(path), QUEUE, signal);

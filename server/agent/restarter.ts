@@ -1,12 +1,10 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Api } from '../client/api.ts';
 import { isProblem } from '../contract/api/problem.ts';
 import { messageOf } from '../runtime/errors.ts';
-import type { Log } from '../runtime/log.ts';
 import { pause } from '../runtime/pause.ts';
 import type { Stuck } from './binder.ts';
-import type { Session } from './session.ts';
+import type { Parts } from './parts.ts';
 
 const MOST_TRIES = 3;
 const TRIES_WINDOW_MS = 3_600_000;
@@ -15,10 +13,7 @@ const RESTART_MS = 300_000;
 /** Someone acts on the probe if it has been asked within this. */
 const PROBED_MS = 120_000;
 
-interface Parts {
-  api: Api;
-  session: Session;
-  log: Log;
+interface RestarterParts extends Parts {
   url: string;
   /** From the agent's own configuration, and never from the coordinator. */
   command: string | undefined;
@@ -26,12 +21,12 @@ interface Parts {
 
 /** Has the server restarted where nothing else cures it: by a command, or by failing a probe. */
 export class Restarter {
-  readonly #parts: Parts;
+  readonly #parts: RestarterParts;
   #tries: number[] = [];
   #probedAt = -Infinity;
   #due: string | undefined;
 
-  constructor(parts: Parts) {
+  constructor(parts: RestarterParts) {
     this.#parts = parts;
   }
 

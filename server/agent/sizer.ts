@@ -1,20 +1,8 @@
-import type { Api } from '../client/api.ts';
-import type { Mirror } from '../client/mirror.ts';
 import type { Graph } from '../contract/graph.ts';
 import { graphPath } from '../contract/names.ts';
-import type { Admin } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { KeyedQueue } from '../runtime/keyed-queue.ts';
-import type { Log } from '../runtime/log.ts';
-import type { Session } from './session.ts';
-
-interface Parts {
-  api: Api;
-  admin: Admin;
-  mirror: Mirror;
-  session: Session;
-  log: Log;
-}
+import type { Parts } from './parts.ts';
 
 /** Answers a plan's question for a graph's size, if this is the first live replica. A plan can do without. */
 export class Sizer {

@@ -1,9 +1,8 @@
-import type { Mirror } from '../client/mirror.ts';
 import type { Finding } from '../contract/finding.ts';
 import type { Graph } from '../contract/graph.ts';
 import { asMessage, graphPath } from '../contract/names.ts';
-import type { Admin } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
+import type { Parts } from './parts.ts';
 
 /** Somebody may be taking an index through the engine's own steps. */
 const PATIENCE_MS = 30_000;
@@ -14,10 +13,7 @@ const MOST_GRAPHS = 20;
 export function stuckIndexFinder({
   admin,
   mirror,
-}: {
-  admin: Admin;
-  mirror: Mirror;
-}): (signal: AbortSignal) => Promise<Finding[]> {
+}: Parts): (signal: AbortSignal) => Promise<Finding[]> {
   let watched = new Map<string, { dueAt: number; why?: string | undefined }>();
 
   return async (signal) => {

@@ -1,9 +1,6 @@
-import type { Api } from '../client/api.ts';
-import type { Mirror } from '../client/mirror.ts';
 import { asMessage, graphPath } from '../contract/names.ts';
-import type { Admin } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
-import type { Session } from './session.ts';
+import type { Parts } from './parts.ts';
 
 const PATIENCE_MS = 60_000;
 
@@ -12,7 +9,7 @@ const PATIENCE_MS = 60_000;
  * removing a marker that only a cache still holds puts it back in storage for a moment.
  */
 export async function unmarkWhenNext(
-  { api, admin, mirror, session }: { api: Api; admin: Admin; mirror: Mirror; session: Session },
+  { api, admin, mirror, session }: Parts,
   signal: AbortSignal,
 ): Promise<void> {
   const { params } = session;
