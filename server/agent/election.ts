@@ -10,13 +10,12 @@ const ASK_MS = 10_000;
 export class Election {
   readonly #adminOf: (server: ServerSettings) => Admin;
   #admins = new Map<string, Admin>();
-  #master: string | undefined;
 
   constructor(adminOf: (server: ServerSettings) => Admin) {
     this.#adminOf = adminOf;
   }
 
-  /** The master's URL. While none answers, the last one stays. */
+  /** The master's URL. Undefined while no server says that it is one. */
   async run(servers: readonly ServerSettings[], signal: AbortSignal): Promise<string | undefined> {
     const known = this.#admins;
     this.#admins = new Map(
@@ -31,6 +30,6 @@ export class Election {
       ),
     );
     const [oldest] = claims.flat().sort((a, b) => a.since - b.since);
-    return (this.#master = oldest?.url ?? this.#master);
+    return oldest?.url;
   }
 }

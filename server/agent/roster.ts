@@ -43,12 +43,18 @@ export class Roster {
 
   /** Gives the entries' names whose lookup worked this time. */
   async refresh(signal: AbortSignal): Promise<string[]> {
-    const { entries, master } = this.#options;
+    const { entries, master, election } = this.#options;
     const names = [...new Set(entries.flatMap(({ dnsName }) => dnsName ?? []))];
     const all = new Set([...names, ...(master === undefined ? [] : [hostOf(master)])]);
     await Promise.all([...all].map((name) => this.#lookUp(name, signal)));
-    this.#elected = await this.#options.election?.run(this.#compose(), signal);
-    this.servers = this.#compose();
+    const found = this.#found();
+    // While no server says that it is the master, the last one stays.
+    this.#elected = (await election?.run(found, signal)) ?? this.#elected;
+    const before = new Map(this.servers.map(({ id, master }) => [id, master]));
+    this.servers = found.map((server) => ({
+      ...server,
+      master: this.#isMaster(server) ?? before.get(server.id) ?? false,
+    }));
     return names.filter((name) => !this.#troubles.has(name));
   }
 
@@ -98,17 +104,14 @@ export class Roster {
     return address === undefined || second !== undefined ? undefined : url === at(master, address);
   }
 
-  #compose(): ServerSettings[] {
+  /** Each server once, though several entries may stand for it. */
+  #found(): ServerSettings[] {
     const found = this.#options.entries.flatMap((entry) =>
       entry.dnsName === undefined
         ? [entry]
         : (this.#addresses.get(entry.dnsName) ?? []).map((address) => serverAt(entry, address)),
     );
-    const before = new Map(this.servers.map(({ id, master }) => [id, master]));
-    return [...new Map(found.map((server) => [server.id, server])).values()].map((server) => ({
-      ...server,
-      master: this.#isMaster(server) ?? before.get(server.id) ?? false,
-    }));
+    return [...new Map(found.map((server) => [server.id, server])).values()];
   }
 }
 
