@@ -1,11 +1,11 @@
 import type { GraphName } from '../../contract/names.ts';
 import type { Admin, Listing, Reading, ServerSettings } from '../engine.ts';
-import { bind, prove, release } from './graphs/binding.ts';
+import { bind, prove } from './graphs/binding.ts';
 import { bootProbe } from './graphs/boot.ts';
 import { diagnosis } from './findings/diagnose.ts';
 import { isAbsent, succeeds } from './client/failures.ts';
 import { allSpaces, openGraphs, storedIn, unstoredGraphs } from './graphs/inventory.ts';
-import { acceptCreated, create, drop, exists } from './graphs/lifecycle.ts';
+import { acceptCreated, create, drop, exists, release } from './graphs/lifecycle.ts';
 import { StoreWatch } from './graphs/store-watch.ts';
 import { untune } from './graphs/tuning.ts';
 import { DELETION_WAIT_MS, indexAdmin, measure } from './schema/builds.ts';

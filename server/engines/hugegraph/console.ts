@@ -8,6 +8,7 @@ import { readText } from '../../runtime/read-text.ts';
 import { MOST_NEIGHBOURS } from '../console.ts';
 import type { ConsoleCall, Rows } from '../console.ts';
 import { graphTarget } from './requests/path.ts';
+import { bindingName } from './words.ts';
 
 const UUID = /^"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}"$/;
 
@@ -69,7 +70,7 @@ export async function askHugeGraph(call: ConsoleCall, signal: AbortSignal): Prom
       ['limit', String(limits.consoleRows + 1)],
     ]);
   if (language === 'gremlin') {
-    const name = `${graph.space}-${graph.name}`;
+    const name = bindingName(graph);
     const aliases = { graph: name, g: `__g_${name}` };
     return ask(
       '/gremlin',

@@ -13,8 +13,7 @@ import type { Path } from './requests/path.ts';
 import * as replies from './requests/replies.ts';
 import { changeRoute, classifyRest, plainRoute } from './requests/rest.ts';
 import { shapeOf } from './requests/shape.ts';
-
-const CONFIRM_DROP = "I'm sure to drop the graph";
+import { CONFIRM_DROP } from './words.ts';
 
 /** Each server keeps its own, so they are set as a schema is. */
 const MODES = new Set(['mode', 'graph_read_mode']);

@@ -21,7 +21,7 @@ export function isKey(name: string, index: IndexSchema): boolean {
 }
 
 /** Two labels can each have a local index of one name, so ours has the label's in front. */
-export function localName(on: string, name: string): string {
+function localName(on: string, name: string): string {
   return name.startsWith(`${on}/`) ? name : `${on}/${name}`;
 }
 

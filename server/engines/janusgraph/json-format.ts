@@ -78,22 +78,14 @@ const parameter = z.strictObject({
     z.enum(['string', 'enum', 'boolean', 'byte', 'short', 'integer', 'long', 'float', 'double']),
   ),
 });
-const KINDS = {
-  Vertex: 'vertices',
-  Edge: 'edges',
-  JanusGraphVertexProperty: 'properties',
-} as const;
+
 const graphIndex = z.strictObject({
   name,
   typeClass: z
     .string()
     .regex(/(Vertex|Edge|Property)$/, 'must be the class of vertices, edges or properties')
     .transform((text) =>
-      /Vertex$/.test(text)
-        ? KINDS.Vertex
-        : /Edge$/.test(text)
-          ? KINDS.Edge
-          : KINDS.JanusGraphVertexProperty,
+      /Vertex$/.test(text) ? 'vertices' : /Edge$/.test(text) ? 'edges' : 'properties',
     ),
   indexOnly: maybe(z.string()),
   keys: z.array(z.strictObject({ propertyKey: name, parameters: list(parameter) })).min(1),

@@ -24,12 +24,14 @@ function aliasOf({ aliases }: Query, { name }: GraphName): [alias: string, targe
   return [...aliases].find(([, target]) => stands(target)) ?? ['g', `${name}_traversal`];
 }
 
+function badRequest(message: string): Classified {
+  return { kind: 'refused', reply: jsonReply(400, { message }) };
+}
+
 /** Gremlin Server takes a script at any path. What is not understood here, it refuses in its own words. */
 function classify({ method, target, headers, body }: ClientRequest, listed: Listed): Classified {
-  if (!target.startsWith('/') || /[^!-\xff]/.test(target)) {
-    const message = 'path: must start with a slash, and hold no space or control character';
-    return { kind: 'refused', reply: jsonReply(400, { message }) };
-  }
+  if (!target.startsWith('/') || /[^!-\xff]/.test(target))
+    return badRequest('path: must start with a slash, and hold no space or control character');
   if (method === 'POST' && !body) return { kind: 'needsBody' };
   const query =
     body && method === 'POST'
@@ -37,11 +39,9 @@ function classify({ method, target, headers, body }: ClientRequest, listed: List
       : queryOfParameters(/^[^#?]*\?(.*)/s.exec(target)?.[1] ?? '');
 
   const { graphs, unlisted, changes, delegates, refusal } = aim(query, listed);
-  if (refusal) return { kind: 'refused', reply: jsonReply(400, { message: refusal }) };
-  if (graphs.length + unlisted.length > MOST_GRAPHS) {
-    const message = `A request may name at most ${MOST_GRAPHS} graphs.`;
-    return { kind: 'refused', reply: jsonReply(400, { message }) };
-  }
+  if (refusal) return badRequest(refusal);
+  if (graphs.length + unlisted.length > MOST_GRAPHS)
+    return badRequest(`A request may name at most ${MOST_GRAPHS} graphs.`);
   const sending = { graphs, unlisted, query, port: 'gremlin', target, dialect } as const;
   const runs = method === 'GET' || method === 'POST';
   if (delegates && runs)

@@ -8,6 +8,7 @@ import { SCRIPTS } from '../scripts/scripts.ts';
 import { forGremlinPort, needsGremlinPort, NOT_OVER_REST } from './basic.ts';
 import { ErrorAnswer, isStray, succeeds } from './failures.ts';
 import type { Call } from './call.ts';
+import { bindingName } from '../words.ts';
 
 const PORT_PATIENCE_MS = 2000;
 const CROSSED_ATTEMPTS = 4;
@@ -113,7 +114,7 @@ export class Gremlin {
     signal: AbortSignal,
   ): Promise<unknown> {
     const nonce = randomUUID();
-    const graphKey = graph ? `${graph.space}-${graph.name}` : '';
+    const graphKey = graph ? bindingName(graph) : '';
     const body = { gremlin, bindings: { ...bindings, nonce, graphKey } };
     const to =
       way === 'rest'

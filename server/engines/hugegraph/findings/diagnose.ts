@@ -9,6 +9,7 @@ import { TESTED_VERSIONS } from '../graphs/boot.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
 import { openGraphs, storedIn, unstoredGraphs } from '../graphs/inventory.ts';
 import type { Server, Servers } from '../client/server.ts';
+import { findingsOf } from '../../findings.ts';
 
 /**
  * Only some of the connections behind REST `/gremlin` may be crossed, and it reuses the latest, so echoes
@@ -43,16 +44,7 @@ export function diagnosis(servers: Servers, version: string): Check {
     (signal) => missedDrops(servers, signal),
     (found) => (found.length > 0 ? 0 : DROP_CHECK_MS),
   );
-  return async (signal) => {
-    const outcomes = await Promise.allSettled([crossed(signal), dropped(signal)]);
-    const findings = outcomes.flatMap((outcome) =>
-      outcome.status === 'fulfilled' ? outcome.value : [],
-    );
-    // A check that failed must neither hide the other's findings nor pass for good health.
-    const failed = outcomes.find((outcome) => outcome.status === 'rejected');
-    if (failed && findings.length === 0) throw failed.reason;
-    return [...untested, ...findings];
-  };
+  return async (signal) => [...untested, ...(await findingsOf([crossed(signal), dropped(signal)]))];
 }
 
 function untestedVersion(version: string): Finding {

@@ -1,36 +1,28 @@
 import { randomUUID } from 'node:crypto';
-import { graphPath } from '../../../contract/names.ts';
 import type { GraphName } from '../../../contract/names.ts';
 import type { Proof } from '../../../contract/routes/agents.ts';
 import { EngineError, NeedsRestart } from '../../engine.ts';
 import type { GraphRef, Reading } from '../../engine.ts';
-import { SCRIPTS } from '../scripts/scripts.ts';
 import { reopen } from './reopen.ts';
 import { needsPinning, observe, pendingChanges, tune } from './tuning.ts';
 import type { Observation } from './tuning.ts';
 import type { Modes } from '../schema/fingerprint.ts';
-import { isAbsent, isUnbound, succeeds } from '../client/failures.ts';
+import { isUnbound, succeeds } from '../client/failures.ts';
 import { fingerprintOf } from '../schema/fingerprint.ts';
 import { fromNative } from '../schema/from-native.ts';
-import { isFromLocalFile, isStored, opens } from './inventory.ts';
 import { elementsOf, readSchema } from '../schema/native-schema.ts';
 import type { NativeSchema } from '../schema/native-schema.ts';
 import { holdsWithin } from '../client/poll.ts';
 import { graphRoute } from '../client/server.ts';
 import type { Server, Servers } from '../client/server.ts';
+import { bindingName } from '../words.ts';
 
 /** The server's own watch is probably opening the graph, and a second opening would only slow it. */
 const HEAD_START_MS = 100;
 const BIND_MS = 3000;
-/** A server whose watch works lets go well within this. */
-const WATCH_MS = 2000;
 const TASK_MS = 2000;
 const MOST_REOPENS = 2;
 const MID_TASK = ['CREATING', 'REBUILDING', 'DELETING'];
-
-function isBound(server: Server, graph: GraphName, signal: AbortSignal): Promise<boolean> {
-  return succeeds(server.gremlin.run(SCRIPTS.nothing, { graph }, signal), isUnbound);
-}
 
 /** Opens the graph, and observes it. Undefined if the server does not bind it. */
 export async function observeOpened(
@@ -61,7 +53,7 @@ export async function bind(
     const tries = reopened.get(graph.uid) ?? 0;
     if (tries === MOST_REOPENS) {
       throw new NeedsRestart(
-        `Could not rebind [g] to [__g_${graph.space}-${graph.name}]: the server opened the graph while it was ` +
+        `Could not rebind [g] to [__g_${bindingName(graph)}]: the server opened the graph while it was ` +
           'starting, and does not hear when PD tells it to close it. Only a restart of this server binds it.',
       );
     }
@@ -119,51 +111,4 @@ async function proveSchema(
 
 export function proofOf(schema: NativeSchema, modes?: Modes): Proof {
   return { schema: fromNative(schema), fingerprint: fingerprintOf(schema, modes) };
-}
-
-/** Deletes by name: the configuration and the data, but neither the schema nor other servers' caches. */
-export async function deleteGraph(
-  server: Server,
-  graph: GraphName,
-  signal: AbortSignal,
-): Promise<void> {
-  const confirm = encodeURIComponent("I'm sure to drop the graph");
-  await succeeds(
-    server.write('DELETE', `${graphRoute(graph)}?confirm_message=${confirm}`, undefined, signal),
-    isAbsent,
-  );
-}
-
-export async function refuseLocalFile(
-  server: Server,
-  graph: GraphName,
-  signal: AbortSignal,
-): Promise<void> {
-  if (!(await isFromLocalFile(server, graph, signal))) return;
-  throw new EngineError(
-    'refused',
-    `${graphPath(graph)} comes from a local file on ${server.url}. Remove the file and restart that server.`,
-  );
-}
-
-export async function release(
-  servers: Servers,
-  graph: GraphName,
-  signal: AbortSignal,
-): Promise<void> {
-  const { self } = servers;
-  const gone = async (): Promise<boolean> =>
-    !(await isBound(self, graph, signal)) && !(await opens(self, graph, signal));
-  if (await holdsWithin(WATCH_MS, signal, gone)) return;
-  await refuseLocalFile(self, graph, signal);
-  // Only a delete makes a deaf server let go, and it would take a newer graph of the name with it. Storage
-  // is found by name too, so what the server holds then serves that newer graph.
-  if (await isStored(servers, graph, signal)) return;
-  await deleteGraph(self, graph, signal);
-  if (!(await holdsWithin(WATCH_MS, signal, gone))) {
-    throw new EngineError(
-      'refused',
-      `${self.url} still serves ${graphPath(graph)} after a drop. Restart it.`,
-    );
-  }
 }

@@ -9,12 +9,12 @@ const PROBE_MS = 5000;
 export const TESTED_VERSIONS = ['1.7.0'];
 
 /** One run of a server's process. */
-export interface Boot {
+interface Boot {
   id: string;
   version: string;
 }
 
-export interface Reading {
+interface Uptime {
   uptimeMs: number;
   /** When it was asked and when it answered, on our monotonic clock. */
   askedAt: number;
@@ -22,13 +22,13 @@ export interface Reading {
 }
 
 /** The second test catches a restart after which the server has run longer than it had before. */
-export function restartedBetween(last: Reading, now: Reading): boolean {
+export function restartedBetween(last: Uptime, now: Uptime): boolean {
   return now.uptimeMs < last.uptimeMs || now.askedAt - now.uptimeMs > last.answeredAt;
 }
 
 /** Gives a probe that costs one call while the process stays the same, and checks each new one. */
 export function bootProbe(server: Server): (signal: AbortSignal) => Promise<Boot> {
-  let last: { boot: Boot; reading: Reading } | undefined;
+  let last: { boot: Boot; reading: Uptime } | undefined;
   return async (signal) => {
     // Probes may overlap and end in any order, so each compares with one that ended before it began.
     const before = last;
@@ -50,7 +50,7 @@ export function bootProbe(server: Server): (signal: AbortSignal) => Promise<Boot
   };
 }
 
-async function read(server: Server, signal: AbortSignal): Promise<Reading> {
+async function read(server: Server, signal: AbortSignal): Promise<Uptime> {
   const askedAt = performance.now();
   const system = z.object({ basic: z.object({ uptime: z.number() }) });
   const { basic } = await withDeadline(PROBE_MS, signal, (deadline) =>

@@ -6,10 +6,11 @@ import type { GraphRef } from '../../engine.ts';
 import { graphPath } from '../../../contract/names.ts';
 import { reload } from '../schema/refresh.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
-import { deleteGraph, observeOpened, proofOf, refuseLocalFile, release } from './binding.ts';
+import { observeOpened, proofOf } from './binding.ts';
 import { makeEmpty } from './emptiness.ts';
 import type { NativeSchema } from '../schema/native-schema.ts';
-import { isException, succeeds } from '../client/failures.ts';
+import { isAbsent, isException, isUnbound, succeeds } from '../client/failures.ts';
+import { holdsWithin } from '../client/poll.ts';
 import { withCreateDefaults } from './graph-config.ts';
 import { isFromLocalFile, isStored, opens } from './inventory.ts';
 import { isMarker } from '../schema/markers.ts';
@@ -17,6 +18,10 @@ import { elementsOf, readSchema } from '../schema/native-schema.ts';
 import { graphRoute } from '../client/server.ts';
 import type { Server, Servers } from '../client/server.ts';
 import { NO_SEARCH } from '../dialect.ts';
+import { CONFIRM_DROP } from '../words.ts';
+
+/** A server whose watch works lets go well within this. */
+const WATCH_MS = 2000;
 
 /** The schema as storage has it, on a master that can then run the tasks which delete it. */
 async function storedSchema(
@@ -140,4 +145,51 @@ export async function drop(
   if (elementsOf(await storedSchema(self, graph, signal)).length > 0)
     await succeeds(makeEmpty(self, graph, signal), isRefusal);
   await deleteGraph(self, graph, signal);
+}
+
+/** Deletes by name: the configuration and the data, but neither the schema nor other servers' caches. */
+async function deleteGraph(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
+  const confirm = encodeURIComponent(CONFIRM_DROP);
+  await succeeds(
+    server.write('DELETE', `${graphRoute(graph)}?confirm_message=${confirm}`, undefined, signal),
+    isAbsent,
+  );
+}
+
+async function refuseLocalFile(
+  server: Server,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!(await isFromLocalFile(server, graph, signal))) return;
+  throw new EngineError(
+    'refused',
+    `${graphPath(graph)} comes from a local file on ${server.url}. Remove the file and restart that server.`,
+  );
+}
+
+function isBound(server: Server, graph: GraphName, signal: AbortSignal): Promise<boolean> {
+  return succeeds(server.gremlin.run(SCRIPTS.nothing, { graph }, signal), isUnbound);
+}
+
+export async function release(
+  servers: Servers,
+  graph: GraphName,
+  signal: AbortSignal,
+): Promise<void> {
+  const { self } = servers;
+  const gone = async (): Promise<boolean> =>
+    !(await isBound(self, graph, signal)) && !(await opens(self, graph, signal));
+  if (await holdsWithin(WATCH_MS, signal, gone)) return;
+  await refuseLocalFile(self, graph, signal);
+  // Only a delete makes a deaf server let go, and it would take a newer graph of the name with it. Storage
+  // is found by name too, so what the server holds then serves that newer graph.
+  if (await isStored(servers, graph, signal)) return;
+  await deleteGraph(self, graph, signal);
+  if (!(await holdsWithin(WATCH_MS, signal, gone))) {
+    throw new EngineError(
+      'refused',
+      `${self.url} still serves ${graphPath(graph)} after a drop. Restart it.`,
+    );
+  }
 }

@@ -25,6 +25,7 @@ import type {
 } from '../../protocol.ts';
 import type { Path } from './path.ts';
 import { badRequest, errorReply, unlessJson } from './replies.ts';
+import { bindingName } from '../words.ts';
 
 const ALIAS = /^(?:__g_)?(\w+)-([\w.-]+)$/;
 const OPENS_SCHEMA = /\bschema\s*\(\s*\)/;
@@ -114,7 +115,7 @@ export const gremlinSocket: SocketProtocol = {
       const graph = graphOf(target);
       return graph?.space === space && graph.name === name;
     });
-    return given ?? ['g', `__g_${space}-${name}`];
+    return given ?? ['g', `__g_${bindingName({ space, name })}`];
   },
 };
 

@@ -5,11 +5,11 @@ import { unboundWords } from '../../../gremlin/aliases.ts';
 import { jsonObject } from '../../../runtime/json.ts';
 import { jsonReply } from '../../json-reply.ts';
 import type { ChangeRoute, Classified, Reply, Route } from '../../protocol.ts';
+import { bindingName, ENDED_TASKS } from '../words.ts';
 
 const ILLEGAL_ARGUMENT = 'class java.lang.IllegalArgumentException';
 const EXISTED = 'class org.apache.hugegraph.exception.ExistedException';
 const NOT_FOUND = 'class org.apache.hugegraph.exception.NotFoundException';
-const ENDED_TASKS = new Set(['success', 'failed', 'cancelled']);
 
 export function errorReply(status: number, exception: string, message: string): Reply {
   return jsonReply(status, { exception, message, cause: '' });
@@ -33,7 +33,7 @@ export function refuse({ status, type, detail }: Problem): Reply {
 
 /** Clients match on these words: Hubble looks for `Could not rebind [g]`. */
 export function missing(route: Route, { space, name }: GraphName): Reply {
-  const alias = `__g_${space}-${name}`;
+  const alias = `__g_${bindingName({ space, name })}`;
   if (route.dialect) return errorReply(400, '', unboundWords('http', 'g', alias));
   if (route.kind === 'script') {
     const message = `org.apache.tinkerpop.gremlin.driver.exception.ResponseException: Traversable alias '${alias}' not found`;
@@ -52,8 +52,8 @@ export function lacks({ status, body }: Reply, { name }: GraphName): boolean {
   return status === 404 && jsonObject(body)?.message === `Graph '${name}' does not exist`;
 }
 
-export function taken({ space, name }: GraphName): Reply {
-  return errorReply(400, EXISTED, `The graph '${space}-${name}' has existed`);
+export function taken(graph: GraphName): Reply {
+  return errorReply(400, EXISTED, `The graph '${bindingName(graph)}' has existed`);
 }
 
 export function readCheck({ status }: Reply): 'exists' | 'absent' | 'rejected' {

@@ -10,6 +10,7 @@ import type { Server } from '../client/server.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
 import { schemaRoute } from './native-schema.ts';
 import { removeElement } from './write-schema.ts';
+import { ENDED_TASKS } from '../words.ts';
 
 /** Every server has learned of the index. This is for the writes that were under way by then. */
 const WRITES_END_MS = 5000;
@@ -26,8 +27,6 @@ const task = z.object({
   task_result: z.unknown().optional(),
 });
 type Task = z.infer<typeof task>;
-const hasEnded = ({ task_status }: Task): boolean =>
-  ['success', 'failed', 'cancelled'].includes(task_status);
 
 export async function measure(
   server: Server,
@@ -99,7 +98,7 @@ export function indexAdmin(master: Server): IndexAdmin {
       cursor === null
         ? undefined
         : await orNothing(master.get(`${graphRoute(graph)}/tasks/${cursor}`, task, signal));
-    if (last && !hasEnded(last)) return { state: 'going' };
+    if (last && !ENDED_TASKS.has(last.task_status)) return { state: 'going' };
     if (last?.task_status === 'success') return { state: 'done' };
     const why = String(last?.task_result);
     if (why.includes('Unique constraint'))

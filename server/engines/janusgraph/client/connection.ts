@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { WebSocket } from 'ws';
 import { z } from 'zod';
+import { STATUS } from '../../../gremlin/frame.ts';
 import { messageOf } from '../../../runtime/errors.ts';
 import { tryJson } from '../../../runtime/json.ts';
 import { EngineError } from '../../engine.ts';
@@ -11,7 +12,6 @@ import type { ServerSettings } from '../../engine.ts';
 export type Address = Pick<ServerSettings, 'url' | 'dnsName' | 'credentials'>;
 
 const MIME = 'application/vnd.gremlin-v3.0+json';
-const CHALLENGE = 407;
 /** A server answers pings while its scripts run, so a dead connection need not use up a long script's deadline. */
 const PING = { everyMs: 5000, mostMissed: 6 };
 /** The shipped configuration closes the connection on a larger request. */
@@ -126,7 +126,7 @@ export class Connection {
     this.#socket.terminate();
   }
 
-  /** A server asks for credentials at the first request, and an unknown operation needs none of its threads. */
+  /** A server asks for credentials at the first request. As in `knock`, that one needs none of its threads. */
   async #signIn(
     url: string,
     credentials: ServerSettings['credentials'],
@@ -134,7 +134,7 @@ export class Connection {
   ): Promise<void> {
     const id = randomUUID();
     const first = await this.send(id, frameOf(id, 'graphwarden', {}), signal);
-    if (first.status.code !== CHALLENGE) return;
+    if (first.status.code !== STATUS.authenticate) return;
     if (!credentials) {
       const advice = 'Set GRAPHWARDEN_ENGINE_PASSWORD, or give --password-file.';
       throw new EngineError('refused', `${url} asks for credentials. ${advice}`);
@@ -142,7 +142,7 @@ export class Connection {
     const sasl = Buffer.from(`\0${credentials.username}\0${credentials.password}`);
     const args = { sasl: sasl.toString('base64'), saslMechanism: 'PLAIN' };
     const { status } = await this.send(id, frameOf(id, 'authentication', args), signal);
-    if (status.code === 401 || status.code === CHALLENGE)
+    if (status.code === STATUS.unauthorized || status.code === STATUS.authenticate)
       throw new EngineError('refused', `${url} refused the credentials: ${status.message}`);
   }
 }

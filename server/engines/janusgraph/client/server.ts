@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
+import { STATUS } from '../../../gremlin/frame.ts';
 import { messageOf } from '../../../runtime/errors.ts';
 import { tryJson } from '../../../runtime/json.ts';
 import { withDeadline } from '../../../runtime/pause.ts';
@@ -12,7 +13,7 @@ const DEADLINE_MS = 30_000;
 /** A script that has waited this long for a thread shows that clients have them all. */
 export const BUSY_MS = 2000;
 const IDLE = { most: 4, forMs: 30_000 };
-const STATUS = { tooManyRequests: 429, temporary: 596, timeout: 598 };
+const TOO_MANY_REQUESTS = 429;
 
 export interface RunOptions {
   signal: AbortSignal;
@@ -66,7 +67,7 @@ async function sendInPieces(
       requestOf(id, KEEP_PIECE, bindings, DEADLINE_MS, connection.session),
       signal,
     );
-    if (status.code !== 200) throw new Error(status.message || `status ${status.code}`);
+    if (status.code !== STATUS.success) throw new Error(status.message || `status ${status.code}`);
   }
 }
 
@@ -127,9 +128,9 @@ export class Server {
     });
 
     const words = status.message || `status ${status.code}`;
-    if (status.code === STATUS.tooManyRequests) throw new EngineError('unavailable', words);
+    if (status.code === TOO_MANY_REQUESTS) throw new EngineError('unavailable', words);
     if (status.code === STATUS.temporary || status.code === STATUS.timeout) throw unanswered(words);
-    if (status.code !== 200) throw new EngineError('refused', words);
+    if (status.code !== STATUS.success) throw new EngineError('refused', words);
     const { success, data, error } = output.safeParse(tryJson(String(result.data?.['@value'][0])));
     if (success) return data;
     const [issue] = error.issues;

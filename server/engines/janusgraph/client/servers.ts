@@ -94,7 +94,7 @@ export class Servers {
   }
 
   #bestFirst(all: KnownServer[]): KnownServer[] {
-    const tested = all.filter(({ version }) => version !== null && isTested(version));
+    const tested = all.filter(({ version }) => isTested(version));
     const first = this.#calls++ % (tested.length || 1);
     const shunned = ({ url }: KnownServer): number =>
       Number(performance.now() - (this.#byUrl.get(url)?.failedAt ?? -Infinity) < SHUNNED_MS);

@@ -8,6 +8,7 @@ import type { Server } from '../client/server.ts';
 import { isTested, TESTED_VERSIONS } from '../client/version.ts';
 import { findDead } from '../instances/instances.ts';
 import { wordsOfDead } from '../remedies.ts';
+import { findingsOf } from '../../findings.ts';
 
 /** Each check reads every graph, so it rests in proportion to what it took. */
 const REST_FACTOR = 20;
@@ -123,11 +124,6 @@ export class Diagnosis {
 
   async run(version: string, signal: AbortSignal): Promise<Finding[]> {
     if (!isTested(version)) return [untested(version)];
-    const outcomes = await Promise.allSettled(this.#checks.map((check) => check.run(signal)));
-    const findings = outcomes.flatMap((one) => (one.status === 'fulfilled' ? one.value : []));
-    // A check that failed must neither hide the other's findings nor pass for good health.
-    const failed = outcomes.find((one) => one.status === 'rejected');
-    if (failed && findings.length === 0) throw failed.reason;
-    return findings;
+    return findingsOf(this.#checks.map((check) => check.run(signal)));
   }
 }

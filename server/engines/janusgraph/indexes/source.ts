@@ -5,6 +5,7 @@ import type { EngineSource, ListedIndex, Wanted } from '../../source.ts';
 import { script } from '../client/script.ts';
 import { fits } from '../client/server.ts';
 import type { Servers } from '../client/servers.ts';
+import { ELEMENTS } from '../schema/native-schema.ts';
 
 const LIST = script('indexes/mixed', 'indexes/list');
 const IDENTIFY = script('indexes/mixed', 'indexes/identify');
@@ -19,8 +20,6 @@ const DEADLINE_MS = 10_000;
 const SCAN_DEADLINE_MS = 30_000;
 /** A read that has reached either answers with what it has. */
 const READ_BUDGET = { characters: 4 << 20, ms: 2000 };
-
-const ON = { VERTEX: 'vertices', EDGE: 'edges', PROPERTY: 'properties' } as const;
 
 const listed = z.array(
   z.object({
@@ -59,7 +58,7 @@ const swept = z
 function listedIndex(graph: string, found: z.infer<typeof listed>[number]): ListedIndex {
   const { store, backing, index, element, label, keys, fields, alias, pipeline } = found;
   const definition: EngineDefinition = {
-    on: ON[element],
+    on: ELEMENTS[element],
     ...(label === null ? {} : { label }),
     properties: keys.toSorted(),
     engine: { graph, store, index, backing },

@@ -9,10 +9,8 @@ import type {
 } from '../../../contract/schema/schema.ts';
 import { isKey, keyIndexOf } from '../dialect.ts';
 import { searchFields, typeOfClass } from '../json-format.ts';
-import { isDisabled } from './native-schema.ts';
+import { ELEMENTS, isDisabled } from './native-schema.ts';
 import type { NativeIndex, NativeSchema, RelationIndex } from './native-schema.ts';
-
-const ELEMENTS = { VERTEX: 'vertices', EDGE: 'edges', PROPERTY: 'properties' } as const;
 
 function lower<Word extends string>(word: Word): Lowercase<Word> {
   return word.toLowerCase() as Lowercase<Word>;

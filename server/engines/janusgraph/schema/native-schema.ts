@@ -79,6 +79,9 @@ export type NativeSchema = z.infer<typeof nativeSchema>;
 export type NativeIndex = z.infer<typeof index>;
 export type RelationIndex = z.infer<typeof relationIndex>;
 
+/** What an index can be on, in JanusGraph's words and in ours. */
+export const ELEMENTS = { VERTEX: 'vertices', EDGE: 'edges', PROPERTY: 'properties' } as const;
+
 export const EMPTY_SCHEMA: NativeSchema = {
   propertyKeys: [],
   vertexLabels: [],
