@@ -27,7 +27,7 @@ export class Attempts {
     return this.failures ? performance.now() - this.#failingSince : 0;
   }
 
-  /** Gives the wait before the next try. */
+  /** Counts a failure, and gives the wait before the next try. */
   fail(): number {
     if (!this.failures++) this.#failingSince = performance.now();
     const ms = backoffMs(RETRY, this.failures);

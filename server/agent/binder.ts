@@ -10,7 +10,10 @@ import { Attempts } from './attempts.ts';
 import { bindAndProve, refreshSchema } from './pass.ts';
 import type { Pass } from './pass.ts';
 
-/** A server that does not answer is most often about to be found lost, which is one fault and not many. */
+/**
+ * How long a binding may get no answer before it is reported as FAILED: in tries, or in time if it was READY. A silent
+ * server is most often about to be found lost, which is one fault and not one for each graph.
+ */
 const QUIET_FAILURES = 3;
 const QUIET_WHEN_READY_MS = 15_000;
 

@@ -56,7 +56,7 @@ export class IndexWorker {
         const last = await this.#step(operation);
         if (last) await this.#report(operation, last);
       } catch (error) {
-        // This only tells the operator. If it is lost, so is nothing else.
+        // This report only informs the operator, so it does not matter if it is lost.
         if (!isProblem(error))
           await this.#report(operation, {
             step: 'delayed',

@@ -43,7 +43,7 @@ export class OperationRunner {
       attempts.aimAt(operation.id, operation.attempt, awaitsCall(operation), pass.graph.retriedAt)
     )
       this.#finished = false;
-    // The watch has yet to show the last step.
+    // This attempt is over, and the watch has yet to show that.
     if (this.#finished) return undefined;
     const waitMs = Math.max(attempts.waitMs, this.#quietAt - performance.now());
     if (waitMs > 0) return waitMs;
@@ -58,7 +58,7 @@ export class OperationRunner {
     } catch (error) {
       this.#finished = isProblem(error, 'fenced');
       if (!isProblem(error) || isProblem(error, 'bad-input')) {
-        // This only tells the operator. If it is lost, so is nothing else.
+        // This report only informs the operator, so it does not matter if it is lost.
         await this.#takeStep(pass, operation, { step: 'delayed', error: this.#words(error) }).catch(
           () => undefined,
         );

@@ -22,7 +22,10 @@ export function refreshSchema({ graph, settings, admin, signal }: Pass): Promise
   return admin.refresh(graph, { expected, mayWrite: !settings.observe }, signal);
 }
 
-/** A server has often bound an old graph by itself, so it is asked to only when the proof shows a need. */
+/**
+ * A server has often bound an older graph by itself, so it is asked to only when a proof shows the need. A graph that
+ * we have just created is bound without that first proof, which would seldom succeed.
+ */
 export async function bindAndProve({ graph, admin, settings, signal }: Pass): Promise<Reading> {
   if (settings.observe) return admin.prove(graph, signal);
   if (graph.wasReady || graph.origin === 'adopted') {

@@ -17,7 +17,10 @@ export interface LogTerms {
   commitMs: number;
   /** How long entries are kept; null for ever. */
   keptMs: number | null;
-  /** Each server of the cluster, with when it started; null for one that did not answer. */
+  /**
+   * Each server of the cluster, with when it started; null for one that did not answer. One that has restarted or
+   * left may have died in a batch load, which the log does not show.
+   */
   servers: Record<string, number | null>;
 }
 

@@ -28,7 +28,10 @@ const errorBody = z
 /** HugeGraph answers 400 or 500 both for a bad request and for trouble with PD or a store. */
 const PASSING_TROUBLE =
   /ProcessingException|PDException|PD unreachable|StatusRuntimeException|HgStoreClientException|TimeoutException|UNAVAILABLE|DEADLINE_EXCEEDED|Lock \[.*\] is locked|has been closed|Failed to remove graph config|Failed to .* (from|to|in) pd\b/;
-/** The schema cache doubles an array once for an id past its end, and fails if that is not enough. */
+/**
+ * The schema cache doubles an array once for an id past its end, and fails if that is not enough. Each failure leaves
+ * the array larger, so this is never a refusal. Only `readSchema`, which loads every id, tries again at once.
+ */
 export const OVERFLOW = /Index \d+ out of bounds for length/;
 /** Graphs that a server opens at once share one parser for the dates in their settings. */
 const DATE_RACE = /^(For input string: |multiple points$|empty String$)/;

@@ -56,7 +56,7 @@ export class Server {
 
   async get<T>(path: string, shape: z.ZodType<T>, signal: AbortSignal): Promise<T> {
     const call = { origin: this.url, method: 'GET', path, writes: false } as const;
-    // A list can lose that race once for each graph that is being created.
+    // A list opens every graph, and can lose the race to open each one that is being created.
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.#call(call, shape, signal);

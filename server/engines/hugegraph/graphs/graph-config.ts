@@ -24,6 +24,7 @@ export function withCreateDefaults<Value>(
   return {
     backend: 'hstore',
     serializer: 'binary',
+    // This scheduler keeps its tasks in the shared storage.
     'task.scheduler_type': 'distributed',
     store: name,
     // One graph without a nickname makes every later create in its graph space fail.

@@ -141,13 +141,13 @@ export async function drop(
 ): Promise<void> {
   if (!(await opens(self, graph, signal))) return;
   await refuseLocalFile(self, graph, signal);
-  // Where that is refused, the next create of the name purges it.
+  // HugeGraph's delete leaves the schema in PD. If emptying is refused, the next create of the name purges it.
   if (elementsOf(await storedSchema(self, graph, signal)).length > 0)
     await succeeds(makeEmpty(self, graph, signal), isRefusal);
   await deleteGraph(self, graph, signal);
 }
 
-/** Deletes by name: the configuration and the data, but neither the schema nor other servers' caches. */
+/** Deletes by name: the configuration and the data, but neither the schema nor other servers' caches. It can take 10 s. */
 async function deleteGraph(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
   const confirm = encodeURIComponent(CONFIRM_DROP);
   await succeeds(

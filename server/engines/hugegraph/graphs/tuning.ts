@@ -84,7 +84,10 @@ export async function mark(server: Server, graph: GraphRef, signal: AbortSignal)
     await runOnPd(server, SCRIPTS.mark, graph, signal, { added: addedSettings(graph.name) });
 }
 
-/** What can be observed goes last, so that a try which fails halfway is made again. Gives what is observed then. */
+/**
+ * Makes the `pendingChanges`, and gives what is observed afterwards. Those that `observe` can see go last, so that a
+ * try which fails halfway still shows as pending.
+ */
 export async function tune(
   server: Server,
   graph: GraphRef,

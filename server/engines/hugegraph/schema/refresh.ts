@@ -18,6 +18,7 @@ export async function reload(
   await server.gremlin.run(SCRIPTS.forgetSchema, { graph, bindings: { modes } }, signal);
   // REST reads first: a script that had to connect to PD again would be stopped by the sandbox.
   const schema = await readSchema(server, graph, signal);
+  // An empty schema has no ids to skip.
   if (elementsOf(schema).length === 0) return schema;
   await server.gremlin.run(
     SCRIPTS.skipUsedIds,

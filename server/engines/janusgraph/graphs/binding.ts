@@ -26,7 +26,10 @@ function keepsCache({ spec }: GraphRef): boolean {
   return String(spec?.config?.['cache.db-cache']) === 'true';
 }
 
-/** The first bind of a graph that was just made publishes its configuration, schema and all. Gives what else it changed. */
+/**
+ * Opens the graph now, as a server looks for new ones only every 20 s. The first bind of a graph that was just made
+ * publishes its configuration, schema and all. Gives what else it changed.
+ */
 export async function bind(
   server: Server,
   graph: GraphRef,

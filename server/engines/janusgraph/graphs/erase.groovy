@@ -19,6 +19,7 @@ def eraseIndexes = { options, String backing, Map record, input ->
       def aliased = about.aliases.keySet().any { it != prefix && index.startsWith(it + '_') }
       if (!aliased && sharerOf(index, input.name) == null) ask('DELETE', '/' + escaped(index))
     }
+    // Under any other prefix, graphs can share these two scripts.
     if (ownPrefix) ['add', 'del'].each { ask('DELETE', '/_scripts/' + prefix + '-' + it) }
   } finally {
     client.close()

@@ -20,6 +20,7 @@ interface Subject {
 
 const STORAGE = ['graphs/records', 'graphs/keyspaces'];
 
+/** It is slow, as Cassandra makes nine tables. It gives the uid of an unfinished graph that is in the way, or null. */
 const make = scriptCall<Subject & { config: Record<string, string> }, string | null>(
   [...STORAGE, 'graphs/create'],
   z.string().nullable(),

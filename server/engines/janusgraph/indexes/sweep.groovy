@@ -1,5 +1,6 @@
 // A page of vertices with their documents, from one range query in place of a query for each. It gives null where it
-// does not apply: for edges and properties, on other storage than Cassandra, and for a row that fills the page.
+// does not apply: for edges and properties, on other storage than Cassandra, and when one row overruns
+// `bytes` by as much again.
 import com.datastax.oss.driver.api.core.DefaultConsistencyLevel
 import com.datastax.oss.driver.api.core.cql.SimpleStatement
 import java.nio.ByteBuffer
