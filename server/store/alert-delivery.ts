@@ -56,7 +56,7 @@ export async function noteFailure(
   );
 }
 
-/** Of each destination of alerts that a coordinator sends to: its failure, or null. */
+/** Gives the failure, or null, of each destination that a coordinator now sends alerts to. */
 export async function readFailures(sql: Sql): Promise<(DeliveryFailure | null)[]> {
   const rows = await sql.query<{ failure: DeliveryFailure | null }>(
     `SELECT failure FROM alert_destinations WHERE "expiresAt" > now() AND key NOT LIKE 'heartbeat-%' ORDER BY key`,

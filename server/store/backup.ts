@@ -15,7 +15,7 @@ const heading = z.object({
 });
 const rowsLine = z.object({ table: z.string(), rows: z.array(z.string()) });
 
-/** The database may hold another program's too. */
+/** Our tables or sequences are read from the migrations, since the database may hold another program's too. */
 function madeBy(migrations: Migration[], kind: 'TABLE' | 'SEQUENCE'): string[] {
   const creates = new RegExp(`(?<=CREATE ${kind} )"\\w+"`, 'g');
   return migrations.flatMap(({ text }) => text.match(creates) ?? []);

@@ -12,6 +12,11 @@ export interface PublishedGraph extends Pick<
   observed: boolean;
 }
 
+/** SQL for whether a cluster may only be looked at. `cluster` is a parameter or a qualified column. */
+export function isObserved(cluster: string): string {
+  return `EXISTS (SELECT FROM clusters WHERE name = ${cluster} AND (settings -> 'observe')::boolean)`;
+}
+
 /** All of a cluster's, or those among `uids`. */
 export function publishedGraphs(
   sql: Sql,
@@ -21,7 +26,7 @@ export function publishedGraphs(
   return sql.query(
     `SELECT uid, cluster, name, origin, generation, spec::jsonb - 'schema' AS spec, uid IN (
        SELECT graph FROM operations WHERE attempt > 0 AND kind <> 'index' AND status->>'outcome' IS NULL) AS busy,
-            EXISTS (SELECT FROM clusters WHERE name = $1 AND (settings -> 'observe')::boolean) AS observed
+            ${isObserved('$1')} AS observed
      FROM graphs WHERE cluster = $1 AND phase = 'published' AND ($2::uuid[] IS NULL OR uid = ANY($2))`,
     [cluster, uids ?? null],
   );

@@ -31,7 +31,7 @@ export function recordAhead(sql: Sql, entry: NewEntry): Promise<number> {
   return insert(sql, entry, UNFLUSHED);
 }
 
-/** Whoever finds a leaked secret may try to revoke it as a name, and viewers read the trail. */
+/** A subject that is a token's secret is hidden: its finder may try to revoke it by that, and viewers read the trail. */
 async function insert(sql: Sql, entry: NewEntry, condition: string): Promise<number> {
   const { actor, token, address, action, cluster, subject, detail, status } = entry;
   const [row] = await sql.query<{ id: string }>(

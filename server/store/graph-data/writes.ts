@@ -11,6 +11,7 @@ function column<K extends keyof ElementRow>(rows: ElementRow[], name: K): Elemen
   return rows.map((row) => row[name]);
 }
 
+/** Ids come from a sequence, so they stay below 2^53 and JavaScript clients read them exactly. */
 export async function drawVertexIds({ sql }: Scope, count: number): Promise<string[]> {
   if (count === 0) return [];
   const rows = await sql.query<{ id: string }>(

@@ -8,7 +8,7 @@ import { ofIndex, STATE, WORK_CHANNEL } from './sql.ts';
  * A row that is waiting already covers the new change, and is left as it is. It is locked all the same,
  * which keeps a claim from it until the change can be read.
  */
-export const MERGE = `
+const MERGE = `
   ON CONFLICT (index, element) DO UPDATE SET
     state = least(w.state, excluded.state),
     token = CASE WHEN w.state > excluded.state THEN excluded.token ELSE least(w.token, excluded.token) END,
@@ -17,6 +17,14 @@ export const MERGE = `
     "changedAt" = CASE WHEN w.claim IS NOT NULL THEN least(w."changedAt", now()) END,
     reason = NULL
   WHERE w.claim IS NOT NULL OR w.state > excluded.state OR w.token > excluded.token`;
+
+/** The statement that queues as writes the rows of `from`, which are distinct pairs of `index` and `element`. */
+export function writtenInsert(from: string): string {
+  return `
+    INSERT INTO index_work AS w (index, element, state, token)
+    SELECT index, element, ${STATE.written}, nextval('index_tokens') FROM ${from}
+    ORDER BY index, element COLLATE "C" ${MERGE}`;
+}
 
 export interface QueuedWrites {
   /** The range of the tokens that were drawn. The last is the write's own. */
@@ -95,7 +103,7 @@ export async function queueFill(
   return moved.length > 0;
 }
 
-/** Queues those of the longest parked rows whose time has come. */
+/** Queues the parked rows whose recheck is due, looking only at the 5,000 that were parked first. */
 export async function queueRechecks(sql: Sql, index: string): Promise<void> {
   await sql.query(
     `UPDATE index_work SET state = ${STATE.background}, "recheckAt" = NULL, "queuedAt" = now()

@@ -3,10 +3,11 @@ import { randomUUID } from 'node:crypto';
 import type { LogGap } from '../../contract/indexes/protection.ts';
 import { asMessage } from '../../contract/names.ts';
 import type { Sql } from '../database.ts';
+import { isObserved } from '../published.ts';
 import { fullyDeferred } from './deferrals.ts';
-import { MERGE } from './enqueue.ts';
+import { writtenInsert } from './enqueue.ts';
 import type { EngineIndex } from './rows.ts';
-import { INDEX_COLUMNS, later, STATE } from './sql.ts';
+import { INDEX_COLUMNS, later } from './sql.ts';
 
 const FOLLOWED = `i.backend = 'engine' AND i."droppedAt" IS NULL`;
 
@@ -29,7 +30,10 @@ export async function enrolFollowers(sql: Sql, cluster: string): Promise<void> {
   );
 }
 
-/** Leases the graphs that have been due longest, but for those that the caller is `busy` with. */
+/**
+ * Leases the graphs that have been due longest, but for those that the caller is `busy` with. One that is due
+ * later than any lease could end counts as due now, as the database's clock must have stepped back.
+ */
 export async function leaseFollowers(
   sql: Sql,
   cluster: string,
@@ -49,7 +53,7 @@ export async function leaseFollowers(
   return rows.map(({ graph }) => graph);
 }
 
-/** Says whether that is new. */
+/** Notes that an indexer is to turn the graph's log on, and says whether that is new. */
 export async function askForLog(sql: Sql, cluster: string, graph: string): Promise<boolean> {
   const asked = await sql.query(
     `INSERT INTO index_followers AS f (graph, cluster, step, "logAsked") VALUES ($2, $1, gen_random_uuid(), true)
@@ -67,7 +71,7 @@ export function logsAskedFor(
   return sql.query(
     `SELECT uid, name, coalesce(gap ->> 'reason' = 'logDisabled', false) AS off
      FROM index_followers f JOIN graphs g ON uid = graph WHERE f.cluster = $1 AND "logAsked" AND phase = 'published'
-       AND NOT EXISTS (SELECT FROM clusters WHERE name = $1 AND (settings -> 'observe')::boolean)`,
+       AND NOT ${isObserved('$1')}`,
     [cluster],
   );
 }
@@ -99,7 +103,7 @@ export async function readFollower<Memory>(
 ): Promise<Follower<Memory> | undefined> {
   const [follower] = await sql.query<Follower<Memory>>(
     `SELECT graph, step, memory, ${ms('now()')} AS now, ${ms('g."createdAt"')} AS "knownAt",
-       EXISTS (SELECT FROM clusters WHERE name = g.cluster AND (settings -> 'observe')::boolean) AS observed,
+       ${isObserved('g.cluster')} AS observed,
        (SELECT coalesce(json_agg(one ORDER BY id), '[]') FROM (
           SELECT ${INDEX_COLUMNS}, ${ms('i."modeSetAt"')} AS "modeSetAt", ${fullyDeferred('i')} AS shielded
           FROM search_indexes i WHERE i.graph = $1 AND ${FOLLOWED}) one) AS indexes
@@ -122,18 +126,9 @@ export interface Move {
 /** Distinct pairs of an index's id and an element. */
 export type Work = (readonly [string, string])[];
 
-/** A write that may be lost goes ahead of fills and repairs. */
-function queueIf(condition: string): string {
-  return `
-    INSERT INTO index_work AS w (index, element, state, token)
-    SELECT index, element, ${STATE.written}, nextval('index_tokens')
-    FROM unnest($3::uuid[], $4::text[]) given(index, element)
-    WHERE ${condition} AND index IN (SELECT id FROM search_indexes i WHERE i.graph = $1 AND ${FOLLOWED})
-    ORDER BY index, element COLLATE "C" ${MERGE}`;
-}
-
 type Place = Pick<Follower<unknown>, 'graph' | 'step'>;
 
+/** Changes a follower that is still at `step`, and queues `work` with it, as writes: those go ahead of fills and repairs. */
 async function change(
   sql: Sql,
   { graph, step }: Place,
@@ -143,7 +138,9 @@ async function change(
 ): Promise<boolean> {
   const changed = await sql.query(
     `WITH changed AS (UPDATE index_followers SET ${assignments} WHERE graph = $1 AND step = $2 RETURNING 1),
-     queued AS (${queueIf('EXISTS (SELECT FROM changed)')})
+     given AS (SELECT * FROM unnest($3::uuid[], $4::text[]) given(index, element)
+       WHERE index IN (SELECT id FROM search_indexes i WHERE i.graph = $1 AND ${FOLLOWED})),
+     queued AS (${writtenInsert('given WHERE EXISTS (SELECT FROM changed)')})
      SELECT FROM changed`,
     [graph, step, work.map(([index]) => index), work.map(([, element]) => element), ...values],
   );

@@ -1,7 +1,7 @@
 /** What a shield asks of the database. Each step is one statement, so a frozen shield holds no lock. */
 import type { Sql } from '../database.ts';
-import { MERGE } from './enqueue.ts';
-import { later, MAY_WRITE, STATE } from './sql.ts';
+import { writtenInsert } from './enqueue.ts';
+import { later, MAY_WRITE } from './sql.ts';
 
 export const SHIELD_LIVE_MS = 30_000;
 
@@ -75,11 +75,7 @@ export async function queueDeferred(
   const rows = await sql.query<{ id: string }>(
     `WITH deferred AS (SELECT id FROM search_indexes i WHERE id = ANY($3) AND ${DEFERRED}),
      given AS (SELECT DISTINCT * FROM unnest($1::uuid[], $2::text[]) given(index, element)),
-     queued AS (
-       INSERT INTO index_work AS w (index, element, state, token)
-       SELECT index, element, ${STATE.written}, nextval('index_tokens') FROM given
-       WHERE index IN (SELECT id FROM deferred) ORDER BY index, element COLLATE "C"
-       ${MERGE})
+     queued AS (${writtenInsert('given WHERE index IN (SELECT id FROM deferred)')})
      SELECT id FROM deferred`,
     [indexes, elements, [...new Set(indexes)]],
   );

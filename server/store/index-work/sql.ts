@@ -7,6 +7,8 @@
  * their ends do not wait for the disk: if one is lost, work is only done again.
  */
 
+import { isObserved } from '../published.ts';
+
 /** Where a row of `index_work` stands. Work that arrives for it can only lower the number. */
 export const STATE = {
   /** A write is not yet confirmed. Tokens and the bound on the backlog look at these alone. */
@@ -37,8 +39,7 @@ export const UNHELD = likely('"heldUntil" IS NULL OR "heldUntil" <= now()');
 export const CLAIMABLE = `${IN_BACKLOG} AND ${UNHELD}`;
 
 /** False for the index `i` of an engine while its cluster is only observed. */
-export const MAY_WRITE = `(i.backend <> 'engine' OR NOT EXISTS (
-  SELECT FROM clusters WHERE name = i.cluster AND (settings -> 'observe')::boolean))`;
+export const MAY_WRITE = `(i.backend <> 'engine' OR NOT ${isObserved('i.cluster')})`;
 
 /** Its payload is an index's id. */
 export const WORK_CHANNEL = 'graphwarden_index_work';

@@ -32,7 +32,7 @@ export interface IndexStatus extends AnyIndex {
 /** A quiet log that was read within this time is not behind, or no followed index would ever be idle. */
 const ON_TIME = `interval '10 s'`;
 
-/** Indexes that are not dropped. It reads each one's backlog, so it is for every few seconds. */
+/** Indexes that are not dropped. It counts each one's backlog, so call it only every few seconds. */
 export function indexStatuses(
   sql: Sql,
   {

@@ -7,7 +7,7 @@ import { kindOf } from './rows.ts';
 
 /** What one transaction has queued. */
 export interface Receipt extends QueuedWrites {
-  /** By index, the elements of its last statement. Only a purge, which deletes, has more than one. */
+  /** By index, the elements that were queued last. Those are all of them, except in a purge, which queues in batches. */
   elements: Map<string, string[]>;
 }
 

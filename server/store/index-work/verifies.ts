@@ -4,9 +4,9 @@ import { asMessage } from '../../contract/names.ts';
 import type { Sql } from '../database.ts';
 import { backgroundInsert } from './enqueue.ts';
 import type { AnyIndex, Drift, DriftKind } from './rows.ts';
-import { later, MAY_WRITE } from './sql.ts';
+import { MAY_WRITE } from './sql.ts';
 
-/** Of each kind, so that many of one hide no other. */
+/** The examples that are kept of each kind of drift, so that many of one kind hide no other. */
 const EXAMPLES = 20;
 const KEPT_EXAMPLES = ['orphaned', 'missing', 'stale']
   .map(
@@ -44,18 +44,19 @@ export async function beginRoutineRepairs(
   cluster: string,
   everyMs: number,
 ): Promise<void> {
+  const longAgo = `now() - $2::float8 * interval '1 ms'`;
   await sql.query(
     `INSERT INTO index_verifies AS v (index, id, repair, routine)
      SELECT i.id, gen_random_uuid(), true, true FROM search_indexes i LEFT JOIN index_verifies last ON last.index = i.id
      WHERE cluster = $1 AND backend = 'engine' AND "droppedAt" IS NULL AND refusal IS NULL AND NOT paused
        AND phase = 'ready' AND ${MAY_WRITE} AND coalesce(last.state = 'done' AND NOT last.again, true)
-       AND ${later('$2')} > coalesce(last."requestedAt", i."createdAt")
+       AND coalesce(last."requestedAt", i."createdAt") < ${longAgo}
      ORDER BY i.id
      ON CONFLICT (index) DO UPDATE SET id = excluded.id, repair = true, routine = true, ${FROM_THE_START}
-     WHERE v.state = 'done' AND NOT v.again AND ${later('$2')} > v."requestedAt"
+     WHERE v.state = 'done' AND NOT v.again AND v."requestedAt" < ${longAgo}
        AND now() - coalesce(v."finishedAt", v."requestedAt") > CASE
          WHEN v.told OR v.missing + v.stale + v.orphaned <= v.spared THEN interval '3 s' ELSE interval '1 min' END`,
-    [cluster, -everyMs],
+    [cluster, everyMs],
   );
 }
 
