@@ -88,7 +88,10 @@ export interface SearchBackend {
    */
   refresh(uid: string, signal: AbortSignal): Promise<void>;
 
-  /** The best matches first when there is text, and otherwise in the byte order of ids. */
+  /**
+   * The best matches first when there is text, and otherwise in the byte order of ids. Writes between two
+   * pages can change the ranks, so a search with text may repeat an id or pass one over.
+   */
   search(index: IndexShape, query: Query, signal: AbortSignal): Promise<Page>;
 
   /** Every document's id. One that is there throughout a scan appears in it. */

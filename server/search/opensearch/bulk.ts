@@ -29,11 +29,11 @@ export function bulkLines({ id, version, document }: Change): string {
     : `{"delete":${target}}\n`;
 }
 
-export function outcomeOf(item: Item): Outcome {
+function outcomeOf(item: Item, onConflict: Outcome): Outcome {
   const { status = 0, error } = item.index ?? item.create ?? item.delete ?? {};
   if (!error && (status === 200 || status === 201 || (status === 404 && item.delete))) return DONE;
   const type = error?.type ?? '';
-  if (type === 'version_conflict_engine_exception') return DONE;
+  if (type === 'version_conflict_engine_exception') return onConflict;
   if (MISSING.includes(type)) return { result: 'missing' };
   const result = status === 400 && REJECTED.includes(type) ? 'dead' : 'retry';
   return { result, reason: describeFailure(status, error ?? {}) };
@@ -53,13 +53,14 @@ function pack(items: string[]): { bytes: Buffer; offsets: number[] } {
 /**
  * Each of `items` is one action's lines. Only their bytes are kept while OpenSearch works: copying the
  * strings of every batch under way would be most of the garbage collector's work.
+ * `onConflict` is the outcome of an action whose version or sequence number has been overtaken.
  */
 export function writeBulk(
   connection: Connection,
   alias: string,
   items: string[],
   signal: AbortSignal,
-  judge = outcomeOf,
+  onConflict: Outcome = DONE,
 ): Promise<Outcome[]> {
   const { bytes, offsets } = pack(items);
   return sendInParcels(
@@ -67,7 +68,7 @@ export function writeBulk(
     (place) => (offsets[place + 1] ?? 0) - (offsets[place] ?? 0),
     ({ 0: first = 0, length }) => {
       const parcel = { bytes: bytes.subarray(offsets[first], offsets[first + length]), length };
-      return sendBulk(connection, alias, parcel, signal, judge);
+      return sendBulk(connection, alias, parcel, signal, onConflict);
     },
   );
 }
@@ -77,7 +78,7 @@ async function sendBulk(
   alias: string,
   { bytes, length }: { bytes: Buffer; length: number },
   signal: AbortSignal,
-  judge: typeof outcomeOf,
+  onConflict: Outcome,
 ): Promise<Outcome[] | Outcome | Refusal> {
   try {
     const { status, body, failure } = await connection.send<{ items: Item[] }>(
@@ -93,7 +94,7 @@ async function sendBulk(
     if (failure) return { result: 'retry', reason: describeFailure(status, failure) };
     if (body.items?.length !== length)
       return { result: 'retry', reason: 'OpenSearch did not give a result for each item' };
-    return body.items.map(judge);
+    return body.items.map((item) => outcomeOf(item, onConflict));
   } catch (error) {
     return { result: 'retry', reason: messageOf(error) };
   }

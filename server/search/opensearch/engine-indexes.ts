@@ -3,7 +3,7 @@ import type { JsonObject } from '../../runtime/json.ts';
 import { IndexMissingError, SearchUnavailableError } from '../backend.ts';
 import type { Outcome, Page } from '../backend.ts';
 import type { Fields } from '../engine-document.ts';
-import { outcomeOf, writeBulk } from './bulk.ts';
+import { writeBulk } from './bulk.ts';
 import type { Item } from './bulk.ts';
 import { Connection, describeFailure, errorOf, expect } from './connection.ts';
 import type { Failure, OpenSearchSettings, Request } from './connection.ts';
@@ -50,17 +50,10 @@ function swapLines({ id, held, json }: Swap): string {
   return `{"${action}":{"_id":${JSON.stringify(id)}${condition}}}\n${json === null ? '' : `${json}\n`}`;
 }
 
-function swapOutcome(item: Item): Outcome {
-  const { error } = item.index ?? item.create ?? item.delete ?? {};
-  return error?.type === 'version_conflict_engine_exception'
-    ? { result: 'conflict' }
-    : outcomeOf(item);
-}
-
 /** The search engine's user lacks a privilege. */
 export class Denied extends SearchUnavailableError {}
 
-/** A block on writes is answered with 403 too. */
+/** It goes by the type and not the status, since a block on writes is answered with 403 too. */
 const isDenial = (failure?: Failure): boolean => failure?.type === 'security_exception';
 
 function lacking(privilege: string, name: string, { reason = '' }: Failure): string {
@@ -189,7 +182,7 @@ export class EngineIndexes {
       encodeURIComponent(engineAliasName(name, uid)),
       items,
       signal,
-      swapOutcome,
+      { result: 'conflict' },
     );
     const tooLong: Outcome = { result: 'dead', reason: `Its id is over ${LONGEST_ID} bytes.` };
     let place = 0;

@@ -47,7 +47,10 @@ async function rebuild(client: pg.Client): Promise<boolean> {
   return true;
 }
 
-/** Rebuilds the index of terms if it has outgrown its table, and says whether it did. Reads and writes go on. */
+/**
+ * Rebuilds the index of terms if it has outgrown its table, and says whether it did.
+ * Reads and writes go on meanwhile, and the disk needs room for a second copy.
+ */
 export function shedDeadTerms(url: string, signal: AbortSignal): Promise<boolean> {
   return new Hosts(url, {
     application_name: 'graphwarden-rebuild',

@@ -51,6 +51,7 @@ export const FILTER = `
   WHERE index = $1 AND terms @@ $4::tsquery AND ($2::text IS NULL OR id > $2)
   ORDER BY id LIMIT $3`;
 
+/** It ranks every match for each page, so a word that most documents have is slow on a large index. */
 export const RANK = `
   SELECT id, rank FROM (
     SELECT id, ts_rank(terms, $5::tsquery, 1)::float8 AS rank FROM search_documents

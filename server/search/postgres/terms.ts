@@ -50,6 +50,7 @@ function coveringPrefixes(low: bigint, high: bigint): string[] {
   return prefixes;
 }
 
+/** PostgreSQL takes 1 MB of lexemes, or some 50,000 different words. A document with more becomes a dead letter. */
 export function vectorOf(index: IndexShape, document: Document): string {
   const lexemes: string[] = [];
   let position = 0;
