@@ -56,7 +56,7 @@ export async function runBatch(
   index: AnyIndex,
   lease: Lease,
   pauseMs: number,
-): Promise<BatchResult & { error: string | undefined }> {
+): Promise<BatchResult> {
   const { sql, documents, metrics, settings, signal } = context;
   const { claim } = lease;
   const deadline = lease.takenAt + settings.leaseMs * WORKING_SHARE;
@@ -90,7 +90,7 @@ export async function runBatch(
     await settleAll(context, lease, by.done, (part) => acknowledge(sql, part)),
     await settleAll(context, lease, by.dead, (part) => bury(sql, part, reasons)),
   ];
-  // Before the items are given back, so that their success is what clears it.
+  // The error is recorded before the items are given back, or it could land after their success has cleared it.
   if (error !== undefined && !signal.aborted) await recordError(sql, index.id, error);
   settled.push(
     await settleAll(context, lease, by.retry, (part) => release(sql, part, { pauseMs, recheckMs })),

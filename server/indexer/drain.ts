@@ -87,7 +87,7 @@ export class Drain {
     this.#working--;
   }
 
-  async #take(pauseMs: number): Promise<(BatchResult & { error: string | undefined }) | undefined> {
+  async #take(pauseMs: number): Promise<BatchResult | undefined> {
     const { documents, signal } = this.#context;
     if (signal.aborted) return undefined;
     const takenAt = performance.now();
@@ -109,7 +109,7 @@ export class Drain {
     return claim ?? (after && this.#claim(limit));
   }
 
-  #learn(result: BatchResult & { error: string | undefined }): void {
+  #learn(result: BatchResult): void {
     const { log, settings, signal } = this.#context;
     const { graph, name: index } = this.index;
     const before = this.#pace.failures;

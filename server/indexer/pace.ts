@@ -18,6 +18,8 @@ export interface BatchResult {
   /** The items that the index answered for good, and those to be tried again. */
   answered: number;
   failed: number;
+  /** Why the first of those that failed did. */
+  error?: string;
 }
 
 /** A batch halves when any of it fails, shrinks to what fitted in memory, and otherwise doubles. */

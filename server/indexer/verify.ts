@@ -41,6 +41,7 @@ function viewsOf({ sql, documents, signal }: Context, index: AnyIndex): Views<un
   };
 }
 
+/** `wanted` is there when the page came from a sweep, and then has an entry for each id. */
 type ReadPage = Page & { wanted?: unknown[] };
 
 async function readPage(
@@ -56,9 +57,28 @@ async function readPage(
   );
 }
 
+/** Gives a reader of a verify's pages. Unless the verify is routine, it reads the next while the caller compares one. */
+function readingAhead(
+  context: Context,
+): (index: AnyIndex, open: OpenVerify, limit: number) => Promise<ReadPage> {
+  let ahead: { place: string; page: Promise<ReadPage | undefined> } | undefined;
+  return async (index, open, limit) => {
+    const placeOf = (after: string | null): string => [open.id, open.side, after].join();
+    const early = ahead?.place === placeOf(open.after) ? await ahead.page : undefined;
+    const read = early ?? (await readPage(context, index, open, limit));
+    if (read.next !== undefined && !open.routine) {
+      const page = readPage(context, index, { side: open.side, after: read.next }, limit);
+      // A page that fails is read again when its turn comes, and the error is thrown then.
+      ahead = { place: placeOf(read.next), page: page.catch(() => undefined) };
+    }
+    return read;
+  };
+}
+
 /**
  * The graph's side finds what is missing or stale, and the index's side what is orphaned, so none counts twice.
  * `owned` gains the ids that want a document, as the index's side need not ask the graph about those again.
+ * So the orphan of an element that is deleted between the two sides is left to the next verify.
  */
 async function checkPage(
   context: Context,
@@ -117,8 +137,7 @@ export async function verify(context: Context, id: string): Promise<void> {
   const { sql, documents, settings, signal } = context;
   await beginScheduledRepair(sql, id);
   let differed = true;
-  /** The next page, which is read while this one is compared. */
-  let ahead: { place: string; page: Promise<ReadPage | undefined> } | undefined;
+  const nextPage = readingAhead(context);
   for (const end = performance.now() + SLICE_MS; !signal.aborted && performance.now() < end;) {
     const began = performance.now();
     // In this order, so that an operator's repair never meets the index as it was before it was asked for.
@@ -130,14 +149,7 @@ export async function verify(context: Context, id: string): Promise<void> {
       const rate = Math.min(settings.verifyRate, open.routine ? settings.routineRate : Infinity);
       // Clients wait behind a page's reads, so a routine verify takes small ones. But a page that differs takes seconds.
       const size = open.routine && !differed ? Math.ceil(rate / ROUTINE_PAGES_PER_SECOND) : rate;
-      const limit = Math.min(documents.verifyPage, size);
-      const placeOf = (after: string | null): string => [open.id, open.side, after].join();
-      const early = ahead?.place === placeOf(open.after) ? await ahead.page : undefined;
-      const read = early ?? (await readPage(context, index, open, limit));
-      if (read.next !== undefined && !open.routine) {
-        const page = readPage(context, index, { side: open.side, after: read.next }, limit);
-        ahead = { place: placeOf(read.next), page: page.catch(() => undefined) };
-      }
+      const read = await nextPage(index, open, Math.min(documents.verifyPage, size));
       const page = await checkPage(context, index, open.side, read, ownedIn(open));
       differed = page.drift.length > 0;
       const counted = await advanceVerify(sql, index, open, page);

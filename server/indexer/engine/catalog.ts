@@ -12,7 +12,7 @@ import { inspect } from './inspect.ts';
 import type { Inspector } from './inspect.ts';
 
 const POLL_MS = 250;
-/** Mends what events cannot tell, as after a restore of the database. */
+/** All graphs are read this often, for changes that no event tells of, such as a restore of the database. */
 const READ_ALL_MS = 60_000;
 const INSPECT_MS = { well: 10_000, refused: 5000 };
 /** How long it holds that the graph's servers use an index, as they may be given another address. */
@@ -31,7 +31,7 @@ interface Entry {
   failures: number;
 }
 
-/** A created graph's indexes are named from its uid. */
+/** Only an adopted graph can share an index with another, as a created graph's are named from its uid. */
 function mayCollide({ origin }: PublishedGraph): boolean {
   return origin === 'adopted';
 }

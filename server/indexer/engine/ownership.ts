@@ -31,7 +31,7 @@ function whyUnproven(name: string, { ours, theirs }: Evidence): string | undefin
   return undefined;
 }
 
-/** The alias that an engine gave it as it made it. */
+/** The `index-name` of the graph that made the index. The engine sets it as an alias, and begins the name with it. */
 function makerOf(index: IndexFacts): string | undefined {
   return index.aliases.find((other) => index.name.startsWith(`${other}_`));
 }

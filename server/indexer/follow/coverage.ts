@@ -21,7 +21,7 @@ export interface Memory {
 
 export interface Circumstances {
   now: number;
-  /** When Graphwarden created or adopted the graph. */
+  /** When Graphwarden created or adopted the graph. A first read starts there, so older drift needs a repair. */
   knownAt: number;
   /** Changes with the graph's indexes, their keys or their modes. */
   setup: string;
@@ -52,6 +52,7 @@ export function resume(
     };
 
   let repair: string | undefined;
+  // It may have died in a batch load, which skips the log.
   const restarted = Object.keys(known).find((id) => servers[id] !== known[id]);
   if (restarted !== undefined) repair = `the server ${restarted} has restarted or left`;
   if (before?.gapped && !gap) repair = 'some commits may not have been logged';

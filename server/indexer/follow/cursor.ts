@@ -95,8 +95,12 @@ function reread(
 }
 
 const unread = (from: number, to: number): Span => ({
-  ...{ from, to, horizon: to },
-  ...{ readAt: 0, settled: -1, unsettled: 0 },
+  from,
+  to,
+  horizon: to,
+  readAt: 0,
+  settled: -1,
+  unsettled: 0,
 });
 
 /** Where to end a span that must end within a page, leaving room to see its transactions settle. */
@@ -153,7 +157,7 @@ export function isQuiet({ head, spans }: Cursor): boolean {
   return spans.every((span) => isEmpty(span) || span.to < head - SECOND_READ_MS);
 }
 
-/** Has the settled transactions that are not yet final found again. */
+/** Makes the next read report again the settled transactions of every span that awaits its last read. */
 export function forgetSettled({ head, spans }: Cursor): Cursor {
   return {
     head,

@@ -83,7 +83,8 @@ export async function readLog(context: FollowContext, graph: string): Promise<vo
   const { gap, readable, commitMs } = terms;
   const indexes = follower.indexes.filter(({ refusal }) => refusal === null);
   const { memory, repair } = resume(follower.memory, terms, {
-    ...{ now, knownAt },
+    now,
+    knownAt,
     setup: JSON.stringify(
       indexes.map((one) => [one.id, one.definition.properties, one.modeSetAt, one.shielded]),
     ),
@@ -95,8 +96,11 @@ export async function readLog(context: FollowContext, graph: string): Promise<vo
   const clock = { now, commitMs };
   let read = readable ? nextRead(cursor, clock) : undefined;
   const move = (dueMs: number): Move => ({
-    ...{ gap, dueMs, memory: { ...memory, cursor } },
-    ...{ readTo: readable ? cursor.head : null, quiet: !read && isQuiet(cursor) },
+    gap,
+    dueMs,
+    memory: { ...memory, cursor },
+    readTo: readable ? cursor.head : null,
+    quiet: !read && isQuiet(cursor),
   });
   if (repair !== undefined) {
     await scheduleRepair(
