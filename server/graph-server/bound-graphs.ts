@@ -19,7 +19,10 @@ function asRefusal(error: unknown): never {
   throw error instanceof ApiError ? new EngineError('refused', error.message) : error;
 }
 
-/** The graphs that this server answers for. Only its agent changes them, so they outlive the coordinators. */
+/**
+ * The graphs that this server answers for. Only its agent changes them, so they are served while every
+ * coordinator is down. They are kept in memory alone, so a server that restarts meanwhile serves none.
+ */
 export class BoundGraphs {
   readonly #graphs = new Map<string, ServedGraph>();
   readonly #database: Database;

@@ -175,7 +175,7 @@ function extendLabel(draft: SchemaDocument, label: VertexLabel | EdgeLabel, more
   }
 }
 
-function userOf(schema: SchemaDocument, section: Section, name: string): Label | undefined {
+function labelUsing(schema: SchemaDocument, section: Section, name: string): Label | undefined {
   if (section === 'edgelabels') return undefined;
   if (section === 'vertexlabels') {
     return schema.edgelabels.find(
@@ -193,20 +193,15 @@ export function removeElement(
   name: string,
 ): SchemaElement {
   const element = getElement(draft, section, name);
-  const user = userOf(draft, section, name);
-  if (user) {
-    throw new ApiError(
-      'invalid',
-      `Not allowed to remove ${NOUNS[section]} '${name}' because the label '${user.name}' still uses it`,
-    );
-  }
+  const label = labelUsing(draft, section, name);
   const index = draft.searchindexes?.find(({ definition }) =>
     section === 'propertykeys' ? definition.properties.includes(name) : definition.label === name,
   );
-  if (index) {
+  const user = label ? `label '${label.name}'` : index && `search index '${index.name}'`;
+  if (user) {
     throw new ApiError(
       'invalid',
-      `Not allowed to remove ${NOUNS[section]} '${name}' because the search index '${index.name}' still uses it`,
+      `Not allowed to remove ${NOUNS[section]} '${name}' because the ${user} still uses it`,
     );
   }
   const elements: SchemaElement[] = draft[section];

@@ -1,4 +1,7 @@
-/** After a count, the next waits a millisecond for so many rows, which keeps counting a small part of the load. */
+/**
+ * A count is trusted for a millisecond for each so many rows, which keeps counting a small part of the load.
+ * The backlog can pass its bound by the writes of that time.
+ */
 const ROWS_PER_MS = 500;
 
 /**
