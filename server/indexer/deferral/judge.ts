@@ -19,7 +19,7 @@ export function judgeDeferral(
 ): Deferral {
   const reasons = embedded
     ? [
-        'The embedded database does not sync to disk, so its queue cannot stand for the index. Set DATABASE_URL to a PostgreSQL.',
+        'The embedded database serves one caller at a time, so commits would stall behind it. Set DATABASE_URL to a PostgreSQL.',
       ]
     : [];
   if (replicas.length === 0) reasons.push('The cluster has no server to check. Start an agent.');
