@@ -30,14 +30,14 @@ async function widened(server: string, flags: InitFlags, signal: AbortSignal): P
 async function identify(
   flags: InitFlags,
   signal: AbortSignal,
-): Promise<{ engine: Engine; servers: ServerSettings[]; master: string | undefined }> {
+): Promise<{ engine: Engine; servers: ServerSettings[] }> {
   const reasons: string[] = [];
   for (const engine of STOCK) {
     const adminOf = await loadRole(engine.name, 'admin');
     const servers = await currentServers({ ...flags, engine: engine.name }, adminOf);
     try {
       await Promise.any(servers.map((server) => adminOf(server).describe(signal)));
-      return { engine, servers, master: await new Election(adminOf).run(servers, signal) };
+      return { engine, servers };
     } catch (error) {
       reasons.push(`As ${engine.title}: ${messageOf((error as AggregateError).errors[0])}`);
     }
@@ -56,9 +56,12 @@ export async function init(given: InitFlags): Promise<void> {
     throw new UsageError(`${output} exists. Remove it, or name another file with --output.`);
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const server = await Promise.all(given.server.map((one) => widened(one, given, signal)));
-  const { engine, servers, master: found } = await identify({ ...given, server }, signal);
+  const { engine, servers } = await identify({ ...given, server }, signal);
   const inDns = server.some(isLookedUp);
-  const master = given.master ?? (inDns ? undefined : found);
+  let { master } = given;
+  // Under DNS the addresses change, so the file names no master and the agents elect one.
+  if (!inDns)
+    master ??= await new Election(await loadRole(engine.name, 'admin')).run(servers, signal);
   const report = await examine({ ...given, server, master, engine: engine.name }, TIMEOUT_MS);
 
   const entryOf = (url: string, place: number): unknown => {
