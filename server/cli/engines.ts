@@ -8,7 +8,7 @@ export const WITH_MASTER = ENGINES.filter(({ stock }) => stock?.hasMaster);
 export const WITH_INDEXES = ENGINES.filter(({ indexedBy }) => indexedBy);
 export const WITH_SHIELD = ENGINES.filter(({ indexedBy }) => indexedBy === 'engine');
 
-/** A shield is not told its engine, so by default all go by the name of the first that had one. */
+/** The user name that a shield expects by default. It is not told its engine, so this is the first one's name. */
 export const SHIELD_USERNAME = WITH_SHIELD[0]?.name ?? '';
 
 export function namesOf(engines: readonly Engine[]): string[] {

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { UsageError } from '../runtime/errors.ts';
 import { LOOPBACK_HOST } from '../runtime/listen.ts';
 import type { ListenSettings } from '../runtime/listen.ts';
-import { address, allowHostOption, checkedBy } from './options.ts';
+import { address, allowHostOption, checkedBy, withOptions } from './options.ts';
 import { metricsToken } from './token-flags.ts';
 
 /** The flags of every part that listens. Each part adds its own `--port`. */
@@ -49,8 +49,7 @@ export function listenOptions(): Option[] {
 }
 
 export function withListenOptions(command: Command): Command {
-  for (const option of listenOptions()) command.addOption(option);
-  return command;
+  return withOptions(command, listenOptions());
 }
 
 export function listenSettings(flags: ListenFlags): ListenSettings {

@@ -14,6 +14,11 @@ export function isTyped(command: Command, name: string): boolean {
   return command.getOptionValueSource(name) === 'cli';
 }
 
+export function withOptions(command: Command, options: Option[]): Command {
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
 /** Makes commander check a flag with the schema that the API would. */
 export function checkedBy<T>(schema: z.ZodType<T>): (value: string) => T {
   return (value) => {
@@ -79,6 +84,13 @@ export function durationOption(
   return new Option(flags, description)
     .argParser(checkedBy(schema))
     .default(parseDuration(fallback), fallback);
+}
+
+/** Gives the duration as it was typed, for a command to send on or to repeat in its messages. */
+export function timeoutOption(description: string, fallback: string, maxMs: number): Option {
+  return new Option('--timeout <duration>', description)
+    .argParser(checkedBy(duration(maxMs)))
+    .default(fallback);
 }
 
 /** Gives `coordinator: string[]`. */

@@ -12,7 +12,13 @@ import { isLookedUp, plainUrl, serverAddress } from '../dns/flags.ts';
 import { engineOption, STOCK } from '../engines.ts';
 import { listenSettings, withListenOptions } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
-import { checkedBy, clusterOption, coordinatorOption, portOption } from '../options.ts';
+import {
+  checkedBy,
+  clusterOption,
+  coordinatorOption,
+  portOption,
+  withOptions,
+} from '../options.ts';
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
 import { serverEntries, serverOptions, serverSettings } from '../server-flags.ts';
@@ -156,6 +162,7 @@ export function agentCommand(): Command {
       ).env('GRAPHWARDEN_RESTART_COMMAND'),
     )
     .addOption(tokenFileOption());
-  for (const option of serverOptions()) command.addOption(option);
-  return command.action((flags: Flags) => runPart('agent', (context) => start(flags, context)));
+  return withOptions(command, serverOptions()).action((flags: Flags) =>
+    runPart('agent', (context) => start(flags, context)),
+  );
 }

@@ -1,15 +1,14 @@
-import { Argument, Command, Option } from 'commander';
-import { z } from 'zod';
+import { Command, Option } from 'commander';
 import type { Api } from '../../client/api.ts';
 import type { Alert } from '../../contract/alert.ts';
 import { severity } from '../../contract/finding.ts';
 import type { Severity } from '../../contract/finding.ts';
 import { uid } from '../../contract/names.ts';
-import { ProblemError } from '../../contract/api/problem.ts';
 import { alertDetails, alertTable, shortId } from '../operate/alert-lines.ts';
 import { everyPage, siteOperation } from '../operate/console.ts';
 import type { Outcome, SiteConsoleFlags } from '../operate/console.ts';
-import { checkedBy, clusterFilterOption } from '../options.ts';
+import { byIdStart, idArgument } from '../operate/id-start.ts';
+import { clusterFilterOption } from '../options.ts';
 import { toMinute } from '../terminal.ts';
 
 interface Flags extends SiteConsoleFlags {
@@ -36,19 +35,10 @@ const MUTES = [
   },
 ] as const;
 
-const idStart = z
-  .string()
-  .regex(/^[\da-f][\da-f-]{3,35}$/i, "must be an alert's id, or at least its first 4 characters");
-
 /** The alert whose id is `given`, or begins with it. */
 async function find(api: Api, given: string): Promise<Alert> {
   if (uid.safeParse(given).success) return api.getAlert({ params: { id: given } });
-  const alerts = await everyPage((query) => api.listAlerts({ query }));
-  const [found, another] = alerts.filter(({ id }) => id.startsWith(given));
-  if (!found) throw new ProblemError('not-found', `No alert's id begins with ${given}.`);
-  if (another)
-    throw new ProblemError('bad-input', `${given} begins several alerts' ids. Give more of one.`);
-  return found;
+  return byIdStart('alert', await everyPage((query) => api.listAlerts({ query })), given);
 }
 
 /** A command about one alert. */
@@ -56,11 +46,7 @@ function about(
   command: Command,
   run: (api: Api, alert: Alert, flags: Flags) => Promise<Outcome> | Outcome,
 ): void {
-  command.addArgument(
-    new Argument('<id>', "the alert's id, or its start as `list` shows it").argParser(
-      checkedBy(idStart),
-    ),
-  );
+  command.addArgument(idArgument('alert', "the alert's id, or its start as `list` shows it"));
   siteOperation<Flags>(command, async (api, flags, id) =>
     run(api, await find(api, id.toLowerCase()), flags),
   );

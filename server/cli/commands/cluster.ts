@@ -12,7 +12,7 @@ import { pause } from '../../runtime/pause.ts';
 import { engineOption } from '../engines.ts';
 import { everyPage, operation, siteOperation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
-import { checkedBy, durationOption, isTyped } from '../options.ts';
+import { checkedBy, durationOption, isTyped, withOptions } from '../options.ts';
 import { engineSettingOptions, settingOptions } from '../setting-flags.ts';
 import { table } from '../terminal.ts';
 
@@ -97,9 +97,8 @@ export function clusterCommand(): Command {
     .addOption(settings.routeToUnknown)
     .option('--no-route-to-unknown', 'send them none')
     .addOption(settings.routing);
-  for (const option of engineSettingOptions()) declaring.addOption(option);
   about(
-    declaring.addOption(
+    withOptions(declaring, engineSettingOptions()).addOption(
       durationOption(
         '--timeout <duration>',
         'how long to wait for a coordinator',

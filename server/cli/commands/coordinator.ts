@@ -10,6 +10,7 @@ import {
   DEFAULT_PORT,
   durationOption,
   portOption,
+  withOptions,
 } from '../options.ts';
 import { runPart } from '../run-part.ts';
 import { suppliedTokens } from '../supplied-tokens.ts';
@@ -119,8 +120,7 @@ export function coordinatorCommand(): Command {
   const command = withListenOptions(new Command('coordinator'))
     .description('Run a coordinator: the API, the watch and the dashboard, on DATABASE_URL')
     .addOption(portOption('--port <port>', 'the port of the API and the dashboard', DEFAULT_PORT));
-  for (const option of coordinatorOptions()) command.addOption(option);
-  return command.action((flags: Flags) =>
+  return withOptions(command, coordinatorOptions()).action((flags: Flags) =>
     runPart('coordinator', async ({ signal, log }) => {
       const { startCoordinator } = await import('../../coordinator/coordinator.ts');
       const { destinationsIn } = await import('../../coordinator/alerts/delivery/destinations.ts');

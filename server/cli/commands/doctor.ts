@@ -3,7 +3,7 @@ import { StartError, UsageError } from '../../runtime/errors.ts';
 import { configOption, givenFlags } from '../config/option.ts';
 import { engineOption, STOCK } from '../engines.ts';
 import { EXIT } from '../exit-codes.ts';
-import { durationOption } from '../options.ts';
+import { durationOption, withOptions } from '../options.ts';
 import { serverOptions } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
 import { print, printable } from '../terminal.ts';
@@ -57,8 +57,7 @@ export function doctorCommand(): Command {
     .addOption(configOption())
     .option('--cluster <name>', 'only this cluster of --config')
     .addOption(engineFlag);
-  for (const option of serverOptions()) command.addOption(option);
-  return command
+  return withOptions(command, serverOptions())
     .addOption(
       durationOption(
         '--timeout <duration>',

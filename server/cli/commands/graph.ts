@@ -1,7 +1,6 @@
 import { Command, Option } from 'commander';
 import { z } from 'zod';
 import type { Api } from '../../client/api.ts';
-import { duration } from '../../contract/duration.ts';
 import { limits } from '../../contract/limits.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
 import { badInput } from '../../contract/api/problem.ts';
@@ -14,7 +13,7 @@ import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
 import { statusLines, withProgress } from '../operate/progress.ts';
 import { withSchemaFile } from '../operate/spec-file.ts';
-import { checkedBy } from '../options.ts';
+import { checkedBy, timeoutOption } from '../options.ts';
 import { ask, table } from '../terminal.ts';
 
 interface Flags extends ConsoleFlags {
@@ -36,11 +35,7 @@ function waiting(command: Command, levels: readonly string[] = waitLevel.options
     .addOption(
       new Option('--wait <level>', 'how many replicas to wait for').choices(levels).default('all'),
     )
-    .addOption(
-      new Option('--timeout <duration>', 'how long to wait')
-        .argParser(checkedBy(duration(limits.waitMs)))
-        .default('30s'),
-    );
+    .addOption(timeoutOption('how long to wait', '30s', limits.waitMs));
 }
 
 /** A command about one graph. */

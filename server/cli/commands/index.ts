@@ -1,6 +1,6 @@
-import { Argument, Command, Option } from 'commander';
+import { Argument, Command } from 'commander';
 import type { Api } from '../../client/api.ts';
-import { duration, parseDuration } from '../../contract/duration.ts';
+import { parseDuration } from '../../contract/duration.ts';
 import { indexParams } from '../../contract/indexes/status.ts';
 import type { IndexView } from '../../contract/indexes/status.ts';
 import { DEFAULT_SPACE, graphPath } from '../../contract/names.ts';
@@ -14,10 +14,9 @@ import { follow, following } from '../operate/follow.ts';
 import type { FollowFlags } from '../operate/follow.ts';
 import { indexNotes, indexTable, titleOf } from '../operate/index-lines.ts';
 import { verifyOutcome } from '../operate/index-verify.ts';
-import type { VerifyFlags } from '../operate/index-verify.ts';
-import { checkedBy } from '../options.ts';
+import { timeoutOption } from '../options.ts';
 
-interface Flags extends VerifyFlags {
+interface Flags extends FollowFlags {
   space?: string;
   state?: string;
   element?: string[];
@@ -141,11 +140,7 @@ export function indexCommand(): Command {
     about(
       verb(name, description)
         .option('--no-wait', 'only begin it')
-        .addOption(
-          new Option('--timeout <duration>', 'how long to wait')
-            .argParser(checkedBy(duration(parseDuration('7d'))))
-            .default('1h'),
-        ),
+        .addOption(timeoutOption('how long to wait', '1h', parseDuration('7d'))),
       async (api, indexes, flags) => {
         // One that is refused keeps no other from being checked.
         const begun = indexes.map(async (one) =>

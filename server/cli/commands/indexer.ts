@@ -5,7 +5,7 @@ import { BUILT_IN, engineNamed } from '../../engines/list.ts';
 import type { Running } from '../../runtime/listen.ts';
 import { engineOption, WITH_INDEXES } from '../engines.ts';
 import type { WiringFlags } from '../indexer/wiring.ts';
-import { listenSettings, withListenOptions } from '../listen-flags.ts';
+import { listenOptions, listenSettings } from '../listen-flags.ts';
 import type { ListenFlags } from '../listen-flags.ts';
 import {
   clusterOption,
@@ -14,6 +14,7 @@ import {
   durationOption,
   idOption,
   portOption,
+  withOptions,
 } from '../options.ts';
 import { runPart } from '../run-part.ts';
 import type { PartContext } from '../run-part.ts';
@@ -43,9 +44,8 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
       ? (await import('../indexer/engine-indexes.ts')).wireEngineIndexes
       : (await import('../indexer/own-indexes.ts')).wireOwnIndexes;
   const wire = await wiring(flags, { signal, log });
-  const metrics = createMetrics();
   const database = await openDatabase({ url: databaseUrl(), log, connections }, signal);
-  const workload = wire(database, metrics);
+  const workload = wire(database);
   const { url, stopped } = await startIndexer(
     {
       cluster,
@@ -63,7 +63,7 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
         verifyRate,
         routineRate,
       },
-      metrics,
+      metrics: createMetrics(),
       log,
     },
     signal,
@@ -72,9 +72,7 @@ async function start(flags: Flags, { signal, log }: PartContext): Promise<Runnin
 }
 
 export function indexerCommand(): Command {
-  const command = withListenOptions(new Command('indexer'));
-  for (const option of loginOptions()) command.addOption(option);
-  return command
+  return withOptions(new Command('indexer'), [...listenOptions(), ...loginOptions()])
     .description(
       "Write a cluster's queued changes to its search indexes, on the database at DATABASE_URL",
     )

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { clusterOption } from '../options.ts';
+import { clusterOption, withOptions } from '../options.ts';
 import { serverOptions } from '../server-flags.ts';
 import type { ServerFlags } from '../server-flags.ts';
 
@@ -13,8 +13,7 @@ export function initCommand(): Command {
     .description('Find out what a stock cluster is, run `doctor`, and write a configuration file')
     .addOption(clusterOption())
     .option('--output <file>', 'the file to write', 'graphwarden.yaml');
-  for (const option of serverOptions()) command.addOption(option);
-  return command.action(async (flags: InitFlags) =>
+  return withOptions(command, serverOptions()).action(async (flags: InitFlags) =>
     (await import('../config/init.ts')).init(flags),
   );
 }

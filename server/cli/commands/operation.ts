@@ -1,16 +1,15 @@
-import { Argument, Command } from 'commander';
-import { z } from 'zod';
+import { Command } from 'commander';
 import type { Api } from '../../client/api.ts';
 import { graphPath } from '../../contract/names.ts';
 import { operationKind, operationState, resultOf, runnerOf } from '../../contract/operation.ts';
-import { ProblemError } from '../../contract/api/problem.ts';
 import { stateOf, stepInWords } from '../../contract/state/operation-words.ts';
 import type { OperationView } from '../../contract/state/views.ts';
 import { everyPage, operation } from '../operate/console.ts';
 import type { ConsoleFlags, Outcome } from '../operate/console.ts';
 import { follow, following, followTimeout } from '../operate/follow.ts';
 import type { FollowFlags } from '../operate/follow.ts';
-import { checkedBy, countOption } from '../options.ts';
+import { byIdStart, idArgument } from '../operate/id-start.ts';
+import { countOption } from '../options.ts';
 import { span, table } from '../terminal.ts';
 
 interface Flags extends ConsoleFlags {
@@ -22,32 +21,16 @@ interface Flags extends ConsoleFlags {
 
 const HEAD = ['ID', 'GRAPH', 'KIND', 'STATE', 'FOR', 'ASKED BY', 'WHY'];
 
-const idStart = z
-  .string()
-  .regex(
-    /^[\da-f][\da-f-]{3,35}$/i,
-    "must be an operation's id, or at least its first 4 characters",
-  );
-
 /** A command about one operation, which is named by the start of its id. */
 function about(
   command: Command,
-  run: (api: Api, found: OperationView, flags: FollowFlags) => Promise<Outcome>,
+  run: (api: Api, found: OperationView, flags: FollowFlags) => Promise<Outcome> | Outcome,
 ): void {
-  command.addArgument(
-    new Argument('<id>', 'its id, or its start as `list` shows it').argParser(checkedBy(idStart)),
-  );
+  command.addArgument(idArgument('operation', 'its id, or its start as `list` shows it'));
   operation<FollowFlags>(command, async (api, flags, given) => {
     const params = { cluster: flags.cluster };
     const all = await everyPage((query) => api.listOperations({ params, query }));
-    const [found, another] = all.filter(({ id }) => id.startsWith(given.toLowerCase()));
-    if (!found) throw new ProblemError('not-found', `No operation's id begins with ${given}.`);
-    if (another)
-      throw new ProblemError(
-        'bad-input',
-        `${given} begins several operations' ids. Give more of one.`,
-      );
-    return run(api, found, flags);
+    return run(api, byIdStart('operation', all, given), flags);
   });
 }
 
@@ -116,9 +99,10 @@ export function operationCommand(): Command {
       return { data, lines: table([HEAD, ...data.map(rowOf)]) };
     },
   );
-  about(command.command('show').description('Show one operation'), (_, data) =>
-    Promise.resolve({ data, lines: detailsOf(data) }),
-  );
+  about(command.command('show').description('Show one operation'), (_, data) => ({
+    data,
+    lines: detailsOf(data),
+  }));
   about(
     command
       .command('wait')

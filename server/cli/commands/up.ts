@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { configOption, givenFlags } from '../config/option.ts';
+import { withOptions } from '../options.ts';
 import { stopSignal } from '../run-part.ts';
 import { planOfFlags } from '../up/from-flags.ts';
 import { anyClusterOptions, oneClusterOptions, siteOptions } from '../up/options.ts';
@@ -23,8 +24,7 @@ export function upCommand(): Command {
       'Run every part, with a built-in cluster or in front of stock ones, and restart what dies',
     )
     .addOption(configOption());
-  for (const option of [...anyClusterOptions(), ...oneClusterOptions(), ...siteOptions()])
-    command.addOption(option);
+  withOptions(command, [...anyClusterOptions(), ...oneClusterOptions(), ...siteOptions()]);
   return command.action(async () => {
     const plan = await planOf(command);
     const drainMs = Math.max(...plan.clusters.map((cluster) => cluster.drainMs));

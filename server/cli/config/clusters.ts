@@ -64,7 +64,7 @@ export function tuningOf(form: ClusterForm): ClusterPlan['tuning'] {
   );
 }
 
-/** What its keys cannot be wrong about one at a time. */
+/** The mistakes that show only when several of a cluster's keys are read together. */
 export function clusterMistakes(form: ClusterForm, at: Path): Mistake[] {
   if (!form.servers) return [];
   const mistakes: Mistake[] = [];

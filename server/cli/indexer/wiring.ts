@@ -1,4 +1,3 @@
-import type { Registry } from 'prom-client';
 import type { Workload } from '../../indexer/indexer.ts';
 import type { Database } from '../../store/database.ts';
 import type { PartContext } from '../run-part.ts';
@@ -15,4 +14,4 @@ export interface WiringFlags extends LoginFlags {
 export type Wiring = (
   flags: WiringFlags,
   context: PartContext,
-) => Promise<(database: Database, metrics: Registry) => Workload & { close(): Promise<void> }>;
+) => Promise<(database: Database) => Workload & { close(): Promise<void> }>;

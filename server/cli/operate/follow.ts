@@ -1,8 +1,7 @@
-import { Option } from 'commander';
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import type { Api } from '../../client/api.ts';
 import { isProblem, ProblemError } from '../../contract/api/problem.ts';
-import { duration, parseDuration } from '../../contract/duration.ts';
+import { parseDuration } from '../../contract/duration.ts';
 import { limits } from '../../contract/limits.ts';
 import { graphPath } from '../../contract/names.ts';
 import { resultOf } from '../../contract/operation.ts';
@@ -11,7 +10,7 @@ import { stateOf, stepInWords, withBuildsOf } from '../../contract/state/operati
 import type { OperationView } from '../../contract/state/views.ts';
 import { pause } from '../../runtime/pause.ts';
 import { EXIT } from '../exit-codes.ts';
-import { checkedBy } from '../options.ts';
+import { timeoutOption } from '../options.ts';
 import { LiveLines, printable } from '../terminal.ts';
 import type { ConsoleFlags, Outcome } from './console.ts';
 
@@ -26,9 +25,7 @@ const LOG_MS = 10_000;
 const LINES_DRAWN = 15;
 
 export function followTimeout(): Option {
-  return new Option('--timeout <duration>', 'how long to wait; the work goes on after it')
-    .argParser(checkedBy(duration(parseDuration('30d'))))
-    .default('1d');
+  return timeoutOption('how long to wait; the work goes on after it', '1d', parseDuration('30d'));
 }
 
 export function following(command: Command): Command {
@@ -66,11 +63,9 @@ function display(): (open: OperationView[]) => void {
     for (const operation of open.filter(
       ({ index, status }) => index && status.state === 'running',
     )) {
-      const [step, at, last] = [
-        `${operation.index?.step} ${operation.error}`,
-        performance.now(),
-        logged.get(operation.id),
-      ];
+      const step = `${operation.index?.step} ${operation.error}`;
+      const at = performance.now();
+      const last = logged.get(operation.id);
       if (last?.step === step && at - last.at < LOG_MS) continue;
       logged.set(operation.id, { step, at });
       process.stderr.write(`${lineOf(operation)}\n`);

@@ -12,15 +12,11 @@ import { backoffMs } from '../../runtime/backoff.ts';
 import { pause } from '../../runtime/pause.ts';
 import { EXIT } from '../exit-codes.ts';
 import { LiveLines, printable } from '../terminal.ts';
-import type { ConsoleFlags, Outcome } from './console.ts';
+import type { Outcome } from './console.ts';
+import type { FollowFlags } from './follow.ts';
 import { exampleLines, titleOf, verifyWords } from './index-lines.ts';
 
 const LOOK_AGAIN = { firstMs: 100, maxMs: 1000 };
-
-export interface VerifyFlags extends ConsoleFlags {
-  wait: boolean;
-  timeout: string;
-}
 
 function lineOf(index: IndexView): string {
   const words = index.refusal?.message ?? verifyWords(index);
@@ -30,7 +26,7 @@ function lineOf(index: IndexView): string {
 async function untilVerified(
   api: Api,
   begun: IndexView[],
-  flags: VerifyFlags,
+  flags: FollowFlags,
 ): Promise<IndexView[]> {
   const display = process.stderr.isTTY && !flags.json ? new LiveLines() : undefined;
   const deadline = performance.now() + parseDuration(flags.timeout);
@@ -62,7 +58,7 @@ async function untilVerified(
 export async function verifyOutcome(
   api: Api,
   begun: IndexView[],
-  flags: VerifyFlags,
+  flags: FollowFlags,
 ): Promise<Outcome> {
   const indexes = flags.wait ? await untilVerified(api, begun, flags) : begun;
   const drifted = flags.wait && indexes.some((index) => !index.refusal && driftOf(index));

@@ -17,7 +17,7 @@ export async function localAddress(listen: UpPlan['listen'], port: number): Prom
   if (!listen.tlsCert) return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 
   const relay = createServer({ noDelay: true }, (caller) => {
-    // The peer is our own child, at an address of this machine: there is nobody between to prove absent.
+    // The peer is our own child, at an address of this machine, so its certificate need not be checked.
     const part = connect({ host, port, rejectUnauthorized: false }).setNoDelay();
     pipeline(caller, part, caller, () => {
       caller.destroy();
