@@ -22,3 +22,12 @@ test('answers are compared whatever their order, and a row that comes twice coun
     partial: true,
   });
 });
+
+test.each([
+  ['"1"', '1'],
+  ['"null"', 'null'],
+  ['{}', '[]'],
+  ['{"a":1}', '[["a",1]]'],
+])('the answers %s and %s differ', (one, other) => {
+  expect(compare([answer([one]), answer([other])]).differ).toBe(true);
+});

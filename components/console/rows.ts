@@ -17,13 +17,12 @@ export function cellsOf(row: string): Map<string, string> {
   return new Map(Object.entries(fields).map(([name, field]) => [name, textOf(field)]));
 }
 
+/** The same value, with the fields of every object in it sorted by name. */
 function inOrder(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(inOrder);
-  return isRecord(value)
-    ? Object.keys(value)
-        .sort()
-        .map((key) => [key, inOrder(value[key])])
-    : value;
+  if (!isRecord(value)) return value;
+  const names = Object.keys(value).sort();
+  return Object.fromEntries(names.map((name) => [name, inOrder(value[name])]));
 }
 
 export interface Comparison {
@@ -40,8 +39,11 @@ export function compare(results: ConsoleResult[]): Comparison {
     const seen = new Map<string, number>();
     return new Map(
       rows.map((row) => {
-        const key = textOf(inOrder(parse(row)));
-        return [`${seen.set(key, (seen.get(key) ?? 0) + 1).get(key)} ${key}`, row];
+        const text = stringify(inOrder(parse(row))) ?? '';
+        // Copies of a row are numbered, so that each needs its own match in the other answers.
+        const copy = (seen.get(text) ?? 0) + 1;
+        seen.set(text, copy);
+        return [`${copy} ${text}`, row];
       }),
     );
   });
