@@ -63,14 +63,7 @@ export function Connect({ graph }: { graph: GraphView }): ReactNode {
   return (
     <Panel
       title="Connect"
-      aside={
-        <Tabs
-          label="Client"
-          current={client}
-          tabs={tabs}
-          onChoose={(value) => setClient(value as keyof Snippets)}
-        />
-      }
+      aside={<Tabs label="Client" current={client} tabs={tabs} onChoose={setClient} />}
     >
       <Loaded query={gateways} what="the gateways">
         {({ items }) => {

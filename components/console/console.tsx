@@ -6,18 +6,15 @@ import { limits } from '../../server/contract/limits.ts';
 import type { ConsoleResult, Language, Question } from '../../server/contract/queries/console.ts';
 import type { GraphView } from '../../server/contract/state/views.ts';
 import { engineNamed } from '../../server/engines/list.ts';
-import { OperatorOnly } from '../access/role.tsx';
-import { addressOf } from '../data/address.ts';
 import { api } from '../data/api.ts';
 import { useCluster } from '../data/cluster.ts';
-import { useNamedGraph } from '../graphs/named-graph.ts';
-import { Page } from '../shell/page.tsx';
+import { OperatorPage } from '../graphs/operator-page.tsx';
 import { Button } from '../ui/button.tsx';
 import { CallError } from '../ui/callout.tsx';
 import { Field, Select } from '../ui/field.tsx';
 import { Tabs } from '../ui/filters.tsx';
 import { nameOfGraph } from '../ui/format.ts';
-import { Empty, Loaded } from '../ui/loaded.tsx';
+import { Empty } from '../ui/loaded.tsx';
 import { Results } from './results.tsx';
 
 const WORDS: Record<Language, string> = { gremlin: 'Gremlin', cypher: 'Cypher', label: 'By label' };
@@ -33,7 +30,7 @@ function Form({ graph }: { graph: GraphView }): ReactNode {
     label: '',
   });
   const [view, setView] = useState('Table');
-  // They stay in this page's memory, and go nowhere but to the engine.
+  // The login is kept only in this page's memory. The coordinator passes it on with each query.
   const [login, setLogin] = useState({ username: '', password: '' });
   const text = language === 'label' ? texts.label || (labels[0] ?? '') : texts[language];
   const setText = (typed: string): void => setTexts({ ...texts, [language]: typed });
@@ -71,7 +68,7 @@ function Form({ graph }: { graph: GraphView }): ReactNode {
               label="Language"
               current={language}
               tabs={languages.map((value) => ({ value, label: WORDS[value] }))}
-              onChoose={(value) => setLanguage(value as Language)}
+              onChoose={setLanguage}
             />
           </div>
         )}
@@ -130,33 +127,13 @@ function Form({ graph }: { graph: GraphView }): ReactNode {
 }
 
 export function Console(): ReactNode {
-  const { cluster, named, query } = useNamedGraph();
-  const note = (title: string): ReactNode => (
-    <div className="card">
-      <Empty title={title} />
-    </div>
-  );
   return (
-    <Page
+    <OperatorPage
       title="Console"
-      parent={{
-        label: named.name ? nameOfGraph(named) : 'Graph',
-        href: addressOf.graph(cluster, named),
-      }}
+      refusal="Only an operator can run queries here"
+      nameOf={nameOfGraph}
     >
-      <OperatorOnly otherwise={note('Only an operator can run queries here')}>
-        {named.name ? (
-          <Loaded
-            query={query}
-            what="the graph"
-            missing={note(`There is no graph named ${nameOfGraph(named)}`)}
-          >
-            {(graph) => <Form key={graph.uid} graph={graph} />}
-          </Loaded>
-        ) : (
-          note('No graph chosen')
-        )}
-      </OperatorOnly>
-    </Page>
+      {(graph) => <Form key={graph.uid} graph={graph} />}
+    </OperatorPage>
   );
 }

@@ -23,7 +23,7 @@ function joined(was: Elements, more: Elements): Elements {
   return { vertices: byId(was.vertices, more.vertices), edges: byId(was.edges, more.edges) };
 }
 
-/** What is drawn keeps its place, and what is new starts beside it. */
+/** The layout starts from where things are, with new vertices in a ring around the one that was clicked. */
 function draw(core: Core, { vertices, edges }: Elements): void {
   const first = core.nodes().empty();
   const centre = core.nodes(':selected')[0]?.position() ?? { x: 0, y: 0 };

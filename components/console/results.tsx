@@ -7,6 +7,7 @@ import { Tabs } from '../ui/filters.tsx';
 import { countOf, formatLatency } from '../ui/format.ts';
 import { Empty } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
+import { fixedRows } from '../ui/steady-rows.ts';
 import { Table } from '../ui/table.tsx';
 import { Picture } from './picture.tsx';
 import { cellsOf, compare } from './rows.ts';
@@ -28,11 +29,7 @@ function RowTable({ rows, what }: { rows: string[]; what: string }): ReactNode {
   }));
   return (
     <>
-      <Table
-        what={what}
-        columns={columns}
-        rows={all.map((item, place) => ({ key: String(place), item, gone: false }))}
-      />
+      <Table what={what} columns={columns} rows={fixedRows(all, (_, place) => String(place))} />
       {names.length > MOST_COLUMNS && (
         <p className="border-t px-4 py-2 text-muted">
           JSON has {countOf(names.length - MOST_COLUMNS, 'more field')}.
@@ -113,7 +110,7 @@ export function Results({ results, compared, ask, view, onView }: Props): ReactN
                 label="Shown as"
                 current={view}
                 tabs={VIEWS.map((value) => ({ value, label: value }))}
-                onChoose={(value) => onView(String(value))}
+                onChoose={onView}
               />
             </div>
           }

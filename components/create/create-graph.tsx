@@ -6,7 +6,7 @@ import { addressOf } from '../data/address.ts';
 import { api } from '../data/api.ts';
 import { useCluster } from '../data/cluster.ts';
 import { Page } from '../shell/page.tsx';
-import { Empty } from '../ui/loaded.tsx';
+import { EmptyCard } from '../ui/loaded.tsx';
 import { useDraft } from '../ui/use-draft.ts';
 import { CreateForm } from './create-form.tsx';
 import { Creation } from './creation.tsx';
@@ -14,9 +14,7 @@ import { BLANK_DRAFT } from './draft.ts';
 import type { CreateCall, Draft } from './draft.ts';
 
 const NOT_FOR_VIEWERS = (
-  <div className="card">
-    <Empty title="Only an operator can create a graph">You are signed in as a viewer.</Empty>
-  </div>
+  <EmptyCard title="Only an operator can create a graph">You are signed in as a viewer.</EmptyCard>
 );
 
 /** The form, and then the create that it sent. The draft outlives a refusal. */

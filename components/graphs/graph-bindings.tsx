@@ -1,7 +1,8 @@
 import { useState } from 'react';
 import type { ReactNode } from 'react';
 import type { GraphView } from '../../server/contract/state/views.ts';
-import { fixedRows, Table } from '../ui/table.tsx';
+import { fixedRows } from '../ui/steady-rows.ts';
+import { Table } from '../ui/table.tsx';
 import { useIsBeingRead } from '../ui/use-being-read.ts';
 import { bindingColumns, REPLICA_COLUMN, WORST_BINDING_FIRST } from './binding-columns.tsx';
 

@@ -19,7 +19,7 @@ import { Page } from '../shell/page.tsx';
 import { buttonClass } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/copy.tsx';
 import { countOf, inWords, nameOfGraph } from '../ui/format.ts';
-import { Empty, Loaded } from '../ui/loaded.tsx';
+import { Empty, EmptyCard, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -85,11 +85,9 @@ function GraphBody({ graph }: { graph: GraphView }): ReactNode {
 function MissingGraph({ graph }: { graph: GraphName }): ReactNode {
   return (
     <>
-      <div className="card">
-        <Empty title={`There is no graph named ${nameOfGraph(graph)}`}>
-          It was dropped or rolled back, or never existed.
-        </Empty>
-      </div>
+      <EmptyCard title={`There is no graph named ${nameOfGraph(graph)}`}>
+        It was dropped or rolled back, or never existed.
+      </EmptyCard>
       <Panel title="Operations">
         <Operations of={graph} />
       </Panel>

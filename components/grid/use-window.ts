@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { RouteInput } from '../../server/contract/routes.ts';
 import { useRead } from '../data/use-read.ts';
 import type { ItemOf } from '../data/use-read.ts';
-import { holdRows } from '../ui/steady-rows.ts';
+import { fixedRows, holdRows } from '../ui/steady-rows.ts';
 import type { SteadyRow } from '../ui/steady-rows.ts';
 
 /** The lists that can be read at an offset, and by the keys of their rows. */
@@ -58,7 +58,7 @@ export function useWindow<N extends LongList>(
   const asked = { ...input, query: { ...input.query, ...span } };
   const query = useRead(route, asked, options) as Answer<ItemOf<N>>;
   const items = query.data?.items;
-  const fresh = (items ?? []).map((item) => ({ key: keyOf(item), item, gone: false }));
+  const fresh = fixedRows(items ?? [], keyOf);
   const scope = JSON.stringify(asked);
   const current = { items, scope, held, offset: span.offset, rows: fresh };
   const [shown, setShown] = useState(current);

@@ -13,7 +13,7 @@ import { Page } from '../shell/page.tsx';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { inWords } from '../ui/format.ts';
 import { GraphLink } from '../ui/links.tsx';
-import { Empty, Loaded } from '../ui/loaded.tsx';
+import { EmptyCard, Loaded } from '../ui/loaded.tsx';
 import { Facts } from '../ui/panel.tsx';
 import { StateBadge } from '../ui/state-badge.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -127,11 +127,9 @@ export function IndexDetail(): ReactNode {
   const latest = useLatest();
   const index = isProblem(query.error, 'not-found') ? undefined : query.data && latest(query.data);
   const missing = (
-    <div className="card">
-      <Empty title={`${params.name} has no search index named ${params.index}`}>
-        The index or its graph was dropped, or never existed.
-      </Empty>
-    </div>
+    <EmptyCard title={`${params.name} has no search index named ${params.index}`}>
+      The index or its graph was dropped, or never existed.
+    </EmptyCard>
   );
   return (
     <Page

@@ -11,7 +11,7 @@ export const JUMP_KEYS =
     ? '⌘ K'
     : 'Ctrl K';
 
-/** Keys are apart by commas, and `then` stands between two that follow each other. */
+/** Commas separate the keys, and `then` stands between two that are pressed one after the other. */
 const GROUPS: Record<string, [words: string, keys: string][]> = {
   Anywhere: [
     ['Jump to a graph or page', JUMP_KEYS],

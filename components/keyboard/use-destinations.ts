@@ -1,7 +1,6 @@
 import { useQueries } from '@tanstack/react-query';
 import { Boxes, Plus, Server, Waypoints } from 'lucide-react';
 import type { LucideIcon } from 'lucide-react';
-import { DEFAULT_SPACE, graphPath } from '../../server/contract/names.ts';
 import type { ClusterView } from '../../server/contract/state/views.ts';
 import { useCanOperate } from '../access/role.tsx';
 import { addressOf } from '../data/address.ts';
@@ -9,6 +8,7 @@ import { useReplicas } from '../data/replicas.ts';
 import { readOptions } from '../data/use-read.ts';
 import { shownStateOf } from '../replicas/absence.ts';
 import { SECTIONS } from '../shell/sections.ts';
+import { nameOfGraph } from '../ui/format.ts';
 import type { State } from '../ui/state-badge.tsx';
 
 export interface Destination {
@@ -69,7 +69,7 @@ export function useDestinations(
     .flatMap(({ data }) => data?.items ?? [])
     .map((graph) => ({
       href: addressOf.graph(graph.cluster, graph),
-      label: graph.space === DEFAULT_SPACE ? graph.name : graphPath(graph),
+      label: nameOfGraph(graph),
       icon: Waypoints,
       kind: graph.cluster === here ? 'Graph' : `Graph in ${graph.cluster}`,
       state: graph.state,

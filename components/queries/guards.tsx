@@ -57,7 +57,10 @@ function EditGuards({ graph, guards }: Props): ReactNode {
       description={`They hold at once. An empty field ${graph ? 'takes the cluster’s value' : 'sets no limit'}.`}
       submit="Save guards"
       valid={!deadlineErrors.length && !capErrors.length}
-      onOpen={() => [setWas, setTyped].forEach((set) => set(typedOf(guards)))}
+      onOpen={() => {
+        setWas(typedOf(guards));
+        setTyped(typedOf(guards));
+      }}
       run={() => api.setGuards({ params: { cluster }, query: graph, body })}
       done="The guards are saved."
     >

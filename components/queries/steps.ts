@@ -2,7 +2,7 @@ import type { RouteOutput } from '../../server/contract/routes.ts';
 
 export type Traffic = RouteOutput<'getTraffic'>;
 
-/** `at` is in seconds, and rates are for one. */
+/** `at` is in seconds, and the rates are per second. */
 export interface Step {
   at: number;
   rate: number;

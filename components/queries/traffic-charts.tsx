@@ -102,7 +102,7 @@ function Charts({ traffic }: { traffic: Traffic }): ReactNode {
 
 interface Props {
   of: { space?: string; name?: string; replica?: string };
-  /** It leads to the page of queries. */
+  /** Adds a link to the Queries page. */
   more?: boolean;
 }
 

@@ -9,7 +9,7 @@ import { origin } from '../data/api.ts';
 import { Page } from '../shell/page.tsx';
 import { buttonClass } from '../ui/button.tsx';
 import { FilterBar, SearchFilter } from '../ui/filters.tsx';
-import { Empty, Loaded } from '../ui/loaded.tsx';
+import { EmptyCard, Loaded } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { Fields, Prose } from './fields.tsx';
 import { fieldsOf, topicsOf } from './openapi.ts';
@@ -32,11 +32,7 @@ function Topics({ description }: { description: Description }): ReactNode {
   const topics = topicsOf(description, search);
   return (
     <div className="space-y-4">
-      {!topics.length && (
-        <div className="card">
-          <Empty title="No route matches this search" />
-        </div>
-      )}
+      {!topics.length && <EmptyCard title="No route matches this search" />}
       {topics.map(([topic, operations]) => (
         <Panel key={topic} title={topic}>
           <div>

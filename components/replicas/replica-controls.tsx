@@ -39,7 +39,7 @@ export function DrainReplica({ id, look }: Props): ReactNode {
   );
 }
 
-export function UndrainReplica({ id }: Props): ReactNode {
+export function UndrainReplica({ id }: { id: string }): ReactNode {
   const params = { cluster: useCluster().name, replica: id };
   const undrain = useAction(
     () => api.undrainReplica({ params }),

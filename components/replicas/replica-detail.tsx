@@ -17,7 +17,7 @@ import { Page } from '../shell/page.tsx';
 import { Callout, EngineMessage } from '../ui/callout.tsx';
 import { TabFilter } from '../ui/filters.tsx';
 import { inWords, sumOf } from '../ui/format.ts';
-import { Empty, Loaded } from '../ui/loaded.tsx';
+import { Empty, EmptyCard, Loaded } from '../ui/loaded.tsx';
 import { Facts, Panel } from '../ui/panel.tsx';
 import { StateBadge, Tag } from '../ui/state-badge.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -149,9 +149,9 @@ export function ReplicaDetail(): ReactNode {
   const replica = isProblem(query.error, 'not-found') ? undefined : query.data;
   const missing = (
     <>
-      <div className="card">
-        <Empty title={`There is no replica named ${id}`}>It was forgotten, or never joined.</Empty>
-      </div>
+      <EmptyCard title={`There is no replica named ${id}`}>
+        It was forgotten, or never joined.
+      </EmptyCard>
       <History about={{ replica: id }} />
     </>
   );

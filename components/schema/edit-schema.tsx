@@ -9,15 +9,14 @@ import type { GraphSchema } from '../../server/contract/schema/schema.ts';
 import { asDeclared } from '../../server/contract/schema/tidy.ts';
 import type { GraphView } from '../../server/contract/state/views.ts';
 import { dialectOf } from '../../server/engines/list.ts';
-import { OperatorOnly } from '../access/role.tsx';
 import { addressOf } from '../data/address.ts';
 import { api } from '../data/api.ts';
 import { useCluster, useObserveReason } from '../data/cluster.ts';
 import { useRead } from '../data/use-read.ts';
-import { Page } from '../shell/page.tsx';
+import { OperatorPage } from '../graphs/operator-page.tsx';
 import { Button } from '../ui/button.tsx';
 import { CallError, Callout } from '../ui/callout.tsx';
-import { Empty, Loaded } from '../ui/loaded.tsx';
+import { Empty, EmptyCard, Loaded } from '../ui/loaded.tsx';
 import { useNotify } from '../ui/notices.tsx';
 import { Panel } from '../ui/panel.tsx';
 import { useDraft } from '../ui/use-draft.ts';
@@ -26,7 +25,6 @@ import { SchemaDiagram } from './diagram.tsx';
 import { Difference } from './generations.tsx';
 import { SchemaEditor } from './schema-editor.tsx';
 import { PlanSteps } from './steps.tsx';
-import { useNamedGraph } from '../graphs/named-graph.ts';
 
 /** A plan is asked for once typing has paused for this long. */
 const PAUSE_MS = 300;
@@ -183,38 +181,20 @@ function Editor({ graph, current }: { graph: GraphView; current: GraphSchema }):
   );
 }
 
-const note = (title: string): ReactNode => (
-  <div className="card">
-    <Empty title={title} />
-  </div>
-);
-
 export function EditSchema(): ReactNode {
-  const { cluster, named, query } = useNamedGraph();
   return (
-    <Page
+    <OperatorPage
       title="Edit schema"
-      parent={{ label: named.name || 'Graph', href: addressOf.graph(cluster, named) }}
+      refusal="Only an operator can change a schema"
+      nameOf={({ name }) => name}
     >
-      <OperatorOnly otherwise={note('Only an operator can change a schema')}>
-        {named.name ? (
-          <Loaded
-            query={query}
-            what="the graph"
-            missing={note(`There is no graph named ${named.name}`)}
-          >
-            {(graph) =>
-              graph.schema ? (
-                <Editor key={graph.uid} graph={graph} current={graph.schema} />
-              ) : (
-                note('No replica has reported the schema yet')
-              )
-            }
-          </Loaded>
+      {(graph) =>
+        graph.schema ? (
+          <Editor key={graph.uid} graph={graph} current={graph.schema} />
         ) : (
-          note('No graph chosen')
-        )}
-      </OperatorOnly>
-    </Page>
+          <EmptyCard title="No replica has reported the schema yet" />
+        )
+      }
+    </OperatorPage>
   );
 }

@@ -16,7 +16,8 @@ import { fieldsIn, fieldsOf } from '../../server/contract/schema/tidy.ts';
 import type { Fields } from '../../server/contract/schema/tidy.ts';
 import { formatCount } from '../ui/format.ts';
 import { Empty } from '../ui/loaded.tsx';
-import { fixedRows, Table } from '../ui/table.tsx';
+import { fixedRows } from '../ui/steady-rows.ts';
+import { Table } from '../ui/table.tsx';
 import type { Column } from '../ui/table.tsx';
 
 const SECTION_WORDS = {

@@ -9,7 +9,7 @@ import { ClusterContext } from '../data/cluster.ts';
 import { LiveProvider } from '../data/live.tsx';
 import { useRead } from '../data/use-read.ts';
 import { useShortcuts } from '../keyboard/shortcuts.tsx';
-import { Empty, Loaded } from '../ui/loaded.tsx';
+import { EmptyCard, Loaded } from '../ui/loaded.tsx';
 import { Notices } from '../ui/notices.tsx';
 import { OldDataBanner } from './connection.tsx';
 import { HandsOff } from './hands-off.tsx';
@@ -22,16 +22,11 @@ import { useGuardedLinks } from './visit.ts';
 function NoCluster({ asked }: { asked: string | undefined }): ReactNode {
   return (
     <Page title={asked ? 'Cluster not found' : 'No clusters yet'}>
-      <div className="card">
-        <Empty
-          title={
-            asked ? `There is no cluster named ${asked}` : 'Nothing has joined this coordinator'
-          }
-        >
-          A cluster appears here as soon as it is declared. <code>graphwarden up</code> declares
-          one.
-        </Empty>
-      </div>
+      <EmptyCard
+        title={asked ? `There is no cluster named ${asked}` : 'Nothing has joined this coordinator'}
+      >
+        A cluster appears here as soon as it is declared. <code>graphwarden up</code> declares one.
+      </EmptyCard>
     </Page>
   );
 }

@@ -81,14 +81,16 @@ export function SelectFilter({
   );
 }
 
-interface TabsProps {
-  param: string;
+interface TabsProps<T> {
   label: string;
-  current: string | string[] | undefined;
-  tabs: { value: string | undefined; label: string; count?: number }[];
+  current: T | T[];
+  tabs: { value: T; label: string; count?: number }[];
 }
 
-export function TabFilter({ param, ...rest }: TabsProps): ReactNode {
+export function TabFilter({
+  param,
+  ...rest
+}: TabsProps<string | undefined> & { param: string }): ReactNode {
   return <Tabs {...rest} onChoose={(value) => setParams({ [param]: value })} />;
 }
 
@@ -107,17 +109,17 @@ export function ManyFilter({
       label={label}
       current={chosen}
       tabs={tabs}
-      onChoose={(value) => setParams({ [param]: toggled(value ?? '').join() })}
+      onChoose={(value) => setParams({ [param]: toggled(value).join() })}
     />
   );
 }
 
-export function Tabs({
+export function Tabs<T extends string | undefined>({
   label,
   current,
   tabs,
   onChoose,
-}: Omit<TabsProps, 'param'> & { onChoose: (value: string | undefined) => void }): ReactNode {
+}: TabsProps<T> & { onChoose: (value: NoInfer<T>) => void }): ReactNode {
   return (
     <div
       role="group"
@@ -128,7 +130,7 @@ export function Tabs({
         <button
           key={label}
           type="button"
-          aria-pressed={[current].flat().includes(value)}
+          aria-pressed={Array.isArray(current) ? current.includes(value) : current === value}
           onClick={() => onChoose(value)}
           className="h-8 rounded px-2.5 font-medium whitespace-nowrap -outline-offset-2 md:h-6.5 text-muted hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-xs aria-pressed:ring aria-pressed:ring-edge"
         >

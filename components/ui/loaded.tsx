@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { ReactNode } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 import { isProblem } from '../../server/contract/api/problem.ts';
 import { Old, useIsOld } from '../data/age.tsx';
 import { useConnection } from '../data/live.tsx';
@@ -12,6 +12,15 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
     <div className="flex flex-col items-center gap-1 px-4 py-8 text-center wrap-anywhere">
       <p className="font-medium">{title}</p>
       {children && <div className="max-w-lg text-balance text-muted">{children}</div>}
+    </div>
+  );
+}
+
+/** For where no panel is around it. */
+export function EmptyCard(props: ComponentProps<typeof Empty>): ReactNode {
+  return (
+    <div className="card">
+      <Empty {...props} />
     </div>
   );
 }

@@ -5,6 +5,14 @@ export interface SteadyRow<T> {
   gone: boolean;
 }
 
+/** The items in the order given, with none gone. */
+export function fixedRows<T>(
+  items: T[],
+  keyOf: (item: T, place: number) => string,
+): SteadyRow<T>[] {
+  return items.map((item, place) => ({ key: keyOf(item, place), item, gone: false }));
+}
+
 /** A pointer that was left on a busy list must not make it grow without end. */
 const MOST_ROWS = 200;
 

@@ -84,11 +84,6 @@ export function Table<T>({ what, columns, rows }: Props<T>): ReactNode {
   );
 }
 
-/** Rows for a table whose order never changes. */
-export function fixedRows<T>(items: T[], keyOf: (item: T) => string): SteadyRow<T>[] {
-  return items.map((item) => ({ key: keyOf(item), item, gone: false }));
-}
-
 export function PagedTable<T>({
   columns,
   ...list

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { RefCallback } from 'react';
 import type { Paged } from '../data/use-read.ts';
-import { holdRows } from './steady-rows.ts';
+import { fixedRows, holdRows } from './steady-rows.ts';
 import type { SteadyRow } from './steady-rows.ts';
 import { useIsBeingRead } from './use-being-read.ts';
 
@@ -13,7 +13,7 @@ export function useSteadyRows<T>(
 ): [SteadyRow<T>[], RefCallback<HTMLElement>] {
   const [reading, ref] = useIsBeingRead();
   const items = query.data?.items;
-  const fresh = (items ?? []).map((item) => ({ key: keyOf(item), item, gone: false }));
+  const fresh = fixedRows(items ?? [], keyOf);
   const [shown, setShown] = useState({ items, scope, reading, rows: fresh });
   if (shown.items !== items || shown.scope !== scope || shown.reading !== reading) {
     const hold = reading && shown.scope === scope && shown.rows.length > 0;
