@@ -8,7 +8,7 @@ import { IndexRemedy } from '../indexes/index-controls.tsx';
 import { CloseInstances } from '../replicas/close-instances.tsx';
 import { Forget } from '../replicas/forget.tsx';
 import { DrainReplica } from '../replicas/replica-controls.tsx';
-import { FinishIndexes } from '../schema/builds.tsx';
+import { FinishIndexes } from '../schema/index-changes.tsx';
 import { Button } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { useAction } from '../ui/use-action.ts';

@@ -9,7 +9,7 @@ import { Button, buttonClass } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { Empty } from '../ui/loaded.tsx';
 import { Panel } from '../ui/panel.tsx';
-import { ChangeIndex } from './builds.tsx';
+import { ChangeIndex } from './index-changes.tsx';
 import { SchemaDiagram } from './diagram.tsx';
 import { SchemaView } from './schema-view.tsx';
 
