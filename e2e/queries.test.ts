@@ -201,6 +201,11 @@ test('digests are merged over gateways and workers, hold no value or credential,
   for (let n = 0; n < 6; n++)
     await post(`find('hunter${n}', ${n})`, 'shop', as('ada:hunter2'), cluster.gateways[n % 2]);
   const refused = post('waitRefused()', 'shop', as('hunter3:'));
+  // A frozen server takes long over a password that was typed as the name.
+  const { caller } = await until('it has been open for long', async () =>
+    (await cluster.api.listOpenRequests({ params })).items.find(({ ageMs }) => ageMs > 1200),
+  );
+  expect(caller).toBe('127.0.0.1');
   await (await arrival('waitRefused')).answer(401);
   await refused;
 

@@ -151,32 +151,38 @@ export function GuardsView({ graph }: Pick<Props, 'graph'>): ReactNode {
       </li>
     );
   };
+  const panels = (guards: Guards): ReactNode => (
+    <>
+      <Panel title="Limits">
+        <ul className="divide-y">
+          {!graph && row(undefined, guards)}
+          {graphs.map(({ space, name, guards }) => row({ space, name }, guards))}
+        </ul>
+      </Panel>
+      <Panel title="Blocked digests">
+        {blocks.length ? (
+          <ul className="divide-y">
+            {blocks.map((one) => (
+              <Block key={`${one.graph && nameOfGraph(one.graph)} ${one.block.digest}`} {...one} />
+            ))}
+          </ul>
+        ) : (
+          <Empty title="None is blocked">Block one from Running now or Digests.</Empty>
+        )}
+      </Panel>
+    </>
+  );
   return (
     <Loaded query={own} what="the guards">
-      {(guards) => (
-        <>
-          <Panel title="Limits">
-            <ul className="divide-y">
-              {!graph && row(undefined, guards)}
-              {graphs.map(({ space, name, guards }) => row({ space, name }, guards))}
-            </ul>
-          </Panel>
-          <Panel title="Blocked digests">
-            {blocks.length ? (
-              <ul className="divide-y">
-                {blocks.map((one) => (
-                  <Block
-                    key={`${one.graph && nameOfGraph(one.graph)} ${one.block.digest}`}
-                    {...one}
-                  />
-                ))}
-              </ul>
-            ) : (
-              <Empty title="None is blocked">Block one from Running now or Digests.</Empty>
-            )}
-          </Panel>
-        </>
-      )}
+      {(guards) =>
+        graph ? (
+          panels(guards)
+        ) : (
+          <Loaded query={all} what="the graphs’ guards">
+            {() => panels(guards)}
+          </Loaded>
+        )
+      }
     </Loaded>
   );
 }

@@ -20,7 +20,7 @@ export function Queries(): ReactNode {
   const { space = DEFAULT_SPACE, name, replica } = useSubjectFilter();
   const graph = name === undefined ? undefined : { space, name };
   return (
-    <Page title="Queries" actions={<SubjectFilter />}>
+    <Page title="Queries" actions={(graph || replica) && <SubjectFilter />}>
       <TrafficCharts of={graph ?? { replica }} />
       <FilterBar>
         <TabFilter param="view" label="View" current={view} tabs={VIEWS} />

@@ -83,8 +83,9 @@ export class Binder {
     // A schema change that is under way would look like a difference.
     else if (!attempts.failures && (!this.#checkDue || graph.operation)) return undefined;
     this.#checkDue = false;
+    const isNew = !this.#lastProof && !graph.wasReady && graph.origin !== 'adopted';
     try {
-      return await this.#judge(pass, await bindAndProve(pass));
+      return await this.#judge(pass, await bindAndProve(pass, isNew));
     } catch (error) {
       return this.#fail(pass, error);
     }

@@ -109,7 +109,7 @@ export class OperationRunner {
       return { step: 'refused', error: this.#words(error), proof: null };
     }
     // That this one replica cannot bind the graph is no reason to roll it back.
-    return { step: 'done', proof: proof ?? (await unlessRefused(bindAndProve(pass))) };
+    return { step: 'done', proof: proof ?? (await unlessRefused(bindAndProve(pass, true))) };
   }
 
   async #changeSchema(pass: Pass, operation: Operation): Promise<AgentStep> {

@@ -26,9 +26,12 @@ export function refreshSchema({ graph, settings, admin, signal }: Pass): Promise
  * A server has often bound an older graph by itself, so it is asked to only when a proof shows the need. A graph that
  * we have just created is bound without that first proof, which would seldom succeed.
  */
-export async function bindAndProve({ graph, admin, settings, signal }: Pass): Promise<Reading> {
+export async function bindAndProve(
+  { graph, admin, settings, signal }: Pass,
+  isNew: boolean,
+): Promise<Reading> {
   if (settings.observe) return admin.prove(graph, signal);
-  if (graph.wasReady || graph.origin === 'adopted') {
+  if (!isNew) {
     const reading = await unlessRefused(admin.prove(graph, signal));
     if (reading && !reading.pending?.length) return reading;
   }

@@ -12,7 +12,8 @@ export const VARIABLES: Record<string, string> = {
   GRAPHWARDEN_OPENSEARCH_API_KEY: "In place of both, Elasticsearch's key in the form `encoded`",
   GRAPHWARDEN_OPENSEARCH_CA_FILE: "PEM certificates to trust there, in place of Node's own",
   GRAPHWARDEN_OPENSEARCH_TIMEOUT: 'The deadline of each call there: 20s, and at most 1m',
-  GRAPHWARDEN_SHIELD_USERNAME: 'What callers must send to the shield; the default is janusgraph',
+  GRAPHWARDEN_SHIELD_USERNAME:
+    'What callers must send to the shield, if not the name of its engine',
   GRAPHWARDEN_SHIELD_PASSWORD: 'Its password, which is required beyond loopback',
   GRAPHWARDEN_ALERTMANAGER_URL: 'Gets alerts and the heartbeat. Name every member, with commas',
   GRAPHWARDEN_SLACK_URL: 'Incoming webhooks that get alerts',

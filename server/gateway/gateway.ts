@@ -121,7 +121,7 @@ export async function startGateway(
   const stopped = Promise.all([
     front.run().then(() => halting.abort()),
     heartbeat.run(),
-    new QueryReporter(member, front.books).run(),
+    new QueryReporter(member, front.books, settings.workers).run(),
     fence.run(log, halt),
     saver.run(file, mirror, log, halt),
     monitor.stopped,

@@ -57,16 +57,16 @@ async function readPage(
   );
 }
 
-/** Gives a reader of a verify's pages. Unless the verify is routine, it reads the next while the caller compares one. */
+/** Gives a reader of a verify's pages. While `more` are to come, it reads the next as the caller compares one. */
 function readingAhead(
   context: Context,
-): (index: AnyIndex, open: OpenVerify, limit: number) => Promise<ReadPage> {
+): (index: AnyIndex, open: OpenVerify, limit: number, more: boolean) => Promise<ReadPage> {
   let ahead: { place: string; page: Promise<ReadPage | undefined> } | undefined;
-  return async (index, open, limit) => {
+  return async (index, open, limit, more) => {
     const placeOf = (after: string | null): string => [open.id, open.side, after].join();
     const early = ahead?.place === placeOf(open.after) ? await ahead.page : undefined;
     const read = early ?? (await readPage(context, index, open, limit));
-    if (read.next !== undefined && !open.routine) {
+    if (read.next !== undefined && more) {
       const page = readPage(context, index, { side: open.side, after: read.next }, limit);
       // A page that fails is read again when its turn comes, and the error is thrown then.
       ahead = { place: placeOf(read.next), page: page.catch(() => undefined) };
@@ -138,8 +138,10 @@ export async function verify(context: Context, id: string): Promise<void> {
   await beginScheduledRepair(sql, id);
   let differed = true;
   const nextPage = readingAhead(context);
-  for (const end = performance.now() + SLICE_MS; !signal.aborted && performance.now() < end;) {
+  const end = performance.now() + SLICE_MS;
+  for (let more = true; more && !signal.aborted;) {
     const began = performance.now();
+    more = began < end;
     // In this order, so that an operator's repair never meets the index as it was before it was asked for.
     const [open, index] = [await readOpenVerify(sql, id), await readIndex(sql, id)];
     if (index?.phase !== 'ready' || index.refusal !== null || !open) return;
@@ -149,7 +151,8 @@ export async function verify(context: Context, id: string): Promise<void> {
       const rate = Math.min(settings.verifyRate, open.routine ? settings.routineRate : Infinity);
       // Clients wait behind a page's reads, so a routine verify takes small ones. But a page that differs takes seconds.
       const size = open.routine && !differed ? Math.ceil(rate / ROUTINE_PAGES_PER_SECOND) : rate;
-      const read = await nextPage(index, open, Math.min(documents.verifyPage, size));
+      const limit = Math.min(documents.verifyPage, size);
+      const read = await nextPage(index, open, limit, more && !open.routine);
       const page = await checkPage(context, index, open.side, read, ownedIn(open));
       differed = page.drift.length > 0;
       const counted = await advanceVerify(sql, index, open, page);

@@ -48,7 +48,7 @@ export const queryRoutes = {
     path: `${CLUSTER}/digests`,
     summary: 'List requests grouped by shape, graph and caller',
     description:
-      'The last hour is in steps of a minute or less, and the rest of the day in steps of 15 minutes. p50 and p99 are within 9%. An error is a status of 400 or more, or an answer that was cut, so failed Cypher, which HugeGraph answers with 200, is none.',
+      'The last hour is in steps of a minute or less, and the rest of the day in steps of 15 minutes. p50 and p99 are within 9%. An error is a status of 400 or more, or an answer that was cut, so failed Cypher, which the engine answers with 200, is none.',
     role: 'viewer',
     params: inCluster,
     query: oneGraph.extend({

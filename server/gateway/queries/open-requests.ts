@@ -5,7 +5,6 @@ import { limits } from '../../contract/limits.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { isBlocked, settingsInForce } from '../../contract/queries/guards.ts';
-import { SLOW_MS } from '../../contract/queries/requests.ts';
 import type {
   OpenRequest as Listed,
   StopOrder,
@@ -107,7 +106,9 @@ export class OpenRequests {
   /** `status` is what its caller heard, if that was a whole answer. */
   end(open: OpenRequest, status: number | undefined): void {
     this.#open.delete(open);
-    const accepted = open.replica !== null && status !== undefined && status < 400;
+    // A route that is about no graph may need no login.
+    const accepted =
+      open.graph !== '' && open.replica !== null && status !== undefined && status < 400;
     const caller = this.#callers.nameOf(open.asker, accepted);
     this.#recorder.record(open, caller, status, performance.now());
   }
@@ -121,8 +122,7 @@ export class OpenRequests {
       listed.push({
         ...{ digest, shape, graph, replica },
         id: this.#idOf(open),
-        // A server refuses wrong credentials at once, so one that is still at work has accepted them.
-        caller: this.#callers.nameOf(asker, now - (sentAt ?? now) > SLOW_MS),
+        caller: this.#callers.nameOf(asker, false),
         ageMs: Math.round(now - open.began),
         state:
           sentAt === undefined && !open.isChange ? 'waiting' : asker.gone ? 'abandoned' : 'running',

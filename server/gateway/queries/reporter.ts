@@ -24,13 +24,15 @@ const windowAt = (ms: number): number => ms - (ms % WINDOW_MS);
 export class QueryReporter {
   readonly #member: Member;
   readonly #books: RequestBooks;
+  readonly #workers: number;
   readonly #unsent: QueryWindow[] = [];
   #stopped: { id: string; outcome: StopOutcome }[] = [];
   #window = windowAt(Date.now());
   /** The coordinator knows that nothing is open. */
   #quiet = false;
 
-  constructor(member: Member, books: RequestBooks) {
+  constructor(member: Member, books: RequestBooks, workers: number) {
+    this.#workers = workers;
     this.#member = member;
     this.#books = books;
   }
@@ -48,7 +50,7 @@ export class QueryReporter {
     this.#window = windowAt(Date.now());
     for (const part of parts)
       if (part.digests.length) this.#unsent.push({ id: randomUUID(), at, ...part });
-    this.#unsent.splice(0, this.#unsent.length - WINDOWS_KEPT * parts.length);
+    this.#unsent.splice(0, this.#unsent.length - WINDOWS_KEPT * this.#workers);
   }
 
   async #report(deadlineMs = DEADLINE_MS): Promise<void> {

@@ -12,6 +12,8 @@ import { IDS_AT_ONCE, swapDocuments } from './swap.ts';
 const SCRIPTS_AT_ONCE = 4;
 /** A verify holds this much of one side's documents at a time. */
 const PAGE_CHARACTERS = 16 << 20;
+/** After a sweep has failed, an index is read by id for this long: each failure may take a script's whole deadline. */
+const UNSWEPT_MS = 10 * 60_000;
 /** The place after a scan's last page. */
 const END = 'end';
 
@@ -31,6 +33,7 @@ export function engineDocuments(
   lookAgain: (graph: string) => void,
 ): Documents<EngineIndex, Seen> {
   const scripts = new Slots(SCRIPTS_AT_ONCE);
+  const unswept = new Set<string>();
   const read = (
     { definition }: EngineIndex,
     ids: string[],
@@ -108,8 +111,16 @@ export function engineDocuments(
     },
 
     // One element that cannot be read fails a sweep. Reading by id gets past it, and tells of any other fault.
-    sweepGraph: ({ definition }, page, signal) =>
-      scripts.use(() => source.sweep(definition, page, signal)).catch(() => undefined),
+    async sweepGraph({ id, definition }, page, signal) {
+      if (unswept.has(id)) return undefined;
+      return scripts
+        .use(() => source.sweep(definition, page, signal))
+        .catch(() => {
+          unswept.add(id);
+          setTimeout(() => unswept.delete(id), UNSWEPT_MS).unref();
+          return undefined;
+        });
+    },
     scanIndex: ({ definition }, page, signal) =>
       indexes.scan(definition.engine.index, page, signal),
 
