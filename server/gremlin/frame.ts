@@ -13,6 +13,7 @@ export interface Format {
 
 /** Gremlin Server's status codes. Drivers know no others. */
 export const STATUS = {
+  success: 200,
   noContent: 204,
   partial: 206,
   unauthorized: 401,

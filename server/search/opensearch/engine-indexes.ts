@@ -9,6 +9,9 @@ import { Connection, describeFailure, errorOf, expect } from './connection.ts';
 import type { Failure, OpenSearchSettings, Request } from './connection.ts';
 import { engineAliasName, engineAliasPattern, LONGEST_ID } from './layout.ts';
 
+/** A scan first looks for its page among this many pages of sequence numbers. */
+const NEAR_PAGES = 10;
+
 export interface HeldDocument extends Fields {
   seqNo: number;
   primaryTerm: number;
@@ -246,8 +249,12 @@ export class EngineIndexes {
   ): Promise<Page> {
     const [shard = 0, from = -1, given] = after?.split(':').map(Number) ?? [];
     const ceiling = given ?? (await this.#lastSeqNo(name, shard, signal));
-    const range = { range: { _seq_no: { gt: from, lte: ceiling } } };
-    const hits = await this.#search(name, shard, range, 'asc', limit, signal);
+    const upTo = (lte: number): Promise<Hits['hits']['hits']> =>
+      this.#search(name, shard, { range: { _seq_no: { gt: from, lte } } }, 'asc', limit, signal);
+    // Sorting visits every document in the range, so each page would cost as much as the rest of the index.
+    const near = Math.min(ceiling, from + NEAR_PAGES * limit);
+    let hits = await upTo(near);
+    if (hits.length < limit && near < ceiling) hits = await upTo(ceiling);
     const ids = hits.map(({ _id }) => _id);
     if (hits.length === limit)
       return { ids, next: [shard, hits.at(-1)?.sort[0], ceiling].join(':') };
