@@ -30,7 +30,7 @@ export async function measureCommits(stage: Stage) {
       () => stage.asStock(logged, () => run(logged)),
       () => run(deferred).finally(() => stage.untilDrained(deferred)),
     ],
-    { warmUp: 2 },
+    { warmUp: 3 },
   );
   const verdict = record({
     id: 'janusgraph.commits',

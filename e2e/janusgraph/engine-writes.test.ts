@@ -1,6 +1,6 @@
 /** Our writes against real OpenSearch, with the engine's own write put between our two reads. */
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { swapDocuments } from '../../server/indexer/engine/swap.ts';
 import { engineDocument } from '../../server/search/engine-document.ts';
 import { EngineIndexes } from '../../server/search/opensearch/engine-indexes.ts';
@@ -82,4 +82,19 @@ test.each<[string, Value, Value]>([
   const { outcome } = await race(held, first, () => openSearch('DELETE', `/${name}`));
   expect(outcome).toEqual({ result: 'missing' });
   expect((await openSearch('GET', `/*${uid}*`)).body).toEqual({});
+});
+
+test('a scan gives every id once, also across a long run of sequence numbers that no document has', async () => {
+  const sparse = `/${name}_sparse`;
+  onTestFinished(async () => void (await openSearch('DELETE', sparse)));
+  const ids = ['a', 'b', 'c', ...Array(50).fill('d'), 'e'];
+  for (const [n, id] of ids.entries()) await openSearch('PUT', `${sparse}/_doc/${id}`, { n });
+  const found: string[] = [];
+  let after: string | undefined;
+  do {
+    const page = await indexes.scan(sparse.slice(1), { limit: 2, after }, signal);
+    found.push(...page.ids);
+    after = page.next;
+  } while (after);
+  expect(found).toEqual([...new Set(ids)]);
 });

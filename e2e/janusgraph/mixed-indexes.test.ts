@@ -1,6 +1,9 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import pino from 'pino';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Server } from '../../server/engines/janusgraph/client/server.ts';
+import { Servers } from '../../server/engines/janusgraph/client/servers.ts';
 import { janusgraphSource } from '../../server/engines/janusgraph/indexes/source.ts';
+import { Database } from '../../server/store/database.ts';
 import {
   credentials,
   deleteDocuments,
@@ -108,6 +111,28 @@ describe('while observing', () => {
     const { code, stdout, stderr } = await cli('verify', graph.name);
     expect({ code, stderr }, stdout).toEqual({ code: 0, stderr: '' });
     expect((await graph.documents('everything')).Semptied).toEqual({ int_list: [] });
+  });
+
+  test.each([7, 5000])('a sweep in pages of %d gives what reading by id does', async (limit) => {
+    const sql = new Database({ url: database.url, log: pino({ enabled: false }) });
+    const known = new Servers(sql, 'local', credentials);
+    onTestFinished(() => (known.close(), sql.close()));
+    const source = janusgraphSource(known);
+    const texts = (documents) => documents.map((one) => one?.json ?? null);
+    for (const { definition } of await source.list(graph.name, signal)) {
+      const first = await source.sweep(definition, { limit }, signal);
+      expect(first !== undefined).toBe(definition.on === 'vertices');
+      if (!first) continue;
+      const pages = [first];
+      for (let after; (after = pages.at(-1)!.next);)
+        pages.push((await source.sweep(definition, { limit, after }, signal))!);
+      const { ids } = await source.scan(definition, { limit: 5000 }, signal);
+      expect(ids.length).toBeGreaterThan(300);
+      expect(pages.flatMap((page) => page.ids)).toEqual(ids);
+      expect(pages.flatMap((page) => texts(page.wanted))).toEqual(
+        texts(await source.read(definition, ids, signal)),
+      );
+    }
   });
 
   test('damage of all three kinds is reported exactly, and nothing is written', async () => {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { coalesce } from '../runtime/coalesce.ts';
+import { pause } from '../runtime/pause.ts';
 import { messageOf } from '../runtime/errors.ts';
 import type { Sql } from '../store/database.ts';
 import {
@@ -9,6 +9,17 @@ import {
   SHIELD_LIVE_MS,
 } from '../store/index-work/shields.ts';
 import { SuspectIndexes } from './suspects.ts';
+
+/** While callers overlap, each statement waits this long for more. One for each would cost as much as the index's write. */
+const GATHER_MS = 5;
+
+interface Batch {
+  indexes: string[];
+  elements: string[];
+  callers: number;
+  /** The indexes that were deferred, once the statement has committed. */
+  queued: Promise<string[]>;
+}
 
 export interface Identity {
   /** The index's name in the search engine. */
@@ -27,7 +38,9 @@ export class Queue {
   #deferred = new Map<string, string>();
   /** When `#deferred` was asked for, on `performance.now()`. */
   #modesAt = performance.now();
-  #waiting = { indexes: [] as string[], elements: [] as string[] };
+  /** The batch that can still be joined, and the one before it. */
+  #open: Batch | undefined;
+  #last: Batch | undefined;
   #away: string | undefined = 'The database has not answered yet.';
 
   constructor(sql: Sql, cluster: string) {
@@ -58,12 +71,14 @@ export class Queue {
     if (!this.reachable) suspect();
     if (ours.length === 0) return new Set();
     if (this.#away !== undefined) throw new Error(this.#away);
+    const batch = (this.#open ??= this.#nextBatch());
+    batch.callers++;
     for (const { index, id } of ours) {
-      this.#waiting.indexes.push(index);
-      this.#waiting.elements.push(id);
+      batch.indexes.push(index);
+      batch.elements.push(id);
     }
     try {
-      const queued = await this.#commit();
+      const queued = await batch.queued;
       return new Set(ours.filter(({ index }) => queued.includes(index)).map(({ name }) => name));
     } catch (error) {
       suspect();
@@ -97,10 +112,16 @@ export class Queue {
     await forgetShields(this.#sql, [this.#self.id]);
   }
 
-  /** Callers that arrive during one statement share the next. */
-  readonly #commit = coalesce(() => {
-    const { indexes, elements } = this.#waiting;
-    this.#waiting = { indexes: [], elements: [] };
-    return queueDeferred(this.#sql, indexes, elements);
-  });
+  /** Callers that arrive during one statement share the next. A caller who is alone waits for nobody. */
+  #nextBatch(): Batch {
+    const before = this.#last;
+    const send = async (): Promise<string[]> => {
+      await before?.queued.catch(() => undefined);
+      if (before && before.callers > 1) await pause(GATHER_MS);
+      this.#open = undefined;
+      return queueDeferred(this.#sql, batch.indexes, batch.elements);
+    };
+    const batch: Batch = { indexes: [], elements: [], callers: 0, queued: send() };
+    return (this.#last = batch);
+  }
 }
