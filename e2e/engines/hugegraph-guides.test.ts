@@ -9,7 +9,7 @@ const graph = freshGraph('guide');
 let reader, database;
 
 beforeAll(async () => {
-  database = await startPostgres();
+  database = await startPostgres({ migrated: false });
   reader = startReader({
     ...Object.fromEntries(servers.map(({ url }, place) => [`http://graph-${place + 1}:8080`, url])),
     'an-administrators-password': password(),
