@@ -14,7 +14,8 @@ const IDLE_MS = scaled(12_000);
 
 let made = 0;
 /** Each graph is dropped again, so that the cluster keeps its size. */
-async function createP99({ cluster }: Stage) {
+async function createP99({ cluster, longestPause }: Stage) {
+  await longestPause();
   const times: number[] = [];
   while (times.length < CREATES) {
     const params = cluster.graph(`new${made++}`);
@@ -24,7 +25,8 @@ async function createP99({ cluster }: Stage) {
     if (status.ready !== REPLICAS.length) throw new Error(`A create met ${status.ready} replicas.`);
     await cluster.api.dropGraph({ params });
   }
-  console.error(`  median ${ms(percentile(times, 0.5))}`);
+  const pause = ms(await longestPause());
+  console.error(`  median ${ms(percentile(times, 0.5))}, and the agents' longest pause ${pause}`);
   return percentile(times, 0.99);
 }
 

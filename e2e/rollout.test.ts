@@ -1,8 +1,6 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -15,11 +13,9 @@ import { listAlerts } from './support/alerts.ts';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
 import { startDns } from './support/dns.ts';
-
 import { blocksOf } from './support/guide.ts';
 import { http } from './support/http.ts';
 import { runCli } from './support/part.ts';
-import { root } from './support/scratch.ts';
 import { until } from './support/until.ts';
 
 let cluster: Cluster;

@@ -19,6 +19,7 @@ export const VARIABLES: Record<string, string> = {
   GRAPHWARDEN_SLACK_URL: 'Incoming webhooks that get alerts',
   GRAPHWARDEN_WEBHOOK_URL: 'Gets one JSON POST when an alert fires, and one when it resolves',
   GRAPHWARDEN_HEARTBEAT_URL: 'Gets only the heartbeat, for a service that pages when it stops',
-  GRAPHWARDEN_LOG_LEVEL: 'One of debug, info, warn and error: info, or warn under `up`',
+  GRAPHWARDEN_LOG_LEVEL:
+    'One of debug, info, warn and error. The default is info, and warn under `up`',
   NODE_EXTRA_CA_CERTS: 'A PEM file of private authorities to trust',
 };

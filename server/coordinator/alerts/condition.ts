@@ -64,7 +64,7 @@ export function measured(
   };
 }
 
-/** How long a fault lasts before it is an alert. docs/alerts.md gives each. */
+/** How long a fault lasts before it is an alert. */
 export const patience = {
   agentMs: 30_000,
   failedMs: 2000,

@@ -3,7 +3,7 @@ import { limits, timing } from '../../contract/limits.ts';
 import { WINDOW_MS } from '../../contract/queries/requests.ts';
 import type { QueryWindow, StopOrder, StopOutcome } from '../../contract/queries/requests.ts';
 import { repeat } from '../../runtime/repeat.ts';
-import type { Member } from '../context.ts';
+import type { Member } from '../member.ts';
 import type { OpenList } from './open-requests.ts';
 import type { Ended } from './recorder.ts';
 

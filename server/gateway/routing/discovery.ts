@@ -3,13 +3,15 @@ import { graphName, graphPath, spaceName } from '../../contract/names.ts';
 import type { GraphName } from '../../contract/names.ts';
 import { isProblem, ProblemError } from '../../contract/api/problem.ts';
 import type { GraphView } from '../../contract/state/views.ts';
-import type { Reply } from '../../engines/protocol.ts';
+import type { Protocol, Reply } from '../../engines/protocol.ts';
 import { pause } from '../../runtime/pause.ts';
 import { bounds } from '../bounds.ts';
 import { questionOf, Refusal } from '../http/caller.ts';
-import type { Context } from '../context.ts';
-import type { Waiter } from './holds.ts';
+import type { Member } from '../member.ts';
+import type { Table } from '../table/fence.ts';
+import type { Holds, Waiter } from './holds.ts';
 import { Pacer } from './pacer.ts';
+import type { Router } from './router.ts';
 import { SharedRuns } from './shared-runs.ts';
 import type { Call } from '../upstream/connections.ts';
 
@@ -18,7 +20,12 @@ const MOST_QUEUED_MS = 2000;
 const CATCH_UP_MS = 1000;
 const AGAIN_MS = 100;
 
-export type RoutingContext = Omit<Context, 'admission'>;
+export interface RoutingContext extends Member {
+  protocol: Protocol;
+  mirror: Table;
+  router: Router;
+  holds: Holds;
+}
 
 type Recorded = GraphView | 'unrecorded' | 'unanswered';
 type Lookup = 'found' | 'absent' | 'unanswered' | Reply;

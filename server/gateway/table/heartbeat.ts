@@ -5,7 +5,7 @@ import type { Traffic } from '../../contract/traffic.ts';
 import { coalesce } from '../../runtime/coalesce.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { pause } from '../../runtime/pause.ts';
-import type { Member } from '../context.ts';
+import type { Member } from '../member.ts';
 import { sharedNow } from './fence.ts';
 import type { Fence } from './fence.ts';
 

@@ -2,7 +2,6 @@ import { OTHER } from '../../contract/queries/requests.ts';
 import type { Sql } from '../database.ts';
 import { FINE_KEPT_MS, stepFor, stepStart } from './tallies.ts';
 
-/** docs/alerts.md gives each. */
 const JUMP = {
   leastRequests: 20,
   slowerFactor: 4,
