@@ -45,6 +45,21 @@ test('a first heartbeat, news of the watch and a lease that is cut short do not 
   await Promise.all(beats);
 });
 
+test('a reading shows that a lease was cut short, also when it was renewed during that reading', async () => {
+  const late: Sql = {
+    async query(text, values) {
+      if (text.includes('AS head')) {
+        await leases.renew(holder('late'), watch(0));
+        await leases.cutShort(holder('late'));
+      }
+      return database.query(text, values);
+    },
+  };
+  const leases = new Leases(late, 600_000);
+  await leases.refresh();
+  expect(Date.parse(leases.of(holder('late'))!.expiresAt) - leases.now()).toBeLessThan(60_000);
+});
+
 test('the heartbeat of an agent that dies while it waits does not lengthen its lease again', async () => {
   const leases = await leasesOf('dead');
   const caller = new AbortController();

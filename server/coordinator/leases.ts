@@ -97,7 +97,8 @@ export class Leases {
       ({ seenAt }) => Date.parse(seenAt) >= asked + this.#clockOffset,
     );
     this.#byHolder = new Map();
-    this.#remember([...leases, ...recent]);
+    // The reading goes last, as it may have the same renewal cut short.
+    this.#remember([...recent, ...leases]);
     return head;
   });
 
