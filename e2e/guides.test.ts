@@ -7,7 +7,7 @@ afterAll(() => reader.stop());
 
 test('Try it', async () => {
   const printed = await reader.follow('docs/try.md');
-  expect(printed).toMatch(/READY[^]*"name":"Ada Lovelace"[^]*"complete":true/);
+  expect(printed).toMatch(/READY[^]*"vertices":\[{"id":"1:Ada Lovelace".*"complete":true/);
 });
 
 test('Find a slow query', async () => {

@@ -20,6 +20,7 @@ import {
 
 /** The facts that were given up, by the name under which the changelog has the upgrade step. */
 const GIVEN_UP: Record<string, RegExp> = {
+  '--verify-rate': /verify-?rate default/i,
   work: /\.work\b/,
   cardinality: /\.properties\.\*\.cardinality always$/,
   search: /\.search\.\*\.properties maxItems \d+$/,
