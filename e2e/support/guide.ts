@@ -66,7 +66,6 @@ export function startReader(swaps: Record<string, string> = {}) {
   }
 
   return {
-    cwd,
     up: () => up!,
     /** Saves each file that the page shows, runs each of its commands, and gives what they printed. */
     async follow(page: string, { skip, groovy }: Steps = {}) {

@@ -4,7 +4,7 @@ import { createProgram } from '../../server/cli/program.ts';
 import { keysOf } from './comments.ts';
 import { code, codes, page, sentence, table } from './markdown.ts';
 
-export const commandsOf = (command: Command): Command[] =>
+const commandsOf = (command: Command): Command[] =>
   command.commands.flatMap((one) => [one, ...commandsOf(one)]);
 
 const pathOf = (command: Command): string =>

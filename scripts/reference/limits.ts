@@ -1,21 +1,18 @@
+import { formatDuration } from '../../server/contract/duration.ts';
 import { limits } from '../../server/contract/limits.ts';
 import { bounds } from '../../server/gateway/bounds.ts';
 import { limits as builtin } from '../../server/graph-server/limits.ts';
 import { keysOf } from './comments.ts';
 import { code, page, table } from './markdown.ts';
 
-const UNITS: [suffix: RegExp, units: Record<string, number>][] = [
-  [/Ms$/, { d: 86_400_000, h: 3_600_000, min: 60_000, s: 1000, ms: 1 }],
-  [/Bytes|^bytes/, { MiB: 2 ** 20, KiB: 2 ** 10, bytes: 1 }],
-];
-
 type Limit = number | { perSecond: number; burst: number };
 
 function amount(name: string, value: Limit): string {
   if (typeof value === 'object') return `${value.burst} at once, then ${value.perSecond} a second`;
-  const units = Object.entries(UNITS.find(([suffix]) => suffix.test(name))?.[1] ?? { '': 1 });
-  const [unit, size] = units.find(([, size]) => value % size === 0) ?? ['', 1];
-  return `${(value / size).toLocaleString('en')} ${unit}`.trim();
+  if (name.endsWith('Ms')) return formatDuration(value);
+  if (!/Bytes|^bytes/.test(name)) return value.toLocaleString('en');
+  if (value % 2 ** 20 === 0) return `${value / 2 ** 20} MiB`;
+  return value % 1024 === 0 ? `${value / 1024} KiB` : `${value.toLocaleString('en')} bytes`;
 }
 
 function section(file: string, name: string, values: Record<string, Limit>): string {

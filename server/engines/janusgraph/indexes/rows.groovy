@@ -12,15 +12,19 @@ import org.janusgraph.diskstorage.util.StaticArrayBuffer
 def bufferOf = { String hex -> StaticArrayBuffer.of(hex.decodeHex()) }
 def hexOf = { buffer -> buffer.getBytes(0, buffer.length()).encodeHex().toString() }
 
+// A statement that reads as consistently as the graph does.
+def statementOf = { graph, String text, List values ->
+  def level = DefaultConsistencyLevel.valueOf(graph.configuration.configuration.get(CQLConfigOptions.READ_CONSISTENCY))
+  SimpleStatement.newInstance(text, values as Object[]).setConsistencyLevel(level)
+}
+
 def rowsAfter = { graph, tx, String after, int limit ->
   def manager = graph.backend.storeManager
   if (manager instanceof CQLStoreManager) {
     def from = after == null ? '' : ' WHERE token(key) > token(?)'
     def text = 'SELECT DISTINCT key FROM ' + manager.getKeyspaceName() + '.edgestore' + from + ' LIMIT ' + limit
     def values = after == null ? [] : [ByteBuffer.wrap(after.decodeHex())]
-    def level = DefaultConsistencyLevel.valueOf(graph.configuration.configuration.get(CQLConfigOptions.READ_CONSISTENCY))
-    def statement = SimpleStatement.newInstance(text, values as Object[]).setConsistencyLevel(level)
-    return manager.session.execute(statement).collect { StaticArrayBuffer.of(it.getByteBuffer(0)) }
+    return manager.session.execute(statementOf(graph, text, values)).collect { StaticArrayBuffer.of(it.getByteBuffer(0)) }
   }
   if (!graph.backend.storeFeatures.hasOrderedScan())
     throw new IllegalStateException('This storage backend cannot be read in pages.')

@@ -1,10 +1,7 @@
 // A page of vertices with their documents, from one range query in place of a query for each. It gives null where it
 // does not apply: for edges and properties, on other storage than Cassandra, and when one row overruns
 // `bytes` by as much again.
-import com.datastax.oss.driver.api.core.DefaultConsistencyLevel
-import com.datastax.oss.driver.api.core.cql.SimpleStatement
 import java.nio.ByteBuffer
-import org.janusgraph.diskstorage.cql.CQLConfigOptions
 import org.janusgraph.diskstorage.cql.CQLStoreManager
 import org.janusgraph.diskstorage.util.StaticArrayBuffer
 import org.janusgraph.diskstorage.util.StaticArrayEntry
@@ -22,9 +19,7 @@ def answer = { input ->
     def from = input.row == null ? '' : 'token(key) > token(?) AND '
     def text = 'SELECT key, column1, value FROM ' + manager.getKeyspaceName() + '.edgestore WHERE ' + from + 'column1 < ? ALLOW FILTERING'
     def values = (input.row == null ? [] : [ByteBuffer.wrap(input.row.decodeHex())]) + [head.sliceEnd.asByteBuffer()]
-    def level = DefaultConsistencyLevel.valueOf(graph.configuration.configuration.get(CQLConfigOptions.READ_CONSISTENCY))
-    def statement = SimpleStatement.newInstance(text, values as Object[]).setConsistencyLevel(level)
-    def cells = manager.session.execute(statement.setPageSize(Math.min(2 * input.limit, 2000))).iterator()
+    def cells = manager.session.execute(statementOf(graph, text, values).setPageSize(Math.min(2 * input.limit, 2000))).iterator()
 
     def (ids, documents) = [[], []]
     long room = input.bytes
