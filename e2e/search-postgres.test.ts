@@ -7,6 +7,7 @@ import type { Database } from '../server/store/database.ts';
 import { openDatabase } from '../server/store/open.ts';
 import { startDatabase, usesPostgres } from './support/database.ts';
 import type { TestDatabase } from './support/database.ts';
+import { hasPooler, startPooler } from './support/pooler.ts';
 import { hasPostgres, startPostgres } from './support/postgres.ts';
 import { newShape, signal, testSearchContract, titled } from './support/search-contract.ts';
 
@@ -72,28 +73,36 @@ async function leaveDeadTerms(on: Database) {
   await on.query('VACUUM search_documents');
 }
 
-test.skipIf(!hasPostgres)('the terms of a dropped index are shed, once', async () => {
-  const postgres = await startPostgres();
-  onTestFinished(() => postgres.stop());
-  await postgres.query("ALTER SYSTEM SET autovacuum = 'off'");
-  await postgres.query('SELECT pg_reload_conf()');
-  const own = await openDatabase({ url: postgres.url, log: pino({ enabled: false }) }, signal);
-  await leaveDeadTerms(own).finally(() => own.close());
-  const indexes = () =>
-    postgres.query(
-      `SELECT pg_relation_size(indexrelid) < 100000 AS small, indisvalid AS valid FROM pg_index
+test.skipIf(!hasPostgres)(
+  'the terms of a dropped index are shed, once, and no lock stays, also behind a pooler',
+  async () => {
+    const postgres = await startPostgres();
+    const front = hasPooler ? await startPooler(postgres) : postgres;
+    onTestFinished(() => front.stop());
+    await postgres.query("ALTER SYSTEM SET autovacuum = 'off'");
+    await postgres.query('SELECT pg_reload_conf()');
+    const own = await openDatabase({ url: postgres.url, log: pino({ enabled: false }) }, signal);
+    await leaveDeadTerms(own).finally(() => own.close());
+    const indexes = () =>
+      postgres.query(
+        `SELECT pg_relation_size(indexrelid) < 100000 AS small, indisvalid AS valid FROM pg_index
        WHERE indexrelid::regclass::text LIKE 'search_documents_terms%'`,
-    );
-  expect(await indexes()).toEqual([{ small: false, valid: true }]);
+      );
+    expect(await indexes()).toEqual([{ small: false, valid: true }]);
 
-  // A build that fails leaves an invalid index, as a rebuild that is interrupted does.
-  const failing = `CREATE INDEX CONCURRENTLY search_documents_terms_idx_ccnew
+    // A build that fails leaves an invalid index, as a rebuild that is interrupted does.
+    const failing = `CREATE INDEX CONCURRENTLY search_documents_terms_idx_ccnew
     ON search_documents ((1 / (version - 1)))`;
-  await expect(postgres.query(failing)).rejects.toThrow('division by zero');
-  expect(await shedDeadTerms(postgres.url, signal)).toBe(true);
-  expect(await indexes()).toEqual([{ small: true, valid: true }]);
-  expect(await shedDeadTerms(postgres.url, signal)).toBe(false);
-});
+    await expect(postgres.query(failing)).rejects.toThrow('division by zero');
+    const both = await Promise.all([1, 2].map(() => shedDeadTerms(front.url, signal)));
+    expect(both.sort()).toEqual([false, true]);
+    await expect
+      .poll(() => postgres.query(`SELECT FROM pg_locks WHERE locktype = 'advisory'`))
+      .toEqual([]);
+    expect(await indexes()).toEqual([{ small: true, valid: true }]);
+    expect(await shedDeadTerms(front.url, signal)).toBe(false);
+  },
+);
 
 test.skipIf(usesPostgres)('the embedded database is not held up by a rebuild', async () => {
   await leaveDeadTerms(database);

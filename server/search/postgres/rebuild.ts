@@ -32,12 +32,20 @@ const LEFTOVERS = `
   SELECT indexrelid::regclass::text AS name FROM pg_index JOIN pg_class ON oid = indexrelid
   WHERE indrelid = 'search_documents'::regclass AND NOT indisvalid AND starts_with(relname, '${INDEX}_cc')`;
 
+const isDue = async (client: pg.Client): Promise<boolean> =>
+  (await client.query(DUE)).rows.length > 0;
+
+/** It ends with its transaction, as a pooler would keep a session's lock for good. That holds no snapshot, so a rebuild does not wait for it. */
+async function lock(client: pg.Client): Promise<boolean> {
+  await client.query(
+    'BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0',
+  );
+  return (await client.query(`SELECT WHERE pg_try_advisory_xact_lock(${LOCK})`)).rows.length > 0;
+}
+
 async function rebuild(client: pg.Client): Promise<boolean> {
-  const due = async (): Promise<boolean> => (await client.query(DUE)).rows.length > 0;
-  if (!(await due())) return false;
-  // The lock ends with the connection. Another indexer may have finished just before it was taken.
-  const lock = await client.query(`SELECT WHERE pg_try_advisory_lock(${LOCK})`);
-  if (!lock.rows.length || !(await due())) return false;
+  // Another indexer may have finished just before the lock was taken.
+  if (!(await isDue(client))) return false;
   for (const { name } of (await client.query<{ name: string }>(LEFTOVERS)).rows)
     await client.query(`DROP INDEX CONCURRENTLY ${name}`);
   await client.query(`REINDEX INDEX CONCURRENTLY ${INDEX}`);
@@ -52,11 +60,16 @@ async function rebuild(client: pg.Client): Promise<boolean> {
  * Reads and writes go on meanwhile, and the disk needs room for a second copy.
  */
 export function shedDeadTerms(url: string, signal: AbortSignal): Promise<boolean> {
-  return new Hosts(url, {
+  const hosts = new Hosts(url, {
     application_name: 'graphwarden-rebuild',
     connectionTimeoutMillis: 10_000,
     query_timeout: REBUILD_MS,
-  }).withClient(rebuild, signal);
+  });
+  return hosts.withClient(
+    async (holder) =>
+      (await isDue(holder)) && (await lock(holder)) && hosts.withClient(rebuild, signal),
+    signal,
+  );
 }
 
 export async function keepSheddingTerms(url: string, log: Log, signal: AbortSignal): Promise<void> {
