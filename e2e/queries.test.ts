@@ -305,3 +305,18 @@ test('an alert names a digest whose time has jumped, until it is blocked; a wind
   await cluster.api.blockDigest({ params: { ...params, digest } });
   await expect.poll(alerts).toEqual([]);
 });
+
+test.for([1, 2])(
+  'a gateway with %i workers reports its last requests as it stops',
+  async (workers) => {
+    const gateway = await cluster.addGateway({
+      engine: 'janusgraph',
+      flags: ['--workers', workers],
+    });
+    const script = `last${'One'.repeat(workers)}()`;
+    for (let n = 0; n < 4; n++) await post(script, 'shop', { connection: 'close' }, gateway);
+    await gateway.stop();
+    const { items } = await cluster.api.listDigests({ params, query: { name: 'shop' } });
+    expect(items.filter(({ shape }) => shape === script)).toMatchObject([{ count: 4 }]);
+  },
+);

@@ -23,6 +23,8 @@ export interface Update {
 export type PrimaryCalls = FollowedTasks & {
   /** A worker has loaded. Whatever it was sent before would have been lost. */
   hello(): void;
+  /** A worker has drained, and is about to end. */
+  keepEnded(ended: Ended): void;
 };
 
 export type WorkerCalls = FollowedTasks & {

@@ -13,6 +13,7 @@ import type { FollowedTasks } from '../changes/tasks.ts';
 import type { FrontParts, FrontSettings } from '../front.ts';
 import { registerPoolMetrics } from '../metrics/metrics.ts';
 import { sumOf } from '../metrics/traffic.ts';
+import type { Ended } from '../queries/recorder.ts';
 import type { RequestBooks } from '../queries/reporter.ts';
 import type { Samples } from './calls.ts';
 import { WorkerProcess } from './process.ts';
@@ -54,6 +55,8 @@ export class WorkerPool {
   readonly metrics: Exposition;
   readonly #parts: FrontParts;
   readonly #workers: WorkerProcess[] = [];
+  /** What workers left as they stopped. */
+  readonly #ended: Ended[] = [];
   #settings: FrontSettings;
   restarts = 0;
 
@@ -104,7 +107,10 @@ export class WorkerPool {
 
   readonly books: RequestBooks = {
     list: () => this.#fromAll(({ pipe }) => pipe.ask('listOpen')),
-    takeEnded: () => this.#fromAll(({ pipe }) => pipe.ask('takeEnded')),
+    takeEnded: async () => [
+      ...(await this.#fromAll(({ pipe }) => pipe.ask('takeEnded'))),
+      ...this.#ended.splice(0),
+    ],
     stop: (order) => this.#fromAll(({ pipe }) => pipe.ask('stopRequest', order)),
   };
 
@@ -118,7 +124,8 @@ export class WorkerPool {
   #fork(place: number): WorkerProcess {
     const { mirror, log } = this.#parts;
     const its = log.child({ worker: place + 1 });
-    return (this.#workers[place] = new WorkerProcess(this.#settings, mirror, this.#allTasks, its));
+    const calls = { ...this.#allTasks, keepEnded: (ended: Ended) => void this.#ended.push(ended) };
+    return (this.#workers[place] = new WorkerProcess(this.#settings, mirror, calls, its));
   }
 
   async #keep(first: WorkerProcess, place: number): Promise<void> {

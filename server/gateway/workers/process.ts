@@ -3,7 +3,6 @@ import type { Change } from '../../contract/event.ts';
 import type { ClusterState } from '../../contract/state/state.ts';
 import type { Log } from '../../runtime/log.ts';
 import { bounds } from '../bounds.ts';
-import type { FollowedTasks } from '../changes/tasks.ts';
 import type { FrontSettings } from '../front.ts';
 import type { Table } from '../table/fence.ts';
 import type { PrimaryCalls, WorkerCalls } from './calls.ts';
@@ -25,14 +24,19 @@ export class WorkerProcess {
   /** The state that it has been sent. Undefined until it has loaded. */
   #sent: ClusterState | undefined;
 
-  constructor(settings: FrontSettings, mirror: Table, allTasks: FollowedTasks, log: Log) {
+  constructor(
+    settings: FrontSettings,
+    mirror: Table,
+    calls: Omit<PrimaryCalls, 'hello'>,
+    log: Log,
+  ) {
     this.#mirror = mirror;
     let loaded = (): void => {};
     const hello = (): void => {
       this.#send([]);
       loaded();
     };
-    this.pipe = new Pipe(this.#worker, { ...allTasks, hello } satisfies PrimaryCalls);
+    this.pipe = new Pipe(this.#worker, { ...calls, hello } satisfies PrimaryCalls);
     const watching = this.#watch(log);
     this.ended = new Promise((resolve) => {
       const end = (how: string): void => {

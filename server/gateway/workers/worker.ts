@@ -28,7 +28,9 @@ export function startWorker(protocol: Protocol, log: Log, stopping: AbortSignal)
       async listen(settings) {
         front = new Front(settings, { protocol, mirror, metrics, log, stopping, allTasks });
         const url = await front.listen();
-        started({ url, stopped: front.run() });
+        const { requests } = front;
+        const stopped = front.run().then(() => primary.ask('keepEnded', requests.takeEnded()));
+        started({ url, stopped });
         return url;
       },
       traffic: () => front?.traffic() ?? sumOf([]),
