@@ -28,7 +28,9 @@ export const wireEngineIndexes: Wiring = async (flags, { signal, log }) => {
     const indexes = new EngineIndexes(openSearch);
     const catalog = new Catalog({ sql, source, indexes, signal }, cluster, log);
     return {
-      backends: { engine: engineDocuments(source, indexes, (graph) => catalog.lookAgain(graph)) },
+      backends: {
+        engine: engineDocuments(source, indexes, (graph) => catalog.lookAgain(graph), log),
+      },
       tasks: [
         (): Promise<void> => catalog.run(),
         (): Promise<void> =>

@@ -4,6 +4,8 @@ import type { Fields } from '../../search/engine-document.ts';
 import type { EngineIndexes } from '../../search/opensearch/engine-indexes.ts';
 import type { EngineIndex } from '../../store/index-work/rows.ts';
 import type { Documents } from '../documents.ts';
+import { messageOf } from '../../runtime/errors.ts';
+import type { Log } from '../../runtime/log.ts';
 import { Slots } from '../../runtime/slots.ts';
 import { attach } from './ownership.ts';
 import { IDS_AT_ONCE, swapDocuments } from './swap.ts';
@@ -31,6 +33,7 @@ export function engineDocuments(
   source: EngineSource,
   indexes: EngineIndexes,
   lookAgain: (graph: string) => void,
+  log: Log,
 ): Documents<EngineIndex, Seen> {
   const scripts = new Slots(SCRIPTS_AT_ONCE);
   const unswept = new Set<string>();
@@ -115,7 +118,13 @@ export function engineDocuments(
       if (unswept.has(id)) return undefined;
       return scripts
         .use(() => source.sweep(definition, page, signal))
-        .catch(() => {
+        .catch((error: unknown) => {
+          signal.throwIfAborted();
+          const about = { index: definition.engine.index, reason: messageOf(error) };
+          log.warn(
+            about,
+            'a range query failed, so verifies read by id for a while, which is slower',
+          );
           unswept.add(id);
           setTimeout(() => unswept.delete(id), UNSWEPT_MS).unref();
           return undefined;
