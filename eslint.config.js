@@ -20,6 +20,9 @@ const LAYERS = [
 const BROWSER_SAFE = ['client', 'contract'];
 // The contract takes in what each engine declares, so these lie outside the layers.
 const DESCRIBING = '(list|descriptor|snippets)\\.ts$';
+const IN_DESCRIPTORS = 'descriptor dialect json-format snippets alert contract form routes'.split(
+  ' ',
+);
 const TESTS = ['**/*.test.{ts,tsx}', 'e2e/**', 'bench/**'];
 
 const forbid = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
@@ -77,14 +80,21 @@ export default defineConfig(
   },
   { files: TESTS, rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   ...layerRules,
+  // An engine's own handlers and commands plug into the coordinator and the command line, and may import them.
+  {
+    files: ['server/engines/roles.ts', 'server/engines/*/*/{handlers,rules,command}.ts'],
+    rules: forbid({
+      regex: `/(${PARTS.filter((part) => part !== 'coordinator').join('|')})/`,
+      message: 'An engine plugs into no other part.',
+    }),
+  },
   {
     files: [
       'server/engines/{list,descriptor,snippets}.ts',
-      'server/engines/*/{descriptor,remedies,dialect,json-format,snippets}.ts',
+      `server/engines/*/**/{${IN_DESCRIPTORS.join()}}.ts`,
     ],
     rules: forbid({
-      regex:
-        '^(?!zod$|(\\.\\./)+contract/|[./\\w]+/(descriptor|remedies|dialect|json-format|snippets)\\.ts$)',
+      regex: `^(?!zod$|(\\.\\./)+contract/|[./\\w]+/(${IN_DESCRIPTORS.join('|')})\\.ts$)`,
       message: 'A descriptor must run in a browser: it imports only zod and server/contract.',
     }),
   },

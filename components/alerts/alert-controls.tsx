@@ -1,17 +1,18 @@
 import { Bell, BellOff, Check, ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Alert } from '../../server/contract/alert.ts';
+import { ENGINES } from '../../server/engines/list.ts';
 import { OperatorOnly } from '../access/role.tsx';
 import { api } from '../data/api.ts';
 import { RetryNow } from '../graphs/retry-now.tsx';
 import { IndexRemedy } from '../indexes/index-controls.tsx';
-import { CloseInstances } from '../replicas/close-instances.tsx';
 import { Forget } from '../replicas/forget.tsx';
 import { DrainReplica } from '../replicas/replica-controls.tsx';
 import { FinishIndexes } from '../schema/index-changes.tsx';
 import { Button } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { EngineRemedy } from './engine-remedy.tsx';
 
 const EXPIRIES = {
   '15m': '15 minutes',
@@ -61,7 +62,7 @@ function Mute({ id, route }: { id: string; route: keyof typeof MUTES }): ReactNo
 
 /** Forgetting ends an alert and mends nothing, so it is never the button that stands out. */
 export function Remedy({
-  alert: { action, graph, replica, gateway },
+  alert: { kind, action, graph, replica, gateway },
 }: {
   alert: Alert;
 }): ReactNode {
@@ -83,10 +84,12 @@ export function Remedy({
       return graph && <IndexRemedy action={action} graph={graph} />;
     case 'finishIndexes':
       return graph && <FinishIndexes graph={graph} />;
-    case 'closeInstances':
-      return <CloseInstances />;
     case null:
       return null;
+    default: {
+      const form = ENGINES.flatMap(({ findings }) => findings[kind]?.form ?? [])[0];
+      return form && <EngineRemedy route={action} form={form} />;
+    }
   }
 }
 

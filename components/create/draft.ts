@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { limits } from '../../server/contract/limits.ts';
 import { DEFAULT_SPACE, newGraphName, spaceName } from '../../server/contract/names.ts';
 import type { RouteInput } from '../../server/contract/routes.ts';
-import { timeout } from '../../server/contract/routes/graphs.ts';
+import { timeout } from '../../server/contract/api/route.ts';
 import type { Dialect } from '../../server/contract/schema/dialect.ts';
 import { planSchema } from '../../server/contract/schema/plan.ts';
 import type { PlanStep, SchemaPlan } from '../../server/contract/schema/plan.ts';

@@ -1,4 +1,5 @@
 import type { Kind } from '../../server/contract/event.ts';
+import { ENGINE_ROUTES } from '../../server/contract/routes.ts';
 import type { RouteName } from '../../server/contract/routes.ts';
 import type { Touch } from '../../server/contract/api/watch.ts';
 
@@ -26,7 +27,6 @@ const MADE_FROM = {
   listReplicas: STATUS,
   getReplica: STATUS,
   listBindings: STATUS,
-  listDeadInstances: ['replica'],
   listGateways: ['gateway'],
   listAlerts: ['alert'],
   getAlert: ['alert'],
@@ -47,7 +47,14 @@ const MADE_FROM = {
   listDeadLetters: ['graph'],
 } satisfies Partial<Record<RouteName, Kind[]>>;
 
-export type Read = keyof typeof MADE_FROM;
+/** An engine's own reads, which are made from what the replicas report. */
+type EngineRead = keyof {
+  [
+    N in keyof typeof ENGINE_ROUTES as (typeof ENGINE_ROUTES)[N]['method'] extends 'GET' ? N : never
+  ]: N;
+};
+
+export type Read = keyof typeof MADE_FROM | EngineRead;
 
 type Subject = Partial<Record<'cluster' | 'space' | 'name' | 'graph' | 'replica' | 'kind', string>>;
 
@@ -57,7 +64,8 @@ export type ReadKey = readonly [Read, { params?: Subject; query?: Subject }];
 /** Whether `event` may have changed the answer to a read. When in doubt, it has. */
 export function affects(event: Touch, [route, { params, query }]: ReadKey): boolean {
   // The cache also holds reads that are not of the state, such as the API's description.
-  const kinds: Kind[] | undefined = MADE_FROM[route];
+  const kinds: Kind[] | undefined =
+    route in ENGINE_ROUTES ? ['replica'] : MADE_FROM[route as keyof typeof MADE_FROM];
   if (!kinds?.includes(event.kind)) return false;
   const asked = { ...params, ...query };
   if (route === 'listEvents' && asked.kind?.split(',').includes(event.kind) === false) return false;

@@ -7,7 +7,7 @@ export function HandsOff({ cluster: { detachment, settings } }: { cluster: Clust
   if (detachment?.marked.length) {
     return (
       <Callout tone={detachment.error ? 'warn' : 'busy'} title="This cluster is being detached">
-        <p>Graphwarden’s markers have yet to be removed on {detachment.marked.join(', ')}.</p>
+        <p>Graphwarden’s changes have yet to be undone on {detachment.marked.join(', ')}.</p>
         {detachment.error && <EngineMessage>{detachment.error}</EngineMessage>}
       </Callout>
     );

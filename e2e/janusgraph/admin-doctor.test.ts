@@ -79,5 +79,16 @@ test('an untested version is named, and gets nothing that relies on its internal
   const untested = /tested only on 1.1.0. This server runs 9.9.9/;
   await expect(admin.create(freshGraph('any'), {}, signal)).rejects.toThrow(untested);
   await expect(admin.drop(graph, signal)).rejects.toThrow(untested);
-  await expect(admin.closeInstances!(['any'], signal)).rejects.toThrow(untested);
+  const reports: any[] = [];
+  const agent: any = {
+    api: { reportClosing: (report: object) => reports.push(report) },
+    mirror: { changed: { until: () => ({ id: 'one', instances: ['any'] }) } },
+    session: {},
+  };
+  await admin.remedies!(agent)(signal);
+  expect(reports[0].body.outcome).toEqual({
+    closed: [],
+    error: expect.stringMatching(untested),
+    refused: true,
+  });
 });

@@ -11,7 +11,6 @@ import type { Log } from '../runtime/log.ts';
 import { pause } from '../runtime/pause.ts';
 import { repeat } from '../runtime/repeat.ts';
 import type { Binder } from './binder.ts';
-import { closer } from './closer.ts';
 import { discover } from './discovery.ts';
 import { IndexWorker } from './index-worker.ts';
 import type { Parts } from './parts.ts';
@@ -119,7 +118,7 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
   const parts: Parts = { api, admin, mirror, session, log };
   const reconciler = new Reconciler({ ...parts, reporter }, signal);
   const restarter = new Restarter({ ...parts, url: options.url, command: options.restartCommand });
-  const closeAsked = closer(parts);
+  const remedy = admin.remedies?.({ api, mirror, session });
   const builder = new IndexWorker(parts);
   const sizer = new Sizer(parts, signal);
   const findStuck = stuckIndexFinder(parts);
@@ -156,14 +155,14 @@ export function startAgent(options: AgentOptions, signal: AbortSignal): Agent {
       .until(() => mirror.health.connected || undefined, FIRST_CONNECT_MS, signal)
       .then(() => session.run(signal)),
     reporter.run(signal),
-    repeat('closing instances', 1000, () => closeAsked(signal), log, signal),
+    remedy && repeat('applying a remedy', 1000, () => remedy(signal), log, signal),
     builder.run(signal),
     repeat('checking the bindings', 0, checkEach, log, signal),
     whileJoined('listing the graphs', async () => {
       await discover(parts, signal);
       await pause(mirror.state.graphs.size * LIST_MS_PER_GRAPH, signal);
     }),
-    whileJoined('removing markers', () => unmarkWhenNext(parts, signal)),
+    whileJoined('undoing our changes', () => unmarkWhenNext(parts, signal)),
     whileJoined('restarting the server', () => restarter.cure(reconciler.stuck(), signal)),
     whileJoined("counting the server's threads", async () => {
       if (admin.nameThread) session.scriptThreads ??= await countThreads(admin.nameThread, signal);

@@ -9,7 +9,7 @@ import type { Membership } from './session.ts';
 /** One pass over one graph: the state that it began with, and the means to act. */
 export interface Pass extends Membership {
   graph: Graph &
-    Pick<GraphRef, 'ordinal' | 'mayMark' | 'hasIndexWork'> & { operation: Operation | undefined };
+    Pick<GraphRef, 'ordinal' | 'settings' | 'hasIndexWork'> & { operation: Operation | undefined };
   settings: ClusterSettings;
   admin: Admin;
   signal: AbortSignal;

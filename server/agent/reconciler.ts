@@ -5,7 +5,6 @@ import { runnerOf } from '../contract/operation.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { KeyedQueue } from '../runtime/keyed-queue.ts';
 import { Attempts } from './attempts.ts';
-import { engineNamed } from '../engines/list.ts';
 import { Binder } from './binder.ts';
 import type { Stuck } from './binder.ts';
 import { OperationRunner } from './operation-runner.ts';
@@ -89,7 +88,7 @@ export class Reconciler {
     const { admin, mirror, session } = this.#parts;
     const { membership } = session;
     if (!membership || !mirror.state.cluster) return undefined;
-    const { engine, settings } = mirror.state.cluster;
+    const { settings } = mirror.state.cluster;
     const [space = '', name = ''] = path.split('/');
     const graph = mirror.state.graphNamed({ space, name });
     const passOver = (graph: Graph): Pass => ({
@@ -99,7 +98,7 @@ export class Reconciler {
         operation: mirror.state.underWayOn(graph.uid),
         hasIndexWork: mirror.state.operationsOn(graph.uid).some(({ index }) => index),
         ordinal: membership.ordinal,
-        mayMark: engineNamed(engine)?.mayMark?.(settings, graph),
+        settings,
       },
       settings,
       admin,

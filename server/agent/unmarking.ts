@@ -5,8 +5,8 @@ import type { Parts } from './parts.ts';
 const PATIENCE_MS = 60_000;
 
 /**
- * Waits for this replica's turn in a detach, and removes our markers from its server. Replicas take turns, as
- * removing a marker that only a cache still holds puts it back in storage for a moment.
+ * Waits for this replica's turn in a detach, and undoes our changes to its server. Replicas take turns, as
+ * removing what only a cache still holds can put it back in storage for a moment.
  */
 export async function unmarkWhenNext(
   { api, admin, mirror, session }: Parts,

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { loadOfAll } from '../engines/roles.ts';
 import { agentCommand } from './commands/agent.ts';
 import { alertCommand } from './commands/alert.ts';
 import { applyCommand, exportCommand, planCommand } from './commands/apply.ts';
@@ -14,7 +15,6 @@ import { graphCommand } from './commands/graph.ts';
 import { indexCommand } from './commands/index.ts';
 import { indexerCommand } from './commands/indexer.ts';
 import { initCommand } from './commands/init.ts';
-import { instanceCommand } from './commands/instance.ts';
 import { operationCommand } from './commands/operation.ts';
 import { guardCommand, queryCommand, topCommand } from './commands/query.ts';
 import { replicaCommand } from './commands/replica.ts';
@@ -41,7 +41,7 @@ const COMMANDS = [
   guardCommand,
   replicaCommand,
   alertCommand,
-  instanceCommand,
+  ...[...(await loadOfAll('commands')).values()].flat(),
   indexCommand,
   clusterCommand,
   tokenCommand,

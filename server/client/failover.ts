@@ -1,5 +1,5 @@
 import { isProblem, ProblemError } from '../contract/api/problem.ts';
-import type { Repeat } from '../contract/api/repeats.ts';
+import type { Repeat } from '../contract/api/route.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { neverSent } from '../runtime/never-sent.ts';
 import { pause, withDeadline } from '../runtime/pause.ts';

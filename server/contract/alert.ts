@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ENGINE_FINDINGS, finding } from './finding.ts';
+import { ENGINE_FINDINGS, findingWords } from './finding.ts';
 import { actor, clusterName, memberId, message, timestamp, uid } from './names.ts';
 
 const mute = z.object({ by: actor, at: timestamp, until: timestamp });
@@ -8,8 +8,7 @@ const REMEDIES = Object.values(ENGINE_FINDINGS).flatMap((one) =>
   'remedy' in one ? one.remedy : [],
 );
 
-export const alert = finding
-  .omit({ instances: true })
+export const alert = findingWords
   .extend({
     id: uid,
     cluster: clusterName,

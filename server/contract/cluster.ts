@@ -54,9 +54,7 @@ export const detachment = z.object({
   since: timestamp,
   marked: z
     .array(memberId)
-    .describe(
-      'The replicas that have yet to remove our markers, in turn. With none it is detached.',
-    ),
+    .describe('The replicas that have yet to undo our changes, in turn. With none it is detached.'),
   skipped: z.array(memberId).describe('Those that had no live agent to do so.'),
   error: message.nullable().describe('Why the first of `marked` has not.'),
 });

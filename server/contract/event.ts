@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ENGINE_EVENTS } from '../engines/list.ts';
 import { alert } from './alert.ts';
 import { cluster, space, tombstone } from './cluster.ts';
 import { binding, graph } from './graph.ts';
@@ -50,8 +51,7 @@ export const eventType = z.enum([
   'replica.drained',
   'replica.undrained',
   'replica.forgotten',
-  'replica.closingInstances',
-  'replica.closedInstances',
+  ...ENGINE_EVENTS,
   'gateway.joined',
   'gateway.lost',
   'gateway.left',

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { merged } from '../engines/list.ts';
-import { deadInstance, INSTANCES_SHOWN } from './instance.ts';
 import { graphName, message, spaceName } from './names.ts';
 
 export const severity = z.enum(['critical', 'warning']);
@@ -10,7 +9,7 @@ export const ENGINE_FINDINGS = merged('findings');
 export type EngineFindingKind = keyof typeof ENGINE_FINDINGS;
 
 /** Something that is wrong, in the words that both `doctor` and an alert use. */
-export const finding = z.object({
+export const findingWords = z.object({
   kind: z.enum([
     'replicaLost',
     'replicaWithoutAgent',
@@ -41,7 +40,9 @@ export const finding = z.object({
   detail: message.nullable().describe("The engine's own message."),
   advice: message.describe('What to do.'),
   graph: z.object({ space: spaceName, name: graphName }).nullable(),
-  instances: z.array(deadInstance).max(INSTANCES_SHOWN).optional(),
 });
+
+/** As an agent reports it, with what its engine's remedy needs. */
+export const finding = findingWords.extend(merged('findingFields'));
 export type Finding = z.infer<typeof finding>;
 export type FindingKind = Finding['kind'];

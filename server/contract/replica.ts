@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { merged } from '../engines/list.ts';
 import { finding } from './finding.ts';
-import { closing } from './instance.ts';
 import {
   clusterName,
   memberId,
@@ -94,7 +94,7 @@ export const replica = replicaAddress.extend({
     .nullable()
     .default(null)
     .describe('How many scripts its server runs at once, outside sessions.'),
-  closing: closing.nullish().describe('The last request to close instances that it was given.'),
+  ...merged('replicaFields'),
 });
 export type Replica = z.infer<typeof replica>;
 

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { merged } from '../engines/list.ts';
 import { accessRoutes } from './routes/access.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { clusterRoutes } from './routes/clusters.ts';
@@ -7,12 +8,13 @@ import { gatewayRoutes } from './routes/gateways.ts';
 import { graphRoutes } from './routes/graphs.ts';
 import { historyRoutes } from './routes/history.ts';
 import { indexRoutes } from './routes/indexes.ts';
-import { instanceRoutes } from './routes/instances.ts';
 import { operationRoutes } from './routes/operations.ts';
 import { queryRoutes } from './routes/queries.ts';
 import { rolloutRoutes } from './routes/rollouts.ts';
 import { schemaRoutes } from './routes/schemas.ts';
 import { trialRoutes } from './routes/trial.ts';
+
+export const ENGINE_ROUTES = merged('routes');
 
 export const routes = {
   ...graphRoutes,
@@ -22,7 +24,7 @@ export const routes = {
   ...trialRoutes,
   ...queryRoutes,
   ...clusterRoutes,
-  ...instanceRoutes,
+  ...ENGINE_ROUTES,
   ...rolloutRoutes,
   ...detachmentRoutes,
   ...historyRoutes,

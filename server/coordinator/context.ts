@@ -1,5 +1,5 @@
 import { ProblemError } from '../contract/api/problem.ts';
-import type { RouteName, RouteOutput, RouteRequest } from '../contract/routes.ts';
+import type { RouteName, RouteOutput, RouteRequest, routes } from '../contract/routes.ts';
 import type { Keyring } from '../store/access/keyring.ts';
 import type { Database } from '../store/database.ts';
 import type { WithPrisma } from '../store/prisma.ts';
@@ -18,6 +18,15 @@ export interface Context {
   database: Database;
   withPrisma: WithPrisma;
   keyring: Keyring;
+  /** By the engine's name. */
+  remedies: ReadonlyMap<string, Remedies>;
+}
+
+/** An engine's part in the coordinator. */
+export interface Remedies {
+  handlers: Partial<Handlers<typeof routes>>;
+  /** Begins what needs no operator. It runs whenever a replica reports a finding. */
+  apply(this: void, draft: Draft): void;
 }
 
 /** One request. */

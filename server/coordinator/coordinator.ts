@@ -1,3 +1,5 @@
+import type { ENGINE_ROUTES, routes } from '../contract/routes.ts';
+import { loadOfAll } from '../engines/roles.ts';
 import { createMetrics } from '../runtime/health.ts';
 import { closeServer, listen } from '../runtime/listen.ts';
 import type { ListenSettings, Running } from '../runtime/listen.ts';
@@ -10,6 +12,7 @@ import { startAccess } from './access/start.ts';
 import type { AccessSettings } from './access/start.ts';
 import { AlertSender } from './alerts/delivery/sender.ts';
 import type { Destination } from './alerts/delivery/destinations.ts';
+import type { Handlers } from './context.ts';
 import { accessHandlers } from './handlers/access.ts';
 import { agentHandlers } from './handlers/agents.ts';
 import { alertHandlers } from './handlers/alerts.ts';
@@ -19,7 +22,6 @@ import { eventHandlers } from './handlers/events.ts';
 import { gatewayHandlers } from './handlers/gateways.ts';
 import { graphHandlers } from './handlers/graphs.ts';
 import { indexHandlers } from './handlers/indexes.ts';
-import { instanceHandlers } from './handlers/instances.ts';
 import { operationHandlers } from './handlers/operations.ts';
 import { queryHandlers } from './handlers/queries.ts';
 import { rolloutHandlers } from './handlers/rollouts.ts';
@@ -51,7 +53,7 @@ export interface CoordinatorSettings extends ListenSettings, AccessSettings, Swe
   log: Log;
 }
 
-const handlers = {
+const ownHandlers: Omit<Handlers<typeof routes>, keyof typeof ENGINE_ROUTES> = {
   ...graphHandlers,
   ...schemaHandlers,
   ...operationHandlers,
@@ -59,7 +61,6 @@ const handlers = {
   ...trialHandlers,
   ...queryHandlers,
   ...clusterHandlers,
-  ...instanceHandlers,
   ...rolloutHandlers,
   ...detachmentHandlers,
   ...eventHandlers,
@@ -83,7 +84,13 @@ export async function startCoordinator(
   const leases = new Leases(database, settings.leaseMs);
   const ledger = new Ledger(database, leases);
   const indexes = new IndexMonitor(database, ledger, leases, settings.oldBacklogMs);
-  const context = { ledger, leases, indexes, database, withPrisma, keyring, version };
+  const remedies = await loadOfAll('remedies');
+  const handlers = Object.assign(
+    {},
+    ownHandlers,
+    ...[...remedies.values()].map((one) => one.handlers),
+  ) as Handlers<typeof routes>;
+  const context = { ledger, leases, indexes, database, withPrisma, keyring, remedies, version };
   await patiently(() => ledger.sync().then(() => leases.refresh()), signal);
 
   const hub = new WatchHub(context, gate, signal);

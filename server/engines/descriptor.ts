@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Witness } from '../contract/instance.ts';
+import type { Route } from '../contract/api/route.ts';
 import type { Language } from '../contract/queries/console.ts';
 import type { Dialect } from '../contract/schema/dialect.ts';
 import type { Snippets, SnippetTarget } from './snippets.ts';
@@ -13,15 +13,35 @@ export interface EngineSetting {
   help: string;
 }
 
+export interface AlertWords {
+  summary: string;
+  detail: string;
+  advice: string;
+}
+
+/** How the dashboard asks which of some listed things a remedy is for. */
+export interface RemedyForm<Item = { id: string }> {
+  /** The route that lists them, from what the replicas report. */
+  list: string;
+  most: number;
+  label: string;
+  title: string;
+  description: string;
+  done: string;
+  submit(count: number): string;
+  noteOf(item: Item): string;
+  bodyOf(ids: string[]): object;
+}
+
 /** A kind of finding that only one engine's agents report. Its alert follows, and needs an entry in docs/alerts.md. */
 export interface EngineFinding {
   severity: 'critical' | 'warning';
   /** The route that may cure it. */
   remedy?: string;
+  /** Where that route is the engine's own. */
+  form?: RemedyForm;
   /** Words one alert for the cluster, from all the replicas' reports. Without it each replica has its own. */
-  merge?: (
-    replicas: readonly Witness[],
-  ) => { summary: string; detail: string; advice: string } | undefined;
+  merge?(this: void, replicas: readonly { presence: string }[]): AlertWords | undefined;
 }
 
 /**
@@ -54,6 +74,10 @@ export interface Engine {
   snippets(this: void, target: SnippetTarget): Snippets | undefined;
   settings: Record<string, EngineSetting>;
   findings: Record<string, EngineFinding>;
-  /** Whether its settings let an agent store something of ours with this graph. */
-  mayMark?(settings: Record<string, unknown>, graph: { origin: string }): boolean;
+  /** What a remedy of its own adds to the API. Its role `remedies` serves the routes. */
+  routes?: Record<string, Route>;
+  events?: readonly string[];
+  findingFields?: z.ZodRawShape;
+  /** Each is a column of `replicas`, and begins as null. */
+  replicaFields?: z.ZodRawShape;
 }

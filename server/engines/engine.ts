@@ -1,3 +1,6 @@
+import type { Api } from '../client/api.ts';
+import type { Mirror } from '../client/mirror.ts';
+import type { ClusterSettings } from '../contract/cluster.ts';
 import type { Finding } from '../contract/finding.ts';
 import type { GraphSize } from '../contract/graph.ts';
 import type { GraphName } from '../contract/names.ts';
@@ -75,8 +78,8 @@ export interface GraphRef extends GraphName {
   ordinal?: number | null;
   /** One of its indexes is being built or dropped by us. */
   hasIndexWork?: boolean;
-  /** Whether something of ours may be stored with the graph. */
-  mayMark?: boolean;
+  /** Those of its cluster. */
+  settings?: ClusterSettings;
 }
 
 /** A proof, with what else its query showed of the graph on that server. */
@@ -128,6 +131,16 @@ export interface IndexAdmin {
   ): Promise<void>;
   /** What an unfinished index waits for, as a sentence. Undefined while the engine is at work on it. */
   whyStuck(graph: GraphRef, name: string, signal: AbortSignal): Promise<string | undefined>;
+}
+
+/** How an engine's remedy hears from the coordinator, and answers it. */
+export interface AgentLink {
+  api: Api;
+  mirror: Mirror;
+  session: {
+    params: { cluster: string; replica: string };
+    membership?: { incarnation: string } | undefined;
+  };
 }
 
 /**
@@ -211,6 +224,7 @@ export interface Admin {
 
   /** Runs a script on one of the threads that clients' scripts share, and gives that thread's name. */
   nameThread?(this: void, signal: AbortSignal): Promise<string>;
-  /** Closes instances that dead servers left open, and gives their ids. Refuses all if one may be alive. */
-  closeInstances?(ids: string[], signal: AbortSignal): Promise<string[]>;
+
+  /** Gives a step that waits until the engine's own remedy is asked of this replica, and applies it. */
+  remedies?(agent: AgentLink): (signal: AbortSignal) => Promise<void>;
 }

@@ -21,22 +21,28 @@ test.for(ENGINES)('$name has each role that its descriptor calls for', async (en
 const OF_AN_ENGINE =
   /^server\/(engines\/(list\.ts|\w+\/)|graph-server\/|cli\/commands\/server\.ts)/;
 const NAME = new RegExp(ENGINES.map(({ name }) => name).join('|'), 'i');
+/** What only one engine has. */
+const MATTER = /marker|keyspace|dead.?instance|clos\w+.?instance/i;
 
 /** A comment may name the engine that is its reason, so comments are left out. */
-function linesNaming(path: string) {
+function linesNaming(path: string, pattern = NAME) {
   const text = readFileSync(join(root, path), 'utf8');
-  if (!NAME.test(text)) return [];
+  if (!pattern.test(text)) return [];
   const source = ts.createSourceFile(path, text, ts.ScriptTarget.Latest);
   const lines = ts.createPrinter({ removeComments: true }).printFile(source).split('\n');
-  return lines.filter((line) => NAME.test(line)).map((line) => `${path}: ${line.trim()}`);
+  return lines.filter((line) => pattern.test(line)).map((line) => `${path}: ${line.trim()}`);
 }
 
-test("no code names an engine, outside the engines' folders and their list", () => {
+test("no code names an engine or its matters, outside the engines' folders and their list", () => {
   const paths = ['server', 'app', 'components']
     .flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true }).map((path) => `${folder}/${path}`),
     )
     .filter((path) => /(?<!\.test)\.tsx?$/.test(path) && !path.includes('/generated/'));
   expect(linesNaming('server/engines/list.ts')).not.toEqual([]);
-  expect(paths.filter((path) => !OF_AN_ENGINE.test(path)).flatMap(linesNaming)).toEqual([]);
+  expect(linesNaming('server/engines/janusgraph/descriptor.ts', MATTER)).not.toEqual([]);
+  const outside = paths.filter((path) => !OF_AN_ENGINE.test(path));
+  expect(outside.flatMap((path) => [...linesNaming(path), ...linesNaming(path, MATTER)])).toEqual(
+    [],
+  );
 });

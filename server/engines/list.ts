@@ -23,9 +23,15 @@ type Intersection<Union> = (Union extends unknown ? (each: Union) => void : neve
 ) => void
   ? All
   : never;
-type Merged<Key extends 'settings' | 'findings'> = Intersection<(typeof LIST)[number][Key]>;
+type Declared<Key extends keyof Engine> = Extract<(typeof LIST)[number], Record<Key, unknown>>[Key];
+type Records = 'settings' | 'findings' | 'routes' | 'findingFields' | 'replicaFields';
+type Merged<Key extends Records> = Intersection<Declared<Key>>;
+
+export const ENGINE_EVENTS = ENGINES.flatMap(
+  ({ events = [] }) => events,
+) as Declared<'events'>[number][];
 
 /** What all the engines have under `key`, as one record with its exact type. */
-export function merged<Key extends 'settings' | 'findings'>(key: Key): Merged<Key> {
+export function merged<Key extends Records>(key: Key): Merged<Key> {
   return Object.assign({}, ...ENGINES.map((engine) => engine[key])) as Merged<Key>;
 }

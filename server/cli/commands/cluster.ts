@@ -69,7 +69,7 @@ async function detach(api: Api, { cluster, timeout, leaveDeadLetters }: Flags): 
     lines: [
       `${cluster} is detached: Graphwarden changes nothing there, and raises no alert.`,
       ...(skipped.length > 0
-        ? [`With no live agent, these were not checked for markers: ${skipped.join(', ')}.`]
+        ? [`With no live agent, our changes were not undone on: ${skipped.join(', ')}.`]
         : []),
       'Point the clients at the servers, then stop the gateways, agents and indexers.',
     ],

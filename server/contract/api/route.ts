@@ -1,6 +1,13 @@
 import { z } from 'zod';
+import { duration } from '../duration.ts';
 import { limits } from '../limits.ts';
 import { clusterName, graphName, memberId, spaceName } from '../names.ts';
+
+/**
+ * - `always`: a second call has the effect and the answer of the first.
+ * - `guarded`: a second call does no harm, but may be refused because of the first.
+ */
+export type Repeat = 'always' | 'guarded';
 
 /** One route of the API. The coordinator, its OpenAPI description and the client are made from these. */
 export interface Route {
@@ -14,6 +21,8 @@ export interface Route {
   role: 'viewer' | 'operator' | 'agent';
   /** An agent's token may call it too, for the cluster in its path. */
   alsoAgent?: true;
+  /** For a write. A drop has none: it goes by name, and the name may have been taken again in between. */
+  repeat?: Repeat;
   params?: z.ZodObject;
   query?: z.ZodObject;
   headers?: z.ZodObject;
@@ -88,3 +97,5 @@ export function anyOf(values: readonly string[]): z.ZodString {
     .string()
     .regex(new RegExp(`^${one}(,${one})*$`), `must be one or more of ${values.join(', ')}`);
 }
+
+export const timeout = duration(limits.waitMs).default('30s');

@@ -50,6 +50,7 @@ export const agentRoutes = {
     path: `${REPLICA}/incarnation`,
     summary: 'Begin an incarnation of a replica, which voids its earlier reports',
     role: 'agent',
+    repeat: 'always',
     params: ofReplica,
     body: replicaAddress.extend({
       dnsName: text(253).nullable().default(null),
@@ -74,6 +75,7 @@ export const agentRoutes = {
     path: `${REPLICA}/heartbeat`,
     summary: "Renew a replica's lease",
     role: 'agent',
+    repeat: 'always',
     params: ofReplica,
     body: z.object({
       incarnation: uid,
@@ -88,6 +90,7 @@ export const agentRoutes = {
     path: `${REPLICA}/reports`,
     summary: 'Report bindings, and the graphs that a replica has let go',
     role: 'agent',
+    repeat: 'always',
     params: ofReplica,
     body: z.object({
       incarnation: uid,
@@ -101,6 +104,7 @@ export const agentRoutes = {
     path: `${REPLICA}/work`,
     summary: 'Take a fenced step in an operation',
     role: 'agent',
+    repeat: 'always',
     params: ofReplica,
     body: z.object({
       incarnation: uid,
@@ -118,6 +122,7 @@ export const agentRoutes = {
     path: `${REPLICA}/sizes`,
     summary: "Report a graph's size, which a plan has asked for",
     role: 'agent',
+    repeat: 'always',
     params: ofReplica,
     body: z.object({ graph: uid, size: graphSize }),
     response: done,
@@ -127,6 +132,7 @@ export const agentRoutes = {
     path: `${CLUSTER}/adoptions`,
     summary: 'Adopt graphs that were found on the engine',
     role: 'agent',
+    repeat: 'always',
     params: inCluster,
     body: z.object({
       revision: revision.describe(

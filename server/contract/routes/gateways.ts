@@ -1,12 +1,20 @@
 import { z } from 'zod';
 import { memberId, message, revision, serverUrl, uid } from '../names.ts';
 import { watchHealth } from '../replica.ts';
-import { CLUSTER, done, GATEWAY, GRAPH, inCluster, ofGateway, ofGraph } from '../api/route.ts';
+import {
+  CLUSTER,
+  done,
+  GATEWAY,
+  GRAPH,
+  inCluster,
+  ofGateway,
+  ofGraph,
+  timeout,
+} from '../api/route.ts';
 import type { Route } from '../api/route.ts';
 import { graphConfig } from '../schema/spec.ts';
 import { traffic } from '../traffic.ts';
 import { graphView } from '../state/views.ts';
-import { timeout } from './graphs.ts';
 
 export const gatewayRoutes = {
   renewGateway: {
@@ -14,6 +22,7 @@ export const gatewayRoutes = {
     path: `${GATEWAY}/heartbeat`,
     summary: 'Register a gateway, renew its lease and acknowledge the revision that it routes on',
     role: 'agent',
+    repeat: 'always',
     params: ofGateway,
     body: z.object({
       url: serverUrl,
@@ -30,6 +39,7 @@ export const gatewayRoutes = {
     path: `${GATEWAY}/leave`,
     summary: 'Say that a gateway has stopped serving',
     role: 'agent',
+    repeat: 'always',
     params: ofGateway,
     response: done,
   },
@@ -39,6 +49,7 @@ export const gatewayRoutes = {
     summary:
       "Begin an operation that a caller runs with the engine's own call, and wait until it may",
     role: 'agent',
+    repeat: 'always',
     params: ofGraph,
     query: z.strictObject({ timeout }),
     body: z.object({
@@ -70,6 +81,7 @@ export const gatewayRoutes = {
     path: `${CLUSTER}/operations/:id/heartbeat`,
     summary: 'Renew the lease of an operation whose call is running',
     role: 'agent',
+    repeat: 'always',
     params: inCluster.extend({ id: uid }),
     response: done,
   },
@@ -78,6 +90,7 @@ export const gatewayRoutes = {
     path: `${GRAPH}/turns/:turn`,
     summary: "Say how an operation's call ended, and wait for the operation's outcome",
     role: 'agent',
+    repeat: 'always',
     params: ofGraph.extend({ turn: uid }),
     query: z.strictObject({ timeout }),
     body: z.object({

@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import { duration } from '../duration.ts';
-import { limits } from '../limits.ts';
 import { memberId, newGraphName, spaceName, text } from '../names.ts';
 import {
   anyOf,
@@ -12,6 +10,7 @@ import {
   pageOf,
   pageQuery,
   someKeys,
+  timeout,
   windowQuery,
 } from '../api/route.ts';
 import type { Route } from '../api/route.ts';
@@ -27,8 +26,6 @@ const counted = {
     .record(graphState, z.int())
     .describe('Those that match but for `state`, counted by it.'),
 };
-
-export const timeout = duration(limits.waitMs).default('30s');
 
 const graphFilter = windowQuery.extend({
   state: anyOf(graphState.options).optional(),
@@ -75,6 +72,7 @@ export const graphRoutes = {
     description:
       '`wait` counts the replicas that are live and not draining, and `leftOut` lists the others. 200 means that the same spec existed, and 202 that `wait` was `none`. After 422 nothing is left. After 502 or 504 the graph stays, and goes on converging. A secret in `config` is stored only until the graph is prepared, and is shown as `[hidden]`.',
     role: 'operator',
+    repeat: 'always',
     params: inSpace.extend({ name: newGraphName }),
     query: z.strictObject({ wait: waitLevel.default('all'), timeout }),
     headers: z.object({
@@ -112,6 +110,7 @@ export const graphRoutes = {
     path: `${GRAPH}/retry`,
     summary: 'Try failed and stale bindings again now, or let a delete that waits go on',
     role: 'operator',
+    repeat: 'always',
     params: ofGraph,
     response: graphView,
   },

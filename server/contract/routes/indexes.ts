@@ -62,6 +62,7 @@ export const indexRoutes = {
   },
   retryIndex: {
     ...control,
+    repeat: 'always',
     path: `${INDEX}/retry`,
     summary: 'Queue dead letters again: all, or those of the given elements',
     body: z
@@ -71,12 +72,19 @@ export const indexRoutes = {
   },
   pauseIndex: {
     ...control,
+    repeat: 'always',
     path: `${INDEX}/pause`,
     summary: 'Stop writing documents. Writes to the graph are still queued',
   },
-  resumeIndex: { ...control, path: `${INDEX}/resume`, summary: 'Write documents again' },
+  resumeIndex: {
+    ...control,
+    repeat: 'always',
+    path: `${INDEX}/resume`,
+    summary: 'Write documents again',
+  },
   setIndexMode: {
     ...control,
+    repeat: 'always',
     method: 'PUT',
     path: `${INDEX}/mode`,
     summary: 'Choose whether writes wait for an index',
@@ -86,6 +94,7 @@ export const indexRoutes = {
   },
   protectIndex: {
     ...control,
+    repeat: 'always',
     path: `${INDEX}/protect`,
     summary: "Have the engine's log turned on for an index's graph, on every server",
     statuses: [202],

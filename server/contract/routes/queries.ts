@@ -37,6 +37,7 @@ export const DIGEST_ORDERS = ['totalMs', 'count', 'errors', 'meanMs', 'bytes'] a
 const block = {
   path: `${CLUSTER}/guards/blocked/:digest`,
   role: 'operator',
+  repeat: 'always',
   params: inCluster.extend({ digest: digestId }),
   query: oneGraph,
   response: guards,
@@ -129,6 +130,7 @@ export const queryRoutes = {
     path: `${CLUSTER}/guards`,
     summary: "Change a graph's guards, or those that the cluster sets for each graph",
     role: 'operator',
+    repeat: 'always',
     params: inCluster,
     query: oneGraph,
     body: guardSettings.partial().describe('Those left out stay as they are.'),
@@ -157,6 +159,7 @@ export const queryRoutes = {
     path: `${GATEWAY}/queries`,
     summary: "Report a gateway's open and ended requests, and learn which to stop",
     role: 'agent',
+    repeat: 'always',
     params: ofGateway,
     body: z.object({
       open: z.array(openRequest).max(limits.openListed),

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { memberId, text, uid } from '../names.ts';
-import { CLUSTER, done, inCluster, ofReplica, REPLICA } from '../api/route.ts';
+import { CLUSTER, done, inCluster, ofReplica, REPLICA, timeout } from '../api/route.ts';
 import type { Route } from '../api/route.ts';
-import { timeout } from './graphs.ts';
 
 export const rolloutRoutes = {
   vacateReplica: {
@@ -11,6 +10,7 @@ export const rolloutRoutes = {
     summary:
       'Drain a replica until its server has started again, and wait until no gateway uses it. It may be named by its address',
     role: 'operator',
+    repeat: 'always',
     alsoAgent: true,
     params: ofReplica,
     query: z.strictObject({ timeout }),
@@ -47,6 +47,7 @@ export const rolloutRoutes = {
     path: `${REPLICA}/leave`,
     summary: "Say that a replica's agent was told to stop",
     role: 'agent',
+    repeat: 'always',
     params: ofReplica,
     body: z.object({ incarnation: uid }),
     response: done,
@@ -57,6 +58,7 @@ export const rolloutRoutes = {
     summary:
       'Say which replicas a DNS name stands for, so that drained ones that have left are forgotten',
     role: 'agent',
+    repeat: 'always',
     params: inCluster,
     body: z.object({ dnsName: text(253), replicas: z.array(memberId).min(1).max(1000) }),
     response: done,

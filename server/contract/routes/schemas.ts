@@ -60,6 +60,7 @@ export const schemaRoutes = {
     summary: 'Show what an apply would change, and what each step costs',
     description: 'It answers 400 for what the engine cannot do.',
     role: 'viewer',
+    repeat: 'always',
     params: inCluster,
     body: asked,
     holdsSchemas: true,

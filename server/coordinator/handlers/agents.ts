@@ -9,7 +9,6 @@ import type { Handlers } from '../context.ts';
 import { reportStep } from '../operations/reports.ts';
 import { adoptFound } from '../rules/adoption.ts';
 import { reportBinding } from '../rules/bindings.ts';
-import { closeProvenDead } from '../rules/instances.ts';
 import { requireIncarnation } from '../rules/lookup.ts';
 import { noteReleased } from '../rules/removal.ts';
 import { hearReplica, joinReplica, noteScriptThreads } from '../rules/replicas.ts';
@@ -46,7 +45,7 @@ export const agentHandlers: Handlers<typeof agentRoutes> = {
     const hear = ifWanted(call, (draft) => {
       hearReplica(draft, id, body.incarnation, body.findings);
       if (body.scriptThreads) noteScriptThreads(draft, id, body.scriptThreads);
-      if (body.findings.length > 0) closeProvenDead(draft);
+      if (body.findings.length > 0) call.remedies.get(draft.cluster.engine)?.apply(draft);
     });
     await ledger.review(cluster, call.actor, hear);
     const wanted = [...ledger.state(cluster).gateways.values()].flatMap(({ id, presence }) =>

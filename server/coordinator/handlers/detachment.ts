@@ -56,7 +56,7 @@ export const detachmentHandlers: Handlers<typeof detachmentRoutes> = {
     if (waitingFor() === undefined) return view;
     throw new ProblemError(
       'timeout',
-      `The detach goes on: ${waitingFor()} is still removing markers. ${view.detachment.error ?? 'Ask again to wait for it.'}`,
+      `The detach goes on: ${waitingFor()} is still undoing our changes. ${view.detachment.error ?? 'Ask again to wait for it.'}`,
     );
   },
 

@@ -33,7 +33,7 @@ export function obstaclesIn(state: ClusterState): string[] {
     ...[...new Set(busy.map(graphPath))].map(
       (path) => `${path} is being created, changed or dropped.`,
     ),
-    ...(liveIds(state).length > 0 ? [] : ['No agent is live to remove the markers. Start one.']),
+    ...(liveIds(state).length > 0 ? [] : ['No agent is live to undo our changes. Start one.']),
   ];
 }
 
@@ -77,9 +77,9 @@ export function noteUnmarked(
   if (detachment?.id !== report.detachment || detachment.marked[0] !== id) return;
   if (error === null) {
     const marked = detachment.marked.slice(1);
-    advance(draft, { ...detachment, marked, error }, `${id} holds no more markers.`);
+    advance(draft, { ...detachment, marked, error }, `${id} has undone our changes.`);
   } else if (error !== detachment.error)
-    advance(draft, { ...detachment, error }, `${id} could not remove its markers: ${error}`);
+    advance(draft, { ...detachment, error }, `${id} could not undo our changes: ${error}`);
 }
 
 /** A lost replica must not keep an operator from leaving. */

@@ -3,6 +3,7 @@ import type { Finding } from '../../contract/finding.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
 import type { Replica } from '../../contract/replica.ts';
 import type { RouteRequest } from '../../contract/routes.ts';
+import { merged } from '../../engines/list.ts';
 import type { Draft } from '../draft.ts';
 import { removeBinding } from './bindings.ts';
 import { requireIncarnation, requireReplica } from './lookup.ts';
@@ -32,7 +33,7 @@ function declared(draft: Draft, { id, url, gremlinUrl }: Address): Replica {
     findings: [],
     scriptThreads: null,
     drained: null,
-    closing: null,
+    ...Object.fromEntries(Object.keys(merged('replicaFields')).map((name) => [name, null])),
   };
 }
 

@@ -21,5 +21,4 @@ export const hugegraph = {
     },
   },
   findings: { answersCrossed: { severity: 'critical', remedy: 'drainReplica' } },
-  mayMark: ({ markers }, { origin }) => markers === 'all' || markers === origin,
 } as const satisfies Engine;

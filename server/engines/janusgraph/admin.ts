@@ -6,6 +6,7 @@ import { indexAdmin, measure } from './builds/builds.ts';
 import { Pulse } from './client/pulse.ts';
 import { bind, prove, release } from './graphs/binding.ts';
 import { Diagnosis } from './findings/diagnose.ts';
+import { closer } from './instances/closer.ts';
 import { closeInstances } from './instances/instances.ts';
 import { create, drop } from './graphs/lifecycle.ts';
 import { scriptCall } from './client/script-call.ts';
@@ -127,10 +128,11 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
     diagnose: async (signal) => diagnosis.run(await version(signal), signal),
     nameThread: (signal) => nameThread(self, null, signal),
 
-    async closeInstances(ids, signal) {
-      requireTested(await version(signal), 'Closing an instance');
-      return closeInstances(roster, ids, signal).finally(() => diagnosis.wake());
-    },
+    remedies: (agent) =>
+      closer(agent, async (ids, signal) => {
+        requireTested(await version(signal), 'Closing an instance');
+        return closeInstances(roster, ids, signal).finally(() => diagnosis.wake());
+      }),
     async unmark({ name }, signal) {
       if (isTested(await version(signal)))
         await unmark(self, { name, aliases: engineAliasPattern('*') }, signal);

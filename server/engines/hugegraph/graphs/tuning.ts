@@ -63,8 +63,13 @@ export function pendingChanges(server: Server, graph: GraphRef, seen: Observatio
     server.master && !seen.runsTasks && 'have the master run its tasks',
   ].filter((change) => change !== false);
   // A server goes on showing the settings that it opened the graph with, so these alone are no reason to act.
-  const marks = changes.length > 0 && seen.loadsAtStart && graph.mayMark !== false;
+  const marks = changes.length > 0 && seen.loadsAtStart && mayMark(graph) !== false;
   return marks ? [...changes, 'mark its settings in PD, so that a restart binds it'] : changes;
+}
+
+/** Undefined for `doctor`, which has no cluster. */
+function mayMark({ settings, origin }: GraphRef): boolean | undefined {
+  return settings && (settings.markers === 'all' || settings.markers === origin);
 }
 
 /** REST goes first: a script that had to connect to PD again would be stopped by the sandbox, and hang the server. */
@@ -80,7 +85,7 @@ export async function runOnPd(
 }
 
 export async function mark(server: Server, graph: GraphRef, signal: AbortSignal): Promise<void> {
-  if (graph.mayMark && server.tested)
+  if (mayMark(graph) && server.tested)
     await runOnPd(server, SCRIPTS.mark, graph, signal, { added: addedSettings(graph.name) });
 }
 

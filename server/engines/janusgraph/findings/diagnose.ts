@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Finding } from '../../../contract/finding.ts';
-import { INSTANCES_SHOWN } from '../../../contract/instance.ts';
+import { INSTANCES_SHOWN } from '../instances/contract.ts';
 import { asMessage, DEFAULT_SPACE, graphName } from '../../../contract/names.ts';
 import type { Roster } from '../client/roster.ts';
 import { scriptCall } from '../client/script-call.ts';
 import type { Server } from '../client/server.ts';
 import { isTested, TESTED_VERSIONS } from '../client/version.ts';
 import { findDead } from '../instances/instances.ts';
-import { wordsOfDead } from '../remedies.ts';
+import { wordsOfDead } from '../instances/alert.ts';
 import { findingsOf } from '../../findings.ts';
 
 /** Each check reads every graph, so it rests in proportion to what it took. */

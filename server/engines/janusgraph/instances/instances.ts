@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { DeadInstance } from '../../../contract/instance.ts';
+import type { DeadInstance } from './contract.ts';
 import { asMessage } from '../../../contract/names.ts';
 import { messageOf } from '../../../runtime/errors.ts';
 import { pause } from '../../../runtime/pause.ts';

@@ -1,11 +1,11 @@
 import { Command } from 'commander';
-import type { Api } from '../../client/api.ts';
-import { INSTANCES_SHOWN } from '../../contract/instance.ts';
-import type { DeadInstance } from '../../contract/instance.ts';
-import { UsageError } from '../../runtime/errors.ts';
-import { everyPage, operation } from '../operate/console.ts';
-import type { ConsoleFlags } from '../operate/console.ts';
-import { table } from '../terminal.ts';
+import type { Api } from '../../../client/api.ts';
+import { INSTANCES_SHOWN } from './contract.ts';
+import type { DeadInstance } from './contract.ts';
+import { UsageError } from '../../../runtime/errors.ts';
+import { everyPage, operation } from '../../../cli/operate/console.ts';
+import type { ConsoleFlags } from '../../../cli/operate/console.ts';
+import { table } from '../../../cli/terminal.ts';
 
 const NONE = 'No dead instance is reported.';
 

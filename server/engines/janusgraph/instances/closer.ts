@@ -1,31 +1,29 @@
-import { CLOSING_MS } from '../contract/instance.ts';
-import type { Closing, ClosingOutcome } from '../contract/instance.ts';
-import { asMessage } from '../contract/names.ts';
-import { isRefusal } from '../engines/engine.ts';
-import type { Admin } from '../engines/engine.ts';
-import { messageOf } from '../runtime/errors.ts';
-import { withDeadline } from '../runtime/pause.ts';
-import type { Parts } from './parts.ts';
+import { CLOSING_MS } from './contract.ts';
+import type { Closing, ClosingOutcome } from './contract.ts';
+import { asMessage } from '../../../contract/names.ts';
+import { isRefusal } from '../../engine.ts';
+import type { AgentLink } from '../../engine.ts';
+import { messageOf } from '../../../runtime/errors.ts';
+import { withDeadline } from '../../../runtime/pause.ts';
 
 const IDLE_MS = 60_000;
 
-async function close(admin: Admin, ids: string[], signal: AbortSignal): Promise<ClosingOutcome> {
-  if (!admin.closeInstances)
-    return { closed: [], error: 'This engine has no instances to close.', refused: true };
+/** Closes instances and gives their ids. It refuses all if one may be alive. */
+type Close = (ids: string[], signal: AbortSignal) => Promise<string[]>;
+
+async function outcomeOf(closed: Promise<string[]>): Promise<ClosingOutcome> {
   try {
-    return { closed: await admin.closeInstances(ids, signal), error: null, refused: false };
+    return { closed: await closed, error: null, refused: false };
   } catch (error) {
     return { closed: [], error: asMessage(messageOf(error)), refused: isRefusal(error) };
   }
 }
 
 /** Gives a step that waits for a request to close instances, carries it out once, and reports until it is heard. */
-export function closer({
-  api,
-  admin,
-  mirror,
-  session,
-}: Parts): (signal: AbortSignal) => Promise<void> {
+export function closer(
+  { api, mirror, session }: AgentLink,
+  close: Close,
+): (signal: AbortSignal) => Promise<void> {
   let last: { id: string; outcome: ClosingOutcome; reported: boolean } | undefined;
 
   function open(): Closing | undefined {
@@ -41,7 +39,7 @@ export function closer({
     const { id, incarnation, instances } = closing;
     if (last?.id !== id) {
       const outcome = await withDeadline(CLOSING_MS, signal, (within) =>
-        close(admin, instances, within),
+        outcomeOf(close(instances, within)),
       );
       last = { id, outcome, reported: false };
     }

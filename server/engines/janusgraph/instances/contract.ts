@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { message, text, timestamp, uid } from './names.ts';
+import { message, text, timestamp, uid } from '../../../contract/names.ts';
 
 /** One killed server leaves an instance in each graph. Those beyond this show as the first are closed. */
 export const INSTANCES_SHOWN = 200;

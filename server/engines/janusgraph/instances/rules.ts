@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { ProblemError } from '../../contract/api/problem.ts';
-import { CLOSING_MS, deadInstances, INSTANCES_SHOWN } from '../../contract/instance.ts';
-import type { Replica } from '../../contract/replica.ts';
-import type { RouteRequest } from '../../contract/routes.ts';
-import type { Draft } from '../draft.ts';
-import { requireIncarnation, requireManaged } from './lookup.ts';
+import { ProblemError } from '../../../contract/api/problem.ts';
+import { CLOSING_MS, deadInstances, INSTANCES_SHOWN } from './contract.ts';
+import type { Replica } from '../../../contract/replica.ts';
+import type { RouteRequest } from '../../../contract/routes.ts';
+import type { Draft } from '../../../coordinator/draft.ts';
+import { janusgraph } from '../descriptor.ts';
+import { requireIncarnation, requireManaged } from '../../../coordinator/rules/lookup.ts';
 
 function isBusy(draft: Draft, { closing, incarnation }: Replica): boolean {
   return (
@@ -17,6 +18,8 @@ function isBusy(draft: Draft, { closing, incarnation }: Replica): boolean {
 /** Gives the request to the replica that reports most of the instances, and gives that replica's id. */
 export function beginClosing(draft: Draft, id: string, instances: string[]): string {
   requireManaged(draft);
+  if (draft.cluster.engine !== janusgraph.name)
+    throw new ProblemError('engine-refused', 'This engine has no instances to close.');
   const live = draft.state.replicaList().filter(({ presence }) => presence === 'live');
   const seen = ({ findings }: Replica): number =>
     findings.flatMap((one) => one.instances ?? []).filter((one) => instances.includes(one.id))

@@ -1,6 +1,6 @@
-import { deadInstances } from '../../contract/instance.ts';
-import type { DeadInstance } from '../../contract/instance.ts';
-import type { EngineFinding } from '../descriptor.ts';
+import { deadInstances } from './contract.ts';
+import type { DeadInstance, Witness } from './contract.ts';
+import type { AlertWords } from '../../descriptor.ts';
 
 const NAMED = 3;
 
@@ -29,7 +29,7 @@ export function wordsOfDead(instances: DeadInstance[]): { summary: string; detai
 }
 
 /** One alert for the cluster, as one killed server leaves an instance in every graph. */
-export const alertOfDead: EngineFinding['merge'] = (replicas) => {
+export function alertOfDead(replicas: readonly Witness[]): AlertWords | undefined {
   const beingClosed = replicas.flatMap(({ closing }) =>
     closing?.outcome === null ? closing.instances : [],
   );
@@ -39,4 +39,4 @@ export const alertOfDead: EngineFinding['merge'] = (replicas) => {
   const advice =
     'A server that is killed leaves its instances open. If no other program has these graphs open, close them.';
   return instances.length ? { ...wordsOfDead(instances), advice } : undefined;
-};
+}

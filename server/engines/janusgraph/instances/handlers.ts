@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { ProblemError } from '../../contract/api/problem.ts';
-import { parseDuration } from '../../contract/duration.ts';
-import { deadInstances } from '../../contract/instance.ts';
-import type { ClosingOutcome } from '../../contract/instance.ts';
-import type { instanceRoutes } from '../../contract/routes/instances.ts';
-import { Bell } from '../../runtime/bell.ts';
-import type { Handlers } from '../context.ts';
-import { paginate } from '../paging.ts';
-import { beginClosing, endClosing } from '../rules/instances.ts';
+import { ProblemError } from '../../../contract/api/problem.ts';
+import { parseDuration } from '../../../contract/duration.ts';
+import { deadInstances } from './contract.ts';
+import type { ClosingOutcome } from './contract.ts';
+import type { instanceRoutes } from './routes.ts';
+import { Bell } from '../../../runtime/bell.ts';
+import type { Handlers } from '../../../coordinator/context.ts';
+import { paginate } from '../../../coordinator/paging.ts';
+import { beginClosing, endClosing } from './rules.ts';
 
 export const instanceHandlers: Handlers<typeof instanceRoutes> = {
   async listDeadInstances({ params, query }, { ledger }) {

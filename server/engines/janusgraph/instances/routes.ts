@@ -1,9 +1,17 @@
 import { z } from 'zod';
-import { closingOutcome, deadInstance, instanceId, instanceIds } from '../instance.ts';
-import { uid } from '../names.ts';
-import { CLUSTER, done, inCluster, ofReplica, pageOf, pageQuery, REPLICA } from '../api/route.ts';
-import type { Route } from '../api/route.ts';
-import { timeout } from './graphs.ts';
+import { closingOutcome, deadInstance, instanceId, instanceIds } from './contract.ts';
+import { uid } from '../../../contract/names.ts';
+import {
+  CLUSTER,
+  done,
+  inCluster,
+  ofReplica,
+  pageOf,
+  pageQuery,
+  REPLICA,
+  timeout,
+} from '../../../contract/api/route.ts';
+import type { Route } from '../../../contract/api/route.ts';
 
 export const instanceRoutes = {
   listDeadInstances: {
@@ -21,6 +29,7 @@ export const instanceRoutes = {
     summary: 'Close instances, or none of them if a running server claims one',
     description: 'It answers 422, and closes none, if one may be alive.',
     role: 'operator',
+    repeat: 'guarded',
     params: inCluster,
     query: z.strictObject({ timeout }),
     body: z.strictObject({ instances: instanceIds }),
@@ -33,6 +42,7 @@ export const instanceRoutes = {
     path: `${REPLICA}/closing`,
     summary: 'Report what came of a request to close instances',
     role: 'agent',
+    repeat: 'always',
     params: ofReplica,
     body: z.object({ incarnation: uid, closing: uid, outcome: closingOutcome }),
     response: done,
