@@ -12,7 +12,10 @@ export default defineConfig({
   reporter: 'list',
   use: {
     // An emulated GPU and spinning icons would take the processor from the cluster.
-    launchOptions: { executablePath: findChromium(), args: ['--disable-gpu'] },
+    launchOptions: {
+      executablePath: findChromium(),
+      args: ['--disable-gpu', '--js-flags=--no-opt --no-maglev'],
+    },
     contextOptions: { reducedMotion: 'reduce' },
     actionTimeout: 30_000,
     screenshot: 'only-on-failure',

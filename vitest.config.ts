@@ -1,9 +1,11 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+import type { TestSpecification } from 'vitest/node';
 
 const onProcesses = {
   testTimeout: 120_000,
   hookTimeout: 120_000,
-  expect: { poll: { timeout: 30_000 } },
+  expect: { poll: { timeout: 30_000, interval: 100 } },
 };
 
 /** It installs from the registry, so it has a command of its own. */
@@ -22,16 +24,28 @@ const ON_EMBEDDED = [
   'watch',
 ].map((name) => `e2e/${name}.test.ts`);
 
+/** Each takes about a minute. Begun last, it would leave the other core idle. */
+const LONG = /e2e\/(availability|chaos|create|gateway-outage|openapi)\.test/;
+
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => Number(!LONG.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
     globalSetup: 'e2e/support/scratch-setup.ts',
+    // A file of e2e/ runs a cluster, and leases end when too many compete for the processor.
+    maxWorkers: 4,
+    sequence: { sequencer: LongFirst },
     projects: [
       {
         test: {
           name: 'unit',
-          include: ['{server,components,app,bench,scripts,e2e/chaos}/**/*.test.{ts,tsx}'],
-          // Most files take less time than a new process that loads their imports again.
           isolate: false,
+          include: ['{server,components,app,bench,scripts,e2e/chaos}/**/*.test.{ts,tsx}'],
           unstubEnvs: true,
           testTimeout: 60_000,
           expect: { poll: { timeout: 30_000 } },
@@ -40,14 +54,12 @@ export default defineConfig({
       {
         test: {
           name: 'e2e',
+          isolate: false,
           include:
             process.env.GRAPHWARDEN_TEST_DATABASE === 'embedded' ? ON_EMBEDDED : ['e2e/*.test.ts'],
           exclude: [PACKAGE],
           globalSetup: 'e2e/support/bundle.ts',
           ...onProcesses,
-          // Each file runs a cluster, and leases end when too many compete for the processor.
-          maxWorkers: 3,
-          sequence: { groupOrder: 1 },
         },
       },
       {

@@ -8,7 +8,7 @@ import { http } from './support/http.ts';
 import { graphClient } from './support/native.ts';
 import { runCli } from './support/part.ts';
 import { hasPostgres, startPostgres } from './support/postgres.ts';
-import { freePort, removeFolder, scratchFolder } from './support/scratch.ts';
+import { freePort, removeFolder, root, scratchFolder } from './support/scratch.ts';
 import { until } from './support/until.ts';
 import { startUp, stillRunning } from './support/up.ts';
 import type { Up } from './support/up.ts';
@@ -23,7 +23,7 @@ describe('up', () => {
   beforeAll(async () => {
     dataDir = await preparedDataDir();
     flags = ['--data-dir', dataDir, '--port', await freePort(), '--gateway-port', await freePort()];
-    up = await startUp(flags);
+    up = await startUp(flags, { bin: join(root, 'bin/graphwarden.js') });
   });
   afterAll(async () => {
     await up.stop();

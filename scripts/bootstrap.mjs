@@ -51,9 +51,8 @@ async function prepare(command) {
 
 const vitest = (args) => runTool('vitest', 'vitest', ['run', ...args]);
 
-async function browserTests(args) {
-  await runTool('@playwright/test', 'playwright', ['test', ...args]);
-}
+const browserTests = (args, options) =>
+  runTool('@playwright/test', 'playwright', ['test', ...args], options);
 
 const tasks = {
   build() {},
@@ -66,8 +65,8 @@ const tasks = {
     await import('../dist/cli/main.js');
   },
   async test(args) {
-    await vitest(['--project', 'unit', '--project', 'e2e', ...args]);
-    if (!args.length) await browserTests([]);
+    const others = vitest(['--project', 'unit', '--project', 'e2e', ...args]);
+    await (args.length ? others : browserTests([], { beside: others }));
   },
   'test:browser': browserTests,
   'test:embedded'(args) {

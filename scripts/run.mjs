@@ -6,9 +6,12 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-/** Runs a program in the project's folder, and ends this process with it if it fails. Only then is a `quiet` one heard. */
-export async function run(program, args, { quiet = false, ...options } = {}) {
-  const stdio = quiet ? ['ignore', 'pipe', 'pipe'] : 'inherit';
+/**
+ * Runs a program in the project's folder, and ends this process with it if it fails. Only then is a `quiet` one heard.
+ * One that runs `beside` another's promise is heard after that.
+ */
+export async function run(program, args, { quiet = false, beside, ...options } = {}) {
+  const stdio = quiet || beside ? ['ignore', 'pipe', 'pipe'] : 'inherit';
   const child = spawn(program, args, { cwd: root, stdio, ...options });
   const output = [];
   for (const stream of [child.stdout, child.stderr])
@@ -18,6 +21,8 @@ export async function run(program, args, { quiet = false, ...options } = {}) {
   process.on('SIGTERM', end).on('exit', end);
   const [code] = await once(child, 'close');
   process.off('SIGTERM', end).off('exit', end);
+  await beside;
+  if (beside && code === 0) process.stdout.write(Buffer.concat(output));
   if (code !== 0)
     await new Promise(() =>
       process.stderr.write(Buffer.concat(output), () => process.exit(code ?? 1)),

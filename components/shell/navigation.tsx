@@ -46,13 +46,12 @@ export function Navigation({ clusters, cluster, onOpen }: Props): ReactNode {
       </div>
       <button
         type="button"
-        aria-label="Jump to"
         aria-keyshortcuts="Control+K Meta+K"
         onClick={() => onOpen('jump')}
         className="flex h-9 items-center gap-2.5 rounded-md px-2.5 text-muted hover:text-ink md:h-8 md:border md:pr-1.5"
       >
         <Search />
-        <span className="flex-1 text-left max-md:hidden">Jump to</span>
+        <span className="flex-1 text-left max-md:sr-only">Jump to</span>
         <kbd aria-hidden className="max-md:hidden">
           {JUMP_KEYS}
         </kbd>

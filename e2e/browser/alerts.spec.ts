@@ -96,7 +96,7 @@ test('a replica shows its watch, and is drained and put back', async ({ page, cl
   await open(page, '/replicas/');
   await expect(row(page, 'server-2')).toContainText('Connected');
   await page.getByRole('link', { name: 'server-2' }).click();
-  await page.getByRole('button', { name: 'Drain' }).click();
+  await page.getByRole('button', { name: 'Drain', exact: true }).click();
   await page.getByRole('button', { name: 'Drain replica' }).click();
   await cluster.untilReplica('server-2', 'draining');
   await page.getByRole('button', { name: 'Undrain' }).click();

@@ -1,6 +1,6 @@
-import { AxeBuilder } from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
 import type { Page } from '@playwright/test';
+import axe from 'axe-core';
 import { startCluster } from '../support/cluster.ts';
 import type { Cluster } from '../support/cluster.ts';
 
@@ -65,12 +65,14 @@ export function goTo(page: Page, section: string) {
 /** Runs axe on the page as it stands. A theme changes only colours, so the second needs one rule. */
 export async function expectAccessible(page: Page) {
   await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    const { violations } = await (
-      colorScheme === 'dark' ? axe.withRules('color-contrast') : axe
-    ).analyze();
+    const violations = await page.evaluate(
+      async (options) => (await (window as any).axe.run(options)).violations as axe.Result[],
+      // Describing each node that passes would take most of the time.
+      { resultTypes: ['violations'], ...(colorScheme === 'dark' && { runOnly: 'color-contrast' }) },
+    );
     const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
     expect(found, `${page.url()} in the ${colorScheme} theme`).toEqual([]);
   }

@@ -122,6 +122,7 @@ test('among 300 graphs the history keeps its story, and a search finds what was 
   await expect(page.getByText('51–100')).toBeVisible();
 
   await goTo(page, 'Graphs');
+  await expect(page.getByRole('heading', { name: 'Graphs', level: 1 })).toBeVisible();
   await page.getByLabel('Search by name').fill('orders ');
   await expect(page.getByRole('button', { name: /^All/ })).toHaveText(/All\s2$/);
   await expect(page.getByRole('link', { name: `${long}2` }).getByText('europe_2')).toBeInViewport({

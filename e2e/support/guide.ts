@@ -46,7 +46,7 @@ export function startReader(swaps: Record<string, string> = {}) {
     if (flags !== undefined) {
       await up?.stop();
       const { stdout } = await shell(`printf '%s\\n' ${flags}`);
-      up = await startUp(stdout.split('\n').filter(Boolean), { cwd, env, bin: program });
+      up = await startUp(stdout.split('\n').filter(Boolean), { cwd, env });
       return '';
     }
     const [, name, value] = /^export (\w+)=(.*)/.exec(line) ?? [];

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 export const findChromium = () =>
-  process.env.CHROMIUM_PATH ?? findProgram(['chromium', 'chromium-browser', 'google-chrome']);
+  process.env.CHROMIUM_PATH ??
+  findProgram(['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']);
 
 /**
  * Finds a program that some tests need. Without it they are skipped, so that `npm test` needs only Node;

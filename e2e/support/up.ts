@@ -1,9 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { createApi } from '../../server/client/api.ts';
-import { environment } from './part.ts';
-import { root } from './scratch.ts';
+import { environment, program as ourProgram } from './part.ts';
 import { until } from './until.ts';
 
 function processes() {
@@ -22,12 +20,7 @@ export const stillRunning = (pids: number[]) => processes().filter(({ pid }) => 
 /** `graphwarden up` as a terminal would run it, on free ports unless `flags` name some. */
 export async function startUp(
   flags: (string | number)[],
-  {
-    env = {},
-    bin = join(root, 'bin/graphwarden.js'),
-    cwd = process.cwd(),
-    within = [] as string[],
-  } = {},
+  { env = {}, bin = ourProgram, cwd = process.cwd(), within = [] as string[] } = {},
 ) {
   const args = [bin, 'up', '--port', 0, '--gateway-port', 0, ...flags].map(String);
   const [program, ...before] = [...within, process.execPath];
