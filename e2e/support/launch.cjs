@@ -3,9 +3,9 @@ const { existsSync, readFileSync, renameSync, writeFileSync } = require('node:fs
 const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 
-// These processes are short-lived, so only their hottest code is optimized. The last flag is one that parts set
+// These processes are short-lived, and do not repay the optimizing compilers. The last flag is one that parts set
 // themselves, and a cache holds only for the flags that it was saved under.
-setFlagsFromString('--interrupt-budget=3000000 --liftoff-only --heap-growing-percent=50');
+setFlagsFromString('--no-opt --liftoff-only --heap-growing-percent=50');
 
 const filename = `${__dirname}/../bundle.js`;
 const cache = `${filename}.${/^[a-z]*/.exec(process.argv[2])}`;
