@@ -8,7 +8,7 @@ import { addressOf } from './address.ts';
 /** A call that is open for longer has its coordinator asked, this often, whether it is still there. */
 const PROBE_MS = 2000;
 
-export interface Errand {
+export interface Call {
   repeat: Repeat | undefined;
   /** For all tries together. */
   deadlineMs: number;
@@ -45,7 +45,7 @@ export class Failover {
     this.#urls = urls;
   }
 
-  async run(errand: Errand): Promise<unknown> {
+  async run(call: Call): Promise<unknown> {
     const count = this.#urls.length;
     const [first, began] = [this.#preferred, performance.now()];
     let answered: ProblemError | undefined;
@@ -54,17 +54,17 @@ export class Failover {
     for (let tries = 0; ; tries++) {
       const place = (first + tries) % count;
       const url = this.#urls[place] ?? '';
-      const mayLeave = errand.repeat !== undefined && tries < count - 1;
+      const mayLeave = call.repeat !== undefined && tries < count - 1;
       try {
         const spentMs = tries ? performance.now() - began : 0;
-        const answer = await this.#try(errand, url, spentMs, mayLeave);
+        const answer = await this.#try(call, url, spentMs, mayLeave);
         if (tries) this.#preferred = place;
         return answer;
       } catch (error) {
-        errand.signal?.throwIfAborted();
+        call.signal?.throwIfAborted();
         if (isProblem(error) && !isProblem(error, 'unavailable')) {
           const ownDoing = isProblem(error, 'conflict', 'not-found', 'generation-changed');
-          throw (errand.repeat === 'guarded' && ownDoing && mayHaveRun) || error;
+          throw (call.repeat === 'guarded' && ownDoing && mayHaveRun) || error;
         }
         if (this.#preferred === place) this.#preferred = (place + 1) % count;
         const notRun = provablyNotRun(error);
@@ -75,23 +75,23 @@ export class Failover {
               `The coordinator at ${url} did not answer: ${messageOf(error)}`,
             );
         if (!notRun) mayHaveRun = failure;
-        if (!notRun && errand.repeat === undefined) throw failure;
-        const late = performance.now() - began >= Math.min(errand.waitMs, errand.deadlineMs - 5);
+        if (!notRun && call.repeat === undefined) throw failure;
+        const late = performance.now() - began >= Math.min(call.waitMs, call.deadlineMs - 5);
         if (tries < count && !late) continue;
         throw (answered?.problem.notRun ? mayHaveRun : undefined) ?? answered ?? failure;
       }
     }
   }
 
-  #try(errand: Errand, url: string, spentMs: number, mayLeave: boolean): Promise<unknown> {
-    const leftMs = Math.ceil(errand.deadlineMs - spentMs);
+  #try(call: Call, url: string, spentMs: number, mayLeave: boolean): Promise<unknown> {
+    const leftMs = Math.ceil(call.deadlineMs - spentMs);
     if (!mayLeave)
-      return withDeadline(leftMs, errand.signal, (signal) => errand.send(url, spentMs, signal));
-    return withDeadline(leftMs, errand.signal, (signal) => {
+      return withDeadline(leftMs, call.signal, (signal) => call.send(url, spentMs, signal));
+    return withDeadline(leftMs, call.signal, (signal) => {
       const open = new AbortController();
       signal.addEventListener('abort', () => open.abort(signal.reason));
       void untilUnwell(url, open.signal).then(() => open.abort(new Error('it is not ready')));
-      return errand.send(url, spentMs, open.signal).finally(() => open.abort());
+      return call.send(url, spentMs, open.signal).finally(() => open.abort());
     });
   }
 }

@@ -12,7 +12,7 @@ const CHANGES_PER_PART = 500;
  */
 export class Snapshots {
   readonly #byFilter = new Map<string, Part[]>();
-  #turn: Promise<void> = Promise.resolve();
+  #queue: Promise<void> = Promise.resolve();
 
   /** Call it when the state has changed. */
   clear(): void {
@@ -32,7 +32,7 @@ export class Snapshots {
       const changes = all.slice(place * CHANGES_PER_PART, (place + 1) * CHANGES_PER_PART);
       const done = place === length - 1;
       return () =>
-        (bytes ??= (this.#turn = this.#turn.then(() => setImmediate())).then(() =>
+        (bytes ??= (this.#queue = this.#queue.then(() => setImmediate())).then(() =>
           encode({ type: 'snapshot', position, changes, done }),
         ));
     });
