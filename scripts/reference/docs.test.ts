@@ -44,6 +44,14 @@ test.each(pages)('every relative link and anchor in %s resolves', (name) => {
   expect(read(page).links.filter((link) => !resolves(link, page))).toEqual([]);
 });
 
+test.each(pages)('no row of a table in %s is cut short', (name) => {
+  const cells = (row: string) => row.split(/(?<!\\)\|/).length;
+  const short = (readFileSync(new URL(name, root), 'utf8').match(/(^\|.*\n)+/gm) ?? [])
+    .map((table) => table.trim().split('\n'))
+    .flatMap(([head, ...rows]) => rows.filter((row) => cells(row) !== cells(head)));
+  expect(short).toEqual([]);
+});
+
 test('a missing page and a missing anchor do not resolve', () => {
   const page = new URL('README.md', root);
   expect(resolves('docs/reference/cli.md#up', page)).toBe(true);
