@@ -182,10 +182,9 @@ describe('beside graphs that were made without Graphwarden', () => {
 
   beforeAll(async () => {
     made.push(right);
-    await Promise.all([
-      stockCreate(0, left, ['b_c', 'own']),
-      stockCreate(1, right, ['c'], { 'storage.cql.keyspace': keyspace }),
-    ]);
+    // One at a time, or both may find their shared index absent and try to make it.
+    await stockCreate(0, left, ['b_c', 'own']);
+    await stockCreate(1, right, ['c'], { 'storage.cql.keyspace': keyspace });
     for (const name of [left, right]) await cluster.untilGraph(name, 'READY');
     await query(
       servers[1].url,
