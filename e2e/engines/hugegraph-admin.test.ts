@@ -235,6 +235,20 @@ describe('a name that was dropped behind our back', () => {
   });
 });
 
+it('runs its tasks after many drops that were asked for at once', async () => {
+  for (let round = 0; round < 3; round++) {
+    const graphs = [1, 2, 3, 4].map(() => freshGraph('many'));
+    for (const graph of graphs) await master.create(graph, {}, signal);
+    await Promise.all(graphs.map((graph) => master.drop(graph, signal)));
+  }
+  // A caller's create has the local scheduler, whose tasks need the threads that a closing can hold.
+  const graph = named('after');
+  await nativeCreate(graph);
+  await master.applySchema(graph, PEOPLE, signal);
+  await master.removeElements!(graph, [{ section: 'edges', name: 'knows' }], signal);
+  expect((await master.prove(graph, signal)).schema.edges ?? {}).toEqual({});
+});
+
 describe('refresh', () => {
   const readOnly = { expected: null, mayWrite: false };
   const writing = { expected: null, mayWrite: true };

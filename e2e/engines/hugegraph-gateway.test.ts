@@ -365,3 +365,11 @@ test('a label is changed and at once written with, 50 times, and every server li
     ]);
   }
 });
+
+test("callers' drops that arrive at once all succeed, and the master still runs its tasks", async () => {
+  const graphs = [await created(), await created(), await created(), await created()];
+  const answers = await Promise.all(graphs.map((graph) => graph.drop()));
+  expect(answers.map(({ status }) => status)).toEqual([204, 204, 204, 204]);
+  const { task_id } = await shared.ok('POST', '/jobs/gremlin', { gremlin: '1 + 1' });
+  expect(await taskEnd(shared, task_id)).toMatchObject({ task_status: 'success' });
+});

@@ -1,5 +1,6 @@
 import { password, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
 import type { GraphRef, ServerSettings } from '../../server/engines/engine.ts';
+import { Slots } from '../../server/runtime/slots.ts';
 import { startCluster } from './cluster.ts';
 import type { ClusterOptions } from './cluster.ts';
 import { graphClient } from './native.ts';
@@ -64,8 +65,13 @@ export function nativeCreate(graph: GraphRef, config: object = {}) {
   return native(0, 'POST', routeOf(graph), { ...required, ...config });
 }
 
+/** Two at once could hold the server's task threads for the rest of the run. */
+const drops = new Slots(1);
+
 export function nativeDrop(graph: GraphRef, server = 0) {
-  return native(server, 'DELETE', `${routeOf(graph)}?confirm_message=I'm sure to drop the graph`);
+  return drops.use(() =>
+    native(server, 'DELETE', `${routeOf(graph)}?confirm_message=I'm sure to drop the graph`),
+  );
 }
 
 /** The launcher's servers as the cluster `local`: a coordinator, an agent for each, and a gateway. */

@@ -19,6 +19,10 @@ export const capabilities = z.object({
   provisions: z.boolean().describe('It may create, drop and change schema, and runs the tasks.'),
   coherentSchema: z.boolean().describe('It never answers from a stale schema.'),
   fencedDeletes: z.boolean().describe('It deletes by uid, so a late delete harms no newer graph.'),
+  serialDeletes: z
+    .boolean()
+    .optional()
+    .describe('Two deletes at once can harm it. Absent means false.'),
   gremlinPort: z
     .boolean()
     .optional()

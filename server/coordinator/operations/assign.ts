@@ -1,4 +1,5 @@
 import { timing } from '../../contract/limits.ts';
+import { graphPath } from '../../contract/names.ts';
 import { isDelete, isUnderWay, resultOf, runnerOf } from '../../contract/operation.ts';
 import type { Operation } from '../../contract/operation.ts';
 import { ProblemError } from '../../contract/api/problem.ts';
@@ -81,12 +82,32 @@ function blockerOf(facts: Facts, operation: Operation): Operation | undefined {
     );
 }
 
+/**
+ * The delete that this one must not overlap. An agent orders its own, so only a caller's call needs this. One that
+ * fails or hangs holds up no other.
+ */
+function rivalOf(facts: Facts, operation: Operation): Operation | undefined {
+  const serial = ({ capabilities }: Replica): boolean => capabilities?.serialDeletes === true;
+  if (!isDelete(operation) || !facts.state.replicaList().some(serial)) return undefined;
+  return [...facts.state.openOperations.values()].find(
+    (other) =>
+      isDelete(other) &&
+      (operation.call ?? other.call) &&
+      runnerOf(other) &&
+      other.error === null &&
+      facts.age(other.since) < timing.deleteMs,
+  );
+}
+
 /** What keeps a queued operation from its next attempt, or undefined when nothing does. */
 export function obstacleTo(facts: Facts, operation: Operation): string | undefined {
   const { kind, attempt, revision } = operation;
   const earlier = awaitedBy(facts, operation) ?? blockerOf(facts, operation);
   if (earlier?.index) return `the ${earlier.index.goal} of ${earlier.index.name} has not ended`;
   if (earlier) return `the ${NOUNS[earlier.kind]} before it has not ended`;
+  const rival = rivalOf(facts, operation);
+  if (rival)
+    return `${graphPath(rival)} is being deleted, and the engine takes one delete at a time`;
   const routing = kind === 'drop' && attempt === 0 ? gatewaysBehind(facts, revision) : [];
   const live = routing.filter((id) => !isLost(facts, 'gateway', id));
   if (live.length) return `not every gateway has stopped routing it (${live.join(', ')})`;

@@ -3,6 +3,7 @@ import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { startScene } from '../../../e2e/support/scene.ts';
 import type { Finding } from '../../contract/finding.ts';
 import type { Operation } from '../../contract/operation.ts';
+import { runnerOf } from '../../contract/operation.ts';
 import { adoptFound } from '../rules/adoption.ts';
 import { expireTombstones, noteReleased } from '../rules/removal.ts';
 import { hearReplica, loseReplica } from '../rules/replicas.ts';
@@ -144,6 +145,32 @@ describe('a create', () => {
 
 describe('a drop', () => {
   beforeEach(create);
+
+  test.for([
+    { serialDeletes: true, callers: [true, true], waits: true },
+    { serialDeletes: true, callers: [false, true], waits: true },
+    { serialDeletes: true, callers: [true, false], waits: true },
+    { serialDeletes: true, callers: [false, false], waits: false },
+    { serialDeletes: false, callers: [true, true], waits: false },
+  ])("beside another graph's: %j", ({ serialDeletes, callers, waits }) => {
+    Object.assign(s.state.replicas.get('master')!.capabilities!, { serialDeletes });
+    const other = { ...s.name, name: 'other' };
+    const creating = s.decide((draft) => beginCreate(draft, other, randomUUID(), {})).operation!;
+    s.step({ step: 'start' }, s.latest(creating));
+    s.step({ step: 'done', proof: null }, s.latest(creating));
+    const [one, two] = [s.name, other].map((name, place) => {
+      const by = callers[place] ? { gateway: 'gateway', id: randomUUID() } : undefined;
+      return s.decide((draft) => beginDrop(draft, name, by, 30_000));
+    });
+    const queued = () => [one, two].map((each) => stateOf(each) === 'queued');
+    expect(queued()).toEqual([false, waits]);
+
+    if (callers[0]) called(one, 'applied');
+    else s.step({ step: 'start' }, s.latest(one));
+    if (runnerOf(s.latest(one))) s.step({ step: 'done', proof: null }, s.latest(one));
+    s.pass(1);
+    expect(queued()).toEqual([false, false]);
+  });
 
   test.each([
     ['is resumed for a replica that missed it', 'g', ['worker']],

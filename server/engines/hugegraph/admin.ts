@@ -94,6 +94,7 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
         provisions: self.master,
         coherentSchema: false,
         fencedDeletes: false,
+        serialDeletes: true,
         gremlinPort,
       };
       return { version, capabilities, bootId: id, notes: gremlinPort ? [] : [NO_PORT] };

@@ -6,6 +6,7 @@ import type { GraphName } from '../../../contract/names.ts';
 import { backoffMs } from '../../../runtime/backoff.ts';
 import { tryJson } from '../../../runtime/json.ts';
 import { pause, withDeadline } from '../../../runtime/pause.ts';
+import { Slots } from '../../../runtime/slots.ts';
 import { EngineError } from '../../engine.ts';
 import type { ServerSettings } from '../../engine.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
@@ -36,6 +37,11 @@ export class Server {
   readonly gremlin: Gremlin;
   /** Its version is one whose private fields are known. */
   tested = false;
+  /**
+   * For whatever makes it close a graph. Two closings at once can hold its task threads until it is restarted:
+   * then no task of a graph with a local scheduler runs, and every closing takes 30 s.
+   */
+  readonly closings = new Slots(1);
   readonly #settings: Omit<ServerSettings, 'id'>;
   readonly #authorization: string | undefined;
 

@@ -58,7 +58,9 @@ export async function bind(
       );
     }
     // An opening that fails is no try, but the history must still tell of the closing.
-    await reopen(servers, graph, () => reopened.set(graph.uid, tries), signal);
+    await self.closings.use(() =>
+      reopen(servers, graph, () => reopened.set(graph.uid, tries), signal),
+    );
     reopened.set(graph.uid, tries + 1);
     seen = await observeOpened(self, graph, signal);
   }

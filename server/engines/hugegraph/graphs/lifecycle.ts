@@ -151,7 +151,9 @@ export async function drop(
 async function deleteGraph(server: Server, graph: GraphName, signal: AbortSignal): Promise<void> {
   const confirm = encodeURIComponent(CONFIRM_DROP);
   await succeeds(
-    server.write('DELETE', `${graphRoute(graph)}?confirm_message=${confirm}`, undefined, signal),
+    server.closings.use(() =>
+      server.write('DELETE', `${graphRoute(graph)}?confirm_message=${confirm}`, undefined, signal),
+    ),
     isAbsent,
   );
 }
