@@ -320,3 +320,15 @@ test.for([1, 2])(
     expect(items.filter(({ shape }) => shape === script)).toMatchObject([{ count: 4 }]);
   },
 );
+
+test('an answer about no graph, which may have needed no login, shows no name', async () => {
+  const gateway = await cluster.addGateway({ engine: 'janusgraph' });
+  const headers = { authorization: `Basic ${btoa('hunter4:')}` };
+  const { status } = await http('POST', `${gateway.url}/gremlin`, { gremlin: 'open()' }, headers);
+  await gateway.stop();
+  const { items } = await cluster.api.listDigests({ params });
+  expect([status, items.find(({ shape }) => shape === 'open()')?.caller]).toEqual([
+    200,
+    '127.0.0.1',
+  ]);
+});

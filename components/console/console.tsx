@@ -13,7 +13,6 @@ import { Button } from '../ui/button.tsx';
 import { CallError } from '../ui/callout.tsx';
 import { Field, Select } from '../ui/field.tsx';
 import { Tabs } from '../ui/filters.tsx';
-import { nameOfGraph } from '../ui/format.ts';
 import { Empty } from '../ui/loaded.tsx';
 import { Results } from './results.tsx';
 
@@ -128,11 +127,7 @@ function Form({ graph }: { graph: GraphView }): ReactNode {
 
 export function Console(): ReactNode {
   return (
-    <OperatorPage
-      title="Console"
-      refusal="Only an operator can run queries here"
-      nameOf={nameOfGraph}
-    >
+    <OperatorPage title="Console" refusal="Only an operator can run queries here">
       {(graph) => <Form key={graph.uid} graph={graph} />}
     </OperatorPage>
   );

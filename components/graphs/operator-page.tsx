@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import type { GraphName } from '../../server/contract/names.ts';
 import type { GraphView } from '../../server/contract/state/views.ts';
 import { OperatorOnly } from '../access/role.tsx';
 import { addressOf } from '../data/address.ts';
 import { Page } from '../shell/page.tsx';
+import { nameOfGraph } from '../ui/format.ts';
 import { EmptyCard, Loaded } from '../ui/loaded.tsx';
 import { useNamedGraph } from './named-graph.ts';
 
@@ -11,19 +11,18 @@ interface Props {
   title: string;
   /** What a viewer is told in its place. */
   refusal: string;
-  nameOf: (graph: GraphName) => string;
   children: (graph: GraphView) => ReactNode;
 }
 
 /** A page on which an operator works on the graph that the address names. */
-export function OperatorPage({ title, refusal, nameOf, children }: Props): ReactNode {
+export function OperatorPage({ title, refusal, children }: Props): ReactNode {
   const { cluster, named, query } = useNamedGraph();
-  const missing = <EmptyCard title={`There is no graph named ${nameOf(named)}`} />;
+  const missing = <EmptyCard title={`There is no graph named ${nameOfGraph(named)}`} />;
   return (
     <Page
       title={title}
       parent={{
-        label: named.name ? nameOf(named) : 'Graph',
+        label: named.name ? nameOfGraph(named) : 'Graph',
         href: addressOf.graph(cluster, named),
       }}
     >

@@ -183,11 +183,7 @@ function Editor({ graph, current }: { graph: GraphView; current: GraphSchema }):
 
 export function EditSchema(): ReactNode {
   return (
-    <OperatorPage
-      title="Edit schema"
-      refusal="Only an operator can change a schema"
-      nameOf={({ name }) => name}
-    >
+    <OperatorPage title="Edit schema" refusal="Only an operator can change a schema">
       {(graph) =>
         graph.schema ? (
           <Editor key={graph.uid} graph={graph} current={graph.schema} />

@@ -143,3 +143,10 @@ test("a newcomer runs a graph's snippets, browses what they wrote, and expands a
   await cluster.api.undrainReplica({ params: replica });
   await cluster.api.dropGraph({ params: social });
 });
+
+test('the guards are not shown in part when a read of them fails', async ({ page }) => {
+  await page.route('**/guards/graphs*', (route) => route.abort());
+  await open(page, '/queries/?view=guards');
+  await expect(page.getByRole('main')).toContainText('Could not load the graphs’ guards');
+  await expect(page.getByText('None is blocked')).toHaveCount(0);
+});
