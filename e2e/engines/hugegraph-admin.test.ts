@@ -1,9 +1,10 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { up } from '../../scripts/engines/hugegraph.mjs';
 import { diffSchema } from '../../server/contract/schema/diff.ts';
 import type { GraphSchema } from '../../server/contract/schema/schema.ts';
 import type { Admin, GraphRef } from '../../server/engines/engine.ts';
 import { hugegraphAdmin } from '../../server/engines/hugegraph/admin.ts';
+import { Server } from '../../server/engines/hugegraph/client/server.ts';
 import {
   freshGraph,
   native,
@@ -235,12 +236,23 @@ describe('a name that was dropped behind our back', () => {
   });
 });
 
-it('runs its tasks after many drops that were asked for at once', async () => {
-  for (let round = 0; round < 3; round++) {
-    const graphs = [1, 2, 3, 4].map(() => freshGraph('many'));
-    for (const graph of graphs) await master.create(graph, {}, signal);
-    await Promise.all(graphs.map((graph) => master.drop(graph, signal)));
-  }
+it('sends drops that are asked for at once one at a time, and the master still runs its tasks', async () => {
+  const graphs = [1, 2, 3, 4].map(() => freshGraph('many'));
+  for (const graph of graphs) await master.create(graph, {}, signal);
+  const steps: string[] = [];
+  const { write } = Server.prototype;
+  const spy = vi.spyOn(Server.prototype, 'write').mockImplementation(function (
+    this: Server,
+    ...call
+  ) {
+    if (!/graphs\/\w+\?confirm/.test(call[1])) return write.apply(this, call);
+    steps.push('sent');
+    return write.apply(this, call).finally(() => steps.push('answered'));
+  });
+  onTestFinished(() => spy.mockRestore());
+  await Promise.all(graphs.map((graph) => master.drop(graph, signal)));
+  expect(steps).toEqual(graphs.flatMap(() => ['sent', 'answered']));
+
   // A caller's create has the local scheduler, whose tasks need the threads that a closing can hold.
   const graph = named('after');
   await nativeCreate(graph);

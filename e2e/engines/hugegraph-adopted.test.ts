@@ -102,9 +102,15 @@ test('the history says what was changed', async () => {
 });
 
 test('every replica reads an update at once', async () => {
-  await expect.poll(() => readAda(graph)).toEqual({ cities: ['London'], replicas: 3 });
+  // Each is asked for by name, as the gateway spares a replica that has been slow.
+  const clients = ids.map((id) =>
+    graphClient(cluster.gateways[0].url, sales.name, { ...asAdmin(), 'x-graphwarden-replica': id }),
+  );
+  const readOnEach = () => Promise.all(clients.map(readAda));
+  const everywhere = (city: string) => ids.map(() => ({ cities: [city], replicas: 1 }));
+  await expect.poll(readOnEach).toEqual(everywhere('London'));
   await graph.addPerson({ name: 'ada', city: 'Paris' });
-  expect(await readAda(graph)).toEqual({ cities: ['Paris'], replicas: 3 });
+  expect(await readOnEach()).toEqual(everywhere('Paris'));
 });
 
 test('a label that gains a property has it on every replica, for vertices that were read before too', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { ENGINES } from './list.ts';
-import { loadRole } from './roles.ts';
+import { loadOfAll, loadRole } from './roles.ts';
 
 const root = join(import.meta.dirname, '../..');
 
@@ -16,6 +16,14 @@ test.for(ENGINES)('$name has each role that its descriptor calls for', async (en
     await (needed ? loading.resolves.toBeTypeOf('function') : loading.rejects.toThrow('lacks'));
   }
 });
+
+test.for(ENGINES)(
+  '$name has a handler for each route of its own',
+  async ({ name, routes = {} }) => {
+    const { handlers = {} } = (await loadOfAll('remedies')).get(name) ?? {};
+    expect(Object.keys(handlers).sort()).toEqual(Object.keys(routes).sort());
+  },
+);
 
 /** An engine's folder may build on another's. So does the built-in engine's server, which is a part. */
 const OF_AN_ENGINE =
