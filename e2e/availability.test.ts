@@ -183,5 +183,26 @@ describe.skipIf(!hasPostgres)('two coordinators, two gateways and three replicas
     await first.stop();
     server.thaw();
     expect(await created).toMatchObject({ name: 'handed', status: { state: 'READY' } });
+    await first.start();
+  });
+
+  test('a native create that is handed from one coordinator to another is not refused as its own rival', async () => {
+    const [asked, , behind] = cluster.servers;
+    const native = graphClient(asked.url, 'passed');
+    behind.freeze();
+    const created = native.create();
+    try {
+      await until('it is reserved', () =>
+        cluster.api.getGraph({ params: cluster.graph('passed') }),
+      );
+      for (const coordinator of cluster.coordinators) {
+        await coordinator.stop();
+        await coordinator.start();
+      }
+    } finally {
+      behind.thaw();
+    }
+    expect(await created).toMatchObject({ status: 201 });
+    expect((await native.create()).body.message).toContain('has existed');
   });
 });

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startCluster } from './support/cluster.ts';
 import type { Cluster } from './support/cluster.ts';
@@ -56,4 +57,35 @@ test('one that waits says for what', async () => {
 test('an unknown id or state is refused', async () => {
   expect((await cli('show', 'ffffffff')).stderr).toContain("No operation's id begins with");
   await expect(list({ state: 'asleep' })).rejects.toThrow(/state/);
+});
+
+test('a create with a key is answered alike when it is repeated, and refuses an equal graph of another key', async () => {
+  const create = (name: string, key: string) =>
+    cluster.api.createGraph({ params: cluster.graph(name), headers: { 'idempotency-key': key } });
+  const key = randomUUID();
+  const { uid } = await create('keyed', key);
+  expect((await create('keyed', key)).uid).toBe(uid);
+  expect(await list({ name: 'keyed' })).toMatchObject([{ id: key }]);
+  await expect(create('keyed', randomUUID())).rejects.toThrow('exists already');
+  await expect(create('other', key)).rejects.toThrow('the id of another operation');
+});
+
+test('a gateway that gives up a create that was lost with it can ask for the name again at once', async () => {
+  const { api } = cluster;
+  const params = cluster.graph('again');
+  const gateway = { ...cluster.params, gateway: 'returning' };
+  const watch = { connected: true, position: null, reconnects: 0 };
+  async function take(turn: string) {
+    await api.renewGateway({ params: gateway, body: { url: 'http://127.0.0.1:1', watch } });
+    return api.takeTurn({ params, body: { gateway: 'returning', turn, kind: 'prepare' } });
+  }
+  const giveUp = (turn: string) =>
+    api.endTurn({ params: { ...params, turn }, body: { outcome: 'notRun' } });
+  const [lost, next] = [randomUUID(), randomUUID()];
+  await take(lost);
+  await api.leaveGateway({ params: gateway });
+  expect(await giveUp(lost)).toEqual({ graph: null });
+  await take(next);
+  await giveUp(next);
+  await api.leaveGateway({ params: gateway });
 });

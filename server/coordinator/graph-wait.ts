@@ -57,6 +57,11 @@ export class GraphWait {
     );
   }
 
+  /** As `untilEnded`, whatever the outcome. */
+  untilOver({ id }: Operation): Promise<void> {
+    return this.#untilOperation(id, (_, { status }) => (status.state === 'ended' ? 'met' : 'open'));
+  }
+
   /** Gives the replica to which a gateway may now send its caller's call. */
   async untilGranted({ id }: Operation): Promise<string> {
     let replica = '';

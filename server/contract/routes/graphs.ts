@@ -76,7 +76,12 @@ export const graphRoutes = {
     params: inSpace.extend({ name: newGraphName }),
     query: z.strictObject({ wait: waitLevel.default('all'), timeout }),
     headers: z.object({
-      'if-none-match': z.literal('*').optional().describe('Refuses an equal graph too.'),
+      'idempotency-key': z
+        .uuid()
+        .optional()
+        .describe(
+          "The id for the create's operation. An equal graph is then refused too, unless a call with this key made it.",
+        ),
     }),
     body: graphSpec.optional(),
     holdsSchemas: true,

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { parseDuration } from '../../contract/duration.ts';
-import type { Graph } from '../../contract/graph.ts';
 import { newGraphName } from '../../contract/names.ts';
 import type { Operation } from '../../contract/operation.ts';
 import { badInput, fieldErrors, ProblemError } from '../../contract/api/problem.ts';
@@ -11,10 +10,9 @@ import { decideIfWanted } from '../context.ts';
 import type { Handlers } from '../context.ts';
 import type { Draft } from '../draft.ts';
 import { GraphWait } from '../graph-wait.ts';
-import { beginCreate, beginDrop, beginSchemaChange } from '../operations/begin.ts';
+import { beginCreate, beginDrop, beginSchemaChange, subjectOf } from '../operations/begin.ts';
 import { isLost } from '../operations/liveness.ts';
 import { renewCall, reportCall } from '../operations/reports.ts';
-import { blankGraph } from '../rules/adoption.ts';
 import { hearGateway, leaveGateway } from '../rules/gateways.ts';
 import { settleAll } from '../rules/settle.ts';
 
@@ -31,11 +29,6 @@ function begin(draft: Draft, { params, query, body }: RouteRequest<'takeTurn'>):
   if (error) throw badInput(fieldErrors(error, 'name'));
   const spec = config ? { config: hideSecrets(config) } : {};
   return beginCreate(draft, params, randomUUID(), spec, { taker }).operation as Operation;
-}
-
-/** The graph of an operation, which may have gone. */
-function subjectOf(draft: Draft, operation: Operation): Graph {
-  return draft.state.graphs.get(operation.graph) ?? blankGraph(draft, operation, operation.graph);
 }
 
 export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
@@ -100,7 +93,9 @@ export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
     });
     if (!found) return { graph: null };
     const wait = new GraphWait(call, found.graph, query.timeout);
-    if (body.outcome !== 'notRun') await wait.untilEnded(found.operation);
+    // The gateway may ask again at once, and must not then meet its own reservation.
+    if (body.outcome === 'notRun') await wait.untilOver(found.operation);
+    else await wait.untilEnded(found.operation);
     const exists = call.ledger.state(params.cluster).graphs.has(found.graph.uid);
     return { graph: exists ? wait.view() : null };
   },

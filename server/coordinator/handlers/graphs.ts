@@ -69,10 +69,11 @@ export const graphHandlers: Handlers<typeof graphRoutes> = {
     if (errors.length) throw badInput(errors);
 
     const { uid, spec } = await withoutSecrets(call, body);
+    const id = headers['idempotency-key'];
     const { graph, operation } = await decideIfWanted(call, params.cluster, (draft) =>
-      beginCreate(draft, params, uid, spec, { mustBeNew: 'if-none-match' in headers }),
+      beginCreate(draft, params, uid, spec, { id }),
     );
-    call.reply.code(query.wait === 'none' ? 202 : graph.uid === uid ? 201 : 200);
+    call.reply.code(query.wait === 'none' ? 202 : graph.uid === uid || id ? 201 : 200);
     return whenServed(new GraphWait(call, graph, query.timeout), operation, query.wait);
   },
 

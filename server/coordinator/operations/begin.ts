@@ -47,21 +47,32 @@ function whyTaken(graph: Graph, spec: GraphSpec, mustBeNew: boolean): string | u
     : 'exists already, with another spec';
 }
 
+/** The graph of an operation, which may have gone. */
+export function subjectOf(draft: Draft, operation: Operation): Graph {
+  return draft.state.graphs.get(operation.graph) ?? blankGraph(draft, operation, operation.graph);
+}
+
 /**
- * Reserves a name, or gives the graph that the same spec made before. With `taker`, that gateway has
- * found the name free on the engine.
+ * Reserves a name, or gives the graph that the same spec made before. With `id`, only the create that has this
+ * id is the same. With `taker`, that gateway has found the name free on the engine.
  */
 export function beginCreate(
   draft: Draft,
   name: GraphName,
   uid: string,
   spec: GraphSpec,
-  { taker, mustBeNew = taker !== undefined }: { taker?: Taker; mustBeNew?: boolean } = {},
+  { taker, id = taker?.id }: { taker?: Taker; id?: string | undefined } = {},
 ): { graph: Graph; operation: Operation | undefined } {
+  const repeated = draft.state.operations.get(id ?? '');
+  if (repeated) {
+    if (repeated.kind !== 'create' || graphPath(repeated) !== graphPath(name))
+      throw new ProblemError('conflict', `${id} is the id of another operation.`);
+    return { graph: subjectOf(draft, repeated), operation: repeated };
+  }
   requireManaged(draft);
   const existing = draft.state.graphNamed(name);
   if (existing) {
-    const why = whyTaken(existing, spec, mustBeNew);
+    const why = whyTaken(existing, spec, id !== undefined);
     if (why === undefined) return { graph: existing, operation: createOf(draft.state, existing) };
     const graph = viewOfGraph(draft.state, existing, draft.nextRevision - 1);
     throw new ProblemError('conflict', `The graph ${graphPath(name)} ${why}.`, { graph });
@@ -71,7 +82,10 @@ export function beginCreate(
     specIndex(spec).mode === 'deferred' && whyNotDeferred(draft.state.replicaList());
   if (notDeferred) throw new ProblemError('engine-refused', `index.mode: ${notDeferred}`);
   const graph = { ...blankGraph(draft, name, uid), spec };
-  const operation = open(draft, 'create', graph, taker && awaited(draft, 0, taker));
+  const operation = open(draft, 'create', graph, {
+    ...(id && { id }),
+    ...(taker && awaited(draft, 0, taker)),
+  });
   assign(draft, operation, graph);
   return { graph, operation };
 }

@@ -101,9 +101,9 @@ export async function runChange<Answer>(
       if (trouble && sent.outcome === 'applied') throw trouble;
       return { answer: sent.answer, replica: grant.replica };
     }
-    await grant.end({ outcome: 'notRun', error: sent.unsent });
+    const stillOpen = await grant.end({ outcome: 'notRun', error: sent.unsent });
     await holds.hold(waiter, (signal) => pause(AGAIN_MS, signal));
-    if (holds.leftMs(waiter) === 0)
+    if (stillOpen || holds.leftMs(waiter) === 0)
       throw notRun(`The replica ${grant.replica} cannot be reached (${sent.unsent}).`);
   }
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
@@ -76,7 +77,7 @@ export function addGraphsRoutes(
       const config = parseInput(graphConfig, request.body ?? {}, 'body');
       const params = { cluster, space, name };
       // The coordinator would take the same create twice, and HugeGraph does not.
-      const headers = { 'if-none-match': '*' } as const;
+      const headers = { 'idempotency-key': randomUUID() };
       await apiFor(request.raw)
         .createGraph({ params, query: { wait: 'all' }, headers, body: { config }, signal })
         .catch((error: unknown) => {
