@@ -49,7 +49,7 @@ async function prepare(command) {
   await build('server', 'dashboard', 'declarations');
 }
 
-const vitest = (args) => runTool('vitest', 'vitest', ['run', ...args]);
+const vitest = (args, options) => runTool('vitest', 'vitest', ['run', ...args], options);
 
 const browserTests = (args, options) =>
   runTool('@playwright/test', 'playwright', ['test', ...args], options);
@@ -65,7 +65,7 @@ const tasks = {
     await import('../dist/cli/main.js');
   },
   async test(args) {
-    const others = vitest(['--project', 'unit', '--project', 'e2e', ...args]);
+    const others = vitest(['--project', 'unit', '--project', 'e2e', ...args], { goOn: true });
     await (args.length ? others : browserTests([], { beside: others }));
   },
   'test:browser': browserTests,

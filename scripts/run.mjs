@@ -8,22 +8,22 @@ export const root = fileURLToPath(new URL('..', import.meta.url));
 
 /**
  * Runs a program in the project's folder, and ends this process with it if it fails. Only then is a `quiet` one heard.
- * One that runs `beside` another's promise is heard after that.
+ * One that runs `beside` another's promise is heard after that, which must `goOn` when it fails.
  */
-export async function run(program, args, { quiet = false, beside, ...options } = {}) {
+export async function run(program, args, { quiet = false, beside, goOn = false, ...options } = {}) {
   const stdio = quiet || beside ? ['ignore', 'pipe', 'pipe'] : 'inherit';
   const child = spawn(program, args, { cwd: root, stdio, ...options });
   const output = [];
   for (const stream of [child.stdout, child.stderr])
     stream?.on('data', (chunk) => output.push(chunk));
-  // One that runs beside a failing one ends with it.
   const end = () => child.kill();
   process.on('SIGTERM', end).on('exit', end);
   const [code] = await once(child, 'close');
   process.off('SIGTERM', end).off('exit', end);
   await beside;
   if (beside && code === 0) process.stdout.write(Buffer.concat(output));
-  if (code !== 0)
+  if (code !== 0 && goOn) process.exitCode = code ?? 1;
+  else if (code !== 0)
     await new Promise(() =>
       process.stderr.write(Buffer.concat(output), () => process.exit(code ?? 1)),
     );

@@ -243,21 +243,21 @@ test('a graph space is deleted with its graphs, and never with those of a space 
     ).toBe(201);
     expect((await viaGateway('inner', name).create()).status).toBe(201);
   }
+  expect((await viaGateway('second', long).create()).status).toBe(201);
   const remove = (space: string) => http('DELETE', spaceUrl(space), undefined, asAdmin());
   expect(await remove(short)).toMatchObject({
     status: 409,
-    body: { message: expect.stringContaining(`${long}/inner`) },
+    body: { message: expect.stringContaining(`${long}/`) },
   });
   for (const space of [long, short]) {
     expect((await viaGateway('inner', space).get('/schema')).status).toBe(200);
     expect((await remove(space)).status).toBe(204);
-    await expect(cluster.api.getGraph({ params: cluster.graph('inner', space) })).rejects.toThrow(
-      'no graph',
-    );
-    for (const server of [0, 1, 2])
-      expect(Object.keys((await native(server, 'GET', '/metrics/backend')).body)).not.toContain(
-        `${space}-inner`,
-      );
+    const left = await cluster.api.listGraphs({ params: cluster.params, query: { space } });
+    expect(left.items).toEqual([]);
+    for (const server of [0, 1, 2]) {
+      const open = Object.keys((await native(server, 'GET', '/metrics/backend')).body);
+      expect(open.filter((graph) => graph.startsWith(`${space}-`))).toEqual([]);
+    }
   }
 });
 

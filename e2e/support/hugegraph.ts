@@ -3,7 +3,7 @@ import type { GraphRef, ServerSettings } from '../../server/engines/engine.ts';
 import { Slots } from '../../server/runtime/slots.ts';
 import { startCluster } from './cluster.ts';
 import type { ClusterOptions } from './cluster.ts';
-import { graphClient } from './native.ts';
+import { CONFIRM_DROP, graphClient } from './native.ts';
 import { root } from './scratch.ts';
 
 /** The flags that name the launcher's servers, as they are shipped: with only their REST ports. */
@@ -69,9 +69,7 @@ export function nativeCreate(graph: GraphRef, config: object = {}) {
 const drops = new Slots(1);
 
 export function nativeDrop(graph: GraphRef, server = 0) {
-  return drops.use(() =>
-    native(server, 'DELETE', `${routeOf(graph)}?confirm_message=I'm sure to drop the graph`),
-  );
+  return drops.use(() => native(server, 'DELETE', routeOf(graph) + CONFIRM_DROP));
 }
 
 /** The launcher's servers as the cluster `local`: a coordinator, an agent for each, and a gateway. */

@@ -36,8 +36,8 @@ function setUp({ settings = {}, graph = {}, cached = 'one' } = {}) {
     incarnation: 'first',
     capabilities: { coherentSchema: false },
     engine: 'hugegraph',
-    settings: { ...DEFAULT_SETTINGS, ...settings },
     graph: {
+      settings: { ...DEFAULT_SETTINGS, ...settings },
       origin: 'created',
       generation: 2,
       fingerprint: 'one',

@@ -9,15 +9,17 @@ import type { Membership } from './session.ts';
 /** One pass over one graph: the state that it began with, and the means to act. */
 export interface Pass extends Membership {
   graph: Graph &
-    Pick<GraphRef, 'ordinal' | 'settings' | 'hasIndexWork'> & { operation: Operation | undefined };
-  settings: ClusterSettings;
+    Pick<GraphRef, 'ordinal' | 'hasIndexWork'> & {
+      settings: ClusterSettings;
+      operation: Operation | undefined;
+    };
   admin: Admin;
   signal: AbortSignal;
 }
 
 /** Has the server read the graph's schema from storage again. */
-export function refreshSchema({ graph, settings, admin, signal }: Pass): Promise<boolean> {
-  const { schema, fingerprint } = graph;
+export function refreshSchema({ graph, admin, signal }: Pass): Promise<boolean> {
+  const { schema, fingerprint, settings } = graph;
   const expected = schema && fingerprint !== null ? { schema, fingerprint } : null;
   return admin.refresh(graph, { expected, mayWrite: !settings.observe }, signal);
 }
@@ -27,10 +29,10 @@ export function refreshSchema({ graph, settings, admin, signal }: Pass): Promise
  * we have just created is bound without that first proof, which would seldom succeed.
  */
 export async function bindAndProve(
-  { graph, admin, settings, signal }: Pass,
+  { graph, admin, signal }: Pass,
   isNew: boolean,
 ): Promise<Reading> {
-  if (settings.observe) return admin.prove(graph, signal);
+  if (graph.settings.observe) return admin.prove(graph, signal);
   if (!isNew) {
     const reading = await unlessRefused(admin.prove(graph, signal));
     if (reading && !reading.pending?.length) return reading;

@@ -100,7 +100,6 @@ export class Reconciler {
         ordinal: membership.ordinal,
         settings,
       },
-      settings,
       admin,
       signal: this.#signal,
     });
@@ -152,7 +151,7 @@ export class Reconciler {
   }
 
   async #release(
-    { graph, admin, settings, incarnation }: Pass,
+    { graph, admin, incarnation }: Pass,
     { releasing }: Tracked,
   ): Promise<number | undefined> {
     const { reporter, log, session } = this.#parts;
@@ -162,7 +161,8 @@ export class Reconciler {
     const fresh = releasing.aimAt(incarnation, graph.retriedAt);
     if (!fresh && releasing.waitMs) return releasing.waitMs;
     try {
-      if (!settings.observe && (fresh || releasing.failures)) await admin.release(graph, signal);
+      if (!graph.settings.observe && (fresh || releasing.failures))
+        await admin.release(graph, signal);
     } catch (error) {
       log.warn(
         { graph: graphPath(graph) },

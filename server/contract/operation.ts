@@ -117,6 +117,7 @@ export const operation = z.object({
     .object({
       gateway: memberId,
       result: z.enum(['applied', 'refused', 'unknown']).nullable(),
+      shared: uid.optional().describe('Equal for the operations that one call runs together.'),
     })
     .nullable()
     .describe("Set where a caller makes the engine's own call, which no agent repeats."),

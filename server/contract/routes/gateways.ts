@@ -59,6 +59,7 @@ export const gatewayRoutes = {
       ),
       kind: z.enum(['prepare', 'schema', 'drop']),
       config: graphConfig.optional().describe('For a create: what the spec records.'),
+      shared: uid.optional().describe('Equal for the drops that one call runs together.'),
     }),
     response: z.object({
       replica: memberId.describe('Where to send the call.'),

@@ -17,12 +17,12 @@ import { hearGateway, leaveGateway } from '../rules/gateways.ts';
 import { settleAll } from '../rules/settle.ts';
 
 function begin(draft: Draft, { params, query, body }: RouteRequest<'takeTurn'>): Operation {
-  const { gateway, turn: id, kind, config } = body;
+  const { gateway, turn: id, kind, config, shared } = body;
   if (isLost(draft, 'gateway', gateway))
     throw new ProblemError('unavailable', `The gateway "${gateway}" has not registered yet.`);
   const repeated = draft.state.operations.get(id);
   if (repeated) return repeated;
-  const [taker, waitMs] = [{ gateway, id }, parseDuration(query.timeout)];
+  const [taker, waitMs] = [{ gateway, id, shared }, parseDuration(query.timeout)];
   if (kind === 'schema') return beginSchemaChange(draft, params, taker, waitMs);
   if (kind === 'drop') return beginDrop(draft, params, taker, waitMs);
   const { error } = newGraphName.safeParse(params.name);

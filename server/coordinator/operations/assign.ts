@@ -89,14 +89,13 @@ function blockerOf(facts: Facts, operation: Operation): Operation | undefined {
 function rivalOf(facts: Facts, operation: Operation): Operation | undefined {
   const serial = ({ capabilities }: Replica): boolean => capabilities?.serialDeletes === true;
   if (!isDelete(operation) || !facts.state.replicaList().some(serial)) return undefined;
-  return [...facts.state.openOperations.values()].find(
-    (other) =>
-      isDelete(other) &&
-      (operation.call ?? other.call) &&
-      runnerOf(other) &&
-      other.error === null &&
-      facts.age(other.since) < timing.deleteMs,
-  );
+  const { call } = operation;
+  for (const other of facts.state.openOperations.values()) {
+    if (!isDelete(other) || !runnerOf(other) || !(call ?? other.call)) continue;
+    if (call?.shared && call.shared === other.call?.shared) continue;
+    if (other.error === null && facts.age(other.since) < timing.deleteMs) return other;
+  }
+  return undefined;
 }
 
 /** What keeps a queued operation from its next attempt, or undefined when nothing does. */

@@ -24,14 +24,15 @@ import { open } from './move.ts';
 export interface Taker {
   gateway: string;
   id: string;
+  shared?: string | undefined;
 }
 
 /** Its caller waits for `waitMs`. If it has not begun by then, it never does. */
 function awaited(draft: Draft, waitMs: number, taker?: Taker): Partial<Operation> {
-  return {
-    ...(taker && { id: taker.id, call: { gateway: taker.gateway, result: null } }),
-    status: { state: 'queued', expiresAt: draft.after(waitMs) },
-  };
+  const status = { state: 'queued', expiresAt: draft.after(waitMs) } as const;
+  if (!taker) return { status };
+  const { id, gateway, shared } = taker;
+  return { id, status, call: { gateway, result: null, ...(shared && { shared }) } };
 }
 
 function meaningOf(spec: GraphSpec): unknown {

@@ -152,14 +152,16 @@ describe('a drop', () => {
     { serialDeletes: true, callers: [true, false], waits: true },
     { serialDeletes: true, callers: [false, false], waits: false },
     { serialDeletes: false, callers: [true, true], waits: false },
-  ])("beside another graph's: %j", ({ serialDeletes, callers, waits }) => {
+    { serialDeletes: true, callers: [true, true], shared: ['a', 'a'], waits: false },
+    { serialDeletes: true, callers: [true, true], shared: ['a', 'b'], waits: true },
+  ])("beside another graph's: %j", ({ serialDeletes, callers, shared, waits }) => {
     Object.assign(s.state.replicas.get('master')!.capabilities!, { serialDeletes });
     const other = { ...s.name, name: 'other' };
     const creating = s.decide((draft) => beginCreate(draft, other, randomUUID(), {})).operation!;
     s.step({ step: 'start' }, s.latest(creating));
     s.step({ step: 'done', proof: null }, s.latest(creating));
     const [one, two] = [s.name, other].map((name, place) => {
-      const by = callers[place] ? { gateway: 'gateway', id: randomUUID() } : undefined;
+      const by = callers[place] ? { ...taker(), shared: shared?.[place] } : undefined;
       return s.decide((draft) => beginDrop(draft, name, by, 30_000));
     });
     const queued = () => [one, two].map((each) => stateOf(each) === 'queued');

@@ -21,6 +21,8 @@ export interface ChangeRequest {
   graph: GraphName;
   kind: 'create' | 'schema' | 'drop';
   config?: GraphConfig | undefined;
+  /** Equal for the changes that one call makes together, which must not wait for each other. */
+  shared?: string;
 }
 
 /** An operation whose call this gateway may make. Whoever takes one must end it. */
@@ -34,7 +36,7 @@ export interface Grant {
 /** A coordinator that dies while it grants an operation leaves it open, so that one is ended and another asked for. */
 async function ask(
   { api, id: gateway, cluster, halt: signal }: Context,
-  { graph, kind, config }: ChangeRequest,
+  { graph, kind, config, shared }: ChangeRequest,
   waitMs: number,
 ): Promise<{ id: string; replica: string }> {
   const deadline = performance.now() + waitMs;
@@ -48,6 +50,7 @@ async function ask(
         turn: id,
         kind: kind === 'create' ? 'prepare' : kind,
         config,
+        shared,
       } as const;
       const { replica } = await api.takeTurn({ params, query: { timeout }, body, signal });
       return { id, replica };

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { ProblemError } from '../../contract/api/problem.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { PlainRoute, Reply, SpaceDrop } from '../../engines/protocol.ts';
@@ -33,8 +34,9 @@ export async function dropSpace(
     );
   }
 
+  const shared = randomUUID();
   const asked = await Promise.allSettled(
-    graphs.map((graph) => awaitGrant(context, caller, { kind: 'drop', graph })),
+    graphs.map((graph) => awaitGrant(context, caller, { kind: 'drop', graph, shared })),
   );
   const end = async (report: CallReport): Promise<Error | undefined> => {
     const grants = asked.flatMap((one) => (one.status === 'fulfilled' && one.value) || []);
