@@ -44,7 +44,7 @@ afterAll(async () => {
 });
 
 test('with a gateway cut off and a replica stale, a change succeeds, and that gateway shows it', async () => {
-  expect(await readLabel(far)).toEqual({ seen: ['name'], replicas: ids });
+  await expect.poll(() => readLabel(far)).toEqual({ seen: ['name'], replicas: ids });
   proxy.refuse();
   await cluster.agents.find(({ args }) => args.at(-3) === servers[2].url)!.kill();
   await cluster.untilReplica(ids[2], 'lost');

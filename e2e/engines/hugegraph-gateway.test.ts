@@ -74,12 +74,14 @@ test('vertices that are added at once under automatic ids are all kept', async (
   const proven = ({ replicas }: typeof status) =>
     replicas.map(({ state, generation }) => [state, generation]);
   await expect.poll(async () => proven((await graph.ok('GET', '')).status)).toEqual(proven(status));
-  const answers = [];
-  for (let round = 0; round < 10; round++) {
+  const answers: Awaited<ReturnType<typeof graph.call>>[] = [];
+  const reached = () => new Set(answers.map(replicaOf)).size;
+  // The gateway spares a replica that has been slow, for a while.
+  await until('every replica has taken some of thirty inserts', async () => {
     const insert = () => graph.call('POST', '/graph/vertices', { label: 'item', properties: {} });
     answers.push(...(await Promise.all([insert(), insert(), graph.gremlin("g.addV('item')")])));
-  }
-  expect(new Set(answers.map(replicaOf)).size).toBe(3);
+    return answers.length >= 30 && reached() === 3;
+  });
   expect(await results(graph, 'g.V().count()')).toEqual([answers.length]);
 });
 

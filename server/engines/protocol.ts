@@ -38,7 +38,7 @@ export interface Need {
 }
 
 /** How a port's ways differ from those of the address that the client believes it is calling. */
-export interface Dialect {
+export interface Translation {
   /** The only headers to send, as a flat list of names and values. Without it the caller's own are sent. */
   requestHeaders?(headers: IncomingHttpHeaders): string[];
   /** Set on an answer that is not an error. */
@@ -60,7 +60,7 @@ export interface Sending extends Need {
   contentType?: string;
   /** How to send it where not every Gremlin port can be reached. `somePort`: one that could take it can. */
   overRest?(somePort: boolean): Partial<Sending>;
-  dialect?: Dialect;
+  translation?: Translation;
   /** See `Aim`. */
   unlisted?: readonly GraphName[];
   delegates?: Delegation | undefined;
@@ -169,7 +169,7 @@ export interface Protocol {
   /** What the engine says to this request when the graph does not exist. */
   missing(route: Route, graph: GraphName): Reply;
 
-  /** Whether an answer outside a dialect proves that nothing ran because this replica lacks the graph. */
+  /** Whether an answer outside a translation proves that nothing ran because this replica lacks the graph. */
   lacks(reply: Reply, graph: GraphName): boolean;
 
   /** What the engine says to a create whose name is taken. */

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { builtinProtocol } from '../builtin/protocol.ts';
 import type { ChangeRoute, Protocol, Route } from '../protocol.ts';
-import { gremlinDialect } from './requests/gremlin.ts';
+import { gremlinTranslation } from './requests/gremlin.ts';
 import { readPath } from './requests/path.ts';
 import { jsonReply } from '../json-reply.ts';
 import { hugegraphProtocol } from './protocol.ts';
@@ -70,7 +70,7 @@ test.each(['# sales\r\nbackend = hstore\r\nnickname=Sales\r\n', '{"nickname":"Sa
 
 describe('through REST /gremlin', () => {
   const route = classify('POST /gremlin', { gremlin: '1', aliases: { g: '__g_s-g' } }) as Route;
-  const { body, dialect } = route.overRest!();
+  const { body, translation } = route.overRest!();
   const sent = JSON.parse(String(body));
   const [own, other] = [sent.bindings.graphwardenNonce, `graphwarden-${randomUUID()}`];
   const reply = (status: number, content: object) => ({
@@ -88,7 +88,7 @@ describe('through REST /gremlin', () => {
     [[other, 'secret'], 502],
     [['secret'], 502],
   ])("only the caller's own result is given: %#", (data, status) => {
-    const answer = dialect!.unwrap!(reply(200, { result: { data } }));
+    const answer = translation!.unwrap!(reply(200, { result: { data } }));
     expect([answer.status, JSON.parse(String(answer.body)).result?.data]).toEqual([
       status,
       status === 200 ? ['secret'] : undefined,
@@ -105,8 +105,8 @@ describe('through REST /gremlin', () => {
     "only the caller's own error is given, or is a reason to try again: %#",
     (error, status, again) => {
       expect([
-        dialect!.translate(reply(400, error)).status,
-        dialect!.unbound(reply(400, error)),
+        translation!.translate(reply(400, error)).status,
+        translation!.unbound(reply(400, error)),
       ]).toEqual([status, again]);
     },
   );
@@ -303,7 +303,7 @@ describe('a script', () => {
       exceptions: ['a', 'b'],
       stackTrace: 'x\ny',
     };
-    const reply = gremlinDialect.translate(jsonReply(500, error));
+    const reply = gremlinTranslation.translate(jsonReply(500, error));
     expect(reply.status).toBe(status);
     expect(JSON.parse(String(reply.body))).toEqual({
       exception,
@@ -315,9 +315,11 @@ describe('a script', () => {
 
   test('that throws the words of an unbound alias has run all the same', () => {
     const message = 'Could not rebind [g] to [x]';
-    expect(gremlinDialect.unbound(jsonReply(400, { message }))).toBe(true);
-    expect(gremlinDialect.unbound(jsonReply(500, { message }))).toBe(false);
-    expect(gremlinDialect.unbound(jsonReply(400, { message, 'Exception-Class': 'E' }))).toBe(false);
+    expect(gremlinTranslation.unbound(jsonReply(400, { message }))).toBe(true);
+    expect(gremlinTranslation.unbound(jsonReply(500, { message }))).toBe(false);
+    expect(gremlinTranslation.unbound(jsonReply(400, { message, 'Exception-Class': 'E' }))).toBe(
+      false,
+    );
   });
 });
 

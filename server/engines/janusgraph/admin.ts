@@ -10,7 +10,7 @@ import { closer } from './instances/closer.ts';
 import { closeInstances } from './instances/instances.ts';
 import { create, drop } from './graphs/lifecycle.ts';
 import { scriptCall } from './client/script-call.ts';
-import { Roster } from './client/roster.ts';
+import { Peers } from './client/peers.ts';
 import { isTested, requireTested } from './client/version.ts';
 import { applySchema } from './schema/write-schema.ts';
 
@@ -35,9 +35,9 @@ const unmark = scriptCall<{ name: string; aliases: string }, null>(
 
 /** The Admin role for one stock JanusGraph server. */
 export function janusgraphAdmin(settings: ServerSettings): Admin {
-  const roster = new Roster(settings);
-  const { self } = roster;
-  const diagnosis = new Diagnosis(roster);
+  const peers = new Peers(settings);
+  const { self } = peers;
+  const diagnosis = new Diagnosis(peers);
   const pulse = new Pulse(self);
   const refreshDue = new Map<string, number>();
   let lastVersion: string | undefined;
@@ -59,7 +59,7 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
   return {
     describe,
     meet(replicas) {
-      roster.replicas = replicas;
+      peers.replicas = replicas;
     },
     async list(signal) {
       const graphs = (await readGraphs(self, null, signal)).map(({ name, uid }) => ({
@@ -73,14 +73,14 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
       space === DEFAULT_SPACE && exists(self, { name }, signal),
     async create(graph, config, signal) {
       requireTested(await version(signal), 'Creating a graph');
-      return create(roster, graph, config, signal);
+      return create(peers, graph, config, signal);
     },
     // A caller's own create is left to an agent, or else adopted.
     acceptCreated: () => Promise.resolve(null),
     async applySchema(graph, schema, signal) {
       await applySchema(self, graph, { schema, version: await version(signal) }, signal);
     },
-    indexes: indexAdmin(roster, async (signal) =>
+    indexes: indexAdmin(peers, async (signal) =>
       requireTested(await version(signal), 'Work on an index'),
     ),
     measure: (graph, signal) => measure(self, graph, signal),
@@ -90,7 +90,7 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
       const found = await version(signal);
       if (!isTested(found) && !(await exists(self, { name: graph.name }, signal))) return;
       requireTested(found, 'Dropping a graph');
-      await drop(roster, graph, signal);
+      await drop(peers, graph, signal);
     },
     async bind(graph, signal) {
       const tested = isTested(await version(signal));
@@ -131,7 +131,7 @@ export function janusgraphAdmin(settings: ServerSettings): Admin {
     remedies: (agent) =>
       closer(agent, async (ids, signal) => {
         requireTested(await version(signal), 'Closing an instance');
-        return closeInstances(roster, ids, signal).finally(() => diagnosis.wake());
+        return closeInstances(peers, ids, signal).finally(() => diagnosis.wake());
       }),
     async unmark({ name }, signal) {
       if (isTested(await version(signal)))

@@ -120,8 +120,8 @@ test('a missing graph is refused by the alias that named it, as the engine does'
   expect(JSON.parse(String(reply.body)).message).toMatch(
     /^Could not rebind \[t\] to \[people_traversal\] as/,
   );
-  expect(route.dialect!.unbound(reply)).toBe(true);
-  expect(route.dialect!.unbound(jsonReply(500, JSON.parse(String(reply.body))))).toBe(false);
+  expect(route.translation!.unbound(reply)).toBe(true);
+  expect(route.translation!.unbound(jsonReply(500, JSON.parse(String(reply.body))))).toBe(false);
 });
 
 test('any request is classified', () => {

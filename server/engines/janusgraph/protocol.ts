@@ -5,7 +5,14 @@ import { queryOfBody, queryOfParameters } from '../../gremlin/http-query.ts';
 import { jsonObject } from '../../runtime/json.ts';
 import { complaint, jsonReply } from '../json-reply.ts';
 import { MOST_GRAPHS } from '../protocol.ts';
-import type { Classified, ClientRequest, Dialect, Listed, Protocol, Reply } from '../protocol.ts';
+import type {
+  Classified,
+  ClientRequest,
+  Listed,
+  Protocol,
+  Reply,
+  Translation,
+} from '../protocol.ts';
 import { groovy } from './client/script.ts';
 import { aim, graphOf } from './request-names.ts';
 
@@ -16,7 +23,7 @@ function unbound({ status, body }: Reply): boolean {
 }
 
 /** Clients call the Gremlin port itself, so nothing needs translating. */
-const dialect: Dialect = { responseHeaders: {}, translate: (error) => error, unbound };
+const translation: Translation = { responseHeaders: {}, translate: (error) => error, unbound };
 
 function aliasOf({ aliases }: Query, { name }: GraphName): [alias: string, target: string] {
   const stands = (target: string): boolean =>
@@ -42,7 +49,7 @@ function classify({ method, target, headers, body }: ClientRequest, listed: List
   if (refusal) return badRequest(refusal);
   if (graphs.length + unlisted.length > MOST_GRAPHS)
     return badRequest(`A request may name at most ${MOST_GRAPHS} graphs.`);
-  const sending = { graphs, unlisted, query, port: 'gremlin', target, dialect } as const;
+  const sending = { graphs, unlisted, query, port: 'gremlin', target, translation } as const;
   const runs = method === 'GET' || method === 'POST';
   if (delegates && runs)
     return { kind: 'script', read: false, provisioner: false, ...sending, delegates };

@@ -135,7 +135,7 @@ export class Caller implements Asker {
   call(route: Route): Call {
     const { headers: given } = this.request;
     const headers =
-      route.dialect?.requestHeaders?.(given) ??
+      route.translation?.requestHeaders?.(given) ??
       headersForServer(route.contentType ? { ...given, 'content-type': route.contentType } : given);
     const body = this.streams ? upload(this.request) : this.body;
     if (this.streams && this.#length < Infinity)

@@ -20,10 +20,11 @@ export function outcomeUnknown(replica: string, { ending, reason }: Failure): Pr
 
 /** An answer, as the caller expects it. */
 export function translated(route: Route, reply: Reply): Reply {
-  if (!route.dialect) return reply;
-  const { dialect } = route;
-  const usual = { ...reply, headers: { ...reply.headers, ...dialect.responseHeaders } };
-  const answer = reply.status < 400 ? (dialect.unwrap?.(usual) ?? usual) : dialect.translate(reply);
+  if (!route.translation) return reply;
+  const { translation } = route;
+  const usual = { ...reply, headers: { ...reply.headers, ...translation.responseHeaders } };
+  const answer =
+    reply.status < 400 ? (translation.unwrap?.(usual) ?? usual) : translation.translate(reply);
   answer.headers[REPLICA_HEADER] = reply.headers[REPLICA_HEADER];
   return answer;
 }
@@ -52,7 +53,13 @@ export class Forwarder {
       need: route.unlisted?.length ? await admission.complete(route, route.unlisted) : route,
       call: caller.call(route),
       repeatable,
-      relay: { response, dialect: route.dialect, repeatable, sendTimeoutMs, open: caller.open },
+      relay: {
+        response,
+        translation: route.translation,
+        repeatable,
+        sendTimeoutMs,
+        open: caller.open,
+      },
     });
     if (reply) caller.answer(translated(route, reply));
   }
@@ -109,7 +116,7 @@ export class Forwarder {
         const { reply } = result;
         // A server that has restarted lacks graphs for which the table still calls it ready.
         const lacksGraph =
-          (need.graphs.length + unlisted.length > 0 && relay?.dialect?.unbound(reply)) ||
+          (need.graphs.length + unlisted.length > 0 && relay?.translation?.unbound(reply)) ||
           need.graphs.some((graph) => protocol.lacks(reply, graph));
         if (!lacksGraph) return reply;
         if (caller.streams) return this.#lacking(need, reply);

@@ -60,7 +60,7 @@ function rankOf(
   if (replica.presence === 'silent') return LAST_KNOWN_GOOD;
   // Such a server's answers to scripts may have to be withheld.
   const crossed =
-    (need.port === 'gremlin' || 'dialect' in need) &&
+    (need.port === 'gremlin' || 'translation' in need) &&
     replica.findings.some(({ kind }) => kind === 'answersCrossed');
   return crossed ? CROSSED : KNOWN_GOOD;
 }

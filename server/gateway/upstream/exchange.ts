@@ -3,16 +3,16 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Dispatcher } from 'undici';
 import { REPLICA_HEADER } from '../../contract/api/answer-headers.ts';
-import type { Dialect, Reply } from '../../engines/protocol.ts';
+import type { Reply, Translation } from '../../engines/protocol.ts';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
 import { headersForClient } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
 import type { OpenRequest } from '../queries/open-request.ts';
 
-/** Where an answer streams to. A 404 is kept whole, as it may say that the graph is missing. So is what a dialect rewrites. */
+/** Where an answer streams to. A 404 is kept whole, as it may say that the graph is missing. So is what a translation rewrites. */
 export interface Relay {
   response: ServerResponse;
-  dialect: Dialect | undefined;
+  translation: Translation | undefined;
   /** Until its answer begins, the call may be broken off and sent elsewhere. */
   repeatable: boolean;
   sendTimeoutMs: number;
@@ -80,11 +80,16 @@ export class Exchange implements Dispatcher.DispatchHandler {
     headers[REPLICA_HEADER] = this.#replica;
     this.#status = status;
     if (relay?.open.asker.gone) return;
-    if (!relay || status === 404 || relay.dialect?.unwrap || (relay.dialect && status >= 400)) {
+    if (
+      !relay ||
+      status === 404 ||
+      relay.translation?.unwrap ||
+      (relay.translation && status >= 400)
+    ) {
       this.#kept = { headers, chunks: [], size: 0 };
     } else {
       this.#streaming = true;
-      relay.response.writeHead(status, Object.assign(headers, relay.dialect?.responseHeaders));
+      relay.response.writeHead(status, Object.assign(headers, relay.translation?.responseHeaders));
     }
   }
 

@@ -18,10 +18,10 @@ import type {
   Aim,
   Classified,
   ClientRequest,
-  Dialect,
   Listed,
   Reply,
   SocketProtocol,
+  Translation,
 } from '../../protocol.ts';
 import type { Path } from './path.ts';
 import { badRequest, errorReply, unlessJson } from './replies.ts';
@@ -59,7 +59,7 @@ function translate({ status, body }: Reply): Reply {
 }
 
 /** Makes the Gremlin port look like REST /gremlin, whose pooled connections can cross answers. */
-export const gremlinDialect: Dialect = {
+export const gremlinTranslation: Translation = {
   requestHeaders: ({ authorization }) => [
     ...['content-type', 'application/json', 'accept', 'application/json'],
     ...(authorization === undefined ? [] : ['authorization', forGremlinPort(authorization)]),
@@ -159,7 +159,7 @@ export function classifyGremlin(
     query,
     port: 'gremlin',
     ...call,
-    dialect: gremlinDialect,
+    translation: gremlinTranslation,
     overRest: (somePort: boolean) =>
       needsPort && somePort ? {} : overRest(request(), aliases, needsPort),
   } as const;

@@ -6,7 +6,7 @@ import { saysUnbound } from '../../../gremlin/aliases.ts';
 import { jsonObject } from '../../../runtime/json.ts';
 import type { JsonObject } from '../../../runtime/json.ts';
 import { complaint, jsonReply } from '../../json-reply.ts';
-import type { Dialect, Reply, Sending } from '../../protocol.ts';
+import type { Reply, Sending, Translation } from '../../protocol.ts';
 import { NOT_OVER_REST } from '../client/basic.ts';
 import { isStray } from '../client/failures.ts';
 import { read } from '../scripts/scripts.ts';
@@ -21,7 +21,7 @@ const ANY_NONCE = /graphwarden-[\da-f-]{36}/;
 const NOT_OWN =
   "The server answered with another request's result, which is withheld. The request may or may not have run.";
 
-function dialectOf(nonce: string, needsPort: boolean): Dialect {
+function translationOf(nonce: string, needsPort: boolean): Translation {
   const notOwn = (): Reply => errorReply(502, 'urn:graphwarden:problem:replica-failed', NOT_OWN);
   const unbound = (reply: Reply): boolean =>
     saysUnbound(complaint(reply)) && complaint(reply).endsWith(nonce);
@@ -78,6 +78,6 @@ export function overRest(
     method: 'POST',
     target: '/gremlin',
     body: Buffer.from(stringify(body) ?? ''),
-    dialect: dialectOf(nonce, needsPort),
+    translation: translationOf(nonce, needsPort),
   };
 }

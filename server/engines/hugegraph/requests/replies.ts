@@ -34,7 +34,7 @@ export function refuse({ status, type, detail }: Problem): Reply {
 /** Clients match on these words: Hubble looks for `Could not rebind [g]`. */
 export function missing(route: Route, { space, name }: GraphName): Reply {
   const alias = `__g_${bindingName({ space, name })}`;
-  if (route.dialect) return errorReply(400, '', unboundWords('http', 'g', alias));
+  if (route.translation) return errorReply(400, '', unboundWords('http', 'g', alias));
   if (route.kind === 'script') {
     const message = `org.apache.tinkerpop.gremlin.driver.exception.ResponseException: Traversable alias '${alias}' not found`;
     return jsonReply(200, {
@@ -66,7 +66,7 @@ export function outcome(route: ChangeRoute, reply: Reply): 'applied' | 'notRun' 
   if (reply.status < 300) return 'applied';
   if (reply.status === 401) return 'notRun';
   // A script can be forbidden halfway through.
-  if (route.dialect) return 'refused';
+  if (route.translation) return 'refused';
   if ([403, 405, 415].includes(reply.status)) return 'notRun';
   const nameTaken = route.kind === 'create' && jsonObject(reply.body)?.exception === EXISTED;
   return nameTaken ? 'notRun' : 'refused';

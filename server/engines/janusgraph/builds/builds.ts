@@ -3,7 +3,7 @@ import type { GraphSize } from '../../../contract/graph.ts';
 import type { IndexWork } from '../../../contract/operation.ts';
 import { withDeadline } from '../../../runtime/pause.ts';
 import type { GraphRef, IndexAdmin, Piece } from '../../engine.ts';
-import type { Roster } from '../client/roster.ts';
+import type { Peers } from '../client/peers.ts';
 import { scriptCall } from '../client/script-call.ts';
 import type { Server } from '../client/server.ts';
 import { callOffRegistrations, registerAgain, strangersIn } from '../instances/instances.ts';
@@ -74,19 +74,19 @@ export async function measure(
 
 /** Why not every instance may have heard of an index, as sentences. */
 async function holdUps(
-  roster: Roster,
+  peers: Peers,
   graph: string,
   rollBack: boolean,
   signal: AbortSignal,
 ): Promise<string[]> {
   const watchMs = rollBack ? WATCH_MS.rollBack : WATCH_MS.name;
-  const { answers } = await roster.onEachRunning(async (server) => {
+  const { answers } = await peers.onEachRunning(async (server) => {
     const open = await watchTransactions(server, { graph, watchMs, rollBack }, signal);
     return open
       ? `${server.url} has ${open === 1 ? 'a transaction that stays' : `${open} transactions that stay`} open.`
       : [];
   }, signal);
-  const strangers = (await strangersIn(roster, graph, signal)).map(({ id }) => id).join(', ');
+  const strangers = (await strangersIn(peers, graph, signal)).map(({ id }) => id).join(', ');
   return [
     ...answers.flat(),
     ...(strangers ? [`No running server claims the instances ${strangers}.`] : []),
@@ -97,20 +97,20 @@ const INSTALLED = 'It is INSTALLED until every open instance has heard of it.';
 
 /** The cursor is when the registration began, and what held up the one before. */
 async function register(
-  roster: Roster,
+  peers: Peers,
   graph: string,
   index: IndexWork,
   signal: AbortSignal,
 ): Promise<Piece> {
-  const found = await readStatus(roster.self, { graph, index: index.name }, signal);
+  const found = await readStatus(peers.self, { graph, index: index.name }, signal);
   if (!found) return GONE;
   if (!found.statuses.includes('INSTALLED')) return { state: 'done' };
   let [began, heldUp] = JSON.parse(index.cursor ?? '[]') as [number?, string?];
   const overdue = began !== undefined && Date.now() - began > REGISTER_AGAIN_MS;
   // An instance gives up waiting for its transactions after a minute, and then never answers.
-  if (overdue || found.unheard === null) await registerAgain(roster, graph, index.name, signal);
+  if (overdue || found.unheard === null) await registerAgain(peers, graph, index.name, signal);
   if (overdue || (index.force && began === undefined)) {
-    const causes = await holdUps(roster, graph, index.force, signal);
+    const causes = await holdUps(peers, graph, index.force, signal);
     heldUp = causes.length ? [INSTALLED, ...causes].join(' ') : undefined;
   }
   if (overdue || began === undefined) began = Date.now();
@@ -157,10 +157,10 @@ async function discard(
 
 /** `requireTested` fails on a version whose internals are not known. */
 export function indexAdmin(
-  roster: Roster,
+  peers: Peers,
   requireTested: (signal: AbortSignal) => Promise<void>,
 ): IndexAdmin {
-  const { self } = roster;
+  const { self } = peers;
   const guarded =
     <On>(
       on: On,
@@ -170,7 +170,7 @@ export function indexAdmin(
       requireTested(signal).then(() => step(on, name, index, signal));
   return {
     work: {
-      registering: guarded(roster, register),
+      registering: guarded(peers, register),
       filling: guarded(self, fill),
       stopping: () => Promise.resolve({ state: 'done' }),
       emptying: guarded(self, discard),
@@ -180,20 +180,20 @@ export function indexAdmin(
       // Other changes wait for this one, so it does not wait long for a server that hangs.
       if (step === 'disabling')
         await withDeadline(CALL_OFF_MS, signal, (within) =>
-          callOffRegistrations(roster, graph, index, within),
+          callOffRegistrations(peers, graph, index, within),
         ).catch(() => undefined);
       await switchIndex(self, { graph, index, step, goal }, signal);
     },
     async whyStuck({ name: graph }, index, signal) {
       await requireTested(signal);
-      const { answers } = await roster.onEachRunning(
+      const { answers } = await peers.onEachRunning(
         (server) => readStatus(server, { graph, index }, signal),
         signal,
       );
       const [found] = answers;
       if (!found || answers.some((one) => one?.filling)) return undefined;
       if (!found.statuses.includes('INSTALLED')) return 'It is REGISTERED, and no job fills it.';
-      return [INSTALLED, ...(await holdUps(roster, graph, false, signal))].join(' ');
+      return [INSTALLED, ...(await holdUps(peers, graph, false, signal))].join(' ');
     },
   };
 }

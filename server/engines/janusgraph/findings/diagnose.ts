@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Finding } from '../../../contract/finding.ts';
 import { INSTANCES_SHOWN } from '../instances/contract.ts';
 import { asMessage, DEFAULT_SPACE, graphName } from '../../../contract/names.ts';
-import type { Roster } from '../client/roster.ts';
+import type { Peers } from '../client/peers.ts';
 import { scriptCall } from '../client/script-call.ts';
 import type { Server } from '../client/server.ts';
 import { isTested, TESTED_VERSIONS } from '../client/version.ts';
@@ -31,8 +31,8 @@ function untested(version: string): Finding {
   };
 }
 
-async function deadInstances(roster: Roster, signal: AbortSignal): Promise<Finding[]> {
-  const instances = (await findDead(roster, signal)).slice(0, INSTANCES_SHOWN);
+async function deadInstances(peers: Peers, signal: AbortSignal): Promise<Finding[]> {
+  const instances = (await findDead(peers, signal)).slice(0, INSTANCES_SHOWN);
   if (instances.length === 0) return [];
   const { summary, detail } = wordsOfDead(instances);
   const advice =
@@ -110,10 +110,10 @@ class Check {
 export class Diagnosis {
   readonly #checks: Check[];
 
-  constructor(roster: Roster) {
+  constructor(peers: Peers) {
     this.#checks = [
-      new Check((signal) => deadInstances(roster, signal)),
-      new Check((signal) => graphFaults(roster.self, signal)),
+      new Check((signal) => deadInstances(peers, signal)),
+      new Check((signal) => graphFaults(peers.self, signal)),
     ];
   }
 

@@ -9,7 +9,7 @@ import { release } from './binding.ts';
 import { requireNoStrangers } from '../instances/instances.ts';
 import { EMPTY_SCHEMA } from '../schema/native-schema.ts';
 import { scriptCall } from '../client/script-call.ts';
-import type { Roster } from '../client/roster.ts';
+import type { Peers } from '../client/peers.ts';
 import { schemaWrites } from '../schema/to-native.ts';
 
 interface Subject {
@@ -80,7 +80,7 @@ function checkRequest({ space, name, spec }: GraphRef, config: GraphConfig): voi
 
 /** Makes the storage. No server serves it until `bind` has published its configuration. */
 export async function create(
-  roster: Roster,
+  peers: Peers,
   graph: GraphRef,
   config: GraphConfig,
   signal: AbortSignal,
@@ -90,31 +90,31 @@ export async function create(
     Object.entries(config).map(([key, value]) => [key, String(value)]),
   );
   const input = { ...subjectOf(graph.name, graph.uid), config: asText };
-  const abandoned = await make(roster.self, input, signal);
+  const abandoned = await make(peers.self, input, signal);
   if (abandoned === null) return null;
   // The name is reserved for this create, so no work is open that would finish the other.
-  await finishDrop(roster, subjectOf(graph.name, abandoned), signal);
-  if ((await make(roster.self, input, signal)) === null) return null;
+  await finishDrop(peers, subjectOf(graph.name, abandoned), signal);
+  if ((await make(peers.self, input, signal)) === null) return null;
   throw new EngineError('unavailable', `An unfinished graph still holds the name ${graph.name}.`);
 }
 
 /** No step waits for an instance to answer, as ConfiguredGraphFactory.drop does. */
-export async function drop(roster: Roster, graph: GraphRef, signal: AbortSignal): Promise<void> {
+export async function drop(peers: Peers, graph: GraphRef, signal: AbortSignal): Promise<void> {
   const subject = subjectOf(graph.name, graph.uid);
   const input = { ...subject, created: graph.origin === 'created' };
-  let found = await withdraw(roster.self, { ...input, dryRun: true }, signal);
+  let found = await withdraw(peers.self, { ...input, dryRun: true }, signal);
   if (found === 'configured') {
-    await requireNoStrangers(roster, graph.name, signal);
-    found = await withdraw(roster.self, { ...input, dryRun: false }, signal);
+    await requireNoStrangers(peers, graph.name, signal);
+    found = await withdraw(peers.self, { ...input, dryRun: false }, signal);
   }
-  if (found === 'recorded') await finishDrop(roster, subject, signal);
+  if (found === 'recorded') await finishDrop(peers, subject, signal);
 }
 
-async function finishDrop(roster: Roster, subject: Subject, signal: AbortSignal): Promise<void> {
+async function finishDrop(peers: Peers, subject: Subject, signal: AbortSignal): Promise<void> {
   try {
     // A server that kept the graph open, or is still making it, would write into the next keyspace of its name.
-    await roster.onEachRunning((server) => release(server, subject, signal), signal);
-    await erase(roster.self, subject, signal);
+    await peers.onEachRunning((server) => release(server, subject, signal), signal);
+    await erase(peers.self, subject, signal);
   } catch (error) {
     // The configuration is gone, so there is no graph to put back.
     if (isRefusal(error)) throw new EngineError('unavailable', messageOf(error), { cause: error });

@@ -14,7 +14,7 @@ export interface Claims {
   bound: { graph: string; id: string }[];
 }
 
-export interface Census {
+export interface Claimants {
   servers: Claims[];
   /** Every known server answered. */
   complete: boolean;
@@ -23,7 +23,7 @@ export interface Census {
 }
 
 /** `boots` has one replica's boot ids, the newest first. Each is the prefix of that run's instances, and its start. */
-export function endedRuns(boots: string[]): Census['ended'] {
+export function endedRuns(boots: string[]): Claimants['ended'] {
   const startOf = (boot = ''): number => Number(boot.slice(boot.lastIndexOf(' ') + 1));
   return boots.slice(1).map((boot, newer) => ({
     prefix: boot.slice(0, boot.lastIndexOf(' ')),
@@ -36,11 +36,11 @@ export function endedRuns(boots: string[]): Census['ended'] {
 const COUNT = /^[0-9a-z]+$/;
 
 /** Whether a process opened it that an agent has seen replaced. */
-export function isProvenDead(instance: Registered, census: Census): boolean {
+export function isProvenDead(instance: Registered, claimants: Claimants): boolean {
   const { id, openedAt } = instance;
   return (
-    !claimantOf(instance, census) &&
-    census.ended.some(
+    !claimantOf(instance, claimants) &&
+    claimants.ended.some(
       ({ prefix, from, to }) =>
         id.startsWith(prefix) &&
         COUNT.test(id.slice(prefix.length)) &&
@@ -59,7 +59,7 @@ const START_MS = 90_000;
  */
 export function claimantOf(
   { graph, id, openedAt }: Registered,
-  { servers }: Census,
+  { servers }: Claimants,
 ): Claims | undefined {
   return servers.find(
     ({ prefix, startedAt, bound }) =>
@@ -69,11 +69,11 @@ export function claimantOf(
 }
 
 /** Why an instance must not be closed, or undefined if it is dead. */
-export function whyAlive(instance: Registered, census: Census): string | undefined {
-  const claimant = claimantOf(instance, census);
+export function whyAlive(instance: Registered, claimants: Claimants): string | undefined {
+  const claimant = claimantOf(instance, claimants);
   if (claimant) return `The instance ${instance.id} belongs to ${claimant.url}, which runs.`;
-  const young = census.servers.some(({ now }) => now - instance.openedAt < START_MS);
-  return young && !census.complete && !isProvenDead(instance, census)
+  const young = claimants.servers.some(({ now }) => now - instance.openedAt < START_MS);
+  return young && !claimants.complete && !isProvenDead(instance, claimants)
     ? `The instance ${instance.id} is less than ${START_MS / 1000} s old, and may belong to a server that is starting.`
     : undefined;
 }

@@ -5,9 +5,9 @@ import { messageOf } from '../../../runtime/errors.ts';
 import { pause } from '../../../runtime/pause.ts';
 import { EngineError } from '../../engine.ts';
 import { claimantOf, endedRuns, isProvenDead, whyAlive } from './claims.ts';
-import type { Census, Claims, Registered } from './claims.ts';
+import type { Claimants, Claims, Registered } from './claims.ts';
 import { scriptCall } from '../client/script-call.ts';
-import type { Roster } from '../client/roster.ts';
+import type { Peers } from '../client/peers.ts';
 
 /** A server that waits for a closed instance notices within two of its 5 s reads of the management log. */
 const NOTICE_MS = 12_000;
@@ -52,12 +52,12 @@ const register = scriptCall<{ graph: string; index: string | null; here: boolean
 
 /** A registration sets REGISTERED whenever it ends, even over ENABLED or DISABLED. Null stands for all indexes. */
 export async function callOffRegistrations(
-  roster: Roster,
+  peers: Peers,
   graph: string,
   index: string | null,
   signal: AbortSignal,
 ): Promise<void> {
-  await roster.onEachRunning(
+  await peers.onEachRunning(
     (server) => register(server, { graph, index, here: false }, signal),
     signal,
   );
@@ -65,13 +65,13 @@ export async function callOffRegistrations(
 
 /** Begins the registration of an INSTALLED index anew. */
 export async function registerAgain(
-  roster: Roster,
+  peers: Peers,
   graph: string,
   index: string | null,
   signal: AbortSignal,
 ): Promise<void> {
-  await callOffRegistrations(roster, graph, index, signal);
-  await register(roster.self, { graph, index, here: true }, signal);
+  await callOffRegistrations(peers, graph, index, signal);
+  await register(peers.self, { graph, index, here: true }, signal);
 }
 
 function flatten(found: Registries): Registered[] {
@@ -83,8 +83,8 @@ const graphsOf = (instances: { graph: string }[]): string[] => [
 ];
 
 /** Take it after reading the instances, so that one which opens meanwhile is not taken for dead. */
-async function takeCensus(roster: Roster, signal: AbortSignal): Promise<Census> {
-  const { answers, complete } = await roster.onEachRunning(async (server) => {
+async function askClaimants(peers: Peers, signal: AbortSignal): Promise<Claimants> {
+  const { answers, complete } = await peers.onEachRunning(async (server) => {
     try {
       return { ...(await readClaims(server, null, signal)), url: server.url };
     } catch (error) {
@@ -92,20 +92,20 @@ async function takeCensus(roster: Roster, signal: AbortSignal): Promise<Census> 
       throw new EngineError('unavailable', words, { cause: error });
     }
   }, signal);
-  const ended = roster
+  const ended = peers
     .replicas()
     .flatMap(({ bootId, formerBoots = [] }) => endedRuns([bootId ?? '', ...formerBoots]));
   return { servers: answers, complete, ended };
 }
 
-export async function findDead(roster: Roster, signal: AbortSignal): Promise<DeadInstance[]> {
-  const registered = flatten(await readRegistries(roster.self, { graphs: null }, signal));
-  const census = await takeCensus(roster, signal);
-  const suspects = registered.filter((one) => whyAlive(one, census) === undefined);
+export async function findDead(peers: Peers, signal: AbortSignal): Promise<DeadInstance[]> {
+  const registered = flatten(await readRegistries(peers.self, { graphs: null }, signal));
+  const claimants = await askClaimants(peers, signal);
+  const suspects = registered.filter((one) => whyAlive(one, claimants) === undefined);
   if (suspects.length === 0) return [];
   // A server that stopped cleanly between the two looks has taken its instances with it.
   const again = await readRegistries(
-    roster.self,
+    peers.self,
     { graphs: graphsOf(suspects).sort().slice(0, 200) },
     signal,
   );
@@ -123,7 +123,7 @@ export async function findDead(roster: Roster, signal: AbortSignal): Promise<Dea
           id: short(id),
           graph: short(graph),
           openedAt: new Date(openedAt).toISOString(),
-          proven: isProvenDead({ graph, id, openedAt }, census),
+          proven: isProvenDead({ graph, id, openedAt }, claimants),
           stuckIndexes: installed.toSorted().slice(0, STUCK_SHOWN).map(short),
         })),
     );
@@ -131,17 +131,17 @@ export async function findDead(roster: Roster, signal: AbortSignal): Promise<Dea
 
 /** Closes the instances in every graph that has them open, or none if one may be alive. */
 export async function closeInstances(
-  roster: Roster,
+  peers: Peers,
   ids: string[],
   signal: AbortSignal,
 ): Promise<string[]> {
-  const { self } = roster;
+  const { self } = peers;
   const asked = flatten(await readRegistries(self, { graphs: null }, signal)).filter(({ id }) =>
     ids.includes(id),
   );
   if (asked.length === 0) return [];
-  const census = await takeCensus(roster, signal);
-  const [reason] = asked.flatMap((one) => whyAlive(one, census) ?? []);
+  const claimants = await askClaimants(peers, signal);
+  const [reason] = asked.flatMap((one) => whyAlive(one, claimants) ?? []);
   if (reason) throw new EngineError('refused', `${reason} Nothing was closed.`);
 
   const closed: string[] = [];
@@ -156,30 +156,30 @@ export async function closeInstances(
     graphs = graphsOf(found.filter(({ installed }) => installed.length > 0));
     if (graphs.length === 0 || performance.now() > until) break;
   }
-  for (const graph of graphs) await registerAgain(roster, graph, null, signal);
+  for (const graph of graphs) await registerAgain(peers, graph, null, signal);
   return [...new Set(closed)];
 }
 
 /** A graph's instances that no running server claims. */
 export async function strangersIn(
-  roster: Roster,
+  peers: Peers,
   graph: string,
   signal: AbortSignal,
 ): Promise<{ id: string; proven: boolean }[]> {
-  const registered = flatten(await readRegistries(roster.self, { graphs: [graph] }, signal));
-  const census = await takeCensus(roster, signal);
+  const registered = flatten(await readRegistries(peers.self, { graphs: [graph] }, signal));
+  const claimants = await askClaimants(peers, signal);
   return registered.flatMap((one) =>
-    claimantOf(one, census) ? [] : { id: one.id, proven: isProvenDead(one, census) },
+    claimantOf(one, claimants) ? [] : { id: one.id, proven: isProvenDead(one, claimants) },
   );
 }
 
 /** Refuses a drop while something that cannot be made to close the graph may have it open. */
 export async function requireNoStrangers(
-  roster: Roster,
+  peers: Peers,
   graph: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const ids = (await strangersIn(roster, graph, signal)).flatMap(({ id, proven }) =>
+  const ids = (await strangersIn(peers, graph, signal)).flatMap(({ id, proven }) =>
     proven ? [] : id,
   );
   if (ids.length === 0) return;

@@ -25,7 +25,7 @@ async function takesConnections(url: string, signal: AbortSignal): Promise<boole
 }
 
 /** One server, and the others of its cluster: those that its settings name, and the coordinator's replicas. */
-export class Roster {
+export class Peers {
   readonly self: Server;
   replicas: () => readonly Peer[] = () => [];
   readonly #settings: ServerSettings;
