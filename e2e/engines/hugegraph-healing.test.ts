@@ -1,6 +1,6 @@
 // The agents against the engine's own faults.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { kill, servers, start, up } from '../../scripts/engines/hugegraph.mjs';
+import { down, kill, servers, start, up } from '../../scripts/engines/hugegraph.mjs';
 import type { Cluster } from '../support/cluster.ts';
 import { http } from '../support/http.ts';
 import {
@@ -47,6 +47,8 @@ const readyAt = (generation: number) =>
   );
 
 beforeAll(async () => {
+  // The store is killed here, and other files' drops can leave it unable to start: see docs/hugegraph.md.
+  await down();
   cluster = await startStockCluster({}, ['--restart-command', restartCommand(), ...shippedFlags]);
   await create(shared.name, {
     template: 'social',
