@@ -22,8 +22,9 @@ const ROUTINE = { rounds: 1, echoes: 1 };
 const CROSSED_REST_MS = 70_000;
 /** Finding a missed drop costs the server a call to PD for each graph. */
 const DROP_CHECK_MS = 15_000;
-/** A drop in progress looks like a missed one for about this long. */
-const DROP_SETTLE_MS = 2000;
+/** A drop in progress looks like a missed one, for 10 s where a store fails it. */
+const DROP_SETTLE_MS = 13_000;
+const LOOK_AGAIN_MS = 1000;
 const MAX_DROPS_REPORTED = 50;
 
 type Check = (signal: AbortSignal) => Promise<Finding[]>;
@@ -40,8 +41,9 @@ export function diagnosis(servers: Servers, version: string): Check {
     },
     (found) => (found.length > 0 ? CROSSED_REST_MS : 0),
   );
+  let missed: Finding[] = [];
   const dropped = resting(
-    (signal) => missedDrops(servers, signal),
+    async (signal) => (missed = await missedDrops(servers, missed, signal)),
     (found) => (found.length > 0 ? 0 : DROP_CHECK_MS),
   );
   return async (signal) => [...untested, ...(await findingsOf([crossed(signal), dropped(signal)]))];
@@ -104,14 +106,21 @@ async function getsOwnAnswer(server: Server, signal: AbortSignal): Promise<boole
   return succeeds(echo, (error) => error instanceof CrossedAnswer);
 }
 
-async function missedDrops(servers: Servers, signal: AbortSignal): Promise<Finding[]> {
-  const suspects = new Set((await droppedButOpen(servers, signal)).map(graphPath));
-  if (suspects.size === 0) return [];
-  await pause(DROP_SETTLE_MS, signal);
-  const missed = (await droppedButOpen(servers, signal)).filter((graph) =>
-    suspects.has(graphPath(graph)),
-  );
-  return missed.slice(0, MAX_DROPS_REPORTED).map((graph) => ({
+/** `before` is what the last check found, which needs no waiting for. */
+async function missedDrops(
+  servers: Servers,
+  before: Finding[],
+  signal: AbortSignal,
+): Promise<Finding[]> {
+  const known = new Set(before.flatMap(({ graph }) => (graph ? graphPath(graph) : [])));
+  const end = performance.now() + DROP_SETTLE_MS;
+  let missed = (await droppedButOpen(servers, signal)).slice(0, MAX_DROPS_REPORTED);
+  while (missed.some((graph) => !known.has(graphPath(graph))) && performance.now() < end) {
+    await pause(LOOK_AGAIN_MS, signal);
+    const still = new Set((await droppedButOpen(servers, signal)).map(graphPath));
+    missed = missed.filter((graph) => still.has(graphPath(graph)));
+  }
+  return missed.map((graph) => ({
     kind: 'dropMissed',
     severity: 'warning',
     summary: `${servers.self.url} still serves ${graphPath(graph)}, which was dropped.`,
