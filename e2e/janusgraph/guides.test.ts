@@ -31,7 +31,8 @@ afterAll(async () => {
        new org.apache.commons.configuration2.MapConfiguration(['index.search.hostname': input.host]))`,
     { name, host: new URL(openSearchUrl).host },
   );
-  for (const on of [0, 1]) await groovy(on, `${REREAD}; ConfiguredGraphFactory.close(input)`, name);
+  for (const on of [0, 1])
+    await groovy(on, `${REREAD}; ConfiguredGraphFactory.close(input); null`, name);
   await discardGraph(name).finally(() => database?.stop());
 });
 
