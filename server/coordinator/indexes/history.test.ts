@@ -10,7 +10,7 @@ test('a verify is recorded although the database failed and the next verify has 
     state: { graphs: new Map([['g', graph]]) },
     put: (...event: string[]) => recorded.push(event[3]),
   };
-  let read = (_at: string, _changed: object[]) => {};
+  let read!: (at: string, changed: object[]) => void;
   let away = true;
   const context = {
     indexes: { listen: (listener: typeof read) => (read = listener) },
