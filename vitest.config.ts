@@ -68,6 +68,8 @@ export default defineConfig({
           globalSetup: 'e2e/release/build.ts',
           include: ['e2e/release/*.test.ts'],
           ...onProcesses,
+          // Each starts two releases' clusters, and CI runs them beside a stock one.
+          testTimeout: 400_000,
           hookTimeout: 600_000,
         },
       },
