@@ -13,7 +13,7 @@ function setUp(command?: string) {
     vacateReplica: call('vacate'),
     cancelRestart: call('cancel'),
   };
-  const session = { params: {}, membership: { incarnation: 'first' } };
+  const session = { params: {}, findings: [] as object[], membership: { incarnation: 'first' } };
   const parts = { api, session, command, url: 'http://server', log: pino({ enabled: false }) };
   return { calls, session, restarter: new Restarter(parts as never) };
 }
@@ -22,6 +22,16 @@ test('with no command and no probe, nothing is drained', async () => {
   const { calls, restarter } = setUp();
   await restarter.cure(stuck, signal);
   expect(calls).toEqual([]);
+});
+
+test.each([
+  ['tasksBlocked', ['ask', 'vacate', 'cancel']],
+  ['dropMissed', []],
+])('with no binding stuck, the finding %s leads to %j', async (kind, expected) => {
+  const { calls, session, restarter } = setUp('exit 1');
+  session.findings = [{ kind }];
+  await restarter.cure(undefined, signal);
+  expect(calls).toEqual(expected);
 });
 
 test('a command that fails ends the drain, and is tried three times', async () => {

@@ -1,5 +1,6 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
+import { needsRestart } from '../contract/finding.ts';
 import { isProblem } from '../contract/api/problem.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
@@ -43,10 +44,11 @@ export class Restarter {
     const now = performance.now();
     this.#tries = this.#tries.filter((at) => now - at < TRIES_WINDOW_MS);
     const able = command !== undefined || now - this.#probedAt < PROBED_MS;
-    if (!stuck || !membership || !able || this.#tries.length >= MOST_TRIES) return;
+    const reason = stuck ?? (session.findings.some(needsRestart) && { certain: true });
+    if (!reason || !membership || !able || this.#tries.length >= MOST_TRIES) return;
 
     const { incarnation } = membership;
-    const { granted } = await api.askRestart({ params, body: { incarnation, ...stuck }, signal });
+    const { granted } = await api.askRestart({ params, body: { incarnation, ...reason }, signal });
     if (!granted) return;
     this.#tries.push(now);
     try {

@@ -46,3 +46,7 @@ export const findingWords = z.object({
 export const finding = findingWords.extend(merged('findingFields'));
 export type Finding = z.infer<typeof finding>;
 export type FindingKind = Finding['kind'];
+
+export function needsRestart({ kind }: Finding): boolean {
+  return kind in ENGINE_FINDINGS && 'restart' in ENGINE_FINDINGS[kind as EngineFindingKind];
+}

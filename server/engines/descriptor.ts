@@ -38,6 +38,8 @@ export interface EngineFinding {
   severity: 'critical' | 'warning';
   /** The route that may cure it. */
   remedy?: string;
+  /** Only a restart of the server cures it, which an agent makes where it can. */
+  restart?: true;
   /** Where that route is the engine's own. */
   form?: RemedyForm;
   /** Words one alert for the cluster, from all the replicas' reports. Without it each replica has its own. */

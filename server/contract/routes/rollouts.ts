@@ -23,12 +23,14 @@ export const rolloutRoutes = {
     method: 'POST',
     path: `${REPLICA}/restart`,
     summary:
-      'Ask leave to restart a server that cannot serve a graph. With leave, it is drained until it has started again',
+      'Ask leave to restart a server that nothing else cures. With leave, it is drained until it has started again',
     role: 'agent',
     params: ofReplica,
     body: z.object({
       incarnation: uid,
-      graph: uid,
+      graph: uid
+        .optional()
+        .describe('One that it cannot serve. Without it, a finding is the reason.'),
       certain: z.boolean().describe('It is known that a restart is the cure.'),
     }),
     response: z.object({ granted: z.boolean() }),

@@ -320,6 +320,13 @@ const FAULTS: [subject: string, afterMs: number, action: string | null, cause: S
       (s) => s.replica('r2', {}),
     ],
     [
+      'tasksBlocked r2',
+      0,
+      'drainReplica',
+      (s) => s.replica('r2', { findings: [found('tasksBlocked')] }),
+      (s) => s.replica('r2', {}),
+    ],
+    [
       'dropMissed r2 old',
       0,
       null,

@@ -8,7 +8,7 @@ import { cancelRestart, grantRestart } from './restarts.ts';
 const failed = { binding: { state: 'FAILED' } } as const;
 const restarting = { draining: true, planned: 'restart' } as const;
 
-function ask(sketch: TableSketch, certain: boolean) {
+function ask(sketch: TableSketch, certain: boolean, forGraph = true) {
   const state = new ClusterState();
   for (const change of tableOf(sketch).changes) state.apply(change);
   const draft = new Draft('local', state, {
@@ -18,7 +18,7 @@ function ask(sketch: TableSketch, certain: boolean) {
     leaseOf: () => undefined,
   });
   const incarnation = state.replicas.get('a')!.incarnation!;
-  const [graph] = state.graphs.keys();
+  const [graph] = forGraph ? state.graphs.keys() : [];
   return { draft, incarnation, granted: grantRestart(draft, 'a', { incarnation, graph, certain }) };
 }
 
@@ -54,6 +54,15 @@ test.each<[string, TableSketch, boolean, boolean]>([
   ],
 ])('a server that %s', (_, sketch, certain, granted) => {
   expect(ask(sketch, certain).granted).toBe(granted);
+});
+
+test.each([
+  ['tasksBlocked', {}, true],
+  ['tasksBlocked', failed, false],
+  ['dropMissed', {}, false],
+])('a server that reports %s, beside %j', (kind, b, granted) => {
+  const findings = [{ kind, summary: 'It is ill.' }] as never;
+  expect(ask({ replicas: { a: { findings }, b } }, true, false).granted).toBe(granted);
 });
 
 test('leave drains the replica, until its agent gives up', () => {

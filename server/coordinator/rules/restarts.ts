@@ -1,3 +1,4 @@
+import { needsRestart } from '../../contract/finding.ts';
 import { graphPath } from '../../contract/names.ts';
 import type { Graph } from '../../contract/graph.ts';
 import type { Replica } from '../../contract/replica.ts';
@@ -18,8 +19,11 @@ export function grantRestart(
 ): boolean {
   const { state } = draft;
   const replica = requireIncarnation(state, id, asked.incarnation);
-  const stuck = state.graphs.get(asked.graph);
-  if (draft.cluster.settings.observe || !stuck) return false;
+  const stuck = state.graphs.get(asked.graph ?? '');
+  const why = stuck
+    ? `It cannot serve ${graphPath(stuck)}.`
+    : replica.findings.find(needsRestart)?.summary;
+  if (draft.cluster.settings.observe || !why) return false;
   if (replica.draining) return replica.planned === 'restart';
 
   const others = state.replicaList().filter((other) => other !== replica);
@@ -29,11 +33,11 @@ export function grantRestart(
     !one.draining &&
     provedReady(graph, state.bindingsOf(graph).get(one.id), one.incarnation);
   const servedElsewhere = (graph: Graph): boolean => others.some((other) => serves(other, graph));
-  if (!asked.certain && !servedElsewhere(stuck)) return false;
+  if (stuck && !asked.certain && !servedElsewhere(stuck)) return false;
   if ([...state.graphs.values()].some((graph) => serves(replica, graph) && !servedElsewhere(graph)))
     return false;
 
-  const message = `${id} was drained, and its agent restarts the server, which cannot serve ${graphPath(stuck)}.`;
+  const message = `${id} was drained, and its agent restarts the server. ${why}`;
   draft.put(
     'replica.drained',
     'replica',

@@ -20,5 +20,8 @@ export const hugegraph = {
       help: "the graphs whose settings in HugeGraph's PD may be marked",
     },
   },
-  findings: { answersCrossed: { severity: 'critical', remedy: 'drainReplica' } },
+  findings: {
+    answersCrossed: { severity: 'critical', remedy: 'drainReplica' },
+    tasksBlocked: { severity: 'warning', remedy: 'drainReplica', restart: true },
+  },
 } as const satisfies Engine;

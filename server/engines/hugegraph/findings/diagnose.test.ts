@@ -12,7 +12,7 @@ test.each([
   const closesAt = performance.now() + openMs;
   const self = {
     started: async () => {},
-    gremlin: { overRest: async () => true },
+    gremlin: { overRest: async () => true, run: async () => false },
     touch: () => Promise.reject(new ErrorAnswer('refused', 'It is from no file', 415, '')),
     async get(path: string) {
       if (path !== '/metrics/backend') return { graphs: [] };

@@ -10,6 +10,7 @@ import { SCRIPTS } from '../scripts/scripts.ts';
 import { openGraphs, storedIn, unstoredGraphs } from '../graphs/inventory.ts';
 import type { Server, Servers } from '../client/server.ts';
 import { findingsOf } from '../../findings.ts';
+import { blockedTasks } from './blocked-tasks.ts';
 
 /**
  * Only some of the connections behind REST `/gremlin` may be crossed, and it reuses the latest, so echoes
@@ -24,6 +25,7 @@ const CROSSED_REST_MS = 70_000;
 const DROP_CHECK_MS = 15_000;
 /** A drop in progress looks like a missed one, for 10 s where a store fails it. */
 const DROP_SETTLE_MS = 13_000;
+const TASK_CHECK_MS = 15_000;
 const LOOK_AGAIN_MS = 1000;
 const MAX_DROPS_REPORTED = 50;
 
@@ -41,12 +43,19 @@ export function diagnosis(servers: Servers, version: string): Check {
     },
     (found) => (found.length > 0 ? CROSSED_REST_MS : 0),
   );
-  let missed: Finding[] = [];
   const dropped = resting(
-    async (signal) => (missed = await missedDrops(servers, missed, signal)),
+    (signal, before) => missedDrops(servers, before, signal),
     (found) => (found.length > 0 ? 0 : DROP_CHECK_MS),
   );
-  return async (signal) => [...untested, ...(await findingsOf([crossed(signal), dropped(signal)]))];
+  const blocked = resting(
+    (signal, before) => blockedTasks(servers.self, before, signal),
+    () => TASK_CHECK_MS,
+  );
+  const checks = untested.length ? [crossed, dropped] : [crossed, dropped, blocked];
+  return async (signal) => [
+    ...untested,
+    ...(await findingsOf(checks.map((check) => check(signal)))),
+  ];
 }
 
 function untestedVersion(version: string): Finding {
@@ -61,12 +70,15 @@ function untestedVersion(version: string): Finding {
   };
 }
 
-/** Repeats a check's last findings for as long as `restMs` says. */
-function resting(check: Check, restMs: (found: Finding[]) => number): Check {
+/** Repeats a check's last findings for as long as `restMs` says. The next check is given them. */
+function resting(
+  check: (signal: AbortSignal, before: Finding[]) => Promise<Finding[]>,
+  restMs: (found: Finding[]) => number,
+): Check {
   let last = { found: [] as Finding[], until: 0 };
   return async (signal) => {
     if (performance.now() < last.until) return last.found;
-    const found = await check(signal);
+    const found = await check(signal, last.found);
     last = { found, until: performance.now() + restMs(found) };
     return found;
   };

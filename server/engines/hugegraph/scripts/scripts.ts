@@ -19,6 +19,7 @@ export const SCRIPTS = {
   tune: framed(`${read('caches')}def tune = { ->\n${read('tune')}}\ntune()\n${read('observe')}`),
   role: framed(read('role')),
   runTasks: framed(read('run-tasks')),
+  tasksBlocked: framed(read('tasks-blocked')),
   forgetSchema: framed(read('caches') + read('forget-schema')),
   skipUsedIds: framed(read('skip-used-ids')),
   defineIndex: framed(read('define-index')),
