@@ -128,10 +128,14 @@ export async function until(what, timeoutMs, condition) {
 export async function runAsCommand(url, main) {
   const [, program, ...args] = process.argv;
   if (!program || !existsSync(program) || realpathSync(program) !== fileURLToPath(url)) return;
+  // Node 20's first fetch can hang on a connection that is closed at once, and its timeout keeps no process alive.
+  const alive = setInterval(() => {}, START_TIMEOUT_MS);
   try {
     process.exitCode = await main(args);
   } catch (error) {
     console.error(error.message);
     process.exitCode = 1;
+  } finally {
+    clearInterval(alive);
   }
 }
