@@ -18,6 +18,7 @@ import {
 import { signedIn } from '../support/janus-socket.ts';
 import { credentials, engineEnv, groovy, openSearch, servers } from '../support/janusgraph.ts';
 import { replicaOf } from '../support/native.ts';
+import { startProxy, watchSockets } from '../support/proxy.ts';
 import { guarded } from '../support/queries.ts';
 import { until } from '../support/until.ts';
 
@@ -225,17 +226,26 @@ test('a server whose script threads are all taken stays live, and goes on being 
   for (const id of held) await raw.answer(id);
 });
 
-test("ConfiguredGraphFactory's create and drop are operations, for a caller whom the server accepts", async () => {
-  const made = freshGraph('made').name;
+/** A name for ConfiguredGraphFactory.create, which needs a template. */
+async function fromTemplate(prefix: string) {
+  const made = freshGraph(prefix).name;
   onTestFinished(() => discardGraph(made));
-  const settings = { ...STORAGE, 'cache.db-cache': true };
   await groovy(
     0,
     'ConfiguredGraphFactory.createTemplateConfiguration(new org.apache.commons.configuration2.MapConfiguration(input))',
-    settings,
+    { ...STORAGE, 'cache.db-cache': true },
   );
   onTestFinished(() => groovy(0, 'ConfiguredGraphFactory.removeTemplateConfiguration()'));
+  return made;
+}
 
+const operationsOn = async (graph: string) =>
+  (await cluster.api.listOperations({ params: cluster.params, query: { name: graph } })).items
+    .map(({ kind, status }) => `${kind} ${status.outcome ?? status.state}`)
+    .sort();
+
+test("ConfiguredGraphFactory's create and drop are operations, for a caller whom the server accepts", async () => {
+  const made = await fromTemplate('made');
   const bindings = { made };
   expect((await post('ConfiguredGraphFactory.create(made); 1', { bindings }, 'wrong')).status).toBe(
     401,
@@ -261,12 +271,38 @@ test("ConfiguredGraphFactory's create and drop are operations, for a caller whom
   for (let times = 0; times < 2; times++)
     expect(await raw.run(`ConfiguredGraphFactory.drop('${made}')`)).toMatchObject({ code: 200 });
   expect(await keyspaces()).not.toContain(made);
-  const { items } = await cluster.api.listOperations({
-    params: cluster.params,
-    query: { name: made },
-  });
-  expect(items.map(({ kind, status }) => `${kind} ${status.outcome}`).sort()).toEqual([
-    'create done',
-    'drop done',
+  expect(await operationsOn(made)).toEqual(['create done', 'drop done']);
+});
+
+test('each is answered, and run once, when the gateway loses its call to the coordinator', async () => {
+  const made = await fromTemplate('cut');
+  const proxy = await startProxy(cluster.coordinators[0].url);
+  const gateway = await cluster.addGateway({ engine: 'janusgraph', via: [proxy.url] });
+  onTestFinished(() => gateway.stop().finally(() => proxy.stop()));
+  const raw = await signedIn(gateway.url);
+  for (const kind of ['create', 'drop']) {
+    // Neither can end while an agent is frozen.
+    cluster.agents[1].freeze();
+    const answer = raw.run(`ConfiguredGraphFactory.${kind}('${made}'); null`);
+    try {
+      await until(`the ${kind} begins`, async () =>
+        (await operationsOn(made)).some((one) => one.startsWith(kind)),
+      );
+      proxy.cut((head) => !watchSockets(head));
+    } finally {
+      cluster.agents[1].thaw();
+    }
+    expect(await answer).toMatchObject({ code: 200 });
+  }
+  expect(await operationsOn(made)).toEqual(['create done', 'drop done']);
+});
+
+test("of two creates at once, one is refused in the engine's words", async () => {
+  const made = await fromTemplate('twice');
+  const create = () => post('ConfiguredGraphFactory.create(made); null', { bindings: { made } });
+  const answers = await Promise.all([create(), create()]);
+  expect(answers.filter(({ status }) => status !== 200).map(({ body }) => body.message)).toEqual([
+    expect.stringContaining(`Configuration for graph "${made}" already exists`),
   ]);
+  expect(await operationsOn(made)).toEqual(['create done']);
 });

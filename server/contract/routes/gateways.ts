@@ -72,9 +72,13 @@ export const gatewayRoutes = {
     summary:
       "Have an agent create or drop a graph in place of a caller's own call, and wait for the outcome",
     role: 'agent',
+    repeat: 'always',
     params: ofGraph,
     query: z.strictObject({ timeout }),
-    body: z.object({ kind: z.enum(['create', 'drop']) }),
+    body: z.object({
+      kind: z.enum(['create', 'drop']),
+      id: uid.describe("The operation's id, which is new unless the call is repeated."),
+    }),
     response: done,
   },
   renewOperation: {

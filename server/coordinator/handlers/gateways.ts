@@ -24,7 +24,7 @@ function begin(draft: Draft, { params, query, body }: RouteRequest<'takeTurn'>):
   if (repeated) return repeated;
   const [taker, waitMs] = [{ gateway, id, shared }, parseDuration(query.timeout)];
   if (kind === 'schema') return beginSchemaChange(draft, params, taker, waitMs);
-  if (kind === 'drop') return beginDrop(draft, params, taker, waitMs);
+  if (kind === 'drop') return beginDrop(draft, params, { taker, waitMs });
   const { error } = newGraphName.safeParse(params.name);
   if (error) throw badInput(fieldErrors(error, 'name'));
   const spec = config ? { config: hideSecrets(config) } : {};
@@ -61,18 +61,12 @@ export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
     return { replica: await wait.untilGranted(operation), graph: wait.view() };
   },
 
-  async delegateChange({ params, query, body }, call) {
+  async delegateChange({ params, query, body: { kind, id } }, call) {
     const { operation, graph } = await decideIfWanted(call, params.cluster, (draft) => {
-      const taken = body.kind === 'create' && draft.state.graphNamed(params);
-      if (taken)
-        throw new ProblemError(
-          'conflict',
-          `Configuration for graph ${params.name} already exists.`,
-        );
       const operation =
-        body.kind === 'drop'
-          ? beginDrop(draft, params)
-          : (beginCreate(draft, params, randomUUID(), {}).operation as Operation);
+        kind === 'drop'
+          ? (draft.state.operations.get(id) ?? beginDrop(draft, params, { id }))
+          : (beginCreate(draft, params, randomUUID(), {}, { id }).operation as Operation);
       return { operation, graph: subjectOf(draft, operation) };
     });
     await new GraphWait(call, graph, query.timeout).untilEnded(operation);

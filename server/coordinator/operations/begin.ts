@@ -122,7 +122,11 @@ export function beginSchemaChange(
 }
 
 /** Takes a graph off routing, and queues its delete. A second drop joins the first. */
-export function beginDrop(draft: Draft, name: GraphName, taker?: Taker, waitMs = 0): Operation {
+export function beginDrop(
+  draft: Draft,
+  name: GraphName,
+  { taker, waitMs = 0, id = randomUUID() }: { taker?: Taker; waitMs?: number; id?: string } = {},
+): Operation {
   requireManaged(draft);
   const graph = requireGraph(draft.state, name);
   const path = graphPath(graph);
@@ -137,10 +141,10 @@ export function beginDrop(draft: Draft, name: GraphName, taker?: Taker, waitMs =
   if (graph.phase === 'preparing' && !createOf(draft.state, graph)?.begun) {
     const gone: Graph = { ...graph, phase: 'releasing' };
     draft.remove('graph.dropped', 'graph', gone, `${path} was not created.`);
-    return open(draft, 'drop', graph, { status: DELETED });
+    return open(draft, 'drop', graph, { id, status: DELETED });
   }
   requireProvisioner(draft);
-  const operation = open(draft, 'drop', graph, taker && awaited(draft, waitMs, taker));
+  const operation = open(draft, 'drop', graph, taker ? awaited(draft, waitMs, taker) : { id });
   const message = `${path} is being dropped, and is no longer routed.`;
   draft.put('graph.dropping', 'graph', { ...graph, phase: 'deleting' }, message);
   return operation;

@@ -55,7 +55,9 @@ const ACTIONS = {
     s.decide((draft) =>
       beginSchemaChange(draft, s.name, taker(pick) ?? { patch: {}, basedOn: null }, 30_000),
     ),
-  drop: (s, pick) => pick % 3 || s.decide((draft) => beginDrop(draft, s.name, taker(pick), 30_000)),
+  drop: (s, pick) =>
+    pick % 3 ||
+    s.decide((draft) => beginDrop(draft, s.name, { taker: taker(pick), waitMs: 30_000 })),
   index(s, pick) {
     const asked = {
       section: 'indexes',

@@ -24,7 +24,8 @@ const done = (fingerprint?: string) =>
 const start = () => s.step({ step: 'start' });
 const reserve = (by?: Taker) =>
   s.decide((draft) => beginCreate(draft, s.name, randomUUID(), {}, { taker: by })).operation!;
-const drop = (by?: Taker) => s.decide((draft) => beginDrop(draft, s.name, by, 30_000));
+const drop = (by?: Taker) =>
+  s.decide((draft) => beginDrop(draft, s.name, { taker: by, waitMs: 30_000 }));
 const change = (by?: Taker, basedOn: number | null = null) =>
   s.decide((draft) => beginSchemaChange(draft, s.name, by ?? { patch: {}, basedOn }, 30_000));
 const called = ({ id }: Operation, outcome: 'applied' | 'notRun' | 'refused' | 'unknown') =>
@@ -162,7 +163,7 @@ describe('a drop', () => {
     s.step({ step: 'done', proof: null }, s.latest(creating));
     const [one, two] = [s.name, other].map((name, place) => {
       const by = callers[place] ? { ...taker(), shared: shared?.[place] } : undefined;
-      return s.decide((draft) => beginDrop(draft, name, by, 30_000));
+      return s.decide((draft) => beginDrop(draft, name, { taker: by, waitMs: 30_000 }));
     });
     const queued = () => [one, two].map((each) => stateOf(each) === 'queued');
     expect(queued()).toEqual([false, waits]);
