@@ -1,6 +1,7 @@
+import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { password, servers, username } from '../../scripts/engines/hugegraph.mjs';
+import { password, pid, servers, username } from '../../scripts/engines/hugegraph.mjs';
 import type { Cluster } from '../support/cluster.ts';
 import { http } from '../support/http.ts';
 import { freshGraph, nativeCreate, nativeDrop, startStockCluster } from '../support/hugegraph.ts';
@@ -374,4 +375,30 @@ test("callers' drops that arrive at once all succeed, and the master still runs 
   expect(answers.map(({ status }) => status)).toEqual([204, 204, 204, 204]);
   const { task_id } = await shared.ok('POST', '/jobs/gremlin', { gremlin: '1 + 1' });
   expect(await taskEnd(shared, task_id)).toMatchObject({ task_status: 'success' });
+});
+
+test('a write that has waited 10 s for a store is not acknowledged, but one that was slow to arrive is', async () => {
+  const STORE_GIVES_UP_MS = 10_000;
+  const store = pid('store');
+  process.kill(store, 'SIGSTOP');
+  const stalled = shared.addPerson({ name: 'stalled' });
+  await setTimeout(STORE_GIVES_UP_MS);
+  process.kill(store, 'SIGCONT');
+  expect(await stalled).toMatchObject({
+    status: 504,
+    body: { message: expect.stringContaining('may or may not have run') },
+  });
+
+  const text = JSON.stringify({ label: 'person', properties: { name: 'slow' } });
+  const slow = await fetch(`${url}/graphspaces/DEFAULT/graphs/${shared.name}/graph/vertices`, {
+    method: 'POST',
+    headers: { ...admin, 'content-type': 'application/json' },
+    duplex: 'half',
+    body: (async function* () {
+      yield Buffer.from(text.slice(0, 9));
+      await setTimeout(STORE_GIVES_UP_MS);
+      yield Buffer.from(text.slice(9));
+    })(),
+  });
+  expect(slow.status).toBe(201);
 });

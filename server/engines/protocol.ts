@@ -67,6 +67,8 @@ export interface Sending extends Need {
   query?: Query;
   /** It can keep one of the server's few threads for any length of time, whether its caller waits or not. */
   takesThread?: boolean;
+  /** A success that takes the server longer may be false, so its outcome is unknown. */
+  believedMs?: number;
 }
 
 /** A create or a drop that an agent runs in place of the call in a caller's script, which would not be safe. */

@@ -369,3 +369,14 @@ test('only a schema write that has a real task is followed', () => {
   expect(hugegraphProtocol.taskOf(route, jsonReply(202, { task_id: 7 }))).toBe(`${G}/tasks/7`);
   expect(hugegraphProtocol.taskOf(route, jsonReply(202, { task_id: 0 }))).toBeUndefined();
 });
+
+test.each([
+  ['POST /graphs/g/graph/vertices/batch', true],
+  ['DELETE /graphs/g/graph/edges/e', true],
+  ['PUT /graphs/g/variables/v', true],
+  ['GET /graphs/g/graph/vertices', false],
+  ['POST /graphs/g/traversers/paths', false],
+  ['PUT /graphs/g/compact', false],
+])('whether a late success of %s is doubted: %s', (line, doubted) => {
+  expect('believedMs' in classify(line)).toBe(doubted);
+});

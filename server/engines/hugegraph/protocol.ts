@@ -21,6 +21,11 @@ const MODES = new Set(['mode', 'graph_read_mode']);
 /** Servers after 1.7.0 have lists at these places, where a graph's name would be. */
 const LISTS = new Set(['profile', 'default']);
 
+/** The areas whose writes are one commit to the stores. */
+const STORED = new Set(['graph', 'variables']);
+/** A store that has waited 10 s for a partition reports success, whether the write was made or not. */
+const BELIEVED_MS = 9500;
+
 const create = z.object({
   graphspace: spaceName,
   name: newGraphName,
@@ -98,7 +103,9 @@ function classify(request: ClientRequest, listed: Listed): Classified {
         : replies.badRequest(`Please take the message: ${CONFIRM_DROP}`);
     }
   }
-  return classifyRest(request.method, path);
+  const route = classifyRest(request.method, path);
+  const commits = route.kind === 'data' && !route.read && STORED.has(path.area ?? '');
+  return commits ? { ...route, believedMs: BELIEVED_MS } : route;
 }
 
 export const hugegraphProtocol: Protocol = {

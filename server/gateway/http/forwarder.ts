@@ -56,6 +56,7 @@ export class Forwarder {
       relay: {
         response,
         translation: route.translation,
+        believedMs: route.believedMs,
         repeatable,
         sendTimeoutMs,
         open: caller.open,

@@ -13,6 +13,7 @@ import type { OpenRequest } from '../queries/open-request.ts';
 export interface Relay {
   response: ServerResponse;
   translation: Translation | undefined;
+  believedMs?: number | undefined;
   /** Until its answer begins, the call may be broken off and sent elsewhere. */
   repeatable: boolean;
   sendTimeoutMs: number;
@@ -47,6 +48,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
   readonly #settle: (result: Result | Promise<Result>) => void;
   /** Set from just before the first byte is written until the end, after which the connection serves others. */
   #controller: Controller | undefined;
+  /** When the server had the whole request. */
+  #sentAt = 0;
+  #disbelieved = false;
   #status = 0;
   #streaming = false;
   #kept: { headers: Reply['headers']; chunks: Buffer[]; size: number } | undefined;
@@ -66,8 +70,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#controller = controller;
     const abandon = (): void => this.#controller?.abort(new Error('the caller has gone'));
     if (!this.#relay) return;
-    const { open, response } = this.#relay;
+    const { open, response, believedMs } = this.#relay;
     if (open.asker.gone) return abandon();
+    if (believedMs) {
+      this.#sentAt = performance.now();
+      response.req.once('end', () => (this.#sentAt = performance.now()));
+    }
     // Closing would end no such work, and only the answer tells when the server is free again.
     const runsOn = (): boolean => (open.takesThread || open.stoppedBy !== null) && !this.#streaming;
     response.on('close', () => runsOn() || abandon());
@@ -79,7 +87,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const headers = headersForClient(given);
     headers[REPLICA_HEADER] = this.#replica;
     this.#status = status;
-    if (relay?.open.asker.gone) return;
+    if (relay?.believedMs && status < 300)
+      this.#disbelieved = performance.now() - this.#sentAt > relay.believedMs;
+    if (relay?.open.asker.gone || this.#disbelieved) return;
     if (
       !relay ||
       status === 404 ||
@@ -108,6 +118,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     this.#release();
     const status = this.#status;
+    if (this.#disbelieved)
+      return this.#settle({ ending: 'silent', reason: 'its success came too late to be believed' });
     if (!this.#kept) {
       if (this.#streaming) this.#relay?.response.end();
       return this.#settle({ ending: 'relayed', status });
