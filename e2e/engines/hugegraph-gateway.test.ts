@@ -377,17 +377,24 @@ test("callers' drops that arrive at once all succeed, and the master still runs 
   expect(await taskEnd(shared, task_id)).toMatchObject({ task_status: 'success' });
 });
 
-test('a write that has waited 10 s for a store is not acknowledged, but one that was slow to arrive is', async () => {
+test('a write that has waited 10 s for a store is not acknowledged, but a read is, and a write that was slow to arrive', async () => {
   const STORE_GIVES_UP_MS = 10_000;
   const store = pid('store');
   process.kill(store, 'SIGSTOP');
-  const stalled = shared.addPerson({ name: 'stalled' });
+  const stalled = Promise.all([
+    shared.addPerson({ name: 'stalled' }),
+    shared.gremlin("g.addV('person').property('name', 'stalled script')"),
+    shared.call('GET', "/cypher?cypher=CREATE (n:person {name: 'stalled Cypher'})"),
+  ]);
+  const read = shared.gremlin('g.V().limit(1).count()');
   await setTimeout(STORE_GIVES_UP_MS);
   process.kill(store, 'SIGCONT');
-  expect(await stalled).toMatchObject({
-    status: 504,
-    body: { message: expect.stringContaining('may or may not have run') },
-  });
+  for (const answer of await stalled)
+    expect(answer).toMatchObject({
+      status: 504,
+      body: { message: expect.stringContaining('may or may not have run') },
+    });
+  expect((await read).status).toBe(200);
 
   const text = JSON.stringify({ label: 'person', properties: { name: 'slow' } });
   const slow = await fetch(`${url}/graphspaces/DEFAULT/graphs/${shared.name}/graph/vertices`, {

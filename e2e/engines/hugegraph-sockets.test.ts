@@ -1,7 +1,8 @@
+import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { password, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
+import { password, pid, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
 import { startCluster } from '../support/cluster.ts';
-import { driverCases } from '../support/gremlin-drivers.ts';
+import { driverCases, driversOf } from '../support/gremlin-drivers.ts';
 import type { DriverRig } from '../support/gremlin-drivers.ts';
 import { Server } from '../../server/engines/hugegraph/client/server.ts';
 import { http } from '../support/http.ts';
@@ -47,6 +48,25 @@ afterAll(async () => {
 });
 
 driverCases(() => rig);
+
+test('a write that has waited 10 s for a store is not acknowledged, but a read is', async () => {
+  const { client, traversal } = driversOf(() => rig);
+  const [scripts, g] = [client(), traversal()];
+  await Promise.all([scripts.submit('1'), g.inject(1).next()]);
+  const store = pid('store');
+  process.kill(store, 'SIGSTOP');
+  const answers = Promise.allSettled([
+    scripts.submit("g.addV('note').property('text', 'stalled')"),
+    g.addV('note').property('text', 'stalled').next(),
+    g.V().limit(1).count().next(),
+  ]);
+  await setTimeout(10_000);
+  process.kill(store, 'SIGCONT');
+  const unknown = {
+    reason: { statusCode: 598, statusMessage: expect.stringContaining('may or may not have run') },
+  };
+  expect(await answers).toMatchObject([unknown, unknown, { status: 'fulfilled' }]);
+});
 
 test('a password whose Base64 holds a plus works on the Gremlin port, for callers and for agents', async () => {
   const user = { username: freshGraph('u').name.slice(-6).padStart(6, 'u'), password: 'a>>>cd' };

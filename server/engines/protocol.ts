@@ -67,8 +67,8 @@ export interface Sending extends Need {
   query?: Query;
   /** It can keep one of the server's few threads for any length of time, whether its caller waits or not. */
   takesThread?: boolean;
-  /** A success that takes the server longer may be false, so its outcome is unknown. */
-  believedMs?: number;
+  /** Why a success that took the server so long may be false, if it may. Its outcome is then unknown. */
+  distrust?(this: void, tookMs: number): string | undefined;
 }
 
 /** A create or a drop that an agent runs in place of the call in a caller's script, which would not be safe. */
@@ -117,6 +117,8 @@ export interface SocketProtocol {
   endSession?: string;
   /** It never throws, whatever the query. It keeps a session's `memory` up to date. */
   aim(query: Query, listed: Listed, memory?: SessionMemory): Aim;
+  /** See `Sending`. */
+  distrust?(query: Query, tookMs: number): string | undefined;
   /** How the query named this graph. */
   aliasOf(query: Query, graph: GraphName): [alias: string, target: string];
 }

@@ -371,12 +371,23 @@ test('only a schema write that has a real task is followed', () => {
 });
 
 test.each([
-  ['POST /graphs/g/graph/vertices/batch', true],
-  ['DELETE /graphs/g/graph/edges/e', true],
-  ['PUT /graphs/g/variables/v', true],
-  ['GET /graphs/g/graph/vertices', false],
-  ['POST /graphs/g/traversers/paths', false],
-  ['PUT /graphs/g/compact', false],
-])('whether a late success of %s is doubted: %s', (line, doubted) => {
-  expect('believedMs' in classify(line)).toBe(doubted);
+  ['POST /graphs/g/graph/vertices/batch', '', true],
+  ['DELETE /graphs/g/graph/edges/e', '', true],
+  ['PUT /graphs/g/variables/v', '', true],
+  ['GET /graphs/g/graph/vertices', '', false],
+  ['POST /graphs/g/traversers/paths', '', false],
+  ['PUT /graphs/g/compact', '', false],
+  ['GET /graphs/g/cypher?cypher=MATCH+(n)+set+n.a+=+1', '', true],
+  ['GET /graphs/g/cypher?cypher=MATCH+(n{a:"set"})+RETURN+n', '', false],
+  ['POST /gremlin', `rows = ['${'x'.repeat(20_000)}']; rows.each { g.addV(it).next() }`, true],
+  ['POST /gremlin', "g.V(1).property(single, 'a', 1)", true],
+  ['POST /gremlin', 'g.E().drop()', true],
+  ['POST /gremlin', "g.V().has('a', 'drop').next().property('a').value()", false],
+  ['POST /gremlin', "graph.schema().indexLabel('a').remove()", false],
+])('%#: whether a late success of %s is distrusted', (line, gremlin, distrusted) => {
+  const body = gremlin && Buffer.from(JSON.stringify({ gremlin, aliases: { graph: 's-g' } }));
+  const [method, target] = line.split(' ');
+  const request = { method, target, headers, body: body || undefined };
+  const { distrust } = hugegraphProtocol.classify(request, () => true) as Route;
+  expect([9000, 10_000].map((ms) => !!distrust?.(ms))).toEqual([false, distrusted]);
 });

@@ -8,11 +8,12 @@ import { complaint } from '../json-reply.ts';
 import type { Classified, ClientRequest, Listed, Protocol } from '../protocol.ts';
 import { withCreateDefaults } from './graphs/graph-config.ts';
 import { classifyGremlin, gremlinSocket } from './requests/gremlin.ts';
+import { lateScript, lateWrite } from './requests/late-writes.ts';
 import { graphTarget, readPath } from './requests/path.ts';
 import type { Path } from './requests/path.ts';
 import * as replies from './requests/replies.ts';
 import { changeRoute, classifyRest, plainRoute } from './requests/rest.ts';
-import { shapeOf } from './requests/shape.ts';
+import { cypherOf, shapeOf } from './requests/shape.ts';
 import { CONFIRM_DROP } from './words.ts';
 
 /** Each server keeps its own, so they are set as a schema is. */
@@ -23,8 +24,6 @@ const LISTS = new Set(['profile', 'default']);
 
 /** The areas whose writes are one commit to the stores. */
 const STORED = new Set(['graph', 'variables']);
-/** A store that has waited 10 s for a partition reports success, whether the write was made or not. */
-const BELIEVED_MS = 9500;
 
 const create = z.object({
   graphspace: spaceName,
@@ -104,8 +103,13 @@ function classify(request: ClientRequest, listed: Listed): Classified {
     }
   }
   const route = classifyRest(request.method, path);
+  if (path.area === 'cypher')
+    return {
+      ...route,
+      distrust: (tookMs) => lateScript('cypher', cypherOf(request, path), tookMs),
+    };
   const commits = route.kind === 'data' && !route.read && STORED.has(path.area ?? '');
-  return commits ? { ...route, believedMs: BELIEVED_MS } : route;
+  return commits ? { ...route, distrust: lateWrite } : route;
 }
 
 export const hugegraphProtocol: Protocol = {

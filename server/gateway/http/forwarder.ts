@@ -56,7 +56,7 @@ export class Forwarder {
       relay: {
         response,
         translation: route.translation,
-        believedMs: route.believedMs,
+        distrust: route.distrust,
         repeatable,
         sendTimeoutMs,
         open: caller.open,

@@ -126,7 +126,10 @@ export class RequestSender {
       .use(pending.open, upstream.replica, send, statusOf)
       .finally(() => upstream.socketRequests--);
     upstream.count(statusOf(landing), began);
-    return landing;
+    const succeeded = landing.ending === 'answered' && landing.status.code < 300;
+    const reason =
+      succeeded && this.#parts.socket.distrust?.(pending.request, performance.now() - began);
+    return reason ? { ending: 'silent', reason } : landing;
   }
 
   /** Any request of a session but its commit or rollback may leave a transaction open. */

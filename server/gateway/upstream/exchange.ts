@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Dispatcher } from 'undici';
 import { REPLICA_HEADER } from '../../contract/api/answer-headers.ts';
-import type { Reply, Translation } from '../../engines/protocol.ts';
+import type { Reply, Sending, Translation } from '../../engines/protocol.ts';
 import { codeOf, messageOf } from '../../runtime/errors.ts';
 import { headersForClient } from '../../runtime/proxy-headers.ts';
 import { bounds } from '../bounds.ts';
@@ -13,7 +13,7 @@ import type { OpenRequest } from '../queries/open-request.ts';
 export interface Relay {
   response: ServerResponse;
   translation: Translation | undefined;
-  believedMs?: number | undefined;
+  distrust?: Sending['distrust'];
   /** Until its answer begins, the call may be broken off and sent elsewhere. */
   repeatable: boolean;
   sendTimeoutMs: number;
@@ -50,7 +50,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #controller: Controller | undefined;
   /** When the server had the whole request. */
   #sentAt = 0;
-  #disbelieved = false;
+  #distrusted: string | undefined;
   #status = 0;
   #streaming = false;
   #kept: { headers: Reply['headers']; chunks: Buffer[]; size: number } | undefined;
@@ -70,9 +70,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#controller = controller;
     const abandon = (): void => this.#controller?.abort(new Error('the caller has gone'));
     if (!this.#relay) return;
-    const { open, response, believedMs } = this.#relay;
+    const { open, response, distrust } = this.#relay;
     if (open.asker.gone) return abandon();
-    if (believedMs) {
+    if (distrust) {
       this.#sentAt = performance.now();
       response.req.once('end', () => (this.#sentAt = performance.now()));
     }
@@ -87,9 +87,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const headers = headersForClient(given);
     headers[REPLICA_HEADER] = this.#replica;
     this.#status = status;
-    if (relay?.believedMs && status < 300)
-      this.#disbelieved = performance.now() - this.#sentAt > relay.believedMs;
-    if (relay?.open.asker.gone || this.#disbelieved) return;
+    if (status < 300) this.#distrusted = relay?.distrust?.(performance.now() - this.#sentAt);
+    if (relay?.open.asker.gone || this.#distrusted) return;
     if (
       !relay ||
       status === 404 ||
@@ -118,8 +117,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     this.#release();
     const status = this.#status;
-    if (this.#disbelieved)
-      return this.#settle({ ending: 'silent', reason: 'its success came too late to be believed' });
+    if (this.#distrusted) return this.#settle({ ending: 'silent', reason: this.#distrusted });
     if (!this.#kept) {
       if (this.#streaming) this.#relay?.response.end();
       return this.#settle({ ending: 'relayed', status });

@@ -3,6 +3,7 @@ import { DEFAULT_SPACE, graphName, graphPath } from '../../../contract/names.ts'
 import type { GraphName } from '../../../contract/names.ts';
 import type { Query } from '../../../gremlin/aliases.ts';
 import { forGremlinPort, needsGremlinPort } from '../client/basic.ts';
+import { lateScript } from './late-writes.ts';
 import { overRest } from './over-rest.ts';
 import {
   queryOfBody,
@@ -105,11 +106,18 @@ function inDefaultSpace(aliases: Query['aliases'], listed: Listed): Query['alias
   return new Map([...aliases].map(([alias, target]) => [alias, full(target)]));
 }
 
+/** A schema change waits for tasks, so its time says nothing of the stores. */
+function distrust(query: Query, tookMs: number): string | undefined {
+  const reason = lateScript('gremlin', query.script ?? query.steps ?? '', tookMs);
+  return reason && !aim(query).changes ? reason : undefined;
+}
+
 export const gremlinSocket: SocketProtocol = {
   path: '/gremlin',
   // It keeps the user with the network thread, where the next to sign in, such as an agent, replaces it.
   forgetsUser: true,
   aim,
+  distrust,
   aliasOf({ aliases }, { space, name }) {
     const given = [...aliases].find(([, target]) => {
       const graph = graphOf(target);
@@ -160,6 +168,7 @@ export function classifyGremlin(
     port: 'gremlin',
     ...call,
     translation: gremlinTranslation,
+    distrust: (tookMs: number) => distrust(query, tookMs),
     overRest: (somePort: boolean) =>
       needsPort && somePort ? {} : overRest(request(), aliases, needsPort),
   } as const;

@@ -1,6 +1,7 @@
 import { shapeOfScript } from '../../../gremlin/shape.ts';
 import type { ClientRequest } from '../../protocol.ts';
 import { readPath } from './path.ts';
+import type { Path } from './path.ts';
 
 /** Any other segment of a path may be an id, or a mistake that holds one. */
 const ROUTE_WORDS = new Set(
@@ -11,13 +12,15 @@ const ROUTE_WORDS = new Set(
 );
 const PARAMETER = /(?<=^|&)[a-z_]{1,24}(?==)/g;
 
-export function shapeOf({ method, target, body }: ClientRequest): string {
+export function cypherOf({ body }: ClientRequest, { query }: Path): string {
+  return body?.length ? body.toString() : (new URLSearchParams(query).get('cypher') ?? '');
+}
+
+export function shapeOf(request: ClientRequest): string {
+  const { method, target } = request;
   const path = readPath(target);
   if (typeof path === 'string') return method;
-  if (path.area === 'cypher')
-    return shapeOfScript(
-      body?.length ? body.toString() : (new URLSearchParams(path.query).get('cypher') ?? ''),
-    );
+  if (path.area === 'cypher') return shapeOfScript(cypherOf(request, path));
   const [whole = ''] = path.target.split('?', 1);
   const segments = whole
     .split('/')
