@@ -8,7 +8,7 @@ const { Script } = require('node:vm');
 setFlagsFromString('--no-opt --liftoff-only --heap-growing-percent=50');
 
 const filename = `${__dirname}/../bundle.js`;
-const cache = `${filename}.${/^[a-z]*/.exec(process.argv[2])}`;
+const cache = `${filename}.${/^[a-z]*/.exec(process.argv[2])}${process.execArgv.length}`;
 const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
 const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 

@@ -7,6 +7,11 @@ import { root } from './scratch.ts';
 /** A run of tests names its bundle. Benchmarks and campaigns have none. */
 export const program = process.env.GRAPHWARDEN_TEST_PROGRAM ?? join(root, 'bin/graphwarden.js');
 
+/** A test's processes are short-lived, so they collect little garbage, and none while idle. These count only at the start. */
+const execArgv = process.env.GRAPHWARDEN_TEST_PROGRAM
+  ? ['--no-memory-reducer', '--initial-old-space-size=128', '--single-threaded-gc']
+  : [];
+
 type Env = Record<string, string | undefined>;
 
 /** The shell's database and certificates are not the test's, and reading extra certificates slows every start. */
@@ -53,7 +58,7 @@ export class Part {
     const child = (this.#child = fork(this.program, this.args, {
       env: environment(this.env),
       silent: true,
-      execArgv: [],
+      execArgv,
     }));
     for (const stream of [child.stdout!, child.stderr!]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
@@ -107,7 +112,7 @@ export function runCli(args: (string | number)[], env: Env = {}, timeout = 100_0
     const options = { env: environment(env), timeout, maxBuffer: Infinity };
     const child = execFile(
       process.execPath,
-      [program, ...args.map(String)],
+      [...execArgv, program, ...args.map(String)],
       options,
       (_, stdout, stderr) => resolve({ code: child.exitCode ?? -1, stdout, stderr }),
     );
