@@ -1,5 +1,5 @@
 import type { GraphName } from '../../contract/names.ts';
-import type { Admin, Listing, Reading, ServerSettings } from '../engine.ts';
+import type { Admin, GraphRef, Listing, Reading, ServerSettings } from '../engine.ts';
 import { bind, prove } from './graphs/binding.ts';
 import { bootProbe } from './graphs/boot.ts';
 import { diagnosis } from './findings/diagnose.ts';
@@ -60,8 +60,10 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     return run;
   }
 
-  function watching(graph: GraphName, reading: Reading): Reading {
-    if (run) run.stores.graph ??= graph;
+  function watching(graph: GraphRef, reading: Reading): Reading {
+    if (!run) return reading;
+    run.stores.graph ??= graph;
+    run.stores.mayWrite = graph.settings?.observe === false;
     return reading;
   }
 

@@ -24,6 +24,7 @@ export const SCRIPTS = {
   skipUsedIds: framed(read('skip-used-ids')),
   defineIndex: framed(read('define-index')),
   setIndexStatus: framed(read('set-index-status')),
+  catchUp: framed(read('catch-up')),
   count: framed(read('count')),
   mark: framed(read('mark')),
   close: framed(read('close')),
