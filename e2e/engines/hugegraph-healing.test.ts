@@ -129,11 +129,11 @@ test('while the store is down no scan is answered with too little, and the repli
   const before = await count();
   expect(before).toBeGreaterThan(0);
   await kill('store');
-  for (const id of ids) await cluster.untilReplica(id, 'lost');
-  const { items } = await cluster.api.listReplicas({ params: cluster.params });
-  expect(items.map(({ error }) => error)).toEqual(
-    Array(3).fill(expect.stringContaining('cannot reach a store')),
-  );
+  const errors = async () =>
+    (await cluster.api.listReplicas({ params: cluster.params })).items.map(({ error }) => error);
+  await expect
+    .poll(errors, { timeout: 30_000 })
+    .toEqual(Array(3).fill(expect.stringContaining('cannot reach a store')));
   const counts = Promise.all(Array.from({ length: 40 }, count));
   await start('store');
   // One that is held for too long gets 503.
@@ -143,6 +143,35 @@ test('while the store is down no scan is answered with too little, and the repli
   // The sandbox would not let a script open the connection for these again.
   for (const graph of onEachServer(shared.name))
     expect((await graph.gremlin("g.V('1:a', '1:b')")).body).toHaveProperty('result');
+});
+
+test("a graph whose name was used before is whole after a store's restart, though an agent is away", async () => {
+  const { name } = freshGraph('again');
+  const graph = viaGateway(name);
+  for (const isLast of [false, true]) {
+    await create(name, { template: 'social' });
+    for (let n = 0; n < 40; n++)
+      expect((await graph.addPerson({ name: `p${n}` })).status).toBe(201);
+    if (!isLast) await http('DELETE', `${cluster.graphUrl(name)}?timeout=2m`);
+  }
+  const away = cluster.agents.find(({ args }) => args.at(-3) === servers[2].url)!;
+  await away.stop();
+  await kill('store');
+  await cluster.untilReplica(ids[0], 'lost');
+
+  const started = start('store');
+  const counts: number[] = [];
+  await until(
+    'twenty scans are answered',
+    async () => {
+      const { vertices } = (await graph.get('/graph/vertices')).body;
+      return vertices && counts.push(vertices.length) === 20;
+    },
+    120_000,
+  );
+  await Promise.all([started, away.start()]);
+  expect(counts).toEqual(Array(20).fill(40));
+  for (const id of ids) await cluster.untilReplica(id, 'live');
 });
 
 test('after PD is killed and restarted, a new graph is READY on all three servers with no restart of theirs', async () => {

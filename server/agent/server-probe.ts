@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { timing } from '../contract/limits.ts';
 import { asMessage } from '../contract/names.ts';
-import { isRefusal } from '../engines/engine.ts';
+import { isRefusal, StorageLost } from '../engines/engine.ts';
 import type { Admin, ServerInfo } from '../engines/engine.ts';
 import { messageOf } from '../runtime/errors.ts';
 import { pause } from '../runtime/pause.ts';
@@ -16,6 +16,7 @@ export interface Incarnation {
   rebooted: boolean;
   /** The server has never answered this agent, and has refused it nothing. */
   starting: boolean;
+  storageLost?: boolean;
 }
 
 const SECOND_LOOK_MS = 200;
@@ -51,7 +52,13 @@ export async function probeServer(
       starting &&= !isRefusal(failure);
       const error = asMessage(messageOf(failure));
       if (certain && error !== current?.error)
-        next = { info: null, error, rebooted: false, starting };
+        next = {
+          info: null,
+          error,
+          rebooted: false,
+          starting,
+          storageLost: failure instanceof StorageLost,
+        };
     }
     if (next && !signal.aborted) onChange((current = { id: randomUUID(), ...next }));
     await pause(failures === 1 ? SECOND_LOOK_MS : timing.heartbeatMs, signal);

@@ -219,6 +219,7 @@ export class Session {
       agentUrl,
       bootId,
       starting: incarnation.starting,
+      storageLost: incarnation.storageLost,
       incarnation: incarnation.id,
       error: incarnation.error,
       watch: mirror.health,

@@ -34,6 +34,13 @@ export class NeedsRestart extends EngineError {
   }
 }
 
+/** The server cannot reach storage that all servers share, so the others may be answering wrongly. */
+export class StorageLost extends EngineError {
+  constructor(message: string) {
+    super('refused', message);
+  }
+}
+
 export function isRefusal(error: unknown): error is EngineError {
   return error instanceof EngineError && error.failure === 'refused';
 }
@@ -70,6 +77,8 @@ export interface GraphRef extends GraphName {
   origin: 'created' | 'adopted';
   /** When an earlier graph of this name was dropped, if that was within the last day. */
   nameDroppedAt: string | null;
+  /** Its create has ended, so it may hold callers' data. */
+  wasReady?: boolean;
   /** What its create asked for. Its secrets are hidden. */
   spec?: GraphSpec;
   /** The attempt that a change belongs to, for an engine that can fence it in storage. */
@@ -200,7 +209,7 @@ export interface Admin {
   /** After a drop, returns when this server no longer serves the graph. */
   release(graph: GraphRef, signal: AbortSignal): Promise<void>;
 
-  /** Runs a real query, and gives the schema as this server sees it. It writes and binds nothing. */
+  /** Runs a real query, and gives the schema as this server sees it. It changes and binds nothing. */
   prove(graph: GraphRef, signal: AbortSignal): Promise<Reading>;
 
   /**

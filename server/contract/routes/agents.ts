@@ -60,6 +60,10 @@ export const agentRoutes = {
         .boolean()
         .default(false)
         .describe('The server has not answered this agent yet, and has refused it nothing.'),
+      storageLost: z
+        .boolean()
+        .optional()
+        .describe('The error is of storage that all replicas share. The others must join again.'),
       incarnation: uid,
       watch: watchHealth,
       version: text(100).nullable(),

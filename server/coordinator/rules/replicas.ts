@@ -113,6 +113,22 @@ export function joinReplica(draft: Draft, id: string, asked: Joining): void {
   else if (replica.draining)
     draft.put('replica.left', 'replica', replica, `${id} has stopped, after its drain: ${error}`);
   else draft.put('replica.lost', 'replica', replica, `${id} cannot be used: ${error}`);
+  if (asked.storageLost) askOthersToJoin(draft, id);
+}
+
+/**
+ * An agent that works joins again at its next heartbeat, with its reports. One that is away cannot see the loss, so
+ * gateways must not fall back on what it last proved.
+ */
+function askOthersToJoin(draft: Draft, witness: string): void {
+  const error = `${witness} lost the storage that they share, and its own agent has not spoken since.`;
+  for (const was of draft.state.replicaList()) {
+    if (was.presence === 'down' || was.incarnation === null) continue;
+    const since = was.presence === 'live' ? draft.at : was.since;
+    const voided = { incarnation: null, predecessor: null };
+    const replica: Replica = { ...was, ...voided, presence: 'silent', since, error };
+    draft.put('replica.lost', 'replica', replica, `${was.id} is set aside: ${error}`);
+  }
 }
 
 /** An agent that was only cut off keeps its reports: each names the generation that it holds for. */

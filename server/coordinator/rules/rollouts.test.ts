@@ -48,6 +48,20 @@ function scene() {
   return { draft, leases, join, get, steps };
 }
 
+test('when one replica loses the shared storage, nothing that the others proved holds until their agents join again', () => {
+  const { join, get, steps } = scene();
+  const down = { error: 'No store.', bootId: null, capabilities: null };
+  for (const step of [steps.up, steps.up]) step();
+  const { incarnation } = get();
+  join('other', down);
+  expect(get()).toMatchObject({ presence: 'live', incarnation });
+  join('other', { ...down, storageLost: true });
+  expect(get()).toMatchObject({ presence: 'silent', incarnation: null, predecessor: null });
+  expect(get('other').presence).toBe('down');
+  join('r', { incarnation });
+  expect(get()).toMatchObject({ presence: 'live', incarnation, predecessor: null, error: null });
+});
+
 test.each([
   ['starting', 'down start'],
   ['starting starting up', 'live'],

@@ -26,6 +26,7 @@ const PORT_RETRY_MS = 30_000;
 /** What holds for one run of the server, and is forgotten when it restarts. */
 interface Run {
   bootId: string;
+  version: string;
   diagnose: Admin['diagnose'];
   /** Local files are read only at the start. */
   localGraphs?: GraphName[];
@@ -53,6 +54,7 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     if (run?.bootId !== id)
       run = {
         bootId: id,
+        version,
         diagnose: diagnosis(servers, version),
         reopened: new Map(),
         stores: new StoreWatch(self),
@@ -60,10 +62,12 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     return run;
   }
 
-  function watching(graph: GraphRef, reading: Reading): Reading {
-    if (!run) return reading;
-    run.stores.graph ??= graph;
-    run.stores.mayWrite = graph.settings?.observe === false;
+  async function caughtUp(
+    graph: GraphRef,
+    reading: Reading,
+    signal: AbortSignal,
+  ): Promise<Reading> {
+    await (run ?? (await currentRun(signal))).stores.catchUp(graph, signal);
     return reading;
   }
 
@@ -85,8 +89,8 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
 
   return {
     async describe(signal) {
-      const { id, version } = await probe(signal);
-      if (run?.bootId === id) await run.stores.requireStores(signal);
+      const { bootId, version, stores } = await currentRun(signal);
+      await stores.requireStores(signal);
       const gremlinPort = self.gremlin.hasPort;
       if (!gremlinPort && performance.now() - portTriedAt > PORT_RETRY_MS) {
         portTriedAt = performance.now();
@@ -99,7 +103,7 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
         serialDeletes: true,
         gremlinPort,
       };
-      return { version, capabilities, bootId: id, notes: gremlinPort ? [] : [NO_PORT] };
+      return { version, capabilities, bootId, notes: gremlinPort ? [] : [NO_PORT] };
     },
     list,
     exists: (graph, signal) => exists(servers, graph, signal),
@@ -118,9 +122,16 @@ export function hugegraphAdmin(settings: ServerSettings): Admin {
     measure: (graph, signal) => measure(self, graph, signal),
     drop: (graph, signal) => drop(servers, graph, signal),
     bind: async (graph, signal) =>
-      watching(graph, await bind(servers, graph, (await currentRun(signal)).reopened, signal)),
-    release: (graph, signal) => release(servers, graph, signal),
-    prove: async (graph, signal) => watching(graph, await prove(self, graph, signal)),
+      caughtUp(
+        graph,
+        await bind(servers, graph, (await currentRun(signal)).reopened, signal),
+        signal,
+      ),
+    release(graph, signal) {
+      run?.stores.forget(graph);
+      return release(servers, graph, signal);
+    },
+    prove: async (graph, signal) => caughtUp(graph, await prove(self, graph, signal), signal),
     async refresh(graph, { expected, mayWrite }, signal) {
       if (!mayWrite) return expected !== null && reloadByName(self, graph, expected.schema, signal);
       // Modes are set on the master, and the others follow it.

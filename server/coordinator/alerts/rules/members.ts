@@ -16,7 +16,7 @@ function consequences(draft: Draft, evidence: Evidence, replica: Replica): strin
   const words: string[] = [];
   if (strandsGraphs(draft, evidence, replica)) {
     words.push(
-      replica.presence === 'silent'
+      replica.presence === 'silent' && replica.incarnation
         ? 'Some of its graphs have no other ready replica: gateways fall back on it for as long as its server answers.'
         : 'Some of its graphs have no other ready replica.',
     );

@@ -1,58 +1,76 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { EngineError } from '../../engine.ts';
+import { EngineError, StorageLost } from '../../engine.ts';
 import { ErrorAnswer } from '../client/failures.ts';
 import { StoreWatch } from './store-watch.ts';
 
-beforeEach(() => void vi.useFakeTimers({ toFake: ['performance'] }));
+beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-async function watched(mayWrite = true) {
-  const [touch, run] = [vi.fn(), vi.fn()];
+const { signal } = new AbortController();
+const LOST = new ErrorAnswer('unavailable', 'StatusRuntimeException: UNAVAILABLE', 500, '');
+
+function watched() {
+  const [touch, run] = [vi.fn(), vi.fn().mockResolvedValue(true)];
   const watch = new StoreWatch({ touch, gremlin: { run }, tested: true } as any);
-  Object.assign(watch, { graph: { space: 's', name: 'g' }, mayWrite });
-  const probe = () =>
-    watch.requireStores(new AbortController().signal).then(
-      () => 'serves',
-      (error) => error.message,
-    );
-  expect(await probe()).toBe('serves');
-  return { touch, run, probe };
+  const probe = () => watch.requireStores(signal);
+  const prove = (name, more = {}) => {
+    const known = { origin: 'created', wasReady: true, nameDroppedAt: null };
+    const graph = { space: 's', name, uid: name, settings: { observe: false }, ...known, ...more };
+    return watch.catchUp(graph as any, signal);
+  };
+  const written = () => run.mock.calls.map(([, { graph }]) => graph.name).join('');
+  return { touch, run, probe, prove, written };
 }
 
-const LOST = new ErrorAnswer('unavailable', 'StatusRuntimeException: UNAVAILABLE', 500, '');
-const BEHIND = expect.stringContaining('replays its log');
-
-test('after a store was lost, the server is out until a write is made in time', async () => {
-  const { touch, run, probe } = await watched();
+test('each graph gets one write, and another after a store was lost', async () => {
+  const { touch, probe, prove, written } = watched();
+  for (const name of 'abab') await prove(name);
+  await probe();
+  expect(written()).toBe('ab');
   touch.mockRejectedValueOnce(LOST);
-  run.mockRejectedValueOnce(new EngineError('unavailable', 'no answer'));
-  run.mockImplementationOnce(() => vi.advanceTimersByTime(10_000));
-  expect([await probe(), await probe(), await probe(), await probe()]).toEqual([
-    expect.stringContaining('cannot reach a store'),
-    BEHIND,
-    BEHIND,
-    'serves',
-  ]);
+  await expect(probe()).rejects.toThrow(StorageLost);
+  await probe();
+  for (const name of 'abab') await prove(name);
+  expect(written()).toBe('abab');
 });
 
-test('it writes at the start and after a gap between probes, and not otherwise', async () => {
-  const { run, probe } = await watched();
-  const writes = [];
-  for (const gapMs of [1000, 1000, 5000, 1000]) {
-    vi.advanceTimersByTime(gapMs);
-    await probe();
-    writes.push(run.mock.calls.length);
-  }
-  expect(writes).toEqual([1, 1, 2, 2]);
-});
-
-test('a server that refuses the script is not kept out', async () => {
-  const { run, probe } = await watched();
+test('a gap between probes fails one of them, and voids the writes', async () => {
+  const { probe, prove, written } = watched();
+  await prove('a');
+  vi.advanceTimersByTime(3000);
+  await probe();
   vi.advanceTimersByTime(5000);
-  run.mockRejectedValue(new EngineError('refused', 'No such property'));
-  expect(await probe()).toBe('serves');
+  await expect(probe()).rejects.toThrow('unwatched');
+  await probe();
+  await prove('a');
+  expect(written()).toBe('aa');
 });
 
-test('an observed cluster gets no write', async () => {
-  expect((await watched(false)).run).not.toHaveBeenCalled();
+test('a write that began before a store was lost does not count', async () => {
+  const { touch, run, probe, prove, written } = watched();
+  touch.mockRejectedValueOnce(LOST);
+  run.mockImplementationOnce(() => expect(probe()).rejects.toThrow(StorageLost));
+  await prove('a');
+  await prove('a');
+  expect(written()).toBe('aa');
+});
+
+test('a write that is refused, or takes as long as a store waits, fails the proof', async () => {
+  const { run, prove } = watched();
+  run.mockRejectedValueOnce(new ErrorAnswer('refused', 'No such property', 500, ''));
+  await expect(prove('a')).rejects.toThrow('No such property');
+  run.mockImplementationOnce(async (_script, _subject, deadline) => {
+    vi.advanceTimersByTime(9999);
+    if (deadline.aborted) throw new EngineError('unavailable', 'no answer');
+  });
+  await expect(prove('a')).rejects.toThrow('made no write');
+});
+
+test('of new graphs, only one whose name was dropped gets a write, and an observed one never', async () => {
+  const { prove, written } = watched();
+  await prove('a', { wasReady: false });
+  await prove('b', { wasReady: false, nameDroppedAt: '2027-01-01T00:00:00Z' });
+  await prove('c', { wasReady: false, origin: 'adopted' });
+  await prove('d', { settings: { observe: true } });
+  expect(written()).toBe('bc');
 });

@@ -1,16 +1,17 @@
 import type { GraphName } from '../../../contract/names.ts';
-import { pause } from '../../../runtime/pause.ts';
-import { EngineError, isRefusal } from '../../engine.ts';
-import { ErrorAnswer, isAbsent, isUnbound } from '../client/failures.ts';
+import { pause, withDeadline } from '../../../runtime/pause.ts';
+import { EngineError, StorageLost } from '../../engine.ts';
+import type { GraphRef } from '../../engine.ts';
+import { ErrorAnswer, isAbsent } from '../client/failures.ts';
 import { graphRoute } from '../client/server.ts';
 import type { Server } from '../client/server.ts';
-import { lateWrite } from '../requests/late-writes.ts';
+import { BELIEVED_MS } from '../requests/late-writes.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
 
 /** A store that is only slow gives no wrong answers, so the probe does not wait for it. */
 const WAIT_MS = 300;
-/** It does wait for one that may be behind. */
-const CATCH_UP_MS = 3000;
+/** A read by id is tried again until a lost store is back, and no scan would see the loss meanwhile. */
+const BY_ID_MS = 2000;
 /** In a longer time between two probes, a store can restart unseen. */
 const UNSEEN_MS = 4000;
 /** A scan that seems to work may be one of the wrong ones. */
@@ -23,8 +24,7 @@ const SOME_IDS = Array.from({ length: 16 }, (_, n) => `ids=%22graphwarden-${n}%2
 
 const WORDS = {
   lost: 'It cannot reach a store, and would answer some scans with too little. Start the store.',
-  behind:
-    'A store takes no writes, and may lack recent ones while it replays its log. If this lasts, restart the store.',
+  unseen: `It went unwatched for over ${UNSEEN_MS / 1000} s, in which a store may have restarted. Its graphs are proven again.`,
   broken:
     "HugeGraph's sandbox has broken one of its connections to a store, and reads of several elements fail. Restart the server.",
 };
@@ -33,19 +33,20 @@ const WORDS = {
  * While a store is down, some scans end as if they had found all there is: KvPageScanner.onError closes its buffer
  * before it sets the error. Nothing in such an answer shows that, so the server must get no requests meanwhile.
  *
- * A store that restarts answers reads while it still replays its log, without the latest writes. So after any time in
- * which one may have restarted, the server gets no requests until every partition has made a write.
+ * A store that restarts answers reads while it still replays its log. It replays drops too, after which its scans skip
+ * each partition of a newer graph of the same name until that partition is written to. So after any time in which a
+ * store may have restarted, a graph is proven only when each of its partitions has made a write.
  *
  * Reads of several ids have a connection of their own. If a script is the first to use it, the sandbox may refuse to
  * open it, and gRPC then gives it up for good. So REST, which has no sandbox, keeps it open.
  */
 export class StoreWatch {
-  /** One that the server has open. */
-  graph: GraphName | undefined;
-  mayWrite = false;
   readonly #server: Server;
-  #caughtUp = false;
-  #probedAt = 0;
+  /** One that the server has open. */
+  #graph: GraphName | undefined;
+  /** The uids of the graphs that need no write. */
+  #caughtUp = new Set<string>();
+  #probedAt = performance.now();
   #fault: keyof typeof WORDS | undefined;
   #looking: Promise<void> | undefined;
 
@@ -53,48 +54,54 @@ export class StoreWatch {
     this.#server = server;
   }
 
+  /** For the probe. Its failure makes the agent prove every graph again. */
   async requireStores(signal: AbortSignal): Promise<void> {
-    if (performance.now() - this.#probedAt > UNSEEN_MS) this.#caughtUp = false;
-    this.#looking ??= this.#look(signal)
-      .then(() => this.#catchUp(signal))
-      .finally(() => (this.#looking = undefined));
-    const wasBehind = this.#behind;
-    await Promise.race([this.#looking, pause(wasBehind ? CATCH_UP_MS : WAIT_MS, signal)]);
+    const unseen = this.#caughtUp.size > 0 && performance.now() - this.#probedAt > UNSEEN_MS;
+    this.#looking ??= this.#look(signal).finally(() => (this.#looking = undefined));
+    await Promise.race([this.#looking, pause(WAIT_MS, signal)]);
     this.#probedAt = performance.now();
-    const fault = this.#fault ?? (wasBehind && this.#behind && 'behind');
-    if (fault) throw new EngineError('refused', WORDS[fault]);
+    const fault = this.#fault ?? (unseen && 'unseen');
+    if (!fault) return;
+    this.#caughtUp = new Set();
+    throw fault === 'lost' ? new StorageLost(WORDS.lost) : new EngineError('refused', WORDS[fault]);
   }
 
-  get #behind(): boolean {
-    return !this.#caughtUp && this.graph !== undefined && this.mayWrite && this.#server.tested;
-  }
-
-  async #catchUp(signal: AbortSignal): Promise<void> {
-    const { graph } = this;
-    if (!graph || !this.#behind || this.#fault) return;
-    const began = performance.now();
-    try {
-      await this.#server.gremlin.run(SCRIPTS.catchUp, { graph }, signal);
-    } catch (error) {
-      if (isUnbound(error)) this.graph = undefined;
-      // A server that refuses the script must not be kept out for good.
-      if (isUnbound(error) || !isRefusal(error)) return;
+  /** For each proof of a graph that the server has open. */
+  async catchUp(graph: GraphRef, signal: AbortSignal): Promise<void> {
+    this.#graph ??= graph;
+    // A write that began before a fault counts for nothing after it.
+    const caughtUp = this.#caughtUp;
+    if (caughtUp.has(graph.uid) || graph.settings?.observe !== false || !this.#server.tested)
+      return;
+    const isFirstOfName = graph.origin === 'created' && !graph.wasReady && !graph.nameDroppedAt;
+    if (!isFirstOfName) {
+      await withDeadline(BELIEVED_MS, signal, (deadline) =>
+        this.#server.gremlin.run(SCRIPTS.catchUp, { graph }, deadline),
+      ).catch((cause: unknown) => {
+        if (cause instanceof ErrorAnswer) throw cause;
+        const words = 'One of its partitions made no write. If this lasts, restart the store.';
+        throw new EngineError('unavailable', words, { cause });
+      });
     }
-    this.#caughtUp = !lateWrite(performance.now() - began);
+    caughtUp.add(graph.uid);
+  }
+
+  forget({ uid }: GraphRef): void {
+    this.#caughtUp.delete(uid);
   }
 
   async #look(signal: AbortSignal): Promise<void> {
+    const route = this.#graph && graphRoute(this.#graph);
     try {
-      for (let left = this.#fault ? SCANS_TO_RECOVER : 2; left > 0 && this.graph; left--)
-        await this.#server.touch(`${graphRoute(this.graph)}/graph/vertices?limit=1`, signal);
-      if (this.graph)
-        await this.#server.touch(
-          `${graphRoute(this.graph)}/traversers/vertices?${SOME_IDS}`,
-          signal,
+      for (let left = this.#fault ? SCANS_TO_RECOVER : 2; left > 0 && route; left--)
+        await this.#server.touch(`${route}/graph/vertices?limit=1`, signal);
+      if (route)
+        await withDeadline(BY_ID_MS, signal, (deadline) =>
+          this.#server.touch(`${route}/traversers/vertices?${SOME_IDS}`, deadline),
         );
       this.#fault = undefined;
     } catch (error) {
-      if (isAbsent(error)) this.graph = undefined;
+      if (isAbsent(error)) this.#graph = undefined;
       // Any other failure is for the proofs to report.
       if (error instanceof ErrorAnswer)
         this.#fault = BROKEN.test(error.message)
@@ -102,7 +109,6 @@ export class StoreWatch {
           : STORE_LOST.test(error.message)
             ? 'lost'
             : undefined;
-      if (this.#fault === 'lost') this.#caughtUp = false;
     }
   }
 }

@@ -2,7 +2,7 @@
 // BatchGrpcClosure.waitFinish does not look at how its wait ended. Only the time taken shows it.
 import { readScript } from '../../../gremlin/script.ts';
 
-const BELIEVED_MS = 9500;
+export const BELIEVED_MS = 9500;
 const REASON = `its success took over ${BELIEVED_MS / 1000} s, after which a store reports writes that it has not made: send smaller ones`;
 
 const WRITES = {
