@@ -68,6 +68,8 @@ test('a create with a key is answered alike when it is repeated, and refuses an 
   expect(await list({ name: 'keyed' })).toMatchObject([{ id: key }]);
   await expect(create('keyed', randomUUID())).rejects.toThrow('exists already');
   await expect(create('other', key)).rejects.toThrow('the id of another operation');
+  const drop = { params: cluster.graph('keyed'), body: { kind: 'drop', id: key } } as const;
+  await expect(cluster.api.delegateChange(drop)).rejects.toThrow('the id of another operation');
 });
 
 test('a gateway that gives up a create that was lost with it can ask for the name again at once', async () => {

@@ -1,10 +1,17 @@
 import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { password, pid, servers, username } from '../../scripts/engines/hugegraph.mjs';
+import { password, servers, username } from '../../scripts/engines/hugegraph.mjs';
 import type { Cluster } from '../support/cluster.ts';
 import { http } from '../support/http.ts';
-import { freshGraph, nativeCreate, nativeDrop, startStockCluster } from '../support/hugegraph.ts';
+import {
+  freshGraph,
+  nativeCreate,
+  nativeDrop,
+  stallStore,
+  startStockCluster,
+  STORE_GIVES_UP_MS,
+} from '../support/hugegraph.ts';
 import { graphClient, replicaOf } from '../support/native.ts';
 import type { GraphClient } from '../support/native.ts';
 import { until } from '../support/until.ts';
@@ -378,17 +385,14 @@ test("callers' drops that arrive at once all succeed, and the master still runs 
 });
 
 test('a write that has waited 10 s for a store is not acknowledged, but a read is, and a write that was slow to arrive', async () => {
-  const STORE_GIVES_UP_MS = 10_000;
-  const store = pid('store');
-  process.kill(store, 'SIGSTOP');
+  const thawed = stallStore();
   const stalled = Promise.all([
     shared.addPerson({ name: 'stalled' }),
     shared.gremlin("g.addV('person').property('name', 'stalled script')"),
     shared.call('GET', "/cypher?cypher=CREATE (n:person {name: 'stalled Cypher'})"),
   ]);
   const read = shared.gremlin('g.V().limit(1).count()');
-  await setTimeout(STORE_GIVES_UP_MS);
-  process.kill(store, 'SIGCONT');
+  await thawed;
   for (const answer of await stalled)
     expect(answer).toMatchObject({
       status: 504,

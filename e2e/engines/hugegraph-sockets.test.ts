@@ -1,12 +1,11 @@
-import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { password, pid, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
+import { password, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
 import { startCluster } from '../support/cluster.ts';
 import { driverCases, driversOf } from '../support/gremlin-drivers.ts';
 import type { DriverRig } from '../support/gremlin-drivers.ts';
 import { Server } from '../../server/engines/hugegraph/client/server.ts';
 import { http } from '../support/http.ts';
-import { freshGraph, native, nativeDrop } from '../support/hugegraph.ts';
+import { freshGraph, native, nativeDrop, stallStore } from '../support/hugegraph.ts';
 import { startProxy } from '../support/proxy.ts';
 
 const graph = freshGraph('sockets');
@@ -53,15 +52,13 @@ test('a write that has waited 10 s for a store is not acknowledged, but a read i
   const { client, traversal } = driversOf(() => rig);
   const [scripts, g] = [client(), traversal()];
   await Promise.all([scripts.submit('1'), g.inject(1).next()]);
-  const store = pid('store');
-  process.kill(store, 'SIGSTOP');
+  const thawed = stallStore();
   const answers = Promise.allSettled([
     scripts.submit("g.addV('note').property('text', 'stalled')"),
     g.addV('note').property('text', 'stalled').next(),
     g.V().limit(1).count().next(),
   ]);
-  await setTimeout(10_000);
-  process.kill(store, 'SIGCONT');
+  await thawed;
   const unknown = {
     reason: { statusCode: 598, statusMessage: expect.stringContaining('may or may not have run') },
   };

@@ -1,4 +1,5 @@
-import { password, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
+import { setTimeout } from 'node:timers/promises';
+import { password, pid, servers, up, username } from '../../scripts/engines/hugegraph.mjs';
 import type { GraphRef, ServerSettings } from '../../server/engines/engine.ts';
 import { Slots } from '../../server/runtime/slots.ts';
 import { startCluster } from './cluster.ts';
@@ -70,6 +71,17 @@ const drops = new Slots(1);
 
 export function nativeDrop(graph: GraphRef, server = 0) {
   return drops.use(() => native(server, 'DELETE', routeOf(graph) + CONFIRM_DROP));
+}
+
+/** How long a store waits for a partition. */
+export const STORE_GIVES_UP_MS = 10_000;
+
+/** Freezes the store at once, for that long. */
+export async function stallStore() {
+  const store = pid('store');
+  process.kill(store, 'SIGSTOP');
+  await setTimeout(STORE_GIVES_UP_MS);
+  process.kill(store, 'SIGCONT');
 }
 
 /** The launcher's servers as the cluster `local`: a coordinator, an agent for each, and a gateway. */

@@ -10,7 +10,13 @@ import { decideIfWanted } from '../context.ts';
 import type { Handlers } from '../context.ts';
 import type { Draft } from '../draft.ts';
 import { GraphWait } from '../graph-wait.ts';
-import { beginCreate, beginDrop, beginSchemaChange, subjectOf } from '../operations/begin.ts';
+import {
+  beginCreate,
+  beginDrop,
+  beginSchemaChange,
+  begunBefore,
+  subjectOf,
+} from '../operations/begin.ts';
 import { isLost } from '../operations/liveness.ts';
 import { renewCall, reportCall } from '../operations/reports.ts';
 import { hearGateway, leaveGateway } from '../rules/gateways.ts';
@@ -20,7 +26,7 @@ function begin(draft: Draft, { params, query, body }: RouteRequest<'takeTurn'>):
   const { gateway, turn: id, kind, config, shared } = body;
   if (isLost(draft, 'gateway', gateway))
     throw new ProblemError('unavailable', `The gateway "${gateway}" has not registered yet.`);
-  const repeated = draft.state.operations.get(id);
+  const repeated = begunBefore(draft, id, kind === 'prepare' ? 'create' : kind, params);
   if (repeated) return repeated;
   const [taker, waitMs] = [{ gateway, id, shared }, parseDuration(query.timeout)];
   if (kind === 'schema') return beginSchemaChange(draft, params, taker, waitMs);
@@ -65,7 +71,7 @@ export const gatewayHandlers: Handlers<typeof gatewayRoutes> = {
     const { operation, graph } = await decideIfWanted(call, params.cluster, (draft) => {
       const operation =
         kind === 'drop'
-          ? (draft.state.operations.get(id) ?? beginDrop(draft, params, { id }))
+          ? (begunBefore(draft, id, kind, params) ?? beginDrop(draft, params, { id }))
           : (beginCreate(draft, params, randomUUID(), {}, { id }).operation as Operation);
       return { operation, graph: subjectOf(draft, operation) };
     });

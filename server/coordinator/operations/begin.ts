@@ -53,6 +53,19 @@ export function subjectOf(draft: Draft, operation: Operation): Graph {
   return draft.state.graphs.get(operation.graph) ?? blankGraph(draft, operation, operation.graph);
 }
 
+/** The operation that an earlier try of the same call has begun. */
+export function begunBefore(
+  draft: Draft,
+  id: string,
+  kind: Operation['kind'],
+  name: GraphName,
+): Operation | undefined {
+  const found = draft.state.operations.get(id);
+  if (found && (found.kind !== kind || graphPath(found) !== graphPath(name)))
+    throw new ProblemError('conflict', `${id} is the id of another operation.`);
+  return found;
+}
+
 /**
  * Reserves a name, or gives the graph that the same spec made before. With `id`, only the create that has this
  * id is the same. With `taker`, that gateway has found the name free on the engine.
@@ -64,12 +77,8 @@ export function beginCreate(
   spec: GraphSpec,
   { taker, id = taker?.id }: { taker?: Taker; id?: string | undefined } = {},
 ): { graph: Graph; operation: Operation | undefined } {
-  const repeated = draft.state.operations.get(id ?? '');
-  if (repeated) {
-    if (repeated.kind !== 'create' || graphPath(repeated) !== graphPath(name))
-      throw new ProblemError('conflict', `${id} is the id of another operation.`);
-    return { graph: subjectOf(draft, repeated), operation: repeated };
-  }
+  const repeated = id && begunBefore(draft, id, 'create', name);
+  if (repeated) return { graph: subjectOf(draft, repeated), operation: repeated };
   requireManaged(draft);
   const existing = draft.state.graphNamed(name);
   if (existing) {

@@ -121,15 +121,19 @@ export class RequestSender {
   ): Promise<Landing> {
     const { upstream } = (pending.link = link);
     const began = performance.now();
+    const judged = async (): Promise<Landing> => {
+      const landing = await send();
+      const succeeded = landing.ending === 'answered' && landing.status.code < 300;
+      const reason =
+        succeeded && this.#parts.socket.distrust?.(pending.request, performance.now() - began);
+      return reason ? { ending: 'silent', reason } : landing;
+    };
     upstream.socketRequests++;
     const landing = await this.#parts.context.requests.seats
-      .use(pending.open, upstream.replica, send, statusOf)
+      .use(pending.open, upstream.replica, judged, statusOf)
       .finally(() => upstream.socketRequests--);
     upstream.count(statusOf(landing), began);
-    const succeeded = landing.ending === 'answered' && landing.status.code < 300;
-    const reason =
-      succeeded && this.#parts.socket.distrust?.(pending.request, performance.now() - began);
-    return reason ? { ending: 'silent', reason } : landing;
+    return landing;
   }
 
   /** Any request of a session but its commit or rollback may leave a transaction open. */

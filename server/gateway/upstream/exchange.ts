@@ -74,7 +74,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (open.asker.gone) return abandon();
     if (distrust) {
       this.#sentAt = performance.now();
-      response.req.once('end', () => (this.#sentAt = performance.now()));
+      if (!response.req.complete)
+        response.req.once('end', () => (this.#sentAt = performance.now()));
     }
     // Closing would end no such work, and only the answer tells when the server is free again.
     const runsOn = (): boolean => (open.takesThread || open.stoppedBy !== null) && !this.#streaming;
