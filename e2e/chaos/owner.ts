@@ -18,7 +18,7 @@ async function resultOf(call: Promise<unknown>, whenAbsent: Result): Promise<Res
     if (!isProblem(error)) throw error;
     const note = `${error.problem.status} ${error.message}`;
     if (isProblem(error, 'not-found')) return { ...whenAbsent, note };
-    return { outcome: isProblem(error, 'engine-refused') ? 'failed' : 'unknown', note };
+    return { outcome: isProblem(error, 'engine-refused', 'conflict') ? 'failed' : 'unknown', note };
   }
 }
 

@@ -384,6 +384,23 @@ test("callers' drops that arrive at once all succeed, and the master still runs 
   expect(await taskEnd(shared, task_id)).toMatchObject({ task_status: 'success' });
 });
 
+test('a drop is not told that its graph is gone while an earlier one may yet fail', async () => {
+  const graph = await created();
+  // The first drop waits for this gateway, which never hears of it.
+  const params = { ...cluster.params, gateway: 'deaf' };
+  const watch = { connected: true, position: null, reconnects: 0 };
+  await cluster.api.renewGateway({ params, body: { url: 'http://127.0.0.1:1', watch } });
+  const first = graph.drop();
+  await cluster.untilGraph(graph.name, 'DROPPING');
+  expect(await graph.drop()).toMatchObject({
+    status: 409,
+    body: { message: expect.stringContaining('is being dropped') },
+  });
+  await cluster.api.leaveGateway({ params });
+  expect((await first).status).toBe(204);
+  expect((await graph.drop()).status).toBe(404);
+});
+
 test('a write that has waited 10 s for a store is not acknowledged, but a read is, and a write that was slow to arrive', async () => {
   const thawed = stallStore();
   const stalled = Promise.all([

@@ -91,7 +91,10 @@ export class Changes {
     }
     if (verdict === 'absent') throw new Refusal(protocol.missing(route, graph));
     // The coordinator must know the graph, but one that no replica can serve may still be dropped.
-    await this.#forwarder.holdUntil(caller, route, { ...need, graphs: [graph] }, published);
+    // Nor is a drop told that its graph is gone while an earlier one may yet be refused.
+    const known = (): boolean =>
+      published() || (kind === 'drop' && mirror.state.graphNamed(graph)?.phase === 'deleting');
+    await this.#forwarder.holdUntil(caller, route, { ...need, graphs: [graph] }, known);
   }
 
   #inEngineWords(route: ChangeRoute, error: unknown): unknown {
