@@ -93,6 +93,40 @@ test('a rollback leaves neither the scripts of an open that failed, nor the twin
   expect([await count(), await script()]).toEqual([0, 404]);
 });
 
+test('a graph that two stock creates have configured at once is listed once, and is gone after its drop', async () => {
+  const graph = { ...freshGraph('twins'), origin: 'adopted' as const };
+  const { name } = graph;
+  const addTwin = () =>
+    groovy(
+      0,
+      `${REREAD}
+       def tx = org.janusgraph.graphdb.management.ConfigurationManagementGraph.instance.@graph.buildTransaction().enableBatchLoading().start()
+       def twin = tx.addVertex(T.label, 'Configuration')
+       ConfiguredGraphFactory.getConfiguration(input).each { twin.property(it.key, it.value) }
+       tx.commit()`,
+      name,
+    );
+  const stored = () =>
+    groovy(
+      0,
+      `${REREAD}; ConfiguredGraphFactory.configurations*.get('graph.graphname').count(input)`,
+      name,
+    );
+  const listed = async () =>
+    (await admins[1].list(signal)).graphs.filter((one) => one.name === name).length;
+  await stockCreate(0, name);
+  await addTwin();
+  expect([await stored(), await listed()]).toEqual([2, 1]);
+
+  // The engine's own removal leaves one that its name no longer finds.
+  await groovy(0, 'ConfiguredGraphFactory.removeConfiguration(input)', name);
+  expect([await stored(), await listed()]).toEqual([1, 0]);
+
+  await stockCreate(0, name);
+  await admins[0].drop(graph, signal);
+  expect([await stored(), await listed()]).toEqual([0, 0]);
+});
+
 test('a rollback waits for a create that still runs on another server, and leaves nothing', async () => {
   const graph = freshGraph('overtaken');
   const held: (() => void)[] = [];

@@ -24,6 +24,12 @@ def configurationOf = { String name ->
   def found = managementGraph == null ? null : ConfiguredGraphFactory.getConfiguration(name)
   found?.get('Template_Configuration') == false ? found : null
 }
+// The index of names takes no lock, so two creates at once can leave a twin, which JanusGraph lists but cannot open.
+def allConfigurations = {
+  if (managementGraph == null) return []
+  rereadConfigurations()
+  ConfiguredGraphFactory.graphNames.findResults { ConfiguredGraphFactory.getConfiguration(it) }.findAll { it.Template_Configuration == false }
+}
 
 def openedWith = { opened, String setting -> opened.configuration.configurationAtOpen.getString(setting) }
 // ConfiguredGraphFactory passes on this property of the configuration's vertex, and no file has it.

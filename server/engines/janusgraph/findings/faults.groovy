@@ -9,12 +9,11 @@ def answer = judged { input ->
     }
   }
   rereadConfigurations()
-  def configured = managementGraph == null ? [] : ConfiguredGraphFactory.graphNames
   [
     unlogged: opened.findAll { !it.value.configuration.hasLogTransactions() && hasMixedIndex(it.value) }.keySet().sort(),
     // A drop that is under way still has its record under the name.
     dropped: opened.findAll { name, one ->
-      isConfigured(one) && !(name in configured) && ConfiguredGraphFactory.getConfiguration(name) == null && one.isOpen()
+      isConfigured(one) && ConfiguredGraphFactory.getConfiguration(name) == null && one.isOpen()
     }.keySet().sort()
   ]
 }

@@ -50,9 +50,10 @@ def answer = judged(announced { input ->
   }
   onVertex(input.name) { vertex, transaction ->
     if (recordIn(vertex)?.uid != input.uid) return
-    // The index of names takes no lock, so an attempt that overlapped another may have left a twin that it does not list.
-    def twins = managementGraph.configuration.hasForceIndexUsage() ? [] :
-      transaction.traversal().V().has('graphwarden.record').toList().findAll { it != vertex && recordIn(it)?.uid == input.uid }
+    // A twin is a configuration, or the record of an attempt that overlapped another.
+    def twins = transaction.traversal().V().has('Template_Configuration', false).toList().findAll { it.property('graph.graphname').orElse(null) == input.name }
+    if (!managementGraph.configuration.hasForceIndexUsage())
+      twins += transaction.traversal().V().has('graphwarden.record').toList().findAll { it != vertex && recordIn(it)?.uid == input.uid }
     twins*.remove()
     vertex.remove()
   }

@@ -46,8 +46,7 @@ def isOwnedBy = { stored, String uid ->
 
 // Another graph, configured or from a file, that has this keyspace. Hosts are not compared, as two names may be one Cassandra.
 def keyspaceSharer = { options, String but ->
-  rereadConfigurations()
-  def others = ConfiguredGraphFactory.configurations.collectEntries { [(it['graph.graphname']): optionsOf(it)] } +
+  def others = allConfigurations().collectEntries { [(it['graph.graphname']): optionsOf(it)] } +
     openGraphs().findAll { !isConfigured(it.value) }.collectEntries { [(it.key): it.value.configuration.configuration] }
   others.find { name, other ->
     name != but && other.has(Options.STORAGE_BACKEND) && other.get(Options.STORAGE_BACKEND) == 'cql' && keyspaceOf(other) == keyspaceOf(options)

@@ -16,7 +16,7 @@ def sharerOf = { String index, String but ->
   def mayHave = { options -> options.getContainedNamespaces(Options.INDEX_NS).any { index.startsWith(prefixOf(options, it) + '_') } }
   def opened = openGraphs()
   opened.find { it.key != but && mayHave(it.value.configuration.configuration) && index in mixedIndexes(it.value)*.name }?.key ?:
-    (managementGraph == null ? [] : ConfiguredGraphFactory.configurations).find {
+    allConfigurations().find {
       it['graph.graphname'] != but && !opened.containsKey(it['graph.graphname']) && mayHave(optionsOf(it))
     }?.get('graph.graphname')
 }
