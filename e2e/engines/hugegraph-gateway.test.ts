@@ -398,7 +398,7 @@ test('a drop is not told that its graph is gone while an earlier one may yet fai
   });
   await cluster.api.leaveGateway({ params });
   expect((await first).status).toBe(204);
-  expect((await graph.drop()).status).toBe(404);
+  expect((await graph.drop()).body.message).toMatch(/(does not|doesn't) exist/);
 });
 
 test('a write that has waited 10 s for a store is not acknowledged, but a read is, and a write that was slow to arrive', async () => {

@@ -1,6 +1,6 @@
 // The agents against the engine's own faults.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { down, kill, servers, start, up } from '../../scripts/engines/hugegraph.mjs';
+import { down, kill, pid, servers, start, up } from '../../scripts/engines/hugegraph.mjs';
 import type { Cluster } from '../support/cluster.ts';
 import { http } from '../support/http.ts';
 import {
@@ -33,6 +33,10 @@ const openAlert = (kind: string) =>
       return (await cluster.api.listAlerts({ query: { kind, state: 'open' } })).items[0];
     },
     90_000,
+  );
+const history = async (query = {}) =>
+  (await cluster.api.listEvents({ query: { ...query, limit: 200 } })).items.map(
+    ({ message }) => message,
   );
 const appendOn = (server: number, key: string) =>
   onEachServer(shared.name)[server].ok('PUT', '/schema/vertexlabels/person?action=append', {
@@ -174,6 +178,42 @@ test("a graph whose name was used before is whole after a store's restart, thoug
   for (const id of ids) await cluster.untilReplica(id, 'live');
 });
 
+/** As when a script is the first to need them after a loss, gRPC meets the sandbox on the script's thread. */
+const breakChannels = (channels: string) =>
+  onEachServer(shared.name)[1].gremlin(`
+    import org.apache.hugegraph.pd.client.PDClient
+    import org.apache.hugegraph.store.client.grpc.AbstractGrpcClient
+    def inner = io.grpc.internal.ForwardingManagedChannel.getDeclaredField('delegate')
+    inner.accessible = true
+    def channels = [${channels}].flatten()
+    channels.each { inner.get(it).@syncContext.execute { System.getProperty('io.grpc.netty.useCustomAllocator') } }
+    channels.size()`);
+const forgetPd = () =>
+  onEachServer(shared.name)[1].gremlin(
+    'org.apache.hugegraph.backend.store.hstore.HstoreSessionsImpl.defaultPdClient.closeStub(false)',
+  );
+
+test.each([
+  ['PD', () => breakChannels('PDClient.channel').then(forgetPd)],
+  ['a store', () => breakChannels('AbstractGrpcClient.channels.values()')],
+])('a server whose connection to %s a script has broken is restarted', async (_, harm) => {
+  const running = pid('server2');
+  expect((await harm()).body).toHaveProperty('result');
+  await until('the server is stopped', () => pid('server2') !== running, 30_000);
+  await until(
+    'it is back in service',
+    async () =>
+      (await cluster.api.getReplica({ params: { ...cluster.params, replica: ids[1] } })).state ===
+      'live',
+    180_000,
+  );
+  await until(
+    'it is ready on three',
+    async () => (await cluster.untilGraph(shared.name, 'READY')).status.ready === 3,
+  );
+  expect(await history()).toContainEqual(expect.stringContaining('sandbox has broken'));
+});
+
 test('after PD is killed and restarted, a new graph is READY on all three servers with no restart of theirs', async () => {
   await kill('pd');
   await start('pd');
@@ -233,6 +273,9 @@ test("callers of the gateway never get another's answer from a server that is cr
 });
 
 test('a deaf server that cannot bind a graph is drained, restarted and back in service, with no operator', async () => {
+  const restarts = async () =>
+    (await history({ kind: 'replica' })).filter((one) => one.includes('restarts the server'));
+  const before = await restarts();
   const graph = freshGraph('heal');
   await kill('server3');
   await cluster.untilReplica(ids[2], 'lost');
@@ -256,11 +299,6 @@ test('a deaf server that cannot bind a graph is drained, restarted and back in s
     async () => (await cluster.untilGraph(graph.name, 'READY')).status.ready === 3,
     120_000,
   );
-  const { items } = await cluster.api.listEvents({ query: { kind: 'replica', limit: 200 } });
-  expect(
-    items
-      .map(({ message }) => message)
-      .filter((message) => message.includes('restarts the server')),
-  ).toEqual([expect.stringContaining(ids[2])]);
+  expect(await restarts()).toEqual([expect.stringContaining(ids[2]), ...before]);
   await nativeDrop(graph);
 });

@@ -3,6 +3,7 @@ import type { GraphName } from '../../../contract/names.ts';
 import type { Proof } from '../../../contract/routes/agents.ts';
 import { EngineError, NeedsRestart } from '../../engine.ts';
 import type { GraphRef, Reading } from '../../engine.ts';
+import { requireReads } from './connections.ts';
 import { reopen } from './reopen.ts';
 import { needsPinning, observe, pendingChanges, tune } from './tuning.ts';
 import type { Observation } from './tuning.ts';
@@ -90,6 +91,7 @@ async function proveSchema(
   { seen, reloaded }: { seen: Observation; reloaded?: NativeSchema },
   signal: AbortSignal,
 ): Promise<Reading> {
+  if (seen.cutOff) await requireReads(server, graph, signal);
   if (seen.outlived)
     throw new EngineError(
       'refused',

@@ -3,31 +3,22 @@ import { pause, withDeadline } from '../../../runtime/pause.ts';
 import { EngineError, StorageLost } from '../../engine.ts';
 import type { GraphRef } from '../../engine.ts';
 import { ErrorAnswer, isAbsent } from '../client/failures.ts';
-import { graphRoute } from '../client/server.ts';
 import type { Server } from '../client/server.ts';
 import { BELIEVED_MS } from '../requests/late-writes.ts';
 import { SCRIPTS } from '../scripts/scripts.ts';
+import { readSeveral, scan } from './connections.ts';
 
 /** A store that is only slow gives no wrong answers, so the probe does not wait for it. */
 const WAIT_MS = 300;
-/** A read by id is tried again until a lost store is back, and no scan would see the loss meanwhile. */
-const BY_ID_MS = 2000;
 /** In a longer time between two probes, a store can restart unseen. */
 const UNSEEN_MS = 4000;
 /** A scan that seems to work may be one of the wrong ones. */
 const SCANS_TO_RECOVER = 8;
 const STORE_LOST = /StatusRuntimeException: UNAVAILABLE/;
 
-const BROKEN = /Panic! This is a bug|Not allowed to access .* via Gremlin/;
-/** Enough ids that each store has one. */
-const SOME_IDS = Array.from({ length: 16 }, (_, n) => `ids=%22graphwarden-${n}%22`).join('&');
-
-const WORDS = {
-  lost: 'It cannot reach a store, and would answer some scans with too little. Start the store.',
-  unseen: `It went unwatched for over ${UNSEEN_MS / 1000} s, in which a store may have restarted. Its graphs are proven again.`,
-  broken:
-    "HugeGraph's sandbox has broken one of its connections to a store, and reads of several elements fail. Restart the server.",
-};
+const LOST =
+  'It cannot reach a store, and would answer some scans with too little. Start the store.';
+const UNSEEN = `It went unwatched for over ${UNSEEN_MS / 1000} s, in which a store may have restarted. Its graphs are proven again.`;
 
 /**
  * While a store is down, some scans end as if they had found all there is: KvPageScanner.onError closes its buffer
@@ -37,8 +28,7 @@ const WORDS = {
  * each partition of a newer graph of the same name until that partition is written to. So after any time in which a
  * store may have restarted, a graph is proven only when each of its partitions has made a write.
  *
- * Reads of several ids have a connection of their own. If a script is the first to use it, the sandbox may refuse to
- * open it, and gRPC then gives it up for good. So REST, which has no sandbox, keeps it open.
+ * The sandbox breaks a connection that a script is the first to use. So REST, which has no sandbox, keeps them open.
  */
 export class StoreWatch {
   readonly #server: Server;
@@ -47,7 +37,7 @@ export class StoreWatch {
   /** The uids of the graphs that need no write. */
   #caughtUp = new Set<string>();
   #probedAt = performance.now();
-  #fault: keyof typeof WORDS | undefined;
+  #lost = false;
   #looking: Promise<void> | undefined;
 
   constructor(server: Server) {
@@ -60,10 +50,9 @@ export class StoreWatch {
     this.#looking ??= this.#look(signal).finally(() => (this.#looking = undefined));
     await Promise.race([this.#looking, pause(WAIT_MS, signal)]);
     this.#probedAt = performance.now();
-    const fault = this.#fault ?? (unseen && 'unseen');
-    if (!fault) return;
+    if (!this.#lost && !unseen) return;
     this.#caughtUp = new Set();
-    throw fault === 'lost' ? new StorageLost(WORDS.lost) : new EngineError('refused', WORDS[fault]);
+    throw this.#lost ? new StorageLost(LOST) : new EngineError('refused', UNSEEN);
   }
 
   /** For each proof of a graph that the server has open. */
@@ -91,24 +80,16 @@ export class StoreWatch {
   }
 
   async #look(signal: AbortSignal): Promise<void> {
-    const route = this.#graph && graphRoute(this.#graph);
+    const graph = this.#graph;
     try {
-      for (let left = this.#fault ? SCANS_TO_RECOVER : 2; left > 0 && route; left--)
-        await this.#server.touch(`${route}/graph/vertices?limit=1`, signal);
-      if (route)
-        await withDeadline(BY_ID_MS, signal, (deadline) =>
-          this.#server.touch(`${route}/traversers/vertices?${SOME_IDS}`, deadline),
-        );
-      this.#fault = undefined;
+      for (let left = this.#lost ? SCANS_TO_RECOVER : 2; left > 0 && graph; left--)
+        await scan(this.#server, graph, signal);
+      if (graph) await readSeveral(this.#server, graph, signal);
+      this.#lost = false;
     } catch (error) {
       if (isAbsent(error)) this.#graph = undefined;
       // Any other failure is for the proofs to report.
-      if (error instanceof ErrorAnswer)
-        this.#fault = BROKEN.test(error.message)
-          ? 'broken'
-          : STORE_LOST.test(error.message)
-            ? 'lost'
-            : undefined;
+      if (error instanceof ErrorAnswer) this.#lost = STORE_LOST.test(error.message);
     }
   }
 }

@@ -16,6 +16,8 @@ const WORKERS = 1024;
 
 const observation = z.object({
   outlived: z.boolean(),
+  /** A connection to PD or a store is broken for good. */
+  cutOff: z.boolean(),
   caches: z.boolean(),
   /** The bits in which its ids' worker differs from the one in the graph's settings. */
   worker: z.number(),

@@ -12,6 +12,7 @@ def settings = graph.configuration()
 long id = SnowflakeIdGenerator.instance(graph).generate().asString() as long
 [
   outlived: outlived,
+  cutOff: tested && hasBrokenChannel(),
   caches: !tested || ['vertex', 'edge'].any { cacheOf(it)?.capacity() > 0 },
   worker: (id >> 12 & 1023) ^ (settings.get(CoreOptions.SNOWFLAKE_DATACENTER_ID) << 5 | settings.get(CoreOptions.SNOWFLAKE_WORKER_ID)),
   // After 1.7.0 any server runs tasks.

@@ -10,13 +10,15 @@ function framed(script: string): string {
   return (script.match(imports)?.join('') ?? '') + read('frame').replace('BODY', () => `\n${body}`);
 }
 
+const HELPERS = read('caches') + read('channels');
+
 /** Each sees `graph`, if it is run on one, and may be repeated. */
 export const SCRIPTS = {
   nothing: framed('true'),
   nameThread: framed('Thread.currentThread().getName()'),
-  observe: framed(read('caches') + read('observe')),
+  observe: framed(HELPERS + read('observe')),
   /** It observes too, which spares each create a call to every server. */
-  tune: framed(`${read('caches')}def tune = { ->\n${read('tune')}}\ntune()\n${read('observe')}`),
+  tune: framed(`${HELPERS}def tune = { ->\n${read('tune')}}\ntune()\n${read('observe')}`),
   role: framed(read('role')),
   runTasks: framed(read('run-tasks')),
   tasksBlocked: framed(read('tasks-blocked')),
