@@ -41,7 +41,8 @@ def managing = { opened, work ->
   try {
     work(system)
   } finally {
-    if (system.isOpen()) system.rollback()
+    // After a commit that failed it still counts as open, and the rollback's failure would hide why.
+    if (system.isOpen() && system.wrappedTx.isOpen()) system.rollback()
   }
 }
 

@@ -9,7 +9,7 @@ def answer = { input ->
       system.commit()
     }
   } finally {
-    if (system.isOpen()) system.rollback()
+    if (system.isOpen() && system.wrappedTx.isOpen()) system.rollback()
   }
   graph.configuration.@logTransactions = true
   null
